@@ -2,13 +2,11 @@
 //!
 //! Each walks the chain in a loop, so its depth is bounded by the heap and not by the stack.
 
-use std::ops::Deref;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::Coroutine;
 use super::node::{Link, State};
-use super::slot::Slot;
 
 /// How many callees may run directly on their callers' stack before the chain takes over.
 const DIRECT_CALLS: u32 = 16;
@@ -43,6 +41,24 @@ impl<'poll, 'waker> Continuation<'poll, 'waker> {
             suspension: Step::Wait(frame),
             direct_calls_left: calls,
         }
+    }
+}
+
+impl<T, Source> Future for Coroutine<T, Source> {
+    type Output = T;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
+        // SAFETY: this coroutine owns the chain, whose root returns a `T`.
+        unsafe { crate::inspect::poll(self.root, context).map(|()| self.root.take_result()) }
+    }
+}
+
+impl<T, Source> Drop for Coroutine<T, Source> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: this coroutine owns the chain, and is not used again.
+        unsafe { destroy(self.root) }
     }
 }
 
@@ -97,7 +113,7 @@ unsafe fn wait(root: Link, innermost: Link) -> Poll<()> {
 
 /// Runs `callee` on behalf of the current frame, and links the two if it does not return.
 #[inline]
-unsafe fn call<T>(callee: Link, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
+pub(crate) unsafe fn call<T>(callee: Link, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
     // SAFETY: the current frame owns `callee`, which returns a `T`.
     unsafe {
         let header = callee.header();
@@ -184,61 +200,4 @@ pub(crate) unsafe fn frames(root: Link) -> impl Iterator<Item = Link> {
     std::iter::successors(innermost, move |&frame| {
         (frame != root).then(|| header(frame).next.get())
     })
-}
-
-// Awaiting a coroutine links its frames to the caller's. These inherent methods win over
-// `Await::resume` wherever rustc knows the type.
-impl<T, Source> Slot<Coroutine<T, Source>> {
-    /// Runs the callee, and drops it once it has returned.
-    ///
-    /// # Safety
-    /// The slot is full, and belongs to the frame that got `continuation`.
-    #[inline]
-    pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(call((*self.in_place()).root, continuation)) }
-    }
-}
-
-impl<T, Source> Slot<Pin<Box<Coroutine<T, Source>>>> {
-    /// The same for a recursive call that is boxed, as rustc demands of an `async fn`.
-    ///
-    /// # Safety
-    /// The slot is full, and belongs to the frame that got `continuation`.
-    #[inline]
-    pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(call((*self.in_place()).deref().root, continuation)) }
-    }
-}
-
-/// Awaiting any other future polls it where it lies in the frame.
-pub trait Await<T> {
-    /// Polls the future, and drops it once it is done.
-    ///
-    /// # Safety
-    /// The slot is full, and does not move while it is.
-    unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T>;
-}
-
-impl<F: Future> Await<F::Output> for Slot<F> {
-    #[inline]
-    unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<F::Output> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(Pin::new_unchecked(&mut *self.in_place()).poll(continuation.context)) }
-    }
-}
-
-impl<F> Slot<F> {
-    /// An awaited future is dropped when its await ends.
-    #[inline]
-    unsafe fn finish<T>(&self, step: Poll<T>) -> Poll<T> {
-        step.map(|output| {
-            // As in rustc's own code, the output leaks if the future's destructor panics.
-            let output = std::mem::ManuallyDrop::new(output);
-            // SAFETY: nothing borrows a future that is being awaited.
-            unsafe { self.clear() };
-            std::mem::ManuallyDrop::into_inner(output)
-        })
-    }
 }

@@ -3,20 +3,14 @@
 //! Nothing here knows of the scheduler. A [`Coroutine`] is an ordinary future.
 
 pub(crate) mod chain;
-pub(crate) mod checks;
-pub(crate) mod moves;
 pub(crate) mod node;
-pub(crate) mod opaque;
 pub(crate) mod recycle;
-pub(crate) mod slot;
-pub(crate) mod sugar;
 pub(crate) mod table;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::Poll;
 
 use chain::Continuation;
 use node::Link;
@@ -67,24 +61,6 @@ impl<T, Source> Coroutine<T, Source> {
             root: node::allocate(label, frame, resume, describe),
             source: PhantomData,
         }
-    }
-}
-
-impl<T, Source> Future for Coroutine<T, Source> {
-    type Output = T;
-
-    #[inline]
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
-        // SAFETY: this coroutine owns the chain, whose root returns a `T`.
-        unsafe { crate::inspect::poll(self.root, context).map(|()| self.root.take_result()) }
-    }
-}
-
-impl<T, Source> Drop for Coroutine<T, Source> {
-    #[inline]
-    fn drop(&mut self) {
-        // SAFETY: this coroutine owns the chain, and is not used again.
-        unsafe { chain::destroy(self.root) }
     }
 }
 

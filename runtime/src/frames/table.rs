@@ -5,8 +5,8 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use super::slot::{Remains, Slot};
 use crate::inspect::{FrameView, Reason, Values, VariableView};
+use crate::machine::slot::{Remains, Slot};
 
 /// Why a variable crosses some labels, which are given by their numbers.
 pub enum Crosses {

@@ -10,9 +10,9 @@ use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::chain::Continuation;
 use super::moves::Parts;
 use super::slot::Slot;
+use crate::frames::chain::Continuation;
 
 /// How a macro ended.
 pub enum Ended<V, T> {
