@@ -8,10 +8,11 @@ use quote::quote;
 use syn::Ident;
 
 use super::Emitter;
-use crate::analyse::Mode;
-use crate::model::{Kind, Reason};
-use crate::program::{Role, Var};
-use crate::shape::{self, CONTAINERS};
+use crate::guess::shape::{self, CONTAINERS};
+use crate::ir::tree::Kind;
+use crate::ir::{Role, Var};
+use crate::plan::Mode;
+use crate::plan::Reason;
 use crate::syntax::{doc, line};
 
 /// The labels that a variable crosses, and the strongest of its reasons.
@@ -132,7 +133,7 @@ impl Emitter<'_> {
 
     fn why_kept(&self, var: Var, crossed: Option<&Crossed>) -> Option<String> {
         let (variable, graph) = (&self.program[var], &self.plan.graph);
-        let at = |mention: Option<&crate::program::Use>| {
+        let at = |mention: Option<&crate::ir::Use>| {
             line(mention.map_or(variable.ident.span(), |&found| self.program.span_of(found)))
         };
         let Some(&Crossed {

@@ -2,7 +2,6 @@
 
 mod arm;
 mod declarations;
-mod naming;
 mod opaque;
 mod rewrite;
 mod signature;
@@ -16,12 +15,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::Ident;
 
-use crate::Plan;
-use crate::analyse::Mode;
-use crate::input::Form;
-use crate::program::{Program, Role, Var};
+use crate::ir::{Program, Role, Var};
+use crate::parse::Form;
+use crate::plan::Mode;
+use crate::plan::Naming;
+use crate::plan::Plan;
 use crate::syntax;
-pub use naming::Naming;
 
 /// A plan, and what writing it out has shown so far.
 struct Emitter<'a> {
@@ -45,7 +44,7 @@ pub fn emit(plan: &Plan, naming: &Naming, is_hidden: bool) -> syn::Result<TokenS
         && plan
             .labels
             .iter()
-            .any(|label| label.kind == crate::Kind::Loop);
+            .any(|label| label.kind == crate::ir::tree::Kind::Loop);
     let emitter = Emitter {
         plan,
         program: &plan.program,

@@ -9,12 +9,12 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::Emitter;
-use crate::analyse::Handed;
-use crate::marker::Unknown;
-use crate::program::{Guess, Var};
-use crate::shape::Shape;
+use crate::ir::Shape;
+use crate::ir::marker::Unknown;
+use crate::ir::tree::Suspend;
+use crate::ir::{Guess, Var};
+use crate::plan::Handed;
 use crate::syntax;
-use crate::tree::Suspend;
 
 /// Types that are used through a shared reference, and whose guards borrow them.
 const CELLS: &str = "Cell RefCell Mutex RwLock";
@@ -271,7 +271,7 @@ impl Emitter<'_> {
     /// The labels of the macros that run in this way.
     pub(super) fn unknown_macros(&self) -> impl Iterator<Item = usize> {
         let from = self.plan.arms.iter().filter_map(|arm| arm.from.as_ref());
-        from.filter(|from| self.program[from.slot].role == crate::program::Role::Macro)
+        from.filter(|from| self.program[from.slot].role == crate::ir::Role::Macro)
             .map(|from| from.label)
     }
 

@@ -1,14 +1,14 @@
 //! The signature of the function that returns the machine.
 
-use crate::shape::Shape;
+use crate::ir::Shape;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Lifetime, parse_quote};
 
 use super::Emitter;
-use crate::input::Form;
-use crate::names::Names;
+use crate::ir::names::Names;
+use crate::parse::Form;
 
 impl Emitter<'_> {
     /// Code that never runs and has the type of the function's result.

@@ -5,8 +5,8 @@ use quote::quote;
 use syn::ext::IdentExt;
 
 use super::Emitter;
-use crate::analyse::Crossing;
-use crate::model::Reason;
+use crate::plan::Crossing;
+use crate::plan::Reason;
 use crate::syntax::line;
 
 /// Labels in a row that a variable crosses for the same reason.

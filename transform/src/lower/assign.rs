@@ -3,11 +3,12 @@
 use syn::{Expr, parse_quote};
 
 use super::{Context, Lowerer};
-use crate::marker::Marker;
-use crate::program::{Role, Use, Var};
-use crate::shape::Shape;
-use crate::syntax::{self, bare, is_construct, place, query, take};
-use crate::tree::{Construct, Target};
+use crate::ir::Shape;
+use crate::ir::marker::Marker;
+use crate::ir::tree::{Construct, Target};
+use crate::ir::{Role, Use, Var};
+use crate::ir::{place, query};
+use crate::syntax::{self, bare, is_construct, take};
 
 impl Lowerer<'_> {
     /// The value comes first, then the place.

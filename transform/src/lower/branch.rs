@@ -3,10 +3,11 @@
 use syn::{Expr, Pat, Stmt, parse_quote};
 
 use super::{Context, Lowerer, Want};
-use crate::program::{Use, Var};
-use crate::shape::Shape;
-use crate::syntax::{self, bare, pattern, place, query};
-use crate::tree::{Arm, Block, Construct, Statement, Target};
+use crate::ir::Shape;
+use crate::ir::tree::{Arm, Block, Construct, Statement, Target};
+use crate::ir::{Use, Var};
+use crate::ir::{pattern, place};
+use crate::syntax::{self, bare};
 
 impl Lowerer<'_> {
     pub(super) fn conditional(
@@ -28,7 +29,7 @@ impl Lowerer<'_> {
             !is_statement && matches!(target, Target::Discard) && context.want == Want::Dropped;
         if is_dropped
             && matches!(*branch.cond, Expr::Let(_))
-            && query::may_have_temporaries(self.program, &branch.cond)
+            && crate::guess::temporaries::may_have_temporaries(self.program, &branch.cond)
         {
             // Its temporaries are dropped before its value is.
             return self.deliver(syntax::braced(Expr::If(branch)), target, context);
@@ -74,7 +75,7 @@ impl Lowerer<'_> {
     /// Whether the temporaries of an `if let` outlive it, as they do before 2024.
     pub(super) fn has_long_scrutinee(&self, branch: &syn::ExprIf) -> bool {
         matches!(*branch.cond, Expr::Let(_))
-            && query::may_have_temporaries(self.program, &branch.cond)
+            && crate::guess::temporaries::may_have_temporaries(self.program, &branch.cond)
             && self.program.edition.has_long_temporaries()
     }
 
@@ -165,7 +166,7 @@ impl Lowerer<'_> {
                 if let Expr::Let(test) = link {
                     let arms = [(&*test.pat, true)];
                     if !self.leaves_nothing(&test.expr, &arms)
-                        || query::may_have_temporaries(self.program, &test.expr)
+                        || crate::guess::temporaries::may_have_temporaries(self.program, &test.expr)
                     {
                         let message = "`#[suspend]` cannot keep this guard's temporaries while its arm \
                                        is suspended: move the `if let` into the arm";

@@ -3,12 +3,13 @@
 use syn::Expr;
 
 use super::{Context, Lowerer};
-use crate::marker::{Family, Marker, Method};
-use crate::methods::{self, Passing};
-use crate::program::{Guess, Role, Use};
-use crate::shape::Shape;
-use crate::syntax::place::{self, Place};
-use crate::syntax::{self, bare, query, take};
+use crate::guess::methods::{self, Passing};
+use crate::ir::Shape;
+use crate::ir::marker::{Family, Marker, Method};
+use crate::ir::place::{self, Place};
+use crate::ir::query;
+use crate::ir::{Guess, Role, Use};
+use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, mut expr: Expr, context: Context) -> Expr {

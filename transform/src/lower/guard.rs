@@ -8,11 +8,12 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Stmt, parse_quote};
 
 use super::{Context, Lowerer, Want};
-use crate::marker::Marker;
-use crate::program::{Program, Role, Use, Var};
-use crate::shape::Shape;
-use crate::syntax::place::Place;
-use crate::syntax::{self, pattern, query, take};
+use crate::ir::Shape;
+use crate::ir::marker::Marker;
+use crate::ir::place::Place;
+use crate::ir::{Program, Role, Use, Var};
+use crate::ir::{pattern, query};
+use crate::syntax::{self, take};
 
 impl Lowerer<'_> {
     /// The `match` as a loop in which no guard suspends.
@@ -73,7 +74,7 @@ impl Lowerer<'_> {
         }
         body.insert(0, self.program.binding(asked, parse_quote!(0)));
         for (var, start) in [(answered, parse_quote!(0)), (verdict, parse_quote!(false))] {
-            self.send(start, crate::tree::Target::Let(var));
+            self.send(start, crate::ir::tree::Target::Let(var));
         }
         let mut repeat: syn::ExprLoop = parse_quote!(#retry: loop {});
         (repeat.loop_token.span, repeat.body.stmts) = (span, body);

@@ -5,12 +5,12 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lifetime, Stmt, parse_quote};
 
 use super::{Context, Lowerer, Want};
-use crate::marker::Marker;
-use crate::model::Kind;
-use crate::program::{Program, Role};
-use crate::shape::Shape;
+use crate::ir::Shape;
+use crate::ir::marker::Marker;
+use crate::ir::tree::Kind;
+use crate::ir::tree::{Construct, Statement, Target};
+use crate::ir::{Program, Role};
 use crate::syntax::{self, take};
-use crate::tree::{Construct, Statement, Target};
 
 /// What the three kinds of loop have in common.
 struct Loop {

@@ -4,10 +4,12 @@
 //! will consume it, a *temporary* if it is borrowed and lives to the end of its statement.
 //! This file has blocks, statements and the scopes of temporaries.
 
+pub mod arms;
 mod assign;
 mod branch;
 mod call;
 mod guard;
+pub mod labels;
 mod loops;
 mod place;
 mod returns;
@@ -20,22 +22,17 @@ use std::mem::{replace, take};
 use proc_macro2::Span;
 use syn::{Expr, Stmt, parse_quote};
 
-use crate::input::Function;
-use crate::marker::Marker;
-use crate::methods::{self, Passing};
-use crate::model::Kind;
-use crate::program::{Program, Role, Use, Var};
+use crate::guess::methods::{self, Passing};
+use crate::ir::Shape;
+use crate::ir::marker::Marker;
+use crate::ir::pattern;
+use crate::ir::query::{self, Code};
+use crate::ir::tree::Kind;
+use crate::ir::tree::{Block, Construct, Label, Lowered, Nested, Statement, Target};
+use crate::ir::{Program, Role, Use, Var};
+use crate::parse::Function;
 use crate::resolve::Resolved;
-use crate::shape::Shape;
-use crate::syntax::query::{self, Code};
-use crate::syntax::{self, pattern};
-use crate::tree::{Block, Construct, Label, Nested, Statement, Target};
-
-/// The function as a tree of statements, and the labels that they refer to.
-pub struct Lowered {
-    pub root: Block,
-    pub labels: Vec<Label>,
-}
+use crate::syntax;
 
 /// `last_uses` are the mentions that may move a value, since nothing reads it afterwards.
 pub fn lower(
@@ -293,7 +290,8 @@ impl Lowerer<'_> {
 
     /// Whether the temporaries of a block's tail outlive its variables, as they do before 2024.
     fn has_long_tail(&self, block: &syn::Block) -> bool {
-        syntax::tail(block).is_some_and(|tail| query::may_have_temporaries(self.program, tail))
+        syntax::tail(block)
+            .is_some_and(|tail| crate::guess::temporaries::may_have_temporaries(self.program, tail))
             && self.program.edition.has_long_temporaries()
     }
 
@@ -410,7 +408,10 @@ impl Lowerer<'_> {
         let mut later = operands
             .skip_while(|operand| Shape::of(self.program, operand).is_quiet())
             .skip(1);
-        !is_marker && later.any(|operand| query::may_have_temporaries(self.program, operand))
+        !is_marker
+            && later.any(|operand| {
+                crate::guess::temporaries::may_have_temporaries(self.program, operand)
+            })
     }
 
     /// Lowers a `let` that suspends, or whose variables live to see a suspension.
@@ -440,7 +441,8 @@ impl Lowerer<'_> {
         if let (Some(var), Some(init)) = (pattern::simple(&local.pat), &local.init)
             && let Expr::Reference(borrow) = syntax::bare(&init.expr)
         {
-            self.program[var].borrows_stack = !syntax::place::is_place(self.program, &borrow.expr);
+            self.program[var].borrows_stack =
+                !crate::ir::place::is_place(self.program, &borrow.expr);
         }
         self.plain(Stmt::Local(local));
     }
@@ -448,7 +450,7 @@ impl Lowerer<'_> {
     fn destructure(&mut self, mut local: syn::Local, mut init: syn::LocalInit, context: Context) {
         *init.expr = match *init.expr {
             value if pattern::borrows(&local.pat) => self.place(value, context),
-            value if syntax::place::is_place(self.program, &value) => {
+            value if crate::ir::place::is_place(self.program, &value) => {
                 self.place(value, context.inner())
             }
             value => {

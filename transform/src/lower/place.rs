@@ -7,11 +7,13 @@ use syn::visit::{self, Visit};
 use syn::{Expr, UnOp, parse_quote};
 
 use super::{Context, Lowerer};
-use crate::marker::Marker;
-use crate::program::{Guess, Role, Use, key};
-use crate::shape::Shape;
-use crate::syntax::place::{self, Place};
-use crate::syntax::{self, bare, constant, query, take};
+use crate::guess::constant;
+use crate::ir::Shape;
+use crate::ir::marker::Marker;
+use crate::ir::place::{self, Place};
+use crate::ir::query;
+use crate::ir::{Guess, Role, Use, key};
+use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
     /// Lowers an expression that is borrowed, matched or taken apart where it lies.
@@ -163,7 +165,7 @@ impl Lowerer<'_> {
 
     /// The same code again, with mentions of its own.
     pub(super) fn copy_of(&mut self, expr: &Expr) -> Expr {
-        struct Renumber<'a>(&'a mut crate::program::Program);
+        struct Renumber<'a>(&'a mut crate::ir::Program);
         impl syn::visit_mut::VisitMut for Renumber<'_> {
             fn visit_ident_mut(&mut self, ident: &mut syn::Ident) {
                 if let Some(mention) = Use::of_ident(ident) {

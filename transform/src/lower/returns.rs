@@ -3,12 +3,12 @@
 use syn::{Expr, Stmt, Type};
 
 use super::Lowerer;
-use crate::syntax::{self, query, take};
+use crate::syntax::{self, take};
 
 impl Lowerer<'_> {
     /// An expression that returns the value of `expr`.
     pub(super) fn returning(&mut self, mut expr: Expr) -> Expr {
-        if query::never_ends(self.program, &expr) {
+        if crate::ir::reach::never_ends(self.program, &expr) {
             return expr;
         }
         let suspends = self.suspends(&expr);

@@ -5,13 +5,13 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident, parse_quote};
 
 use super::{Context, Lowerer};
-use crate::marker::{Marker, Unknown};
-use crate::methods::lists;
-use crate::model::Kind;
-use crate::program::{Role, Use, Var, key};
-use crate::shape::Shape;
+use crate::ir::Shape;
+use crate::ir::marker::{Marker, Unknown};
+use crate::ir::tree::Kind;
+use crate::ir::tree::{Statement, Suspend};
+use crate::ir::{Role, Use, Var, key};
+use crate::syntax::lists;
 use crate::syntax::{self, bare, last_name};
-use crate::tree::{Statement, Suspend};
 
 impl Lowerer<'_> {
     pub(super) fn suspend(&mut self, wait: syn::ExprAwait, result: Option<Var>) {

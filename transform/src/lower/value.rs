@@ -3,11 +3,11 @@
 use syn::{BinOp, Expr, Lit, parse_quote};
 
 use super::{Context, Lowerer, Want};
-use crate::methods;
-use crate::program::{Role, Use};
-use crate::shape::Shape;
-use crate::syntax::{self, bare, is_construct, place, query, take};
-use crate::tree::Target;
+use crate::ir::Shape;
+use crate::ir::tree::Target;
+use crate::ir::{Role, Use};
+use crate::ir::{place, query};
+use crate::syntax::{self, bare, is_construct, take};
 
 impl Lowerer<'_> {
     /// Writes statements for all that comes before the expression's last suspension point, and
@@ -246,7 +246,7 @@ impl Lowerer<'_> {
                 let function = quote::ToTokens::to_token_stream(&call.func)
                     .to_string()
                     .replace(' ', "");
-                methods::lists("Box::new Arc::new Rc::new", &function)
+                crate::syntax::lists("Box::new Arc::new Rc::new", &function)
                     && self.can_wait(&call.args[0])
             }
             (Expr::Closure(closure), _) => (query::mentions(value).into_iter())
@@ -393,7 +393,9 @@ impl Lowerer<'_> {
 
     pub(super) fn span_of(&self, expr: &Expr) -> proc_macro2::Span {
         match self.program.marker(expr).as_deref() {
-            Some(crate::marker::Marker::Known(known)) => syntax::last_name(&known.call.path).span(),
+            Some(crate::ir::marker::Marker::Known(known)) => {
+                syntax::last_name(&known.call.path).span()
+            }
             Some(_) => syntax::arguments(expr)
                 .first()
                 .map_or(self.labels[0].span, |first| self.span_of(first)),

@@ -1,12 +1,12 @@
 //! Reads a macro's arguments into a template, and finds the variables in a format string.
 
-use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Expr, Ident, Lit, Token};
 
-use crate::marker::Piece;
+use crate::ir::marker::Piece;
+use crate::syntax::tokens::{captures, shows_address};
 use crate::syntax::{self, bare};
 
 /// A macro's tokens, with its expressions taken out.
@@ -88,65 +88,4 @@ impl Template {
         }
         Ok(())
     }
-}
-
-/// The names in a format string: `{name}`, `{:name$}` and `{:.name$}`.
-pub fn captures(text: &str, span: Span) -> Vec<Ident> {
-    let mut names = Vec::new();
-    let mut rest = text;
-    while let Some((_, after)) = rest.split_once('{') {
-        if let Some(escaped) = after.strip_prefix('{') {
-            rest = escaped;
-            continue;
-        }
-        let (argument, tail) = after.split_at(after.find([':', '}']).unwrap_or(after.len()));
-        // Any character can be the fill, a brace too, if an alignment follows it.
-        let mut options = tail.strip_prefix(':').unwrap_or(tail);
-        if let Some((at, '<' | '^' | '>')) = options
-            .char_indices()
-            .nth(1)
-            .filter(|_| tail.starts_with(':'))
-        {
-            options = &options[at..];
-        }
-        let (options, after) = options.split_once('}').unwrap_or((options, ""));
-        let counts = options
-            .split_inclusive('$')
-            .filter_map(|count| count.strip_suffix('$'));
-        let counts = counts.filter_map(|count| {
-            count
-                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-        });
-        for name in [argument.trim()]
-            .into_iter()
-            .chain(counts.map(|count| count.trim_start_matches('0')))
-        {
-            names.extend(identifier(name, span).filter(|name| !names.contains(name)));
-        }
-        rest = after;
-    }
-    names
-}
-
-fn shows_address(text: &str) -> bool {
-    let mut holes = text
-        .split('{')
-        .skip(1)
-        .filter_map(|after| after.split_once('}'));
-    holes.any(|(hole, _)| hole.contains(':') && hole.ends_with('p'))
-}
-
-fn identifier(name: &str, span: Span) -> Option<Ident> {
-    let valid = !name.starts_with(|c: char| c.is_numeric())
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-        && !["", "_", "Self", "super", "crate"].contains(&name);
-    if !valid || name == "self" {
-        return valid.then(|| Ident::new(name, span));
-    }
-    let mut ident: Ident = syn::parse_str(name)
-        .or_else(|_| syn::parse_str(&format!("r#{name}")))
-        .ok()?;
-    ident.set_span(span);
-    Some(ident)
 }

@@ -4,8 +4,9 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::{Ident, Item, Stmt};
 
 use super::Resolver;
-use crate::marker::Definition;
-use crate::syntax::{each_ident, query};
+use crate::ir::marker::Definition;
+use crate::ir::query;
+use crate::syntax::each_ident;
 
 pub fn has_items(block: &syn::Block) -> bool {
     block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_)))

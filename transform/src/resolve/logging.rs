@@ -7,7 +7,7 @@ use syn::parse::ParseStream;
 use syn::{Expr, Ident, LitStr, Token};
 
 use super::format::Template;
-use crate::marker::Piece;
+use crate::ir::marker::Piece;
 use crate::syntax;
 
 /// Reads options such as `target: ..`, a level and a span's name, fields, and then a message.

@@ -12,9 +12,9 @@ use syn::{Expr, Ident, Pat, Stmt, Token, parse_quote};
 
 use super::format::Template;
 use super::{Resolver, logging};
-use crate::marker::{Family, INERT_MACROS, Known, Marker, Piece};
-use crate::methods::lists;
-use crate::shape::Shape;
+use crate::ir::Shape;
+use crate::ir::marker::{Family, INERT_MACROS, Known, Marker, Piece};
+use crate::syntax::lists;
 use crate::syntax::{self, last_name};
 
 const LOGS: &str = "trace debug info warn error log event span trace_span debug_span info_span \
@@ -208,7 +208,7 @@ impl Resolver<'_> {
     pub(super) fn may_suspend(&mut self, expr: &Expr) -> bool {
         let harmless = "format format_args matches vec";
         self.depth == 0
-            && syntax::query::contains(expr, |inner| match inner {
+            && crate::ir::query::contains(expr, |inner| match inner {
                 Expr::Await(_) => true,
                 Expr::Macro(call) => {
                     let name = last_name(&call.mac.path).to_string();
@@ -217,7 +217,7 @@ impl Resolver<'_> {
                         simple &= ident != "await"
                     });
                     !lists(INERT_MACROS, &name)
-                        && (!simple || super::unknown::calls_a_macro(call.mac.tokens.clone()))
+                        && (!simple || syntax::tokens::calls_a_macro(call.mac.tokens.clone()))
                 }
                 Expr::Block(inner) => inner
                     .block

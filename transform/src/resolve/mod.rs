@@ -16,13 +16,13 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, Stmt};
 
-use crate::input::Function;
-use crate::marker::{Definition, Exit};
-use crate::program::{Guess, Program, Role, Var, key};
-use crate::shape::Shape;
-use crate::syntax::{self, pattern, query};
+use crate::ir::Shape;
+use crate::ir::marker::{Definition, Exit};
+use crate::ir::{Guess, Program, Role, Var, key};
+use crate::ir::{pattern, query};
+use crate::parse::Function;
+use crate::syntax;
 use scopes::Scopes;
-pub use unknown::possible_variables;
 
 /// A function whose variables are all placeholders.
 pub struct Resolved {
@@ -85,7 +85,7 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn parameter(&mut self, parameter: &crate::input::Parameter) -> Parameter {
+    fn parameter(&mut self, parameter: &crate::parse::Parameter) -> Parameter {
         let (mut pat, shape) = (parameter.pat.clone(), Shape::of_type(&parameter.ty));
         let named = matches!(&pat, Pat::Ident(name) if name.ident == parameter.name);
         let argument = (!named).then(|| {

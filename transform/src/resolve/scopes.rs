@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use crate::program::Var;
+use crate::ir::Var;
 
 #[derive(Default)]
 pub struct Scopes {

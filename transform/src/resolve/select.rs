@@ -13,9 +13,10 @@ use syn::{Expr, Ident, Pat, Token, parse_quote};
 
 use super::Resolver;
 use super::format::Template;
-use crate::marker::{Family, Marker, Piece};
-use crate::shape::Shape;
-use crate::syntax::{self, last_name, query};
+use crate::ir::Shape;
+use crate::ir::marker::{Family, Marker, Piece};
+use crate::ir::query;
+use crate::syntax::{self, last_name};
 
 struct Branch {
     /// `pattern = future, if condition`, or else a word such as `else` or `complete`.

@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 
-use proc_macro2::{Spacing, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::{Resolver, format, items};
-use crate::marker::{Definition, Marker, Unknown};
-use crate::program::{Role, Var};
-use crate::shape::Shape;
+use super::{Resolver, items};
+use crate::ir::Shape;
+use crate::ir::marker::{Definition, Marker, Unknown};
+use crate::ir::{Role, Var};
 use crate::syntax;
+use crate::syntax::tokens::possible_variables;
 
 impl Resolver<'_> {
     /// Makes the marker. A statement comes with the `rest` of its block.
@@ -156,7 +157,7 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
         }
         fn visit_macro(&mut self, call: &syn::Macro) {
             let name = syntax::last_name(&call.path).to_string();
-            let formats = crate::methods::lists(
+            let formats = crate::syntax::lists(
                 "format print println assert assert_eq write writeln vec",
                 &name,
             );
@@ -170,53 +171,4 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
         .iter()
         .for_each(|stmt| syn::visit::Visit::visit_stmt(&mut first, stmt));
     first.1 == Some(true)
-}
-
-/// The identifiers that are not evidently a field, a label, a macro or a part of a path.
-pub fn possible_variables(tokens: TokenStream) -> Vec<Ident> {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let punct = |index: usize, wanted: char| match tokens.get(index) {
-        Some(TokenTree::Punct(punct)) if punct.as_char() == wanted => Some(punct.spacing()),
-        _ => None,
-    };
-    let mut names = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        let before =
-            |distance: usize, wanted: char| punct(index.wrapping_sub(distance), wanted).is_some();
-        match token {
-            TokenTree::Group(group) => names.extend(possible_variables(group.stream())),
-            TokenTree::Literal(literal) => {
-                if let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) {
-                    names.extend(format::captures(&text.value(), text.span()));
-                }
-            }
-            TokenTree::Ident(ident) => {
-                let is_field = before(1, '.') && !before(2, '.');
-                let in_path = before(1, ':') && before(2, ':')
-                    || punct(index + 1, ':') == Some(Spacing::Joint)
-                        && punct(index + 2, ':').is_some();
-                let is_macro = is_macro_call(&tokens[index..]);
-                let is_name = ident == "self" || syn::parse2::<Ident>(token.clone().into()).is_ok();
-                if is_name
-                    && !(is_field || in_path || is_macro || before(1, '\'') || before(1, '$'))
-                {
-                    names.push(ident.clone());
-                }
-            }
-            TokenTree::Punct(_) => {}
-        }
-    }
-    names
-}
-
-fn is_macro_call(tokens: &[TokenTree]) -> bool {
-    matches!(tokens, [TokenTree::Ident(_), TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!')
-}
-
-pub fn calls_a_macro(tokens: TokenStream) -> bool {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    (0..tokens.len()).any(|index| match &tokens[index] {
-        TokenTree::Group(group) => calls_a_macro(group.stream()),
-        _ => is_macro_call(&tokens[index..]),
-    })
 }

@@ -1,10 +1,7 @@
 //! Small questions about syntax trees, and ways to build them.
 
-pub mod constant;
-pub mod pattern;
-pub mod place;
-pub mod query;
 pub mod text;
+pub mod tokens;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Expr, Ident, Pat, Stmt};
@@ -302,11 +299,11 @@ pub fn rename_variable(tokens: TokenStream, old: &str, new: &str) -> TokenStream
 /// Makes an error in the tokens that we wrote point at `place`, and not at the attribute.
 pub fn located(tokens: TokenStream, place: Span) -> TokenStream {
     let (ours, place) = (
-        crate::program::key(Span::call_site()),
+        crate::ir::key(Span::call_site()),
         Span::call_site().located_at(place),
     );
     let relocated = tokens.into_iter().map(|token| {
-        let is_ours = crate::program::key(token.span()) == ours;
+        let is_ours = crate::ir::key(token.span()) == ours;
         let mut token = match token {
             TokenTree::Group(group) if is_ours => regroup(&group, located(group.stream(), place)),
             other => other,
@@ -364,4 +361,9 @@ pub fn doc(text: &str) -> TokenStream {
 
 pub fn line(span: Span) -> usize {
     span.start().line
+}
+
+/// Whether `name` is one of the words in `list`.
+pub fn lists(list: &str, name: &str) -> bool {
+    list.split(' ').any(|word| word == name)
 }

@@ -5,11 +5,12 @@ mod print;
 use insta::assert_snapshot;
 use quote::{ToTokens, quote};
 
-use crate::input::options::Options;
-use crate::input::{self, Function};
-use crate::names::Names;
-use crate::program::Program;
-use crate::{Plan, compile, resolve};
+use crate::ir::Program;
+use crate::ir::names::Names;
+use crate::parse::options::Options;
+use crate::parse::{self, Function};
+use crate::plan::Plan;
+use crate::{compile, resolve};
 
 fn formatted(code: proc_macro2::TokenStream) -> String {
     prettyplease::unparse(&syn::parse2(code).unwrap())
@@ -27,7 +28,7 @@ fn resolved(source: &str) -> String {
 
 fn plan_with(source: &str, options: &Options, edition: u16) -> Plan {
     Plan::of(
-        input::parse(source.parse().unwrap()).unwrap(),
+        parse::parse(source.parse().unwrap()).unwrap(),
         options,
         edition,
     )

@@ -5,13 +5,13 @@ use std::fmt::Write;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 
-use crate::Plan;
-use crate::graph::{Event, Loan};
-use crate::marker::Marker;
-use crate::program::{Program, Use, Var};
-use crate::syntax::place::{Step, follow};
+use crate::flow::graph::{Event, Loan};
+use crate::ir::marker::Marker;
+use crate::ir::place::{Step, follow};
+use crate::ir::tree::{Block, Construct, Statement, Target};
+use crate::ir::{Program, Use, Var};
+use crate::plan::Plan;
 use crate::syntax::{self, text};
-use crate::tree::{Block, Construct, Statement, Target};
 
 fn name(program: &Program, var: Var) -> String {
     format!("{}_{}", program[var].ident, var.0)

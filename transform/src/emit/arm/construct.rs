@@ -5,11 +5,12 @@ use syn::{Expr, Stmt};
 
 use super::Writer;
 use super::variables::{Line, Rest};
-use crate::analyse::Mode;
-use crate::program::Var;
-use crate::shape::Shape;
-use crate::syntax::{self, pattern};
-use crate::tree::{Arm, Block, Construct, Nested, Statement, Target};
+use crate::ir::Shape;
+use crate::ir::Var;
+use crate::ir::pattern;
+use crate::ir::tree::{Arm, Block, Construct, Nested, Statement, Target};
+use crate::plan::Mode;
+use crate::syntax;
 use quote::quote;
 
 impl Writer<'_> {

@@ -10,12 +10,13 @@ use syn::visit_mut::VisitMut;
 
 use super::Emitter;
 use super::rewrite::Rewriter;
-use crate::analyse::Mode;
-use crate::arms::Resumption;
-use crate::marker::Marker;
-use crate::program::{Role, Var};
-use crate::syntax::{self, pattern};
-use crate::tree::{Block, Statement, Suspend};
+use crate::ir::marker::Marker;
+use crate::ir::pattern;
+use crate::ir::tree::{Block, Statement, Suspend};
+use crate::ir::{Role, Var};
+use crate::lower::arms::Resumption;
+use crate::plan::Mode;
+use crate::syntax;
 use variables::{Entry, Exits, Line};
 
 impl Emitter<'_> {

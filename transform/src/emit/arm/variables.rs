@@ -8,10 +8,10 @@ use quote::quote;
 use syn::{Expr, Stmt};
 
 use super::{Emitter, Writer};
-use crate::analyse::Mode;
-use crate::program::{Role, Var};
+use crate::ir::tree::{Block, Statement};
+use crate::ir::{Role, Var};
+use crate::plan::Mode;
 use crate::syntax;
-use crate::tree::{Block, Statement};
 
 pub struct Entry {
     var: Var,
@@ -283,7 +283,7 @@ impl Writer<'_> {
         let written = self.emitter.program[var]
             .written_type
             .as_ref()
-            .filter(|ty| !crate::shape::is_printable(ty));
+            .filter(|ty| !crate::guess::shape::is_printable(ty));
         let is_named = self.rewriter.pointers.contains(&var);
         let typed = written.iter();
         Some(syntax::verbatim(match value {

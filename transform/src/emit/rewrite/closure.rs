@@ -8,12 +8,13 @@ use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
 
 use super::{Access, Rewriter};
-use crate::analyse::Action;
-use crate::graph::Move;
-use crate::marker::Method;
-use crate::program::{Role, Use, Var};
-use crate::shape::Shape;
-use crate::syntax::{self, query};
+use crate::flow::graph::Move;
+use crate::ir::Shape;
+use crate::ir::marker::Method;
+use crate::ir::query;
+use crate::ir::{Role, Use, Var};
+use crate::plan::Action;
+use crate::syntax;
 
 impl Rewriter<'_> {
     /// The first mention of each variable from outside.

@@ -7,11 +7,12 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 
 use super::{Access, Rewriter};
-use crate::analyse::Action;
-use crate::graph::Move;
-use crate::marker::Method;
-use crate::syntax::place::{Place, follow};
-use crate::syntax::{self, query};
+use crate::flow::graph::Move;
+use crate::ir::marker::Method;
+use crate::ir::place::{Place, follow};
+use crate::ir::query;
+use crate::plan::Action;
+use crate::syntax;
 
 impl Rewriter<'_> {
     pub(super) fn last_call(&mut self, call: &mut Expr) -> Option<Expr> {

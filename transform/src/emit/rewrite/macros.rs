@@ -6,9 +6,9 @@ use syn::Expr;
 use syn::ext::IdentExt;
 
 use super::{Access, Rewriter};
-use crate::marker::{Family, Known, Marker, Piece, Unknown};
-use crate::program::Use;
-use crate::syntax::place::{self, Place};
+use crate::ir::Use;
+use crate::ir::marker::{Family, Known, Marker, Piece, Unknown};
+use crate::ir::place::{self, Place};
 use crate::syntax::{self, take};
 
 impl Rewriter<'_> {

@@ -9,18 +9,19 @@ mod parts;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::shape::Shape;
+use crate::ir::Shape;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, Type, parse_quote};
 
 use super::Emitter;
-use crate::analyse::{Action, Mode};
-use crate::marker::{Family, Marker};
-use crate::program::{Role, Use, Var};
-use crate::syntax::place::{self, Place};
-use crate::syntax::{self, pattern};
+use crate::ir::marker::{Family, Marker};
+use crate::ir::pattern;
+use crate::ir::place::{self, Place};
+use crate::ir::{Role, Use, Var};
+use crate::plan::{Action, Mode};
+use crate::syntax;
 
 pub struct Rewriter<'a> {
     emitter: &'a Emitter<'a>,

@@ -9,10 +9,11 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, parse_quote};
 
 use super::Rewriter;
-use crate::analyse::Action;
-use crate::graph::{Move, Site};
-use crate::syntax::place::{self, Place, follow};
-use crate::syntax::{self, pattern};
+use crate::flow::graph::{Move, Site};
+use crate::ir::pattern;
+use crate::ir::place::{self, Place, follow};
+use crate::plan::Action;
+use crate::syntax;
 
 /// How many moves share their closures in a replay. Each doubles its size.
 const LOOSE_MOVES: usize = 4;

@@ -15,9 +15,9 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt};
 
 use super::Emitter;
-use crate::input::Parameter;
-use crate::program::{Guess, Program, Var, key};
-use crate::shape::Shape;
+use crate::ir::Shape;
+use crate::ir::{Guess, Program, Var, key};
+use crate::parse::Parameter;
 use crate::syntax;
 
 impl Emitter<'_> {
@@ -187,7 +187,7 @@ impl VisitMut for Editor<'_> {
         }
         let is_guessed = !self.temporaries.is_empty()
             && !matches!(expr, Expr::Paren(_) | Expr::Group(_))
-            && syntax::constant::is_checkable(expr)
+            && crate::guess::constant::is_checkable(expr)
             && self
                 .temporaries
                 .contains(key(syntax::own_span(expr)).as_str());

@@ -8,10 +8,11 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 
 use super::Emitter;
-use crate::analyse::{Action, Mode};
-use crate::model::Absence;
-use crate::program::{Guess, Var};
-use crate::shape::{CONTAINERS, Shape};
+use crate::guess::shape::CONTAINERS;
+use crate::ir::Shape;
+use crate::ir::{Guess, Var};
+use crate::plan::Absence;
+use crate::plan::{Action, Mode};
 use crate::syntax;
 
 impl Emitter<'_> {

@@ -8,11 +8,12 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 
 use super::Emitter;
-use crate::analyse::Release;
-use crate::marker::Marker;
-use crate::model::Kind;
-use crate::program::{Guess, Var, key};
-use crate::syntax::{self, place};
+use crate::ir::marker::Marker;
+use crate::ir::place;
+use crate::ir::tree::Kind;
+use crate::ir::{Guess, Var, key};
+use crate::plan::Release;
+use crate::syntax;
 
 /// What to do at one identifier.
 enum Check {
@@ -130,7 +131,7 @@ impl Emitter<'_> {
         let is_unknown = self.plan.arms[label]
             .from
             .as_ref()
-            .is_some_and(|from| self.program[from.slot].role == crate::program::Role::Macro);
+            .is_some_and(|from| self.program[from.slot].role == crate::ir::Role::Macro);
         let given = self
             .plan
             .analysis
@@ -281,7 +282,7 @@ fn path_start(mut before: &[TokenTree]) -> usize {
     {
         before = match rest {
             [rest @ .., TokenTree::Ident(segment)]
-                if !crate::methods::lists(
+                if !crate::syntax::lists(
                     "return break in if match while",
                     &segment.to_string(),
                 ) =>

@@ -1,0 +1,231 @@
+//! What a closure or an `async` block captures, judged by how its body uses each variable.
+
+use syn::Expr;
+
+use super::{Builder, Loan, Loans, Move};
+use crate::guess::methods;
+use crate::ir::place::{Path, Place, Step, overlap};
+use crate::ir::query;
+use crate::ir::{Use, Var};
+use crate::syntax::infers_parameters;
+
+/// What the body of a closure has done so far.
+#[derive(Default)]
+pub struct Enclosure {
+    captures: Vec<Capture>,
+    pub lent: Loans,
+}
+
+struct Capture {
+    var: Var,
+    /// The parts that the body names.
+    parts: Vec<Path>,
+    /// The body uses the whole variable by value.
+    taken: bool,
+    /// It drops a part, or calls a method that seems to consume the variable or a part.
+    guessed: bool,
+    /// Its uses of a field by value, each with its position among the parts.
+    fields: Vec<(Use, usize)>,
+    /// It is the receiver of a call that may consume it.
+    is_receiver: bool,
+}
+
+impl Builder<'_> {
+    /// Notes a use if it is inside a closure, and says whether it is.
+    pub(super) fn capture(&mut self, mention: Use, path: &[Step], kind: Option<&Move>) -> bool {
+        let Some(Enclosure { captures, .. }) = &mut self.enclosure else {
+            return false;
+        };
+        let index = captures
+            .iter()
+            .position(|capture| capture.var == mention.var)
+            .unwrap_or_else(|| {
+                captures.push(Capture {
+                    var: mention.var,
+                    parts: Vec::new(),
+                    taken: false,
+                    guessed: false,
+                    fields: Vec::new(),
+                    is_receiver: false,
+                });
+                captures.len() - 1
+            });
+        let capture = &mut captures[index];
+        capture.parts.push(
+            path.iter()
+                .take_while(|step| **step != Step::Deref)
+                .cloned()
+                .collect(),
+        );
+        let is_value = matches!(kind, Some(Move::Value { .. }));
+        if is_value && !path.is_empty() && !path.contains(&Step::Deref) {
+            capture.fields.push((mention, capture.parts.len() - 1));
+        }
+        capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver { .. }));
+        capture.taken |=
+            path.is_empty() && (is_value || matches!(kind, Some(Move::Capture | Move::Emptied)));
+        capture.guessed |= matches!(
+            kind,
+            Some(Move::GuessedCapture | Move::Value { dropped: true })
+        );
+        true
+    }
+
+    /// The move that a call may make of its receiver.
+    pub(super) fn receiver(
+        &self,
+        method: Option<&syn::Ident>,
+        captures: Vec<Var>,
+        of_field: bool,
+    ) -> Move {
+        match self.enclosure.is_some() && method.is_some_and(methods::seems_to_consume) {
+            true => Move::GuessedCapture,
+            false => Move::Receiver { captures, of_field },
+        }
+    }
+
+    /// The site of each capture has the closure's first mention of that variable.
+    pub(super) fn closure(&mut self, expr: &Expr) -> Loans {
+        let outside = self.enclosure.replace(Enclosure::default());
+        let (frontier, exits) = (
+            std::mem::take(&mut self.frontier),
+            std::mem::take(&mut self.exits),
+        );
+        let (moves, mut loans) = match expr {
+            Expr::Closure(closure) => (closure.capture.is_some(), self.value(&closure.body)),
+            Expr::Async(block) => (block.capture.is_some(), self.plain_block(&block.block)),
+            _ => (false, Loans::new()),
+        };
+        let inside = std::mem::replace(&mut self.enclosure, outside).unwrap_or_default();
+        (self.frontier, self.exits) = (frontier, exits);
+        let mentions = query::mentions(expr);
+        for capture in inside.captures {
+            let first = mentions.iter().find(|mention| mention.var == capture.var);
+            let Some(&first) = first else { continue };
+            loans.extend(self.captured(first, &capture, moves));
+            let is_alone = mentions
+                .iter()
+                .filter(|mention| mention.var == capture.var)
+                .count()
+                == 1;
+            // An `async` block runs once, so its one call can be begun when the block is made.
+            if !moves
+                && capture.is_receiver
+                && is_alone
+                && self.enclosure.is_none()
+                && calls_once(expr, first)
+            {
+                let whole = Place {
+                    root: first,
+                    path: Vec::new(),
+                    indexed: false,
+                };
+                self.take(
+                    whole,
+                    Move::Receiver {
+                        captures: Vec::new(),
+                        of_field: false,
+                    },
+                );
+            }
+        }
+        // What a `move` closure borrows is its own copy.
+        let own = |loan: Loan| if moves { Loan::From(loan.var()) } else { loan };
+        self.lend(&Vec::from_iter(inside.lent.into_iter().map(own)));
+        loans.extend(
+            mentions
+                .iter()
+                .flat_map(|mention| self.copy_of(mention.var)),
+        );
+        loans.into_iter().map(own).collect()
+    }
+
+    fn captured(&mut self, root: Use, capture: &Capture, moves: bool) -> Loans {
+        let whole = Place {
+            root,
+            path: Vec::new(),
+            indexed: false,
+        };
+        let shape = &self.program[root.var].shape;
+        let is_whole = self.program.edition.captures_whole()
+            || shape.is_quiet()
+            || capture.parts.iter().any(Vec::is_empty);
+        if moves && is_whole {
+            return self.take(whole, Move::Capture);
+        }
+        let is_all_or_none = [0, capture.parts.len()].contains(&capture.fields.len());
+        if !is_whole && (moves || capture.guessed && is_all_or_none) {
+            self.site(
+                root,
+                Move::CaptureOfParts,
+                Vec::new(),
+                capture.parts.clone(),
+            );
+            return Loans::new();
+        }
+        let parts = if is_whole {
+            vec![Vec::new()]
+        } else {
+            capture.parts.clone()
+        };
+        let loans = parts
+            .into_iter()
+            .flat_map(|path| {
+                self.borrow_place(&Place {
+                    path,
+                    ..whole.clone()
+                })
+            })
+            .collect();
+        if !is_whole {
+            self.captured_fields(capture);
+        } else if capture.guessed || capture.taken && self.enclosure.is_none() {
+            // A closure keeps no copy of what an inner block uses, as that block may borrow it and leave.
+            self.take(
+                whole,
+                if capture.taken {
+                    Move::Capture
+                } else {
+                    Move::GuessedCapture
+                },
+            );
+        }
+        loans
+    }
+
+    /// A field that the closure uses once, by value, can be taken when the closure is made.
+    fn captured_fields(&mut self, capture: &Capture) {
+        for &(root, index) in &capture.fields {
+            let path = &capture.parts[index];
+            if capture
+                .parts
+                .iter()
+                .filter(|other| overlap(other, path))
+                .count()
+                == 1
+            {
+                self.take(
+                    Place {
+                        root,
+                        path: path.clone(),
+                        indexed: false,
+                    },
+                    Move::Value { dropped: false },
+                );
+            }
+        }
+    }
+}
+
+/// Whether `receiver` has a method called on it by an `async` block itself, outside any loop.
+fn calls_once(block: &Expr, receiver: Use) -> bool {
+    let Expr::Async(block) = block else {
+        return false;
+    };
+    let is_call = |part: &Expr| matches!(part, Expr::MethodCall(call) if Use::of(&call.receiver) == Some(receiver) && !call.args.iter().any(infers_parameters));
+    let repeats_it = |part: &Expr| {
+        matches!(part, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))
+            && query::contains(part, is_call)
+    };
+    query::contains(&block.block, is_call) && !query::contains(&block.block, repeats_it)
+}

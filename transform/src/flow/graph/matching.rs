@@ -1,0 +1,155 @@
+//! Patterns: what they read of a matched place, and what they move out of it.
+
+use std::mem::{replace, take};
+
+use syn::{Expr, Pat};
+
+use super::{Builder, Loan, Loans, Move};
+use crate::ir::pattern;
+use crate::ir::place::{Path, Place};
+
+type Matched = Result<Place, Loans>;
+
+impl Builder<'_> {
+    /// `let pat = value;`
+    pub(super) fn destructure(&mut self, pat: &Pat, value: &Expr) {
+        let matched = self.locate(value);
+        // No variant is tested, so only the bindings are read.
+        self.inspect(&matched, pattern::parts(pat, !pattern::borrows(pat)));
+        let emptied = self.enter(&matched, pat, 0);
+        self.note_emptied(&matched, emptied);
+    }
+
+    /// Goes on where the pattern matches, and gives the nodes after which it has not.
+    pub(super) fn test(&mut self, pat: &Pat, value: &Expr) -> Vec<usize> {
+        let matched = self.locate(value);
+        self.inspect(&matched, pattern::parts(pat, false));
+        let tested = self.frontier.clone();
+        let emptied = self.enter(&matched, pat, 0) && pattern::misses_only_none(pat);
+        let entered = replace(&mut self.frontier, tested);
+        if let (Ok(place), true) = (&matched, emptied) {
+            self.take(place.clone(), Move::Emptied);
+        }
+        self.note_emptied(&matched, emptied);
+        replace(&mut self.frontier, entered)
+    }
+
+    pub(super) fn choice(
+        &mut self,
+        scrutinee: &Expr,
+        arms: &[(&Pat, Option<&Expr>)],
+        mut body: impl FnMut(&mut Self, usize) -> Loans,
+    ) -> Loans {
+        let matched = self.locate(scrutinee);
+        let (mut ends, mut loans, mut emptied) = (Vec::new(), Loans::new(), true);
+        for (index, (pat, guard)) in arms.iter().enumerate() {
+            self.inspect(&matched, pattern::parts(pat, false));
+            let mut missed = self.frontier.clone();
+            if let Some(guard) = guard {
+                // The guard sees the bindings before they are made.
+                pattern::bindings(pat)
+                    .into_iter()
+                    .for_each(|var| self.define(var, Loans::new()));
+                missed.extend(self.condition(guard));
+            }
+            emptied &= self.enter(&matched, pat, index) && guard.is_none();
+            loans.extend(body(self, index));
+            ends.extend(take(&mut self.frontier));
+            self.join(missed);
+        }
+        self.note_emptied(&matched, emptied);
+        self.frontier.clear();
+        self.join(ends);
+        loans
+    }
+
+    fn inspect(&mut self, matched: &Matched, parts: Vec<Path>) {
+        let Ok(place) = matched else { return };
+        for part in parts {
+            self.read(place.root, within(place, &part));
+        }
+    }
+
+    fn note_emptied(&mut self, matched: &Matched, emptied: bool) {
+        self.graph
+            .emptied
+            .extend(matched.iter().filter(|_| emptied).map(|place| place.root));
+    }
+
+    /// Makes the bindings of a pattern that has matched. Says whether it leaves nothing behind.
+    fn enter(&mut self, matched: &Matched, pat: &Pat, arm: usize) -> bool {
+        let place = match matched {
+            Ok(place) => place,
+            Err(loans) => {
+                self.bind(pat, loans);
+                return false;
+            }
+        };
+        let mut loans = self.copy_of(place.root.var);
+        if pattern::borrows(pat) {
+            self.graph
+                .borrowed_at
+                .entry(place.root.var)
+                .or_insert(place.root);
+            self.graph.borrowed_in_part.insert(place.root.var);
+            loans.push(Loan::Of(place.root.var));
+        }
+        let moves = self.can_move(place)
+            && self.follows(place.root.var)
+            && !self.program[place.root.var].shape.is_reference();
+        if moves {
+            self.moves_of(place, pat, arm);
+        }
+        let emptied = moves && place.is_whole() && pattern::is_complete(self.program, pat);
+        if emptied {
+            self.take(place.clone(), Move::Emptied);
+        }
+        let emptied = emptied && self.enclosure.is_none();
+        self.bind(pat, &loans);
+        emptied
+    }
+
+    fn moves_of(&mut self, place: &Place, pat: &Pat, arm: usize) {
+        let (before, mut ends) = (self.frontier.clone(), Vec::new());
+        for (alternative, pat) in pattern::alternatives(pat).into_iter().enumerate() {
+            self.frontier = before.clone();
+            for (path, bindings) in pattern::groups(pat) {
+                let Some(part) = pattern::descend(pat, &path) else {
+                    continue;
+                };
+                let path = within(place, &path);
+                let takes = pattern::parts(part, true)
+                    .into_iter()
+                    .map(|inner| [path.clone(), inner].concat())
+                    .collect();
+                self.site(
+                    place.root,
+                    Move::Pattern {
+                        arm,
+                        alternative,
+                        pat: Box::new(part.clone()),
+                        bindings,
+                    },
+                    path,
+                    takes,
+                );
+            }
+            ends.extend(take(&mut self.frontier));
+        }
+        self.join(ends);
+    }
+
+    pub(super) fn bind(&mut self, pat: &Pat, loans: &[Loan]) {
+        for var in pattern::bindings(pat) {
+            self.define(var, loans.to_vec());
+        }
+    }
+}
+
+fn within(place: &Place, part: &[crate::ir::place::Step]) -> Path {
+    if place.indexed {
+        place.path.clone()
+    } else {
+        [&place.path, part].concat()
+    }
+}

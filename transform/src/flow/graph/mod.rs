@@ -1,0 +1,247 @@
+//! The control-flow graph. Each node is one thing that happens to a variable.
+
+mod access;
+mod closure;
+mod expression;
+mod flow;
+mod matching;
+mod statement;
+
+use std::collections::{HashMap, HashSet};
+
+use syn::{Lifetime, Pat};
+
+use crate::ir::place::{Path, Step};
+use crate::ir::tree::Lowered;
+use crate::ir::{Program, Use, Var};
+use crate::resolve::Resolved;
+
+#[derive(Default)]
+pub struct Graph {
+    /// The first node is the entry.
+    pub nodes: Vec<Node>,
+    pub sites: Vec<Site>,
+    /// The node of each label.
+    pub labels: HashMap<usize, usize>,
+    /// The variable may hold the loan, at some time.
+    pub holds: Vec<(Var, Loan)>,
+    /// Variables that are given loans after their declaration, perhaps of younger variables.
+    pub stored_into: HashSet<Var>,
+    /// The first mention that borrows each variable, and the last that reads it.
+    pub borrowed_at: HashMap<Var, Use>,
+    pub read_at: HashMap<Var, Use>,
+    /// Variables with a part that may be borrowed mutably, although they are not `mut`.
+    pub borrowed_in_part: HashSet<Var>,
+    /// Matched variables that no arm leaves anything of.
+    pub emptied: HashSet<Use>,
+    /// The variables that the macro at a label names.
+    pub named_by_macro: HashMap<usize, Vec<Var>>,
+}
+
+pub struct Node {
+    pub event: Event,
+    pub next: Vec<usize>,
+}
+
+pub enum Event {
+    /// Paths meet here.
+    Pass,
+    /// The variable's scope starts or ends, so it has no value.
+    Reset(Var),
+    Write(Use, Path),
+    Read(Var, Path),
+    /// A read that may be a move, by its position in [`Graph::sites`].
+    Site(usize),
+    /// Code that we cannot see gets the loan, and may keep a raw pointer.
+    Lend(Loan),
+    Label(usize),
+}
+
+/// What a value may point into.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Loan {
+    /// The variable itself.
+    Of(Var),
+    /// Whatever the variable points into.
+    From(Var),
+}
+
+/// A use by value. If something reads the value later, it only copies or reborrows.
+pub struct Site {
+    pub mention: Use,
+    pub kind: Move,
+    /// The part that it takes things out of.
+    pub path: Path,
+    /// The parts that it takes.
+    pub takes: Vec<Path>,
+    pub node: usize,
+}
+
+pub enum Move {
+    /// An operand. `drop(x)` is known to keep no pointer.
+    Value { dropped: bool },
+    /// A receiver that may be consumed, with the variables that closures among the arguments use.
+    Receiver { captures: Vec<Var>, of_field: bool },
+    /// The same, in a call that waits for its arguments.
+    Begun { of_field: bool },
+    /// Some bindings of one alternative of an arm, and the pattern that stands at the site's path.
+    Pattern {
+        arm: usize,
+        alternative: usize,
+        pat: Box<Pat>,
+        bindings: Vec<Var>,
+    },
+    /// A pattern has left nothing of the variable.
+    Emptied,
+    /// `Name { given, ..base }`
+    Base {
+        name: Box<syn::Path>,
+        given: Vec<syn::Member>,
+    },
+    /// A closure takes the variable.
+    Capture,
+    /// A closure calls a method that is taken to consume the variable.
+    GuessedCapture,
+    /// A closure takes only parts of the variable.
+    CaptureOfParts,
+}
+
+impl Loan {
+    pub fn var(self) -> Var {
+        let (Loan::Of(var) | Loan::From(var)) = self;
+        var
+    }
+}
+
+impl Site {
+    /// Whether it can take a part of the variable and leave the rest.
+    pub fn is_partial(&self) -> bool {
+        !self.path.is_empty()
+            || matches!(
+                self.kind,
+                Move::Pattern { .. } | Move::Base { .. } | Move::CaptureOfParts
+            )
+    }
+
+    /// Whether it names parts that perhaps cannot move, so that only a `move` closure can replay it.
+    pub fn is_loose(&self) -> bool {
+        matches!(
+            self.kind,
+            Move::CaptureOfParts
+                | Move::Receiver { of_field: true, .. }
+                | Move::Begun { of_field: true }
+        )
+    }
+
+    /// Whether it may take something out of the part at `path`.
+    pub fn touches(&self, path: &[Step]) -> bool {
+        let spared = |given: &[syn::Member]| {
+            path.get(self.path.len())
+                .is_some_and(|step| given.iter().any(|member| Step::of(member) == *step))
+        };
+        self.takes
+            .iter()
+            .any(|taken| crate::ir::place::overlap(taken, path))
+            && !matches!(&self.kind, Move::Base { given, .. } if spared(given))
+    }
+}
+
+impl Graph {
+    /// The graph of the function as it was written, for lowering to learn of last uses.
+    pub fn of_source(program: &mut Program, function: &Resolved) -> Graph {
+        let mut builder = Builder::new(program, |variable| variable.depth == 0);
+        for unpack in function
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.unpack.as_ref())
+        {
+            builder.plain(unpack);
+        }
+        builder.plain_block(&function.body);
+        builder.graph
+    }
+
+    /// The graph of the machine. It follows the variables whose scope has a label or a temporary.
+    pub fn of_machine(program: &mut Program, function: &Lowered) -> Graph {
+        let mut builder = Builder::new(program, |variable| variable.scope.is_some());
+        builder.function(&function.root);
+        builder.graph
+    }
+}
+
+type Loans = Vec<Loan>;
+
+struct Builder<'a> {
+    program: &'a mut Program,
+    follows: fn(&crate::ir::Variable) -> bool,
+    graph: Graph,
+    /// The nodes from which control arrives here.
+    frontier: Vec<usize>,
+    exits: Vec<Exit>,
+    /// For each suspension point, the node at which its future starts to be made.
+    starts: HashMap<usize, usize>,
+    /// Inside a closure, nothing happens yet: uses are only collected.
+    enclosure: Option<closure::Enclosure>,
+}
+
+/// A loop or a labelled block that is open.
+struct Exit {
+    label: Option<Lifetime>,
+    /// Where `continue` goes, if it is a loop.
+    head: Option<usize>,
+    breaks: Vec<usize>,
+    loans: Loans,
+}
+
+impl<'a> Builder<'a> {
+    fn new(program: &'a mut Program, follows: fn(&crate::ir::Variable) -> bool) -> Builder<'a> {
+        let (frontier, exits) = (Vec::new(), Vec::new());
+        let mut builder = Builder {
+            program,
+            follows,
+            graph: Graph::default(),
+            frontier,
+            exits,
+            starts: HashMap::new(),
+            enclosure: None,
+        };
+        builder.add(Event::Pass);
+        builder
+    }
+
+    fn follows(&self, var: Var) -> bool {
+        (self.follows)(&self.program[var])
+    }
+
+    fn add(&mut self, event: Event) -> usize {
+        let node = self.graph.nodes.len();
+        self.graph.nodes.push(Node {
+            event,
+            next: Vec::new(),
+        });
+        self.jump(node);
+        self.frontier = vec![node];
+        node
+    }
+
+    fn jump(&mut self, node: usize) {
+        for from in std::mem::take(&mut self.frontier) {
+            self.graph.nodes[from].next.push(node);
+        }
+    }
+
+    fn join(&mut self, others: Vec<usize>) {
+        self.frontier.extend(others);
+        if self.frontier.len() > 1 {
+            self.add(Event::Pass);
+        }
+    }
+
+    /// Walks code that may be skipped.
+    fn maybe<R>(&mut self, inside: impl FnOnce(&mut Self) -> R) -> R {
+        let skipped = self.frontier.clone();
+        let result = inside(self);
+        self.join(skipped);
+        result
+    }
+}

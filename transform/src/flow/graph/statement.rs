@@ -1,0 +1,168 @@
+//! The graph of statements, lowered or not.
+
+use syn::Stmt;
+
+use super::{Builder, Event, Loan, Loans};
+use crate::ir::Var;
+use crate::ir::marker::Marker;
+use crate::ir::tree::{Block, Construct, Nested, Statement, Suspend, Target};
+use crate::ir::{pattern, query};
+
+impl Builder<'_> {
+    pub(super) fn function(&mut self, root: &Block) {
+        for statement in &root.statements {
+            if let Statement::Parameter(var) = statement {
+                self.define(*var, Loans::new());
+            }
+        }
+        self.label(0);
+        self.block(root);
+    }
+
+    fn label(&mut self, label: usize) {
+        let node = self.add(Event::Label(label));
+        self.graph.labels.insert(label, node);
+    }
+
+    fn block(&mut self, block: &Block) -> Loans {
+        let mut loans = Loans::new();
+        for statement in &block.statements {
+            match statement {
+                Statement::Plain(stmt) => loans = self.plain(stmt),
+                Statement::Parameter(_) => {}
+                Statement::Declare(var) => self.reset(*var),
+                Statement::End(vars) => vars.iter().for_each(|var| self.reset(*var)),
+                Statement::Suspend(suspend) => self.suspend(suspend),
+                Statement::Nested(nested) => loans = self.nested(nested),
+                Statement::Again(first) => self.jump(self.starts[&first.label]),
+                Statement::Label(label) => self.label(*label),
+                Statement::Goto(label) => self.jump(self.graph.labels[label]),
+            }
+        }
+        loans
+    }
+
+    fn suspend(&mut self, suspend: &Suspend) {
+        let start = self.add(Event::Pass);
+        self.starts.insert(suspend.label, start);
+        let marker = self.program.marker(&suspend.awaited);
+        let loans = self.operand(&suspend.awaited);
+        if matches!(
+            marker.as_deref(),
+            Some(Marker::Unknown(_) | Marker::Combinator(_))
+        ) {
+            let mut named: Vec<Var> = query::mentions(&suspend.awaited)
+                .iter()
+                .map(|mention| mention.var)
+                .collect();
+            named.retain(|&var| self.follows(var));
+            named.sort_by_key(|&var| self.program[var].age());
+            named.dedup();
+            self.graph.named_by_macro.insert(suspend.label, named);
+        }
+        self.define(suspend.slot, loans);
+        self.label(suspend.label);
+        let declared = match marker.as_deref() {
+            Some(Marker::Unknown(unknown)) => unknown.declares.as_slice(),
+            _ => &[],
+        };
+        for &var in declared.iter().chain(&suspend.result) {
+            self.define(var, vec![Loan::From(suspend.slot)]);
+        }
+    }
+
+    fn nested(&mut self, nested: &Nested) -> Loans {
+        let loans = match &nested.construct {
+            Construct::Block(label, block) => {
+                self.breakable(label.clone(), None, |this| this.block(block))
+            }
+            Construct::If {
+                condition,
+                then,
+                otherwise,
+                ..
+            } => self.either(
+                condition,
+                |this| this.block(then),
+                |this| {
+                    otherwise
+                        .iter()
+                        .flat_map(|block| this.block(block))
+                        .collect()
+                },
+            ),
+            Construct::Match(scrutinee, arms) => {
+                let heads: Vec<_> = arms
+                    .iter()
+                    .map(|arm| (&arm.pat, arm.guard.as_ref()))
+                    .collect();
+                self.choice(scrutinee, &heads, |this, index| {
+                    this.block(&arms[index].body)
+                })
+            }
+            Construct::LetElse(pat, value, otherwise) => {
+                self.let_else(pat, value, |this| this.block(otherwise))
+            }
+        };
+        match nested.target {
+            Target::Tail => return loans,
+            Target::Let(var) => self.define(var, loans),
+            Target::Discard => {}
+        }
+        Loans::new()
+    }
+
+    pub(super) fn plain_block(&mut self, block: &syn::Block) -> Loans {
+        block
+            .stmts
+            .iter()
+            .fold(Loans::new(), |_, stmt| self.plain(stmt))
+    }
+
+    pub(super) fn plain(&mut self, stmt: &Stmt) -> Loans {
+        match stmt {
+            Stmt::Expr(expr, None) => return self.value(expr),
+            Stmt::Expr(expr, Some(_)) => drop(self.value(expr)),
+            Stmt::Local(local) => self.local(local),
+            Stmt::Item(_) | Stmt::Macro(_) => {}
+        }
+        Loans::new()
+    }
+
+    fn local(&mut self, local: &syn::Local) {
+        let Some(init) = &local.init else {
+            return pattern::bindings(&local.pat)
+                .into_iter()
+                .for_each(|var| self.reset(var));
+        };
+        match (pattern::simple(&local.pat), &init.diverge) {
+            (_, Some((_, otherwise))) => {
+                drop(self.let_else(&local.pat, &init.expr, |this| this.value(otherwise)))
+            }
+            (Some(var), None) => {
+                let is_copy = self.program[var].shape.is_copy()
+                    && crate::ir::place::base(&init.expr).is_some();
+                let loans = if is_copy {
+                    self.copied(&init.expr)
+                } else {
+                    self.value(&init.expr)
+                };
+                self.define(var, loans);
+            }
+            (None, None) => self.destructure(&local.pat, &init.expr),
+        }
+    }
+
+    fn let_else(
+        &mut self,
+        pat: &syn::Pat,
+        value: &syn::Expr,
+        otherwise: impl FnOnce(&mut Self) -> Loans,
+    ) -> Loans {
+        let missed = self.test(pat, value);
+        let matched = std::mem::replace(&mut self.frontier, missed);
+        otherwise(self);
+        self.frontier = matched;
+        Loans::new()
+    }
+}

@@ -1,0 +1,154 @@
+//! The move analysis: whether a variable may have a value, may have none, has been lent, and
+//! which of its parts may have left. It flows forwards.
+
+use std::collections::{BTreeSet, HashMap};
+
+use fixedbitset::FixedBitSet;
+
+use super::loans::Loans;
+use crate::flow::graph::{Event, Graph, Loan, Move};
+use crate::ir::Shape;
+use crate::ir::{Program, Var};
+
+/// What may be true of a variable.
+#[derive(Clone, Copy)]
+pub enum Fact {
+    Full,
+    Empty,
+    Lent,
+}
+
+const FACTS: usize = 3;
+
+pub struct Moves {
+    variables: usize,
+    /// The sites of each variable that may leave a part of it behind.
+    partial: Vec<Vec<usize>>,
+    /// The facts before each node: a bit for each fact of each variable, then one for each site.
+    before: Vec<FixedBitSet>,
+}
+
+/// What the analysis builds on.
+pub struct Given<'a> {
+    pub program: &'a Program,
+    pub graph: &'a Graph,
+    pub loans: &'a Loans,
+    /// For each site, whether it may move.
+    pub moving: &'a [bool],
+    /// The variables that are dropped on the way to a label.
+    pub released: &'a HashMap<usize, Vec<Var>>,
+}
+
+impl Moves {
+    pub fn of(given: &Given) -> Moves {
+        let (graph, variables) = (given.graph, given.program.variables.len());
+        let mut partial = vec![Vec::new(); variables];
+        for (index, site) in graph
+            .sites
+            .iter()
+            .enumerate()
+            .filter(|(index, site)| given.moving[*index] && site.is_partial())
+        {
+            partial[site.mention.var.0].push(index);
+        }
+        let before = vec![
+            FixedBitSet::with_capacity(variables * FACTS + graph.sites.len());
+            graph.nodes.len()
+        ];
+        let mut moves = Moves {
+            variables,
+            partial,
+            before,
+        };
+        let mut pending: BTreeSet<usize> = (0..graph.nodes.len()).collect();
+        while let Some(node) = pending.pop_first() {
+            let mut facts = moves.before[node].clone();
+            moves.step(given, &graph.nodes[node].event, &mut facts);
+            pending.extend(
+                graph.nodes[node]
+                    .next
+                    .iter()
+                    .filter(|&&next| super::merge(&mut moves.before[next], &facts)),
+            );
+        }
+        moves
+    }
+
+    fn step(&self, given: &Given, event: &Event, facts: &mut FixedBitSet) {
+        match event {
+            Event::Reset(var) => self.empty(*var, true, facts),
+            Event::Label(label) => given
+                .released
+                .get(label)
+                .into_iter()
+                .flatten()
+                .for_each(|var| self.empty(*var, true, facts)),
+            Event::Write(mention, path) if path.is_empty() => {
+                self.empty(mention.var, false, facts);
+                facts.insert(bit(mention.var, Fact::Full));
+                facts.remove(bit(mention.var, Fact::Empty));
+            }
+            Event::Write(mention, path) => {
+                let refilled = self.partial[mention.var.0]
+                    .iter()
+                    .filter(|&&site| given.graph.sites[site].path.starts_with(path));
+                refilled.for_each(|&site| facts.remove(self.site_bit(site)));
+            }
+            Event::Lend(loan) => {
+                let direct = matches!(loan, Loan::Of(_)).then_some(loan.var().0);
+                let lent = given.loans.held[loan.var().0].ones().chain(direct);
+                lent.for_each(|var| facts.insert(bit(Var(var), Fact::Lent)));
+            }
+            Event::Site(index) if given.moving[*index] => {
+                let site = &given.graph.sites[*index];
+                let var = site.mention.var;
+                match site.kind {
+                    _ if site.is_partial() => facts.insert(self.site_bit(*index)),
+                    Move::Receiver { .. } | Move::Begun { .. } => {
+                        facts.insert(bit(var, Fact::Empty))
+                    }
+                    // If the value is `Copy` after all, a pointer to it is still good.
+                    Move::Value { dropped: true } => self.empty(var, true, facts),
+                    _ => self.empty(
+                        var,
+                        matches!(given.program[var].shape, Shape::Owned(_)),
+                        facts,
+                    ),
+                }
+            }
+            Event::Pass | Event::Read(..) | Event::Site(_) => {}
+        }
+    }
+
+    fn empty(&self, var: Var, ends_loans: bool, facts: &mut FixedBitSet) {
+        facts.remove(bit(var, Fact::Full));
+        facts.insert(bit(var, Fact::Empty));
+        if ends_loans {
+            facts.remove(bit(var, Fact::Lent));
+        }
+        self.partial[var.0]
+            .iter()
+            .for_each(|&site| facts.remove(self.site_bit(site)));
+    }
+
+    fn site_bit(&self, site: usize) -> usize {
+        self.variables * FACTS + site
+    }
+
+    /// Whether the fact may hold when control arrives at the node.
+    pub fn may_be(&self, node: usize, var: Var, fact: Fact) -> bool {
+        self.before[node].contains(bit(var, fact))
+    }
+
+    /// The sites that may have taken parts of the variable when control arrives at the node.
+    pub fn taken(&self, node: usize, var: Var) -> impl Iterator<Item = usize> {
+        self.partial[var.0]
+            .iter()
+            .copied()
+            .filter(move |&site| self.before[node].contains(self.site_bit(site)))
+    }
+}
+
+fn bit(var: Var, fact: Fact) -> usize {
+    var.0 * FACTS + fact as usize
+}

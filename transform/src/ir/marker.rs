@@ -1,0 +1,144 @@
+//! The operations that Rust has no syntax for. Each is written as a call: see `program`.
+
+use proc_macro2::TokenStream;
+use syn::{Ident, Lifetime};
+
+use crate::ir::Shape;
+use crate::ir::Var;
+
+pub enum Marker {
+    /// A macro whose meaning is known. The arguments are its expressions, in the order of their
+    /// evaluation, and one that the macro borrows has a `&` in front.
+    Known(Known),
+    /// A macro that could do anything. The arguments are the variables that it names.
+    Unknown(Unknown),
+    /// `(macro)`: the future that runs `select!` or `join!`.
+    Combinator(Ident),
+    /// `(temporary, value)`: stores the value in the frame, and is that place.
+    Hold,
+    /// `(iterator, items)`: starts a `for` loop.
+    Iterate,
+    /// `(iterator)`: its next item.
+    Next,
+    /// `(receiver)`: a call whose receiver may be consumed before its arguments are awaited.
+    BeginCall {
+        method: Option<Method>,
+        of_field: bool,
+        arity: usize,
+    },
+    /// `(call, arguments..)`: the rest of that call.
+    FinishCall,
+    /// `(place, value)`: whether a compound assignment evaluates its value first.
+    ValueComesFirst,
+    /// `(view, binding)`: lets a guard see a binding while it awaits.
+    See,
+    /// `()`: goes to the loop head with this number.
+    Goto(usize),
+    /// `()`: control never gets here.
+    Never,
+}
+
+/// What follows the dot in a method call, up to the arguments.
+#[derive(Clone)]
+pub struct Method {
+    pub name: Ident,
+    pub turbofish: Option<syn::AngleBracketedGenericArguments>,
+}
+
+pub struct Known {
+    /// The call as it was written, for its path and its brackets.
+    pub call: syn::Macro,
+    /// Its tokens, with holes for the arguments.
+    pub pieces: Vec<Piece>,
+    pub family: Family,
+    /// The arguments from this one on may be skipped.
+    pub lazy_from: usize,
+    pub result: Shape,
+    /// It formats with `{:p}`, which lets an address out.
+    pub shows_address: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    /// Like a function call: the temporaries of its arguments outlive it.
+    Open,
+    /// Drops the temporaries of its arguments itself.
+    Closed,
+    /// As `Closed`, but known only by a name that a user's own macro might have.
+    Log,
+    /// Never returns.
+    Panic,
+    /// Returns from the function.
+    Bail,
+    /// May return from the function.
+    Ensure,
+    /// `pin!`, whose temporary a `let` extends.
+    Pin,
+    /// `write!`, whose first argument is a method's receiver.
+    Write,
+}
+
+pub enum Piece {
+    Tokens(TokenStream),
+    /// The argument with this number, as it is.
+    Value(usize),
+    /// The argument without its `&`, which the macro adds.
+    Place(usize),
+    /// A variable that a format string names. It is passed by name if its name or place changes.
+    Capture(Ident, usize),
+    /// A field of a log line that is named after its value, as in `?request.id`.
+    Field {
+        name: TokenStream,
+        sigil: TokenStream,
+        argument: usize,
+    },
+    /// The message of an `assert!`, to be spelled out if its condition changes.
+    Message {
+        original: String,
+        text: String,
+    },
+}
+
+#[derive(Clone)]
+pub struct Unknown {
+    pub call: syn::Macro,
+    /// It is a statement, and so may declare variables.
+    pub statement: bool,
+    /// The variables that it seems to declare, since later code uses their names.
+    pub declares: Vec<Var>,
+    /// The `macro_rules!` of this function that mention its variables, if it may use them.
+    pub definitions: Vec<Definition>,
+    /// The loops that it could leave or continue, outermost first.
+    pub loops: Vec<Exit>,
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    pub item: syn::ItemMacro,
+    /// The variables that its rules name, as they were in scope where it is defined.
+    pub sees: Vec<Var>,
+}
+
+/// A loop around a macro.
+#[derive(Clone)]
+pub struct Exit {
+    pub label: Option<Lifetime>,
+    /// It is a `loop` whose `break` has a value.
+    pub valued: bool,
+}
+
+impl Unknown {
+    pub fn name(&self) -> &Ident {
+        crate::syntax::last_name(&self.call.path)
+    }
+}
+
+impl Family {
+    pub fn may_return(self) -> bool {
+        matches!(self, Family::Bail | Family::Ensure)
+    }
+}
+
+/// These evaluate nothing.
+pub const INERT_MACROS: &str = "cfg column compile_error concat env file include_bytes include_str line \
+    module_path offset_of option_env stringify";

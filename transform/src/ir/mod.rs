@@ -1,0 +1,355 @@
+//! The tables that every pass shares, and the placeholders by which syntax points into them.
+//!
+//! After name resolution each mention of a variable is an identifier of its own, such as
+//! `__unawait_v3_17`: mention 17, of variable 3. What Rust has no syntax for is a call of a
+//! marker, such as `__unawait_m2(a, b)`. So every pass can work on ordinary `syn` trees.
+
+pub mod marker;
+pub mod names;
+pub mod pattern;
+pub mod place;
+pub mod query;
+pub mod reach;
+mod shape;
+pub mod tree;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ops::{Index, IndexMut, Range};
+use std::rc::Rc;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Expr, Ident, Lifetime, parse_quote};
+
+use crate::ir::marker::Marker;
+use crate::ir::names::Names;
+use crate::syntax::{call, path};
+pub use shape::Shape;
+
+/// Everything known about one function, but its body.
+pub struct Program {
+    pub variables: Vec<Variable>,
+    pub names: Names,
+    pub edition: Edition,
+    /// Guesses that the source check must put to rustc.
+    pub guesses: Vec<Guess>,
+    /// The function's result, with `_` for what cannot be named.
+    pub output: syn::Type,
+    /// Each `.await` with its operand as the source has it, by the [`key`] of its keyword.
+    pub awaits: HashMap<String, String>,
+    markers: Vec<Rc<Marker>>,
+    /// Where each mention stands.
+    mentions: Vec<Span>,
+    error: Option<syn::Error>,
+}
+
+/// A variable, by its position in [`Program::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Var(pub usize);
+
+/// One mention of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub var: Var,
+    pub id: usize,
+}
+
+pub struct Variable {
+    /// As the source has it, or a suggestion if the source has none.
+    pub ident: Ident,
+    pub role: Role,
+    pub mutable: bool,
+    /// It is declared without a value.
+    pub deferred: bool,
+    /// It stands in a pattern that may fail, where a constant could have stood.
+    pub refutable: bool,
+    pub shape: Shape,
+    pub written_type: Option<syn::Type>,
+    pub origin: Option<TokenStream>,
+    /// How many closures and `async` blocks are around its declaration.
+    pub depth: usize,
+    /// Some pass needs it to have an address in the frame.
+    pub needs_place: bool,
+    /// It borrows a temporary that no suspension outlasts, and that is therefore on the stack.
+    pub borrows_stack: bool,
+    /// A `macro_rules!` of the function names it, so no other variable may hide it.
+    pub seen_by_macro: bool,
+    /// It is a macro whose value is taken to borrow what the macro names or makes.
+    pub lends: bool,
+    /// `None` if its whole scope lies inside a statement that does not suspend.
+    pub scope: Option<Scope>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The user named it.
+    Named,
+    /// An argument that a pattern takes apart.
+    Argument,
+    /// A value on its way to the expression that consumes it.
+    Operand,
+    /// A value that something borrows until its statement ends, or a loop's iterator.
+    Temporary,
+    /// The future of an `.await`.
+    Future,
+    /// A running macro whose expansion is unknown.
+    Macro,
+    /// A pattern's binding, as a match guard that awaits sees it.
+    View,
+}
+
+/// Where a variable stands among the labels.
+#[derive(Clone)]
+pub struct Scope {
+    /// The block that declares it.
+    pub block: usize,
+    /// Variables are dropped in the reverse of this order.
+    pub age: usize,
+    /// The age of the first variable that is declared after its scope has ended.
+    pub until: usize,
+    /// The labels at which it is in scope.
+    pub labels: Range<usize>,
+}
+
+/// A guess, with the key of the token at which the source check tests it.
+pub enum Guess {
+    /// The expression is a temporary, and no constant that lives for ever.
+    Temporary(String),
+    /// This method's arguments leave its receiver, a variable or a part of one, unchanged.
+    Unchanged(Ident, Ident, crate::ir::place::Path),
+    /// The macro that runs in this slot gives a value, where a place would have been borrowed.
+    Value(Var),
+    /// `Some`, `None`, `Ok` or `Err` is the standard library's.
+    Standard(Ident),
+    /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
+    Constant,
+}
+
+/// The edition of the user's code. Reading it notes that the machine depends on it.
+pub struct Edition {
+    pub year: u16,
+    pub consulted: Cell<bool>,
+}
+
+impl Edition {
+    /// Whether the temporaries of a block's tail and of `if let` outlive that construct.
+    pub fn has_long_temporaries(&self) -> bool {
+        self.consulted.set(true);
+        self.year < 2024
+    }
+
+    /// Whether a closure captures a whole variable when it mentions one field.
+    pub fn captures_whole(&self) -> bool {
+        self.year < 2021
+    }
+}
+
+const VARIABLE: &str = "__unawait_v";
+const MARKER: &str = "__unawait_m";
+
+impl Program {
+    pub fn new(names: Names, year: u16, output: syn::Type) -> Program {
+        let consulted = Cell::new(false);
+        Program {
+            variables: Vec::new(),
+            names,
+            edition: Edition { year, consulted },
+            guesses: Vec::new(),
+            output,
+            markers: Vec::new(),
+            mentions: Vec::new(),
+            awaits: HashMap::new(),
+            error: None,
+        }
+    }
+
+    pub fn declare(&mut self, ident: Ident, role: Role, shape: Shape) -> Var {
+        self.variables.push(Variable {
+            ident,
+            role,
+            mutable: false,
+            deferred: false,
+            refutable: false,
+            shape,
+            written_type: None,
+            origin: None,
+            depth: 0,
+            borrows_stack: false,
+            needs_place: !matches!(role, Role::Named | Role::Argument | Role::Operand),
+            seen_by_macro: false,
+            lends: false,
+            scope: None,
+        });
+        Var(self.variables.len() - 1)
+    }
+
+    /// Declares a variable that the source does not have, for what stands at `place`.
+    pub fn hidden(&mut self, name: &str, place: Span, role: Role, shape: Shape) -> Var {
+        self.declare(Ident::new(name, place), role, shape)
+    }
+
+    pub fn vars(&self) -> impl Iterator<Item = Var> + use<> {
+        (0..self.variables.len()).map(Var)
+    }
+
+    /// A new mention of `var`, which resolves names as `span` does.
+    pub fn mention_at(&mut self, var: Var, span: Span) -> Ident {
+        self.mentions.push(span);
+        format_ident!(
+            "{VARIABLE}{}_{}",
+            var.0,
+            self.mentions.len() - 1,
+            span = span
+        )
+    }
+
+    pub fn span_of(&self, mention: Use) -> Span {
+        self.mentions[mention.id]
+    }
+
+    pub fn mention(&mut self, var: Var) -> Expr {
+        path(self.mention_at(var, self[var].ident.span()))
+    }
+
+    pub fn mark(&mut self, marker: Marker, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+        self.markers.push(Rc::new(marker));
+        let function = format_ident!("{MARKER}{}", self.markers.len() - 1);
+        call(path(function), arguments)
+    }
+
+    /// The marker that `expr` calls, if it is such a call.
+    pub fn marker(&self, expr: &Expr) -> Option<Rc<Marker>> {
+        let Expr::Call(call) = expr else { return None };
+        let name = crate::syntax::ident_of(&call.func)?.to_string();
+        let number: usize = name.strip_prefix(MARKER)?.parse().ok()?;
+        self.markers.get(number).cloned()
+    }
+
+    pub fn has_log_line(&self) -> bool {
+        self.markers.iter().any(|marker| matches!(&**marker, Marker::Known(known) if known.family == crate::ir::marker::Family::Log))
+    }
+
+    /// An expression that stands where control never arrives.
+    pub fn never(&mut self) -> Expr {
+        self.mark(Marker::Never, [])
+    }
+
+    /// A call of one of the runtime's helpers for generated code.
+    pub fn helper(&self, name: &'static str, arguments: impl IntoIterator<Item = Expr>) -> Expr {
+        call(path(self.names.import(name)), arguments)
+    }
+
+    /// Wraps a value or a pattern as alternative number `index` of `count`.
+    pub fn nth(&self, index: usize, count: usize, inner: TokenStream) -> TokenStream {
+        let (this, next) = (self.names.import("This"), self.names.import("Next"));
+        let innermost = if index + 1 < count {
+            quote!(#this(#inner))
+        } else {
+            inner
+        };
+        (0..index).fold(innermost, |inner, _| quote!(#next(#inner)))
+    }
+
+    /// `let var = value;`
+    pub fn binding(&mut self, var: Var, value: Expr) -> syn::Stmt {
+        let name = self.mention_at(var, self[var].ident.span());
+        let mutable = self[var].mutable.then(<syn::Token![mut]>::default);
+        let name = Box::new(parse_quote!(#mutable #name));
+        let pat = match self[var].written_type.clone().map(Box::new) {
+            Some(ty) => syn::Pat::Type(syn::PatType {
+                attrs: Vec::new(),
+                pat: name,
+                colon_token: Default::default(),
+                ty,
+            }),
+            None => *name,
+        };
+        crate::syntax::local(pat, value)
+    }
+
+    pub fn block_label(&self, name: &str) -> Lifetime {
+        Lifetime::new(&format!("'{}", self.names.fresh(name)), Span::call_site())
+    }
+
+    /// Notes that the function cannot be compiled. Only the first cause is reported.
+    pub fn refuse(&mut self, span: Span, message: impl std::fmt::Display) {
+        self.error.get_or_insert(syn::Error::new(span, message));
+    }
+
+    pub fn refusal(&mut self) -> syn::Result<()> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+}
+
+impl Use {
+    pub fn of_ident(ident: &Ident) -> Option<Use> {
+        let name = ident.to_string();
+        let (var, id) = name.strip_prefix(VARIABLE)?.split_once('_')?;
+        Some(Use {
+            var: Var(var.parse().ok()?),
+            id: id.parse().ok()?,
+        })
+    }
+
+    pub fn of(expr: &Expr) -> Option<Use> {
+        Use::of_ident(crate::syntax::ident_of(expr)?)
+    }
+}
+
+impl Variable {
+    pub fn is_named(&self) -> bool {
+        self.role == Role::Named
+    }
+
+    pub fn age(&self) -> usize {
+        self.scope.as_ref().map_or(usize::MAX, |scope| scope.age)
+    }
+
+    /// Whether it is in scope where `other` is declared.
+    pub fn encloses(&self, other: &Variable) -> bool {
+        (self.scope.as_ref()).is_some_and(|scope| (scope.age..scope.until).contains(&other.age()))
+    }
+
+    /// Whether its written type is one of these, or else its value is made by such a type's `new`.
+    pub fn is_one_of(&self, types: &str) -> bool {
+        let name = match (&self.written_type, self.origin.clone().map(syn::parse2)) {
+            (Some(syn::Type::Path(written)), _) => written.path.segments.last().cloned(),
+            (None, Some(Ok(Expr::Call(call)))) => match *call.func {
+                Expr::Path(new) if crate::syntax::last_name(&new.path) == "new" => {
+                    new.path.segments.into_iter().nth_back(1)
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        name.is_some_and(|name| crate::syntax::lists(types, &name.ident.to_string()))
+    }
+
+    /// Nobody can see it being dropped.
+    pub fn is_quiet(&self) -> bool {
+        self.role == Role::View || self.shape.is_quiet()
+    }
+
+    pub fn in_scope_at(&self, label: usize) -> bool {
+        (self.scope.as_ref()).is_some_and(|scope| scope.labels.contains(&label))
+    }
+}
+
+impl Index<Var> for Program {
+    type Output = Variable;
+    fn index(&self, var: Var) -> &Variable {
+        &self.variables[var.0]
+    }
+}
+
+impl IndexMut<Var> for Program {
+    fn index_mut(&mut self, var: Var) -> &mut Variable {
+        &mut self.variables[var.0]
+    }
+}
+
+/// Identifies a token of the source across passes.
+pub fn key(span: Span) -> String {
+    format!("{span:?}")
+}

@@ -1,0 +1,76 @@
+//! Bounds the depth of a syntax tree before it is built, since every pass recurses over it.
+
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+
+/// How deep code may nest. A bracket counts two, and each operator of an expression one.
+const LIMIT: usize = 256;
+
+/// Refuses tokens that nest too deeply for the parser's stack. Call it before parsing a file.
+pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
+    let mut groups = vec![(tokens.clone(), 0)];
+    while let Some((tokens, outside)) = groups.pop() {
+        let mut run = Run::default();
+        for token in tokens {
+            run.add(&token);
+            let depth = outside + run.operators;
+            if depth > LIMIT {
+                let message = format!(
+                    "this code nests more than {LIMIT} levels deep, which is too deep for \
+                     `#[suspend]`: give some of its parts names with `let`, or functions of their own"
+                );
+                return Err(syn::Error::new(token.span(), message));
+            }
+            if let TokenTree::Group(group) = token {
+                groups.push((group.stream(), depth + 2));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The tokens of one statement, item or element so far, without those in brackets.
+#[derive(Default)]
+struct Run {
+    operators: usize,
+    /// Those among them that a comma does not end, as in `A<B, C<D, ..` and `|a, b| |c, d| ..`.
+    open: usize,
+    elses: usize,
+    previous: Option<TokenTree>,
+}
+
+impl Run {
+    fn add(&mut self, token: &TokenTree) {
+        let after_block = matches!(&self.previous, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace);
+        let after = |wanted: char| matches!(&self.previous, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+        match token {
+            TokenTree::Ident(word) if word == "else" => {
+                self.elses += 1;
+                self.operators = self.open + self.elses;
+            }
+            TokenTree::Ident(word) if word == "as" => self.operators += 1,
+            TokenTree::Ident(word) if after_block && word != "in" => *self = Run::default(),
+            TokenTree::Ident(word) => {
+                let nests = "if match while for return break yield become box impl dyn fn";
+                self.operators += usize::from(crate::syntax::lists(nests, &word.to_string()));
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ';' => *self = Run::default(),
+                '>' if after('=') => *self = Run::default(),
+                '#' | '\'' if after_block => *self = Run::default(),
+                ',' => (self.operators, self.elses) = (self.open, 0),
+                '!' if after('#') => {}
+                '>' if !after('-') => self.open = self.open.saturating_sub(1),
+                '<' | '|' => (self.open, self.operators) = (self.open + 1, self.operators + 1),
+                ':' if punct.spacing() == Spacing::Joint || !after(':') => {}
+                '#' | '\'' => {}
+                _ => self.operators += 1,
+            },
+            // A call of a call, as in `f()()`, nests without any operator.
+            TokenTree::Group(_) => {
+                self.operators += usize::from(matches!(self.previous, Some(TokenTree::Group(_))))
+            }
+            TokenTree::Literal(_) => {}
+        }
+        self.previous = Some(token.clone());
+    }
+}

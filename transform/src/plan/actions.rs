@@ -1,0 +1,162 @@
+//! What each use of a variable that stays in place turns into. A use without an action is the place.
+
+use std::collections::HashMap;
+
+use super::Mode;
+use super::analysis::Facts;
+use crate::flow::graph::{Event, Move};
+use crate::ir::{Use, Var};
+
+/// The drop flags that a variable can have for its parts.
+const FLAGS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Moves the whole value.
+    Take,
+    /// Copies or reborrows it.
+    Get,
+    /// Lets rustc decide whether the method consumes it.
+    LastCall,
+    /// A closure that is not `move` takes it, which rustc checks.
+    GuessedTake,
+    /// Takes a part, at this site.
+    Part(usize),
+    /// Takes the bindings of a pattern out, at these sites.
+    Extract(Vec<usize>),
+    /// Assigns a part that these sites may have taken.
+    Refill(Vec<usize>),
+}
+
+/// A site that may take a part of a variable in the frame.
+pub struct Flag {
+    /// Its number among the variable's.
+    pub index: usize,
+    /// The sites that may have been passed before it.
+    pub earlier: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Actions {
+    pub of_use: HashMap<Use, Action>,
+    pub flags: HashMap<usize, Flag>,
+    /// How many flags each variable has.
+    pub counts: HashMap<Var, usize>,
+}
+
+impl Facts<'_> {
+    pub(super) fn actions(&self, modes: &[Mode]) -> syn::Result<Actions> {
+        let mut actions = Actions::default();
+        let mut by_use: Vec<(Use, Vec<usize>)> = Vec::new();
+        let mut positions = HashMap::new();
+        for (index, site) in self
+            .graph
+            .sites
+            .iter()
+            .enumerate()
+            .filter(|(_, site)| modes[site.mention.var.0] == Mode::InPlace)
+        {
+            let position = *positions.entry(site.mention).or_insert(by_use.len());
+            by_use.resize(by_use.len().max(position + 1), (site.mention, Vec::new()));
+            by_use[position].1.push(index);
+        }
+        for (mention, sites) in by_use {
+            let Some(action) = self.action(mention, &sites) else {
+                continue;
+            };
+            let flagged = match &action {
+                Action::Part(site) => std::slice::from_ref(site),
+                Action::Extract(sites) => sites,
+                _ => &[],
+            };
+            for &site in flagged {
+                let count = actions.counts.entry(mention.var).or_default();
+                let earlier = self
+                    .moves
+                    .taken(self.graph.sites[site].node, mention.var)
+                    .collect();
+                actions.flags.insert(
+                    site,
+                    Flag {
+                        index: *count,
+                        earlier,
+                    },
+                );
+                *count += 1;
+                if *count > FLAGS {
+                    let cause = format!(
+                        "cannot follow more than {FLAGS} moves out of one variable: take it apart with one `let`"
+                    );
+                    return Err(self.refusal(mention, &cause));
+                }
+            }
+            actions.of_use.insert(mention, action);
+        }
+        self.refills(&mut actions)?;
+        Ok(actions)
+    }
+
+    fn action(&self, mention: Use, sites: &[usize]) -> Option<Action> {
+        let (site, moving) = (&self.graph.sites[sites[0]], self.moving[sites[0]]);
+        Some(match site.kind {
+            Move::Pattern { .. } | Move::Emptied => {
+                let (emptying, binding): (Vec<usize>, _) = sites
+                    .iter()
+                    .partition(|&&site| matches!(self.graph.sites[site].kind, Move::Emptied));
+                if self.graph.emptied.contains(&mention)
+                    && emptying.iter().all(|&site| self.moving[site])
+                {
+                    Action::Take
+                } else if binding.iter().any(|&site| self.moving[site]) {
+                    Action::Extract(binding)
+                } else {
+                    return None;
+                }
+            }
+            _ if site.is_partial() => moving.then_some(Action::Part(sites[0]))?,
+            Move::Receiver { .. } | Move::Begun { .. } => moving.then_some(Action::LastCall)?,
+            Move::GuessedCapture => moving.then_some(Action::GuessedTake)?,
+            _ if moving => Action::Take,
+            _ => Action::Get,
+        })
+    }
+
+    fn refills(&self, actions: &mut Actions) -> syn::Result<()> {
+        for (node, event) in self.graph.nodes.iter().map(|node| &node.event).enumerate() {
+            let Event::Write(mention, path) = event else {
+                continue;
+            };
+            let taken = self
+                .moves
+                .taken(node, mention.var)
+                .filter(|site| actions.flags.contains_key(site));
+            let sites: Vec<usize> = taken
+                .filter(|&site| !path.is_empty() && self.graph.sites[site].touches(path))
+                .collect();
+            let (inside, around): (Vec<usize>, Vec<usize>) = sites
+                .into_iter()
+                .partition(|&site| self.graph.sites[site].path.starts_with(path));
+            // Where a part was taken whole, it was only copied, or rustc would refuse this assignment.
+            if around.iter().any(|&site| {
+                !matches!(
+                    self.graph.sites[site].kind,
+                    Move::Value { .. } | Move::Receiver { .. } | Move::Begun { .. }
+                )
+            }) {
+                let cause = "cannot tell whether this field has been moved: move it on its own, as in `let part = whole.field`";
+                return Err(self.refusal(*mention, cause));
+            }
+            if !inside.is_empty() {
+                actions.of_use.insert(*mention, Action::Refill(inside));
+            }
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, mention: Use, cause: &str) -> syn::Error {
+        syn::Error::new(
+            self.program.span_of(mention),
+            format!("`#[suspend]` {cause}"),
+        )
+    }
+}
