@@ -30,7 +30,7 @@ mod trace;
 
 pub use context::current_value;
 pub use diagnosis::{JobTree, JobView, Stall, job_tree};
-pub use frames::Coroutine;
+pub use frames::{Coroutine, NotYetAwaited};
 pub use job::{
     Failure, Job, JobBuilder, JobError, JobId, JobState, join_all, spawn, spawn_local, try_spawn,
     yield_now,

@@ -10,11 +10,8 @@ pub(crate) mod table;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::task::Poll;
 
-use chain::Continuation;
 use node::Link;
-use table::Table;
 
 /// A call of a [`#[suspend]`](crate::suspend) function: a future over a chain of heap frames.
 ///
@@ -45,24 +42,20 @@ impl<T, Source> Coroutine<T, Source> {
         unreachable!("the source is only there for rustc to check")
     }
 
-    /// Only for generated code: puts a frame on the heap.
-    ///
     /// # Safety
-    /// `resume` must do what the body `Source` does, and `describe` must be true of `frame`.
-    #[doc(hidden)]
+    /// `root` is an unstarted frame that nothing else owns, and does what the body `Source` does.
     #[inline]
-    pub unsafe fn new<L, F>(
-        label: L,
-        frame: F,
-        resume: impl Fn(&mut L, &F, &mut Continuation<'_, '_>) -> Poll<T>,
-        describe: impl Fn(L, &F, &mut Table),
-    ) -> Self {
-        Coroutine {
-            root: node::allocate(label, frame, resume, describe),
-            source: PhantomData,
-        }
+    pub(crate) unsafe fn from_root(root: Link) -> Self {
+        let source = PhantomData;
+        Coroutine { root, source }
     }
 }
+
+/// Stands in a coroutine's type, so that the error for a forgotten `.await` has the word.
+#[doc(hidden)]
+pub trait NotYetAwaited {}
+
+impl<Source> NotYetAwaited for Source {}
 
 impl<T, Source> fmt::Debug for Coroutine<T, Source> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

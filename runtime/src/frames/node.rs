@@ -2,7 +2,6 @@
 
 use std::alloc::Layout;
 use std::cell::{Cell, UnsafeCell};
-use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
 use std::task::{Context, Poll};
@@ -42,6 +41,7 @@ pub(crate) enum State {
 struct Methods {
     resume: unsafe fn(Link, &mut Context<'_>, u32) -> Step,
     drop_variables: unsafe fn(Link),
+    drop_arguments: unsafe fn(Link),
     describe: unsafe fn(Link, &mut Table),
     layout: Layout,
 }
@@ -60,23 +60,39 @@ struct Headed<C> {
     contents: C,
 }
 
-/// A function's variables and its code. The two closures capture nothing, and take no room.
-struct Machine<T, L, F, R, D> {
-    variables: F,
-    resume: R,
-    describe: D,
-    types: PhantomData<(T, L)>,
+/// A function's variables, with the code that runs on them. Dropping it drops the variables.
+pub(crate) trait Body {
+    /// An enum without fields.
+    type Label;
+    type Output;
+
+    /// # Safety
+    /// `label` is where the last resume left off, and the body has not moved since.
+    unsafe fn resume(
+        &self,
+        label: &mut Self::Label,
+        continuation: &mut Continuation<'_, '_>,
+    ) -> Poll<Self::Output>;
+
+    /// Drops the arguments first to last, as a future does that was never polled.
+    ///
+    /// # Safety
+    /// The body has not run, and will not.
+    unsafe fn drop_arguments(&self, label: Self::Label);
+
+    /// # Safety
+    /// `label` is where the body stands, and it is not running.
+    unsafe fn describe(&self, label: Self::Label, table: &mut Table);
 }
 
-/// Makes an unstarted frame that is a chain of its own.
+/// Makes an unstarted frame that is a chain of its own. A large body never passes through the stack.
+///
+/// # Safety
+/// `fill` leaves a valid body where it is told to, and does not panic.
 #[inline]
-pub(crate) fn allocate<T, L, F, R, D>(label: L, variables: F, resume: R, describe: D) -> Link
-where
-    R: Fn(&mut L, &F, &mut Continuation<'_, '_>) -> Poll<T>,
-    D: Fn(L, &F, &mut Table),
-{
-    const { assert!(size_of::<L>() <= size_of::<u32>() && align_of::<L>() <= align_of::<u32>()) };
-    let methods = &Machine::<T, L, F, R, D>::METHODS;
+pub(crate) unsafe fn allocate<B: Body>(label: B::Label, fill: impl FnOnce(*mut B)) -> Link {
+    const { assert!(size_of::<B::Label>() <= size_of::<u32>()) };
+    let methods = const { &Methods::of::<B>() };
     let link = Link(recycle::allocate(methods.layout).cast());
     let header = Header {
         methods,
@@ -84,69 +100,58 @@ where
         state: Cell::new(State::Unstarted),
         label: UnsafeCell::new(MaybeUninit::uninit()),
     };
-    let machine = Machine::<T, L, F, R, D> {
-        variables,
-        resume,
-        describe,
-        types: PhantomData,
-    };
     // SAFETY: the memory is fresh and has the node's layout, and the label fits its place.
     unsafe {
         link.0.write(header);
-        link.label::<L>().write(label);
-        link.contents::<Machine<T, L, F, R, D>>().write(machine);
+        link.label::<B::Label>().write(label);
+        fill(link.contents());
     }
     link
 }
 
-impl<T, L, F, R, D> Machine<T, L, F, R, D>
-where
-    R: Fn(&mut L, &F, &mut Continuation<'_, '_>) -> Poll<T>,
-    D: Fn(L, &F, &mut Table),
-{
-    const METHODS: Methods = Methods {
-        resume: Self::resume,
-        drop_variables: Self::drop_variables,
-        describe: Self::describe,
-        layout: Layout::new::<Node<T, Self>>(),
-    };
-
-    /// The body is inlined here, so the continuation and the copy of the label stay in registers.
-    unsafe fn resume(link: Link, context: &mut Context<'_>, direct_calls_left: u32) -> Step {
-        // SAFETY: the frame holds its variables, and nothing else runs it meanwhile.
-        unsafe {
-            let machine = link.contents::<Self>();
-            let mut continuation = Continuation::new(link, context, direct_calls_left);
-            let on_panic = Abandon(link);
-            let mut label = link.label::<L>().read();
-            let step = ((*machine).resume)(&mut label, &(*machine).variables, &mut continuation);
-            std::mem::forget(on_panic);
-            let Poll::Ready(result) = step else {
-                link.label::<L>().write(label);
-                return continuation.suspension;
-            };
-            // As in rustc's own code, the result leaks if a destructor panics now.
-            let result = ManuallyDrop::new(result);
-            link.header().state.set(State::Abandoned);
-            Self::drop_variables(link);
-            link.contents::<ManuallyDrop<T>>().write(result);
-            link.header().state.set(State::Returned);
-            Step::Return
+impl Methods {
+    const fn of<B: Body>() -> Methods {
+        Methods {
+            resume: resume::<B>,
+            // SAFETY: `Link` calls these only while the frame holds its variables and is not running.
+            drop_variables: |link| unsafe { link.contents::<B>().drop_in_place() },
+            // SAFETY: as above, and only for a frame that is unstarted.
+            drop_arguments: |link| unsafe {
+                (*link.contents::<B>()).drop_arguments(link.label::<B::Label>().read());
+            },
+            // SAFETY: as above.
+            describe: |link, table| unsafe {
+                (*link.contents::<B>()).describe(link.label::<B::Label>().read(), table);
+            },
+            layout: Layout::new::<Node<B::Output, B>>(),
         }
     }
+}
 
-    #[inline]
-    unsafe fn drop_variables(link: Link) {
-        // SAFETY: the caller has seen that the frame holds its variables.
-        unsafe { (&raw mut (*link.contents::<Self>()).variables).drop_in_place() }
-    }
-
-    unsafe fn describe(link: Link, table: &mut Table) {
-        // SAFETY: the frame holds its variables and is not running.
-        unsafe {
-            let machine = link.contents::<Self>();
-            ((*machine).describe)(link.label::<L>().read(), &(*machine).variables, table);
-        }
+/// The body is inlined here, so the continuation and the copy of the label stay in registers.
+///
+/// # Safety
+/// The frame holds a `B`, and nothing else runs it meanwhile.
+unsafe fn resume<B: Body>(link: Link, context: &mut Context<'_>, direct_calls_left: u32) -> Step {
+    // SAFETY: the body is there until it is dropped below, and the state changes before that.
+    unsafe {
+        let body = link.contents::<B>();
+        let mut continuation = Continuation::new(link, context, direct_calls_left);
+        let on_panic = Abandon(link);
+        let mut label = link.label::<B::Label>().read();
+        let step = (*body).resume(&mut label, &mut continuation);
+        std::mem::forget(on_panic);
+        let Poll::Ready(result) = step else {
+            link.label::<B::Label>().write(label);
+            return continuation.suspension;
+        };
+        // As in rustc's own code, the result leaks if a destructor panics now.
+        let result = ManuallyDrop::new(result);
+        link.header().state.set(State::Abandoned);
+        body.drop_in_place();
+        link.contents::<ManuallyDrop<B::Output>>().write(result);
+        link.header().state.set(State::Returned);
+        Step::Return
     }
 }
 
@@ -176,7 +181,7 @@ impl Link {
         unsafe { self.header() }.label.get().cast()
     }
 
-    /// `C` is the frame's machine or its result.
+    /// `C` is the frame's body or its result.
     #[inline]
     unsafe fn contents<C>(self) -> *mut C {
         // SAFETY: the node has room for either.
@@ -214,9 +219,7 @@ impl Link {
             match header.state.replace(State::Abandoned) {
                 State::Unstarted => {
                     let _variables = DropVariables(self);
-                    let mut table = Table::for_dropping();
-                    self.describe(&mut table);
-                    table.drop_oldest_first();
+                    (header.methods.drop_arguments)(self);
                 }
                 State::Started => drop(DropVariables(self)),
                 ended => header.state.set(ended),
@@ -226,7 +229,7 @@ impl Link {
 
     /// The frame must hold its variables and not be running.
     pub(crate) unsafe fn describe(self, table: &mut Table) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the methods are those of the body that the frame holds.
         unsafe { (self.header().methods.describe)(self, table) }
     }
 

@@ -15,7 +15,7 @@ mod view;
 pub(crate) use peek::{is_coroutine, is_watched, peek, poll, stop_watching};
 pub use stepper::Stepper;
 pub(crate) use view::without_paths;
-pub use view::{FrameView, Reason, VariableView};
+pub use view::{FrameView, Hidden, Reason, VariableView};
 
 use crate::Coroutine;
 use crate::frames::chain;

@@ -13,6 +13,7 @@ pub struct FrameView {
     pub(crate) line: u32,
     pub(crate) size: usize,
     pub(crate) variables: Vec<VariableView>,
+    pub(crate) awaited: Option<(&'static str, usize)>,
 }
 
 impl FrameView {
@@ -45,6 +46,11 @@ impl FrameView {
     pub fn variables(&self) -> &[VariableView] {
         &self.variables
     }
+
+    /// The type's name and the bytes of the future that the frame holds and waits for.
+    pub fn awaited(&self) -> Option<(&'static str, usize)> {
+        self.awaited
+    }
 }
 
 impl fmt::Display for FrameView {
@@ -67,14 +73,16 @@ impl fmt::Display for FrameView {
 
 /// One promoted variable.
 ///
-/// `{}` prints its name and its value, or else its reason. `{:#}` adds its type and size.
+/// `{}` prints it as a snapshot does: its name and its value, or else its reason. `{:#}` adds its
+/// type and size, and has every value that can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VariableView {
     pub(crate) name: &'static str,
     pub(crate) type_name: &'static str,
     pub(crate) size: usize,
     pub(crate) reason: Reason,
-    pub(crate) value: Option<String>,
+    pub(crate) value: Result<String, Hidden>,
+    pub(crate) in_snapshot: bool,
 }
 
 impl VariableView {
@@ -98,10 +106,45 @@ impl VariableView {
         self.reason
     }
 
-    /// Its `Debug` text. There is none if its type lacks `Debug`, or if reading it is not
-    /// safe: it may be mutably borrowed, partly moved, or dead and dangling.
+    /// Its `Debug` text, unless that is [`hidden`](Self::hidden).
     pub fn value(&self) -> Option<&str> {
-        self.value.as_deref()
+        self.value.as_deref().ok()
+    }
+
+    /// Why there is no [`value`](Self::value).
+    pub fn hidden(&self) -> Option<Hidden> {
+        self.value.as_ref().err().copied()
+    }
+}
+
+/// Why a variable's value is not shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Hidden {
+    /// Its type has no `Debug`, or none that the function knows of.
+    NoDebug,
+    /// Something may hold a `&mut` to it.
+    Lent,
+    /// It, or a part of it, may have been moved.
+    Moved,
+    /// What it points to may be gone.
+    Stale,
+    /// It is not `Sync`, and may belong to another thread.
+    NotSync,
+    /// This view was made without running any `Debug`.
+    NotAsked,
+}
+
+impl fmt::Display for Hidden {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Hidden::NoDebug => "its type has no Debug",
+            Hidden::Lent => "it may be borrowed mutably",
+            Hidden::Moved => "it may have been moved, whole or in part",
+            Hidden::Stale => "what it points to may be gone",
+            Hidden::NotSync => "its type is not Sync",
+            Hidden::NotAsked => "values were not asked for",
+        })
     }
 }
 
@@ -114,12 +157,12 @@ impl fmt::Display for VariableView {
                 self.name,
                 without_paths(self.type_name)
             )?;
-            if let Some(value) = &self.value {
+            if let Some(value) = self.value() {
                 write!(formatter, " = {value}")?;
             }
             return write!(formatter, " ({}, {})", self.reason, Bytes(self.size));
         }
-        match &self.value {
+        match self.value().filter(|_| self.in_snapshot) {
             Some(value) => write!(formatter, "{} = {value}", self.name),
             None => write!(formatter, "{} ({})", self.name, self.reason),
         }

@@ -1,36 +1,143 @@
-//! What an `.await` does with the future that waits in a slot.
+//! What an `.await` does with its future.
+//!
+//! A function waits for one future at a time, so all of them share their bytes, in a `union`.
 
+use std::cell::{Cell, UnsafeCell};
+use std::marker::PhantomPinned;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::pin::Pin;
 use std::task::Poll;
 
-use super::slot::Slot;
 use crate::frames::Coroutine;
 use crate::frames::chain::{Continuation, call};
 
-// Awaiting a coroutine links its frames to the caller's. These inherent methods win over
-// `Await::resume` wherever rustc knows the type.
-impl<T, Source> Slot<Coroutine<T, Source>> {
-    /// Runs the callee, and drops it once it has returned.
+/// A field of a machine's `union Wait`.
+pub type Awaited<F> = ManuallyDrop<Waiting<F>>;
+
+/// The future of one `.await`.
+#[repr(C)]
+pub struct Waiting<F> {
+    current: Current,
+    future: UnsafeCell<MaybeUninit<F>>,
+    /// Its own callees point into it.
+    _pinned: PhantomPinned,
+}
+
+/// Says which future the union holds, if any. It comes first in each field, so all share it.
+#[repr(transparent)]
+pub(super) struct Current(Cell<Option<&'static Kind>>);
+
+/// One static table for each type of future.
+pub(super) struct Kind {
+    drop: unsafe fn(*const Current),
+    pub type_name: fn() -> &'static str,
+    pub size: usize,
+}
+
+impl Current {
+    pub(super) const fn none() -> Current {
+        Current(Cell::new(None))
+    }
+
+    pub(super) fn kind(&self) -> Option<&'static Kind> {
+        self.0.get()
+    }
+
+    /// Drops the future, if there is one.
     ///
     /// # Safety
-    /// The slot is full, and belongs to the frame that got `continuation`.
+    /// `current` points to a whole union of [`Awaited`] fields, whose future is not running.
     #[inline]
-    pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(call((*self.in_place()).root, continuation)) }
+    pub(super) unsafe fn clear(current: *const Current) {
+        // SAFETY: `begin` noted the kind of the future that it stored, and it is taken only once.
+        unsafe {
+            if let Some(kind) = (*current).0.take() {
+                (kind.drop)(current);
+            }
+        }
     }
 }
 
-impl<T, Source> Slot<Pin<Box<Coroutine<T, Source>>>> {
+impl<F> Waiting<F> {
+    const KIND: Kind = Kind {
+        // SAFETY: this kind is noted only in a `Waiting<F>` that holds its future.
+        drop: |current| unsafe { (*current.cast::<Self>()).place().drop_in_place() },
+        type_name: std::any::type_name::<F>,
+        size: size_of::<F>(),
+    };
+
+    #[inline]
+    fn place(&self) -> *mut F {
+        self.future.get().cast()
+    }
+
+    #[inline]
+    fn future(&self) -> *mut F {
+        debug_assert!(
+            self.current.kind().is_some(),
+            "`#[suspend]` wrote a machine that resumes no future: please report this function"
+        );
+        self.place()
+    }
+
+    /// Keeps the future.
+    ///
+    /// # Safety
+    /// The function's last await has ended.
+    #[inline]
+    pub unsafe fn begin(&self, future: impl IntoFuture<IntoFuture = F>) {
+        // SAFETY: no other future is in the union.
+        unsafe { self.place().write(future.into_future()) };
+        self.current.0.set(Some(const { &Self::KIND }));
+    }
+
+    /// # Safety
+    /// The future is there, and nothing borrows it.
+    #[inline]
+    unsafe fn finish<T>(&self, step: Poll<T>) -> Poll<T> {
+        finished(step, || {
+            self.current.0.set(None);
+            // SAFETY: the union is marked empty first, so a panic cannot lead to a second drop.
+            unsafe { self.place().drop_in_place() }
+        })
+    }
+}
+
+/// An awaited future is dropped when its await ends.
+#[inline]
+pub(super) fn finished<T>(step: Poll<T>, drop_future: impl FnOnce()) -> Poll<T> {
+    step.map(|output| {
+        // As in rustc's own code, the output leaks if the future's destructor panics.
+        let output = ManuallyDrop::new(output);
+        drop_future();
+        ManuallyDrop::into_inner(output)
+    })
+}
+
+// Awaiting a coroutine links its frames to the caller's. These inherent methods win over
+// `Await::resume` wherever rustc knows the type.
+impl<T, Source> Waiting<Coroutine<T, Source>> {
+    /// Runs the callee, and drops it once it has returned.
+    ///
+    /// # Safety
+    /// This future was begun last, in the frame that got `continuation`.
+    #[inline]
+    pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
+        // SAFETY: the running frame owns the callee, which returns a `T`.
+        unsafe { self.finish(call((*self.future()).root, continuation)) }
+    }
+}
+
+impl<T, Source> Waiting<Pin<Box<Coroutine<T, Source>>>> {
     /// The same for a recursive call that is boxed, as rustc demands of an `async fn`.
     ///
     /// # Safety
-    /// The slot is full, and belongs to the frame that got `continuation`.
+    /// This future was begun last, in the frame that got `continuation`.
     #[inline]
     pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(call((*self.in_place()).deref().root, continuation)) }
+        // SAFETY: the running frame owns the callee, which returns a `T`.
+        unsafe { self.finish(call((*self.future()).deref().root, continuation)) }
     }
 }
 
@@ -39,28 +146,14 @@ pub trait Await<T> {
     /// Polls the future, and drops it once it is done.
     ///
     /// # Safety
-    /// The slot is full, and does not move while it is.
+    /// This future was begun last, in a frame that does not move.
     unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T>;
 }
 
-impl<F: Future> Await<F::Output> for Slot<F> {
+impl<F: Future> Await<F::Output> for Waiting<F> {
     #[inline]
     unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<F::Output> {
-        // SAFETY: the caller's promise.
-        unsafe { self.finish(Pin::new_unchecked(&mut *self.in_place()).poll(continuation.context)) }
-    }
-}
-
-impl<F> Slot<F> {
-    /// An awaited future is dropped when its await ends.
-    #[inline]
-    unsafe fn finish<T>(&self, step: Poll<T>) -> Poll<T> {
-        step.map(|output| {
-            // As in rustc's own code, the output leaks if the future's destructor panics.
-            let output = std::mem::ManuallyDrop::new(output);
-            // SAFETY: nothing borrows a future that is being awaited.
-            unsafe { self.clear() };
-            std::mem::ManuallyDrop::into_inner(output)
-        })
+        // SAFETY: the future is there, and stays in place until it is dropped.
+        unsafe { self.finish(Pin::new_unchecked(&mut *self.future()).poll(continuation.context)) }
     }
 }

@@ -14,6 +14,39 @@ pub fn any<T>() -> T {
     never()
 }
 
+/// A value as against a place: `moved(x)` moves `x`, and what is left of it after a method call or
+/// a `match` is dropped at the end of the statement.
+#[inline(always)]
+pub fn moved<T>(value: T) -> T {
+    value
+}
+
+/// Has rustc check a block that never runs.
+pub fn verified(_block: impl Future) -> ! {
+    never()
+}
+
+/// In such a block, stands for a temporary that is pinned in the frame.
+pub fn pinned<T>(_place: &mut T) -> std::pin::Pin<&mut T> {
+    never()
+}
+
+/// In such a block, gives a value of the same type.
+pub fn like<T>(_value: &T) -> T {
+    never()
+}
+
+/// In such a block, gives `value`. The second argument must have been initialised by then.
+pub fn first<T, U>(value: T, _after: U) -> T {
+    value
+}
+
+/// std's own macros. Where this glob is imported, a call of another macro of the same name is
+/// ambiguous, and does not compile.
+pub mod standard_macros {
+    pub use std::vec;
+}
+
 /// Takes the value of an await that stands where `()` is expected.
 #[inline]
 pub fn unit((): ()) {}
@@ -43,17 +76,6 @@ pub fn not_constant<T>(value: T) -> T {
     value
 }
 
-/// Lets `release_dead` drop variables between making a future and awaiting it.
-pub trait Release: Sized {
-    /// Gives the future.
-    #[must_use]
-    fn after_release(self, _drops: ()) -> Self {
-        self
-    }
-}
-
-impl<T> Release for T {}
-
 /// Compiles if `Some`, `None`, `Ok` and `Err` mean what they usually do.
 pub fn standard(_: &[Option<()>], _: &[Result<(), ()>]) {}
 
@@ -72,6 +94,9 @@ pub fn unborrowed<T>(_: &mut T) {}
 
 /// Compiles if nobody can see a `T` being dropped.
 pub fn plain<T: Plain + ?Sized>() {}
+
+/// The same for the type of a value.
+pub fn plain_value<T: Plain>(_: &T) {}
 
 /// A type whose drop only frees memory.
 #[diagnostic::on_unimplemented(

@@ -1,29 +1,46 @@
 //! What the code that `#[suspend]` writes is made of. Only generated code calls it.
 //!
-//! It is no part of the public interface, and changes together with the macro.
+//! It is no part of the public interface. Items are only ever added, since a file that
+//! `cargo unawait expand` wrote must keep building.
 
+mod arguments;
 mod awaits;
+mod call;
+mod captures;
 mod checks;
+mod guards;
+mod heirs;
+mod last_call;
 mod moves;
 mod opaque;
-pub(crate) mod slot;
+mod operators;
+mod released;
+mod rows;
+mod slot;
+mod step;
 mod sugar;
 
 pub use std::mem::{drop, forget};
 pub use std::ops::ControlFlow::{Break, Continue};
 pub use std::option::Option::{None, Some};
-// A step is a `Poll`, so that `?` on a `Result` works in a machine just as it is written.
+pub use std::result::Result::{Err, Ok};
 pub use std::task::Poll as Step;
 pub use std::task::Poll::{Pending as Suspended, Ready as Done};
 
 pub use crate::frames::Coroutine;
 pub use crate::frames::chain::Continuation;
-pub use crate::frames::table::Crosses::{Borrowed, Destructor, Live, LiveInUse, Shared};
-pub use crate::frames::table::{Crosses, Show, Shown, Table};
-pub use awaits::Await;
+pub use awaits::{Await, Awaited};
+pub use call::Returns;
+pub use captures::Captures;
 pub use checks::*;
-pub use moves::*;
-pub use opaque::{Ended, Exit, Opaque, rest, returned};
+pub use guards::{Detached, See, SeePart, Seen};
+pub use heirs::{closure_in, pause};
+pub use last_call::{Boxed, Unboxed};
+pub use moves::{Moved, Parts, bound, forget_part, leaking};
+pub use opaque::{Ended, Exit, Opaque, requoted, rest, returned};
+pub use operators::{Borrows, Left, Overloaded, left_side, settled};
+pub use released::Crosses::{Borrowed, Destructor, Live, LiveInUse, Shared};
+pub use released::{Crosses, Release, Show, Shown, Table, compared, value_comes_first};
 pub use slot::{Remains, Scope, Slot, Whole};
 pub use sugar::Arm::{Next, This};
 pub use sugar::*;

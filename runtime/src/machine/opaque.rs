@@ -10,6 +10,7 @@ use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
+use super::heirs::{Heir, bequeath, pause};
 use super::moves::Parts;
 use super::slot::Slot;
 use crate::frames::chain::Continuation;
@@ -26,21 +27,12 @@ pub enum Ended<V, T> {
 
 /// A macro that is running, or has ended and still holds its temporaries.
 pub struct Opaque<V, T> {
-    block: Option<Pin<Box<dyn Block<T>>>>,
+    block: Option<Pin<Box<dyn Future<Output = T>>>>,
     exit: Exit<V, T>,
-    /// The variable that takes the block over, as the block has what is left of it.
-    heir: Option<*const Cell<Option<Keeper>>>,
+    /// The variables whose remains are in the block, oldest first.
+    heirs: Vec<Heir>,
     ended: bool,
 }
-
-/// An ended macro, kept only to drop what it left of a variable.
-pub(crate) type Keeper = Pin<Box<dyn Kept>>;
-
-pub(crate) trait Kept {}
-impl<F> Kept for F {}
-
-trait Block<T>: Future<Output = T> + Kept {}
-impl<F: Future> Block<F::Output> for F {}
 
 /// The block's way to report.
 pub struct Exit<V, T>(Rc<Cell<Option<Ended<V, T>>>>);
@@ -49,11 +41,7 @@ impl<V, T> Exit<V, T> {
     /// Reports, and goes on only when the macro's scope ends.
     pub fn with(&self, ended: Ended<V, T>) -> impl Future<Output = ()> + use<V, T> {
         self.0.set(Some(ended));
-        let mut reported = false;
-        std::future::poll_fn(move |_| match std::mem::replace(&mut reported, true) {
-            true => Poll::Ready(()),
-            false => Poll::Pending,
-        })
+        pause()
     }
 
     /// Reports a value that borrows the macro's temporaries.
@@ -65,7 +53,7 @@ impl<V, T> Exit<V, T> {
         value: Borrowing,
     ) -> impl Future<Output = ()> + use<V, T, Borrowing> {
         const { assert!(size_of::<Borrowing>() == size_of::<V>()) }
-        // SAFETY: the caller's promise.
+        // SAFETY: the two types differ only in lifetimes, so they have the same bytes.
         self.with(Ended::Value(unsafe {
             std::mem::transmute_copy(&std::mem::ManuallyDrop::new(value))
         }))
@@ -83,16 +71,16 @@ impl<V, T> Slot<Opaque<V, T>> {
     /// Keeps the block that runs the macro.
     pub unsafe fn enter<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V, T>) -> F) {
         let exit = Exit(Rc::new(Cell::new(None)));
-        let block: Pin<Box<dyn Block<T> + '_>> = Box::pin(block(Exit(exit.0.clone())));
+        let block: Pin<Box<dyn Future<Output = T> + '_>> = Box::pin(block(Exit(exit.0.clone())));
         // SAFETY: the frame drops the block before anything that it borrows.
         unsafe {
             self.save(Opaque {
                 block: Some(std::mem::transmute::<
-                    Pin<Box<dyn Block<T> + '_>>,
-                    Pin<Box<dyn Block<T>>>,
+                    Pin<Box<dyn Future<Output = T> + '_>>,
+                    Pin<Box<dyn Future<Output = T>>>,
                 >(block)),
                 exit,
-                heir: None,
+                heirs: Vec::new(),
                 ended: false,
             });
         }
@@ -100,14 +88,14 @@ impl<V, T> Slot<Opaque<V, T>> {
 
     /// What the macro leaves of `variable` is dropped when that variable would be.
     pub unsafe fn bequeath<U>(&self, variable: &Slot<U, Parts<U>>) {
-        // SAFETY: the caller's promise.
-        unsafe { (*self.in_place()).heir = Some(&raw const variable.remains.keeper) }
+        // SAFETY: `enter` has just filled the slot, and the block has not started.
+        unsafe { (*self.pointer()).heirs.push(variable.heir()) }
     }
 
     /// Runs the macro until it ends or waits.
     pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<Ended<V, T>> {
-        // SAFETY: the caller's promise.
-        let opaque = unsafe { &mut *self.in_place() };
+        // SAFETY: `enter` has filled the slot, and nothing else reaches into it.
+        let opaque = unsafe { &mut *self.pointer() };
         let block = opaque.block.as_mut().expect("only `drop` takes the block");
         if let Poll::Ready(result) = block.as_mut().poll(continuation.context) {
             return Poll::Ready(Ended::Return(result));
@@ -120,11 +108,12 @@ impl<V, T> Slot<Opaque<V, T>> {
 
 impl<V, T> Drop for Opaque<V, T> {
     fn drop(&mut self) {
-        if let (Some(mut block), Some(heir), true) = (self.block.take(), self.heir, self.ended) {
-            // The block now leaves the macro's scope, and stops before that of the variable.
+        let has_heirs = self.ended && !self.heirs.is_empty();
+        if let Some(mut block) = self.block.take().filter(|_| has_heirs) {
+            // The block now leaves the macro's scope, and stops before that of any variable.
             let _ = block.as_mut().poll(&mut Context::from_waker(Waker::noop()));
-            // SAFETY: the variable is older than the macro, so its slot is still there.
-            unsafe { (*heir).set(Some(block)) }
+            // SAFETY: the variables are older than the macro, so their slots are still there.
+            unsafe { bequeath(block, &self.heirs) }
         }
     }
 }
@@ -133,3 +122,18 @@ impl<V, T> Drop for Opaque<V, T> {
 pub fn returned<T>(block: impl Future<Output = T>) -> Poll<T> {
     pin!(block).poll(&mut Context::from_waker(Waker::noop()))
 }
+
+/// Gives back an error of `ensure!` as a message in which the condition has `self` for `this`.
+pub fn requoted(error: &dyn std::fmt::Display, this: &str) -> String {
+    let message = error.to_string();
+    let (condition, values) = message.split_at(message.rfind('`').unwrap_or(0));
+    let words = condition.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+    let renamed = words.map(|word| match word.strip_prefix(this) {
+        Some(rest) if !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') => {
+            format!("self{rest}")
+        }
+        _ => word.to_owned(),
+    });
+    renamed.collect::<String>() + values
+}
+

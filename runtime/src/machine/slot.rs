@@ -2,22 +2,31 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomPinned;
-use std::mem::{MaybeUninit, needs_drop};
+use std::mem::{ManuallyDrop, MaybeUninit, forget, needs_drop};
 
 /// One promoted variable and its drop flag.
 ///
 /// # Safety
-/// A slot checks nothing. Each unsafe method stands for a use of the variable, and that use
+/// Only a debug build checks that a slot has a value. Each unsafe method stands for a use of the variable, and that use
 /// must be one that rustc accepted at the same place in the source function.
 // A byte buffer starts at a word boundary: see `Aligned`.
 #[repr(C, align(4))]
 pub struct Slot<T, R: Remains<T> = Whole> {
     value: UnsafeCell<MaybeUninit<T>>,
-    /// Whether the value is still to be dropped. A value that is `Copy` can be read without it.
-    full: Cell<bool>,
+    state: Cell<State>,
     pub(crate) remains: R,
     /// Other fields of the frame point into this one, also while the frame is being dropped.
     _aliased: PhantomPinned,
+}
+
+/// A slot of zeroes is empty.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+enum State {
+    Empty = 0,
+    Full,
+    /// The value has left. Its bytes are still there, and are still good if it is `Copy`.
+    Taken,
 }
 
 // SAFETY: every access is an unsafe method, and rustc checked in the source which threads make it.
@@ -47,7 +56,7 @@ impl<T> Remains<T> for Whole {
     #[inline]
     unsafe fn drop_remains(&self, value: Option<*mut T>) {
         if let Some(value) = value {
-            // SAFETY: the caller's promise.
+            // SAFETY: the slot was full, and no part of the value has left.
             unsafe { value.drop_in_place() }
         }
     }
@@ -66,68 +75,107 @@ impl<T, R: Remains<T>> Slot<T, R> {
     /// A variable that has no value yet.
     #[inline]
     pub fn empty() -> Self {
-        Self::with(MaybeUninit::uninit(), false)
-    }
-
-    /// An argument.
-    #[inline]
-    pub fn new(value: T) -> Self {
-        Self::with(MaybeUninit::new(value), true)
-    }
-
-    #[inline]
-    fn with(value: MaybeUninit<T>, full: bool) -> Self {
         Slot {
-            value: UnsafeCell::new(value),
-            full: Cell::new(full),
+            value: UnsafeCell::new(MaybeUninit::uninit()),
+            state: Cell::new(State::Empty),
             remains: R::default(),
             _aliased: PhantomPinned,
         }
     }
 
-    /// Where the variable lies. Borrows through this pointer outlive a suspension.
+    /// Makes the slot empty, and leaves the bytes of its value alone.
+    ///
+    /// # Safety
+    /// `slot` points to memory for a slot that nothing uses yet.
+    #[inline]
+    pub(crate) unsafe fn initialise(slot: *mut Self) {
+        // SAFETY: the two fields lie in that memory.
+        unsafe {
+            (&raw mut (*slot).state).write(Cell::new(State::Empty));
+            (&raw mut (*slot).remains).write(R::default());
+        }
+    }
+
+    /// Where the variable lies, with a value or without.
     #[inline]
     pub fn in_place(&self) -> *mut T {
         self.value.get().cast()
     }
 
+    /// Where the variable's value lies. Borrows through this pointer outlive a suspension.
+    #[inline]
+    #[track_caller]
+    pub fn pointer(&self) -> *mut T {
+        let state = self.state.get();
+        debug_assert!(
+            state == State::Full || state == State::Taken && !needs_drop::<T>(),
+            "`#[suspend]` wrote a machine that reads an empty slot: please report this function"
+        );
+        self.in_place()
+    }
+
     /// Assigns the variable, dropping any value it had.
     #[inline]
     pub unsafe fn save(&self, value: T) {
-        /// Like an assignment, this stores the new value even if dropping the old one panics.
-        struct Store<'slot, T, R: Remains<T>>(&'slot Slot<T, R>, MaybeUninit<T>);
+        // SAFETY: rustc accepted an assignment here, so nothing borrows the old value.
+        unsafe {
+            if needs_drop::<T>() && (self.is_full() || !self.remains.is_whole()) {
+                return self.replace(value);
+            }
+            self.fill(&value);
+        }
+        forget(value);
+    }
+
+    /// Like an assignment, this stores the new value even if dropping the old one panics.
+    unsafe fn replace(&self, value: T) {
+        struct Store<'slot, T, R: Remains<T>>(&'slot Slot<T, R>, ManuallyDrop<T>);
         impl<T, R: Remains<T>> Drop for Store<'_, T, R> {
-            #[inline]
             fn drop(&mut self) {
-                // SAFETY: the slot has just been emptied, and the value is read once.
-                unsafe { self.0.in_place().write(self.1.assume_init_read()) };
-                self.0.full.set(true);
+                // SAFETY: the slot has just been emptied, and the value is never dropped here.
+                unsafe { self.0.fill(&self.1) }
             }
         }
-        let _store = Store(self, MaybeUninit::new(value));
-        // SAFETY: the caller's promise.
+        let _store = Store(self, ManuallyDrop::new(value));
+        // SAFETY: as in `save`.
         unsafe { self.clear() }
+    }
+
+    /// Copies `value` in. To pass it by value would cost a debug build one more copy on the stack.
+    ///
+    /// # Safety
+    /// The slot has nothing to drop, and the caller forgets `value`.
+    #[inline]
+    unsafe fn fill(&self, value: &T) {
+        // SAFETY: a value that is being assigned lies outside the slot.
+        unsafe { self.in_place().copy_from_nonoverlapping(value, 1) };
+        self.state.set(State::Full);
     }
 
     /// Declares a variable that stays in place, and gives the pointer to it.
     #[inline]
     pub unsafe fn put(&self, value: T) -> *mut T {
-        // SAFETY: the caller's promise.
-        unsafe { self.hold(value) }.in_place()
+        // SAFETY: any value that is still there belongs to a scope that has ended.
+        unsafe {
+            self.clear();
+            self.fill(&value);
+        }
+        forget(value);
+        self.in_place()
     }
 
     /// Keeps a temporary.
     #[inline]
     pub unsafe fn hold(&self, value: T) -> &Self {
-        // SAFETY: the caller's promise.
-        unsafe { self.save(value) };
+        // SAFETY: a temporary is declared as a variable is.
+        unsafe { self.put(value) };
         self
     }
 
     /// Keeps a temporary and borrows it: `&value`.
     #[inline]
     pub unsafe fn lend<'any>(&self, value: T) -> &'any T {
-        // SAFETY: the caller's promise.
+        // SAFETY: rustc checked that the borrow ends before the temporary does.
         unsafe { &*self.put(value) }
     }
 
@@ -138,17 +186,18 @@ impl<T, R: Remains<T>> Slot<T, R> {
         reason = "rustc checked the borrow in the source"
     )]
     pub unsafe fn lend_mut<'any>(&self, value: T) -> &'any mut T {
-        // SAFETY: the caller's promise.
+        // SAFETY: as in `lend`.
         unsafe { &mut *self.put(value) }
     }
 
     /// Moves the value out. Its bytes stay, since a `Copy` value may still be borrowed.
     #[inline]
     pub unsafe fn take(&self) -> T {
-        self.full.set(false);
+        let value = self.pointer();
+        self.state.set(State::Taken);
         self.remains.reset();
-        // SAFETY: the caller's promise.
-        unsafe { self.in_place().read() }
+        // SAFETY: rustc accepted a move here, so the value is whole, and the state says it has left.
+        unsafe { value.read() }
     }
 
     /// Copies the value.
@@ -157,19 +206,19 @@ impl<T, R: Remains<T>> Slot<T, R> {
     where
         T: Copy,
     {
-        // SAFETY: the caller's promise.
-        unsafe { *self.in_place() }
+        // SAFETY: rustc accepted a read here, so the value is there.
+        unsafe { *self.pointer() }
     }
 
     /// Copies or reborrows a value that is read again. If it has a destructor after all, the
     /// later read cannot be reached, and this is a move.
     #[inline]
     pub unsafe fn reuse(&self) -> T {
-        // SAFETY: the caller's promise.
+        // SAFETY: rustc accepted a use by value here, and no copy is made of what has a destructor.
         unsafe {
             match needs_drop::<T>() {
                 true => self.take(),
-                false => self.in_place().read(),
+                false => self.pointer().read(),
             }
         }
     }
@@ -177,7 +226,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
     /// Drops the value, if there is one: the variable's scope ends.
     #[inline]
     pub unsafe fn clear(&self) {
-        let value = (needs_drop::<T>() && self.full.replace(false)).then(|| self.in_place());
+        let was_full = needs_drop::<T>() && self.state.replace(State::Empty) == State::Full;
+        let value = was_full.then(|| self.in_place());
         // SAFETY: the flag is already down, so a panic cannot lead to a second drop.
         unsafe { self.remains.drop_remains(value) }
     }
@@ -188,23 +238,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
         Scope(self)
     }
 
-    /// The slot itself, for a closure that outlives this resume.
-    #[inline]
-    pub unsafe fn detach<'any>(&self) -> &'any Self {
-        // SAFETY: the frame is on the heap, and outlives whatever borrows its variables.
-        unsafe { &*std::ptr::from_ref(self) }
-    }
-
-    /// Keeps the future of an `.await`.
-    #[inline]
-    pub unsafe fn begin(&self, future: impl IntoFuture<IntoFuture = T>) {
-        // SAFETY: the last await at this label has ended, so the slot is empty.
-        unsafe { self.in_place().write(future.into_future()) };
-        self.full.set(true);
-    }
-
     pub(crate) fn is_full(&self) -> bool {
-        self.full.get()
+        self.state.get() == State::Full
     }
 }
 
@@ -223,7 +258,7 @@ impl<T, R: Remains<T>> Scope<'_, T, R> {
     /// The variable's scope goes on at the next label.
     #[inline]
     pub fn keep(self) {
-        std::mem::forget(self);
+        forget(self);
     }
 }
 

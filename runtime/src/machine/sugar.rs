@@ -1,7 +1,6 @@
-//! Stable stand-ins for what rustc uses when it takes `?`, `for` and `+=` apart.
+//! Stable stand-ins for what rustc uses when it takes `?` and `for` apart.
 
 use std::convert::Infallible;
-use std::mem::MaybeUninit;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::Poll;
 
@@ -112,7 +111,7 @@ impl<I: Iterator> Slot<I> {
     /// See [`Slot`].
     #[inline]
     pub unsafe fn iterate(&self, items: impl IntoIterator<IntoIter = I>) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the loop starts here, so nothing borrows an older iterator.
         unsafe { self.save(items.into_iter()) }
     }
 
@@ -122,64 +121,12 @@ impl<I: Iterator> Slot<I> {
     /// See [`Slot`].
     #[inline]
     pub unsafe fn next(&self) -> Option<I::Item> {
-        // SAFETY: the caller's promise.
-        unsafe { (*self.in_place()).next() }
+        // SAFETY: `iterate` has filled the slot, and an item cannot borrow its iterator.
+        unsafe { (*self.pointer()).next() }
     }
 }
 
-/// Whether operators on `T` are built in. `TypeId` would need `'static`, so this goes by the name,
-/// which for any other type has a path in it.
-fn is_primitive<T: ?Sized>() -> bool {
-    const PRIMITIVES: &str =
-        "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char";
-    PRIMITIVES
-        .split(' ')
-        .any(|name| name == std::any::type_name::<T>())
-}
-
-/// Whether `place += value` evaluates `value` first, as it does when both are primitive.
-pub fn value_comes_first<P, V>(_place: &Slot<*mut P>, _value: &Slot<V>) -> bool {
-    is_primitive::<P>() && is_primitive::<V>()
-}
-
-/// The left side of a comparison: a copy if it is primitive, and else a borrow.
-pub struct Compared<T: ?Sized> {
-    place: *const T,
-    copy: MaybeUninit<u128>,
-}
-
-/// Evaluates the left side of a comparison.
-///
-/// # Safety
-/// Unless `T` is primitive, `place` stays borrowed for as long as the result is used.
-pub unsafe fn compared<T: ?Sized>(place: &T) -> Compared<T> {
-    let mut copy = MaybeUninit::<u128>::uninit();
-    if is_primitive::<T>() {
-        let bytes = std::ptr::from_ref(place).cast::<u8>();
-        // SAFETY: no primitive is larger than `u128`.
-        unsafe { bytes.copy_to(copy.as_mut_ptr().cast(), size_of_val(place)) }
-    }
-    Compared { place, copy }
-}
-
-impl<T: ?Sized> std::ops::Deref for Compared<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        let mut place = self.place;
-        // SAFETY: a pointer to a primitive is thin. Any other place is still borrowed.
-        unsafe {
-            if is_primitive::<T>() {
-                (&raw mut place)
-                    .cast::<*const u128>()
-                    .write(self.copy.as_ptr());
-            }
-            &*place
-        }
-    }
-}
-
-/// Which arm of a `select!` or a `match` was taken: this one, or one of the next.
+/// Which arm of a `match` was taken: this one, or one of the next.
 pub enum Arm<A, B> {
     /// This arm, with what it binds.
     This(A),
@@ -194,20 +141,20 @@ pub enum Arm<A, B> {
 #[inline]
 pub unsafe fn nothing<T>() -> T {
     assert!(size_of::<T>() == 0, "a block without a tail gives `()`");
-    // SAFETY: the caller's promise.
+    // SAFETY: `T` is `()`, which has no bytes to read.
     unsafe { std::ptr::dangling::<T>().read() }
 }
 
 /// The type `!`, which stable Rust can name only as a function's result.
-pub type Never = <fn() -> ! as Returns>::Output;
+pub type Never = <fn() -> ! as Function>::Output;
 
 /// See [`Never`].
-pub trait Returns {
+pub trait Function {
     /// The function's result.
     type Output;
 }
 
-impl<T> Returns for fn() -> T {
+impl<T> Function for fn() -> T {
     type Output = T;
 }
 

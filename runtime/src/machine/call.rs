@@ -1,0 +1,227 @@
+//! One call of a `#[suspend]` function: how its arguments, arms and table become a coroutine.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::task::Poll;
+
+use super::arguments::{Argument, ArgumentSlots, Arguments, Types};
+use super::step::{Fallible, Stepped};
+use super::awaits::Current;
+use super::checks::never;
+use super::rows::Rows;
+use super::slot::{Remains, Slot};
+use crate::frames::Coroutine;
+use crate::frames::chain::Continuation;
+use crate::frames::node::{self, Body};
+use crate::frames::table::Table;
+
+/// A frame of up to this many bytes is emptied by zeroing it. A larger one is emptied slot by slot.
+const SMALL_FRAME: usize = 256;
+
+/// Stands for the type of the function's result.
+pub struct Returns<T>(PhantomData<fn() -> T>);
+
+impl<T> Clone for Returns<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Returns<T> {}
+
+impl<T> Returns<T> {
+    /// Names the type.
+    #[inline]
+    #[allow(clippy::new_without_default, reason = "only generated code calls it")]
+    pub fn new() -> Self {
+        Returns(PhantomData)
+    }
+
+    /// In code that never runs, tells rustc what a `return` must give.
+    pub fn any(self) -> T {
+        never()
+    }
+
+    /// Starts a call, whose variables are an `F` and whose futures are a `W`.
+    #[inline]
+    pub fn call<F, W, L>(self, start: L) -> Call<T, L, F, W, (), ()> {
+        Call {
+            start,
+            arguments: (),
+            arms: (),
+            types: PhantomData,
+        }
+    }
+}
+
+impl<T: Fallible> Returns<T> {
+    /// What the arms of a function with a `?` return for this result.
+    #[inline]
+    pub fn done(self, result: T) -> T::Step {
+        result.done()
+    }
+}
+
+/// A call that is being put together.
+pub struct Call<T, L, F, W, Arguments, Arms> {
+    start: L,
+    arguments: Arguments,
+    arms: Arms,
+    types: PhantomData<Types<(T, F, W)>>,
+}
+
+impl<T, L, F, W, A> Call<T, L, F, W, A, ()> {
+    /// Gives the next argument, and the way to its slot.
+    #[inline]
+    pub fn argument<V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R> + Copy>(
+        self,
+        value: V,
+        slot: Find,
+    ) -> Call<T, L, F, W, Argument<A, V, R, Find>, ()> {
+        Call {
+            start: self.start,
+            arguments: Argument(self.arguments, value, slot, PhantomData),
+            arms: (),
+            types: PhantomData,
+        }
+    }
+
+    /// Gives the code that runs at each resume, until it is `Done` or `Suspended`.
+    #[inline]
+    pub fn arms<'frame, R>(self, arms: R) -> Call<T, L, F, W, A, Arms<'frame, R, Poll<T>>>
+    where
+        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Poll<T>,
+        (F, W): 'frame,
+    {
+        self.with(Arms(arms, PhantomData))
+    }
+
+    /// The same for a function with a `?`, which must be able to return an `Err` or a `None` as it
+    /// is. `Done` and `Suspended` are then inside an `Ok` or a `Some`.
+    #[inline]
+    pub fn try_arms<'frame, R>(self, arms: R) -> Call<T, L, F, W, A, Arms<'frame, R, T::Step>>
+    where
+        T: Fallible,
+        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> T::Step,
+        (F, W): 'frame,
+    {
+        self.with(Arms(arms, PhantomData))
+    }
+
+    #[inline]
+    fn with<R>(self, arms: R) -> Call<T, L, F, W, A, R> {
+        Call {
+            start: self.start,
+            arguments: self.arguments,
+            arms,
+            types: PhantomData,
+        }
+    }
+}
+
+impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S> Call<T, L, F, W, A, Arms<'frame, R, S>>
+where
+    A: Arguments<F>,
+    R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
+    S: Stepped<T>,
+{
+    /// Gives the table for inspection, and puts the frame on the heap.
+    ///
+    /// # Safety
+    /// `F` is a struct of slots, all of which `table` lists truly. `W` is a `repr(C)` union of
+    /// `Awaited` fields, or `()`. `L` has no fields. The arms do what the body `Source` does.
+    #[inline]
+    pub unsafe fn table<Source, D>(self, table: D) -> Coroutine<T, Source>
+    where
+        D: Fn(L, &F, &mut Rows<'_>),
+    {
+        // A name that the macro did not see would be captured here, and dangle after the call.
+        const {
+            assert!(
+                size_of::<R>() + size_of::<D>() == 0,
+                "`#[suspend]` has missed a variable that a macro uses: bind it with `let` first"
+            );
+        }
+        let (start, arguments, arms) = (self.start, self.arguments, self.arms);
+        // SAFETY: every field is written, and zeroes are an empty slot. A label owns nothing.
+        unsafe {
+            let label = std::ptr::read(&start);
+            let fill = |machine: *mut Machine<'frame, T, L, F, W, A::Slots, R, S, D>| {
+                let frame = &raw mut (*machine).frame;
+                match size_of::<F>() <= SMALL_FRAME {
+                    true => frame.write_bytes(0, 1),
+                    false => table(label, &*frame, &mut Rows::emptying()),
+                }
+                if size_of::<W>() > 0 {
+                    (&raw mut (*machine).wait).cast::<Current>().write(Current::none());
+                }
+                (&raw mut (*machine).code).write((arguments.store(&*frame), arms, table));
+            };
+            Coroutine::from_root(node::allocate(start, fill))
+        }
+    }
+}
+
+/// The closure that holds the `match`, and what it returns.
+pub struct Arms<'frame, R, Step>(R, PhantomData<Types<(&'frame (), Step)>>);
+
+/// What lies on the heap. The awaited future is the youngest value, so it is dropped first.
+struct Machine<'frame, T, L, F, W, Slots, R, S, D> {
+    wait: Wait<W>,
+    frame: F,
+    code: (Slots, Arms<'frame, R, S>, D),
+    types: PhantomData<Types<(T, L)>>,
+}
+
+#[repr(transparent)]
+struct Wait<W>(MaybeUninit<W>);
+
+impl<W> Wait<W> {
+    #[inline]
+    fn current(&self) -> Option<*const Current> {
+        (size_of::<W>() > 0).then_some(self.0.as_ptr().cast())
+    }
+}
+
+impl<W> Drop for Wait<W> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(current) = self.current() {
+            // SAFETY: `W` is a union of `Awaited` fields, and a frame that is dropped is not running.
+            unsafe { Current::clear(current) }
+        }
+    }
+}
+
+impl<'frame, T, L, F: 'frame, W: 'frame, Slots, R, S, D> Body
+    for Machine<'frame, T, L, F, W, Slots, R, S, D>
+where
+    Slots: ArgumentSlots<F>,
+    R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
+    S: Stepped<T>,
+    D: Fn(L, &F, &mut Rows<'_>),
+{
+    type Label = L;
+    type Output = T;
+
+    #[inline]
+    unsafe fn resume(&self, label: &mut L, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
+        // SAFETY: the frame is on the heap, and outlives whatever borrows its variables.
+        let (frame, wait) = unsafe { (&*std::ptr::from_ref(&self.frame), &*self.wait.0.as_ptr()) };
+        (self.code.1.0)(label, frame, wait, continuation).into_step()
+    }
+
+    unsafe fn drop_arguments(&self, _: L) {
+        // SAFETY: the body has not run, so nothing borrows its arguments.
+        unsafe { self.code.0.clear(&self.frame) }
+    }
+
+    unsafe fn describe(&self, label: L, table: &mut Table) {
+        // SAFETY: `table` wrote the head of the union.
+        if let Some(kind) = self.wait.current().and_then(|current| unsafe { (*current).kind() }) {
+            table.awaited((kind.type_name)(), kind.size);
+        }
+        (self.code.2)(label, &self.frame, &mut Rows::describing(table));
+    }
+}
+

@@ -1,0 +1,83 @@
+//! The bindings of a `match` arm while its guard runs, as in `Some(name) if is_free(name).await`.
+#![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
+
+use std::mem::ManuallyDrop;
+
+use super::moves::bound;
+use super::slot::Slot;
+
+/// A binding as a match guard sees it while it awaits: borrowed, and not yet moved.
+pub enum Seen<T> {
+    /// The binding is a part of the matched value.
+    Part(*const T),
+    /// The binding is a reference, which the match itself may have made.
+    Reference(ManuallyDrop<T>),
+}
+
+/// Makes a [`Seen`]. Its inherent methods win over [`SeePart`] for references.
+pub struct See<'guard, T>(pub &'guard T);
+
+impl<'a, T: ?Sized> See<'_, &'a T> {
+    /// Copies the reference.
+    pub unsafe fn seen(self) -> Seen<&'a T> {
+        Seen::Reference(ManuallyDrop::new(self.0))
+    }
+}
+
+impl<'a, T: ?Sized> See<'_, &'a mut T> {
+    /// Copies the reference, which the guard can only read through.
+    pub unsafe fn seen(self) -> Seen<&'a mut T> {
+        // SAFETY: the original is not used after the guard has started.
+        Seen::Reference(ManuallyDrop::new(unsafe { bound(self.0) }))
+    }
+}
+
+/// See [`See`].
+pub trait SeePart<T> {
+    /// Points at the part.
+    unsafe fn seen(self) -> Seen<T>;
+}
+
+impl<T> SeePart<T> for See<'_, T> {
+    unsafe fn seen(self) -> Seen<T> {
+        Seen::Part(self.0)
+    }
+}
+
+impl<T> Slot<Seen<T>> {
+    /// Where the guard finds its binding.
+    pub unsafe fn binding(&self) -> *const T {
+        // SAFETY: the guard filled the slot before it began to wait.
+        match unsafe { &*self.in_place() } {
+            Seen::Part(part) => *part,
+            Seen::Reference(reference) => &raw const **reference,
+        }
+    }
+}
+
+/// A reference that can forget where it was reborrowed from.
+pub trait Detached<'any> {
+    /// The same reference, with any lifetime.
+    type Reference;
+
+    /// The caller keeps what it points to in place, for as long as it is used.
+    unsafe fn detached(self) -> Self::Reference;
+}
+
+impl<'any, T: ?Sized + 'any> Detached<'any> for &mut T {
+    type Reference = &'any mut T;
+
+    unsafe fn detached(self) -> &'any mut T {
+        // SAFETY: rustc checked the borrow's real lifetime in the source.
+        unsafe { &mut *std::ptr::from_mut(self) }
+    }
+}
+
+impl<'any, T: ?Sized + 'any> Detached<'any> for &T {
+    type Reference = &'any T;
+
+    unsafe fn detached(self) -> &'any T {
+        // SAFETY: rustc checked the borrow's real lifetime in the source.
+        unsafe { &*std::ptr::from_ref(self) }
+    }
+}

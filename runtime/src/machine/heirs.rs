@@ -1,0 +1,117 @@
+//! Variables that only rustc can drop, because only it knows what was moved out of them.
+//!
+//! `unknown!(a, b)` may consume `a`, or one field of it, or nothing. So the variables move into an
+//! `async` block, where they are real ones, and that block stays suspended once the macro has run.
+//! Each variable's slot then *inherits* the block: when its scope ends, the block goes on just far
+//! enough to drop what is left of that variable.
+#![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
+
+use std::cell::{Cell, RefCell};
+use std::mem::{ManuallyDrop, transmute, transmute_copy};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use super::checks::never;
+
+/// Where a variable's slot keeps its share of a block.
+pub struct Heir(pub(super) *const Cell<Option<Keeper>>);
+
+/// One variable's share of a suspended block.
+pub(crate) struct Keeper {
+    estate: Rc<RefCell<Estate>>,
+    /// How many of the block's variables are older than this one.
+    older: usize,
+}
+
+struct Estate {
+    /// It is gone once the oldest variable is, or a destructor has panicked.
+    block: Option<Pin<Box<dyn Step>>>,
+    /// How many variables it still has.
+    left: usize,
+}
+
+trait Step {
+    fn step(self: Pin<&mut Self>);
+}
+
+impl<F: Future> Step for F {
+    fn step(self: Pin<&mut Self>) {
+        let _ = self.poll(&mut Context::from_waker(Waker::noop()));
+    }
+}
+
+/// Shares out a block that is suspended in the scopes of `heirs`, which are oldest first. After the
+/// scope of each but the oldest it must [`pause`].
+///
+/// # Safety
+/// The slots of the heirs are there, and are cleared before anything that the block borrows.
+pub(super) unsafe fn bequeath<F: Future + ?Sized>(block: Pin<Box<F>>, heirs: &[Heir]) {
+    let block: Pin<Box<dyn Step + '_>> = Box::pin(block);
+    // SAFETY: the block is dropped with its oldest heir, while what it borrows is still there.
+    let block = unsafe { transmute::<Pin<Box<dyn Step + '_>>, Pin<Box<dyn Step>>>(block) };
+    let (block, left) = (Some(block), heirs.len());
+    let estate = Rc::new(RefCell::new(Estate { block, left }));
+    for (older, heir) in heirs.iter().enumerate() {
+        let estate = estate.clone();
+        // SAFETY: the slot is there.
+        unsafe { (*heir.0).set(Some(Keeper { estate, older })) }
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        let mut estate = self.estate.borrow_mut();
+        let Some(mut block) = estate.block.take().filter(|_| self.older > 0) else {
+            return;
+        };
+        while estate.left > self.older {
+            estate.left -= 1;
+            block.as_mut().step();
+        }
+        estate.block = Some(block);
+    }
+}
+
+/// Suspends once.
+pub fn pause() -> impl Future<Output = ()> {
+    let mut paused = false;
+    std::future::poll_fn(move |_| match std::mem::replace(&mut paused, true) {
+        true => Poll::Ready(()),
+        false => Poll::Pending,
+    })
+}
+
+/// Runs `block` until it has made a closure of real variables, and leaves it to their `heirs`.
+pub unsafe fn closure_in<Closure, Block: Future>(
+    heirs: &[Heir],
+    block: impl FnOnce(Made<Closure>) -> Block,
+) -> Closure {
+    let mut made = None;
+    let mut block = Box::pin(block(Made(&raw mut made)));
+    block.as_mut().step();
+    // SAFETY: the block borrows only from the frame, and its variables are the heirs' own.
+    unsafe { bequeath(block, heirs) };
+    made.expect("the block makes its closure at once")
+}
+
+/// The way out of [`closure_in`].
+pub struct Made<Closure>(*mut Option<Closure>);
+
+impl<Closure> Made<Closure> {
+    /// Only for its type: says which closure it is, in code that cannot be reached.
+    pub fn is(&self, _unreached: (), _closure: Closure) -> ! {
+        never()
+    }
+
+    /// Hands over the closure, which may borrow the block's variables, and suspends.
+    pub unsafe fn give<Borrowing>(
+        &self,
+        closure: Borrowing,
+    ) -> impl Future<Output = ()> + use<Closure, Borrowing> {
+        const { assert!(size_of::<Borrowing>() == size_of::<Closure>()) }
+        // SAFETY: `closure_in` is still running, and the two types differ only in lifetimes.
+        unsafe { *self.0 = Some(transmute_copy(&ManuallyDrop::new(closure))) };
+        pause()
+    }
+}

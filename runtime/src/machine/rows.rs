@@ -1,0 +1,262 @@
+//! Reads the table at the end of a machine, and decides which values may be shown.
+//!
+//! A row is `"total: live 1-2, borrowed 3 lent"`: the variable, then each run of labels that it
+//! crosses, with the reason. Words after that say what the macro could not rule out there:
+//!
+//! | word | the value is hidden |
+//! | --- | --- |
+//! | `lent` | always: something may hold a `&mut` to it |
+//! | `moved` | always: it may not be whole |
+//! | `reborrowed` | if it is a `&mut` |
+//! | `stale` | unless its type is known to borrow nothing |
+//! | `behind:name` | like `stale`, if the older variable `name` is a `&mut` |
+//!
+//! A `*` after the reason keeps the value out of `snapshot()`.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::fmt::Debug;
+use std::mem::needs_drop;
+use std::ops::{Deref, Range, RangeInclusive};
+use std::panic::Location;
+
+use super::slot::{Remains, Slot};
+use super::sugar::Never;
+use crate::frames::Coroutine;
+use crate::frames::table::{Row, Table};
+use crate::inspect::{Hidden, Reason};
+
+/// What a machine lists its slots to.
+pub struct Rows<'table> {
+    /// Without it, each slot is made empty.
+    table: Option<&'table mut Table>,
+    /// The variables so far that are a `&mut`.
+    unique: Vec<&'static str>,
+}
+
+impl<'table> Rows<'table> {
+    #[inline]
+    pub(super) fn emptying() -> Self {
+        let (table, unique) = (None, Vec::new());
+ Rows { table, unique }
+    }
+
+    pub(super) fn describing(table: &'table mut Table) -> Self {
+        let (table, unique) = (Some(table), Vec::new());
+ Rows { table, unique }
+    }
+
+    /// Says at which label the frame stands. `labels` is like `"greet: Start 9, FetchName 10"`.
+    #[inline]
+    #[track_caller]
+    pub fn at(&mut self, label: usize, labels: &'static str) {
+        if let Some(table) = &mut self.table {
+            head(table, Location::caller().file(), label, labels);
+        }
+    }
+
+    /// Lists a slot. Older ones come first.
+    ///
+    /// # Safety
+    /// `row` is true of the slot.
+    #[inline]
+    pub unsafe fn add(&mut self, row: &'static str, slot: Listed<'_>) {
+        match &mut self.table {
+            // SAFETY: the frame is new.
+            None => unsafe { (slot.empty)(slot.address) },
+            // SAFETY: the row is true.
+            Some(table) => unsafe { add(table, &mut self.unique, row, &slot) },
+        }
+    }
+}
+
+fn head(table: &mut Table, file: &'static str, label: usize, text: &'static str) {
+    let (function, labels) = text.split_once(": ").unwrap_or_default();
+    let labels = labels.split(", ").filter_map(|label| {
+        let (name, line) = label.split_once(' ')?;
+        Some((name, line.parse().ok()?))
+    });
+    table.head((function, file), label, labels);
+}
+
+/// Labels in a row that a variable crosses in the same way.
+struct Run {
+    reason: Reason,
+    labels: RangeInclusive<usize>,
+    doubts: &'static str,
+    in_snapshot: bool,
+}
+
+impl Run {
+    fn parse(text: &'static str) -> Option<Run> {
+        let mut words = text.splitn(3, ' ');
+        let (reason, labels) = (words.next()?, words.next()?);
+        let (first, last) = labels.split_once('-').unwrap_or((labels, labels));
+        Some(Run {
+            reason: match reason.trim_end_matches('*') {
+                "borrowed" => Reason::Borrowed,
+                "live" => Reason::Live,
+                _ => Reason::Destructor,
+            },
+            labels: first.parse().ok()?..=last.parse().ok()?,
+            doubts: words.next().unwrap_or_default(),
+            in_snapshot: !reason.ends_with('*'),
+        })
+    }
+}
+
+/// # Safety
+/// The row is true of the slot, whose frame is not running.
+unsafe fn add(table: &mut Table, unique: &mut Vec<&'static str>, row: &'static str, slot: &Listed<'_>) {
+    let (name, runs) = row.split_once(": ").unwrap_or((row, ""));
+    let runs: Vec<Run> = runs.split(", ").filter_map(Run::parse).collect();
+    let at = |label| runs.iter().find(|run| run.labels.contains(&label));
+    let here = at(table.label());
+    let words = || here.map_or("moved", |run| run.doubts).split(' ');
+    let doubts = |word| words().any(|doubt| doubt == word);
+    let mut owners = words().filter_map(|doubt| doubt.strip_prefix("behind:"));
+    let is_stale = doubts("stale") || owners.any(|owner| unique.contains(&owner));
+    unique.extend((slot.kind == Kind::Unique).then_some(name));
+    // SAFETY: `peek` made these from a slot that is still borrowed.
+    let (is_full, is_whole) = unsafe { (slot.state)(slot.address) };
+    // rustc's own future holds each argument and whatever has a destructor, so `Send` covers those.
+    let is_on_its_thread = slot.kind >= Kind::Sync || slot.needs_drop || at(0).is_some();
+    let value = match slot.value {
+        None => Err(Hidden::NoDebug),
+        _ if !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
+        _ if doubts("lent") || doubts("reborrowed") && slot.kind == Kind::Unique => Err(Hidden::Lent),
+        _ if is_stale && slot.kind != Kind::Data => Err(Hidden::Stale),
+        _ if !is_on_its_thread => Err(Hidden::NotSync),
+        // SAFETY: it is whole, what it points to is there, and it may be shared on this thread.
+        Some(value) => Ok(unsafe { &*value }),
+    };
+    table.row(Row {
+        name,
+        type_name: (slot.type_name)(),
+        size: slot.size,
+        is_full,
+        reason_at: &|label| at(label).map(|run| run.reason),
+        value,
+        in_snapshot: here.is_some_and(|run| run.in_snapshot) && slot.kind != Kind::Unique,
+    });
+}
+
+/// A slot with its type hidden.
+pub struct Listed<'slot> {
+    address: *const (),
+    empty: unsafe fn(*const ()),
+    /// Whether it is full, and whether it is whole.
+    state: unsafe fn(*const ()) -> (bool, bool),
+    type_name: fn() -> &'static str,
+    size: usize,
+    needs_drop: bool,
+    kind: Kind,
+    value: Option<*const (dyn Debug + 'slot)>,
+}
+
+/// What rustc knows of a variable's type.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+enum Kind {
+    Unique,
+    Any,
+    Sync,
+    Data,
+}
+
+/// Asks rustc what a slot's type can do. Each of these has a `show` if the type meets its bound,
+/// and dereferences to the next, so the call finds the first that fits.
+#[repr(transparent)]
+pub struct Peek<'slot, T, R: Remains<T>, const CHOICE: u8>(&'slot Slot<T, R>);
+
+impl<T, R: Remains<T>> Slot<T, R> {
+    /// See [`Peek`].
+    #[inline]
+    pub fn peek(&self) -> Peek<'_, T, R, 0> {
+        Peek(self)
+    }
+}
+
+macro_rules! choices {
+    ($($choice:literal => $next:literal: $kind:ident if [$($bound:tt)*], $value:expr;)*) => {$(
+        impl<'slot, T: $($bound)*, R: Remains<T>> Peek<'slot, T, R, $choice> {
+            /// The slot for [`Rows::add`].
+            #[inline]
+            pub fn show(&self) -> Listed<'slot> {
+                listed(self.0, Kind::$kind, $value(self.0.in_place()))
+            }
+        }
+
+        impl<'slot, T, R: Remains<T>> Deref for Peek<'slot, T, R, $choice> {
+            type Target = Peek<'slot, T, R, $next>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                // SAFETY: both are one reference to the slot.
+                unsafe { &*std::ptr::from_ref(self).cast() }
+            }
+        }
+    )*};
+}
+
+choices! {
+    0 => 1: Data if [Data + Debug], printable;
+    1 => 2: Unique if [Unique + Debug], printable;
+    2 => 3: Unique if [Unique], |_| None;
+    3 => 4: Sync if [Debug + Sync], printable;
+    4 => 5: Any if [Debug], printable;
+}
+
+#[inline]
+fn printable<'slot, T: Debug + 'slot>(value: *mut T) -> Option<*const (dyn Debug + 'slot)> {
+    Some(value)
+}
+
+impl<'slot, T, R: Remains<T>> Peek<'slot, T, R, 5> {
+    /// The slot for [`Rows::add`], with no way to print it.
+    #[inline]
+    pub fn show(&self) -> Listed<'slot> {
+        listed(self.0, Kind::Any, None)
+    }
+}
+
+#[inline]
+fn listed<'slot, T, R: Remains<T>>(
+    slot: &'slot Slot<T, R>,
+    kind: Kind,
+    value: Option<*const (dyn Debug + 'slot)>,
+) -> Listed<'slot> {
+    Listed {
+        address: std::ptr::from_ref(slot).cast(),
+        // SAFETY: the address is this slot's, whose fields but the value are all cells.
+        empty: |address| unsafe { Slot::<T, R>::initialise(address.cast_mut().cast()) },
+        state: |address| {
+            // SAFETY: the address is this slot's.
+            let slot = unsafe { &*address.cast::<Slot<T, R>>() };
+            (slot.is_full(), slot.remains.is_whole())
+        },
+        type_name: std::any::type_name::<T>,
+        size: size_of::<T>(),
+        needs_drop: needs_drop::<T>(),
+        kind,
+        value,
+    }
+}
+
+/// A type whose `Debug` follows no reference and minds no thread.
+pub trait Data {}
+
+macro_rules! data {
+    ($([$($parameter:ident),*] $type:ty),*) => { $(impl<$($parameter: Data),*> Data for $type {})* };
+    ($($type:ty),*) => { $(impl Data for $type {})* };
+}
+data!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool, char);
+data!((), Never, String, std::time::Duration, std::time::Instant, std::path::PathBuf);
+data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T] BTreeSet<T>);
+data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
+data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));
+impl<T: Data, const N: usize> Data for [T; N] {}
+impl<T, Source> Data for Coroutine<T, Source> {}
+
+/// A type that a method can borrow mutably although its variable is not `mut`.
+pub trait Unique {}
+impl<T: ?Sized> Unique for &mut T {}
+impl<T: Unique> Unique for Box<T> {}
