@@ -18,10 +18,19 @@ pub struct Arguments {
     input: Input,
     /// One async fn, with #[suspend] or without: `greet`, `Type::method`, or a line number
     name: Option<String>,
+    /// Build the crate, and print rustc's own layout of the future as an enum
+    #[arg(long)]
+    rustc: bool,
+    #[command(flatten)]
+    cargo: crate::project::Flags,
 }
 
 /// Runs the subcommand.
 pub fn run(arguments: Arguments) -> Result<()> {
+    if arguments.rustc {
+        let name = arguments.name.as_deref();
+        return crate::layout::run(&arguments.input, name, &arguments.cargo);
+    }
     let source = arguments.input.read()?;
     let Some(name) = &arguments.name else {
         return crate::print(&whole_file(&source)?);

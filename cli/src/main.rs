@@ -3,6 +3,9 @@
 mod expand;
 mod explain;
 mod graph;
+mod layout;
+mod project;
+mod rustc;
 mod source;
 mod trace;
 
@@ -30,6 +33,7 @@ enum Command {
 const EXAMPLES: &str = "\
 Examples:
   cargo unawait explain src/server.rs Handler::run
+  cargo unawait explain --rustc --workspace --max-bytes 16384
   cargo unawait expand src/main.rs > machine.rs
   cargo unawait graph src/main.rs greet --format svg > greet.svg
   cargo unawait trace --example greet --output greet.html";
@@ -38,6 +42,9 @@ Examples:
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
+    if let Some(outcome) = rustc::stand_in() {
+        return outcome.unwrap_or_else(|error| fail(&error));
+    }
     // Cargo passes a subcommand its own name first; a direct call does not.
     let mut arguments: Vec<_> = env::args_os().collect();
     if arguments.get(1).is_some_and(|first| first == "unawait") {
@@ -53,11 +60,13 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            complain("error", AnsiColor::Red, &format!("{error:#}"));
-            ExitCode::FAILURE
-        }
+        Err(error) => fail(&error),
     }
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    complain("error", AnsiColor::Red, &format!("{error:#}"));
+    ExitCode::FAILURE
 }
 
 fn run(command: Command) -> Result<()> {
@@ -79,6 +88,12 @@ fn print(text: &str) -> Result<()> {
 /// Says on standard error that the command goes on with less than it wanted.
 fn warn(message: &str) {
     complain("warning", AnsiColor::Yellow, message);
+}
+
+/// Says on standard error what takes time, as cargo does.
+fn progress(verb: &str, what: &str) {
+    let style = AnsiColor::Green.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{style}{verb:>12}{style:#} {what}");
 }
 
 fn complain(level: &str, colour: AnsiColor, message: &str) {

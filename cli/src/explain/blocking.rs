@@ -1,12 +1,11 @@
 //! Finds well-known blocking calls by their names.
 
 use proc_macro2::Span;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, ExprMethodCall, Stmt, Token};
+use syn::{Expr, ExprCall, ExprMethodCall};
 
-use crate::source::{Function, Imports};
+use crate::source::{Function, Imports, MacroArguments};
 
 /// A call that blocks its thread.
 pub struct Call {
@@ -19,10 +18,12 @@ pub struct Call {
 /// The blocking calls that run on the function's own thread.
 pub fn calls(function: &Function) -> Vec<Call> {
     let mut finder = Finder {
-        imports: function.imports.clone(),
+        imports: function.context.imports.clone(),
         found: Vec::new(),
     };
-    finder.visit_block(&function.item.block);
+    if !function.context.dispatched {
+        finder.visit_block(&function.item.block);
+    }
     finder.found
 }
 
@@ -138,21 +139,13 @@ impl Visit<'_> for Finder {
 
     fn visit_block(&mut self, block: &syn::Block) {
         let outer = self.imports.clone();
-        self.imports
-            .add(block.stmts.iter().filter_map(|statement| match statement {
-                Stmt::Item(item) => Some(item),
-                _ => None,
-            }));
+        self.imports.add_block(block);
         visit::visit_block(self, block);
         self.imports = outer;
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-        arguments
-            .iter()
-            .flatten()
-            .for_each(|argument| self.visit_expr(argument));
+        MacroArguments::of(call).visit(self);
     }
 
     // A closure is how work is sent to another thread, and an item does not run here at all.

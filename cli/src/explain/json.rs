@@ -4,9 +4,12 @@ use serde::Serialize;
 use syn::spanned::Spanned;
 use unawait_transform::{Absence, Kind, State};
 
-use super::notes::Topic;
-use super::{Explanation, points, temporaries};
-use crate::source::Source;
+use super::explanation::Explanation;
+use super::note::Topic;
+use super::subject::{Subject, Suspension};
+use super::{compare, dropped, lingering, temporaries};
+use crate::rustc::Role;
+use crate::source::{Extent, Form};
 
 const VERSION: u32 = 1;
 
@@ -14,15 +17,21 @@ const VERSION: u32 = 1;
 struct Document<'a> {
     version: u32,
     edition: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compiler: Option<&'a str>,
     functions: Vec<Function<'a>>,
 }
 
 #[derive(Serialize)]
 struct Function<'a> {
     name: &'a str,
+    file: String,
     line: usize,
+    form: Form,
     annotated: bool,
     points: Vec<Point<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rustc: Option<Rustc<'a>>,
     notes: Vec<Note<'a>>,
 }
 
@@ -36,6 +45,9 @@ struct Point<'a> {
     variables: Vec<Variable<'a>>,
     temporaries: Vec<Variable<'a>>,
     not_kept: Vec<Variable<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rustc_may_keep: Option<Vec<&'a str>>,
+    dropped_on_cancel: Vec<Dropped<'a>>,
 }
 
 #[derive(Serialize)]
@@ -57,36 +69,137 @@ struct Note<'a> {
     help: &'a str,
 }
 
+#[derive(Serialize)]
+struct Dropped<'a> {
+    name: &'a str,
+    line: usize,
+    moved_into_awaited: bool,
+}
+
+#[derive(Serialize)]
+struct Rustc<'a> {
+    bytes: Option<u64>,
+    send: Option<bool>,
+    generic: bool,
+    instance: Option<&'a str>,
+    instances: usize,
+    cause: Option<&'a str>,
+    points: Vec<RustcPoint<'a>>,
+}
+
+#[derive(Serialize)]
+struct RustcPoint<'a> {
+    line: usize,
+    label: Option<&'a str>,
+    bytes: Option<u64>,
+    kept: Vec<Field<'a>>,
+    not_kept: Vec<Difference<'a>>,
+}
+
+#[derive(Serialize)]
+struct Field<'a> {
+    name: String,
+    #[serde(rename = "type")]
+    ty: &'a str,
+    bytes: Option<u64>,
+    role: Role,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Difference<'a> {
+    name: &'a str,
+    difference: &'a str,
+}
+
 /// The document, with a newline at its end.
-pub fn render(source: &Source, explanations: &[Explanation]) -> serde_json::Result<String> {
+pub fn render(
+    edition: u16,
+    compiler: Option<&str>,
+    explanations: &[Explanation],
+) -> serde_json::Result<String> {
     let document = Document {
         version: VERSION,
-        edition: source.edition,
+        edition,
+        compiler,
         functions: explanations.iter().map(function).collect(),
     };
     Ok(serde_json::to_string_pretty(&document)? + "\n")
 }
 
 fn function<'a>(explanation: &'a Explanation) -> Function<'a> {
+    let subject = explanation.subject;
     let notes = explanation.notes.iter().map(|note| Note {
         kind: note.topic,
-        line: note.span.start().line,
+        line: note.extent.line(),
         message: &note.message,
-        help: note.help,
+        help: &note.help,
     });
+    let points = subject.points().into_iter();
     Function {
-        name: &explanation.function.name,
-        line: *explanation.function.lines().start(),
-        annotated: explanation.function.attribute.is_some(),
-        points: points(&explanation.machine)
-            .into_iter()
-            .map(point)
-            .collect(),
+        name: &subject.body.function.name,
+        file: subject.body.source.path.display().to_string(),
+        line: subject.line(),
+        form: subject.body.function.form,
+        annotated: subject.body.function.attribute.is_some(),
+        points: points.map(|state| point(subject, state)).collect(),
+        rustc: rustc(explanation),
         notes: notes.collect(),
     }
 }
 
-fn point(state: &State) -> Point<'_> {
+fn rustc<'a>(explanation: &'a Explanation) -> Option<Rustc<'a>> {
+    let subject = explanation.subject;
+    let facts = subject.facts.filter(|_| subject.has_types())?;
+    let point = |suspension: Suspension<'a>| {
+        let kept = suspension.theirs.fields.iter().map(|field| Field {
+            name: compare::name(subject, field),
+            ty: &field.ty,
+            bytes: field.bytes,
+            role: field.role,
+            line: subject.extent_of(field).map(Extent::line),
+            difference: compare::why_only_theirs(subject, &suspension, field),
+        });
+        let not_kept = compare::only_ours(&suspension).into_iter();
+        let not_kept = not_kept.map(|(kept, difference)| Difference {
+            name: &kept.variable.name,
+            difference,
+        });
+        RustcPoint {
+            line: suspension.line,
+            label: suspension.ours.map(|ours| ours.label.as_str()),
+            bytes: suspension.theirs.bytes(),
+            kept: kept.collect(),
+            not_kept: not_kept.collect(),
+        }
+    };
+    Some(Rustc {
+        bytes: facts.bytes(),
+        send: facts.send,
+        generic: !subject.body.function.context.generics.is_empty(),
+        instance: facts.instances.first().map(|it| it.name.as_str()),
+        instances: facts.instances.len(),
+        cause: explanation.size_cause.as_deref(),
+        points: subject.suspensions().into_iter().map(point).collect(),
+    })
+}
+
+fn point<'a>(subject: &Subject, state: &'a State) -> Point<'a> {
+    let dropped::Dropped { moved, own } = dropped::at(subject, state);
+    let dropped = moved
+        .into_iter()
+        .map(|it| (it, true))
+        .chain(own.into_iter().map(|it| (it, false)));
+    let dropped = dropped.map(|(variable, moved_into_awaited)| Dropped {
+        name: &variable.name,
+        line: variable.span.start().line,
+        moved_into_awaited,
+    });
+    let lingering = lingering::at(subject, state).into_iter();
+    let lingering = lingering.map(|left| left.variable.name.as_str());
     let kept = |temporary| {
         let those = state
             .kept
@@ -111,6 +224,8 @@ fn point(state: &State) -> Point<'_> {
         variables: kept(false),
         temporaries: kept(true),
         not_kept: left.collect(),
+        rustc_may_keep: (!subject.has_types()).then(|| lingering.collect()),
+        dropped_on_cancel: dropped.collect(),
     }
 }
 

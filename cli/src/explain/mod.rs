@@ -1,37 +1,75 @@
-//! `explain`: what crosses each suspension point, and why.
+//! `explain`: what crosses each suspension point and why, and what that costs.
+//!
+//! `subject` holds what is known of each body. The modules that find notes read that, `explanation`
+//! calls them all, and `text`, `summary` and `json` print the result.
 
 mod blocking;
+mod calls;
+mod compare;
+mod crossings;
+mod dropped;
+mod explanation;
 mod guards;
+mod held;
 mod json;
-mod notes;
+mod lingering;
+mod note;
+mod races;
+mod received;
+mod send;
+mod size;
+mod subject;
+mod summary;
 mod temporaries;
 mod text;
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
-use unawait_transform::{Machine, State};
+use anyhow::{Result, bail};
+use clap::ValueEnum;
 
-use crate::source::{Function, Input};
-use notes::Note;
+use crate::project::{Flags, Project};
+use crate::rustc::{self, Report};
+use crate::source::{Form, edition_parser, printable};
+use explanation::Explanation;
+use note::{Topic, listed};
+use subject::Subjects;
 
-/// Show what each suspension point keeps in the frame, and why
+/// Show what each await keeps, and why a future is large, not Send, or unsafe to cancel
 ///
 /// A variable is kept because it is `borrowed`, because it is `live` (read again), or for its
-/// `destructor`. Notes point out a value kept only for its destructor, a guard held across an
-/// await, and a well-known blocking call.
+/// `destructor`. That describes the machine of #[suspend], and needs no build. With --rustc the
+/// crate is built, and rustc's own types, bytes and reasons are shown beside it.
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    input: Input,
-    /// One async fn: `greet`, `Type::method`, or a line number [default: all in the file]
+    /// A Rust file, a folder, a package or a workspace [default: the package here]
+    path: Option<PathBuf>,
+    /// One function, with its async blocks: `greet`, `Type::method`, or a line number [default: all]
     name: Option<String>,
+    /// Build the crate, and add what rustc keeps: types, bytes, Send, and guards by type
+    #[arg(long)]
+    rustc: bool,
+    /// Fail if a future has more bytes than this. Implies --rustc
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<u64>,
+    /// Fail if there is a note of this kind. Several may be given, with commas
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    deny: Vec<Topic>,
+    /// List every function, where a summary would be printed
+    #[arg(long)]
+    full: bool,
     /// How to print it
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// The edition of the source [default: from its Cargo.toml, or else 2024]
+    #[arg(long, value_name = "YEAR", value_parser = edition_parser())]
+    edition: Option<u16>,
+    #[command(flatten)]
+    cargo: Flags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Format {
     /// The source, with a table under each suspension point
     Text,
@@ -39,56 +77,140 @@ enum Format {
     Json,
 }
 
-/// All that is said about one function, in either format.
-struct Explanation<'source> {
-    function: &'source Function,
-    machine: Machine,
-    notes: Vec<Note>,
-}
+/// A future of more bytes gets a note, unless `--max-bytes` sets another limit.
+const LARGE: u64 = 1000;
 
-impl<'source> Explanation<'source> {
-    fn of(function: &'source Function, mut machine: Machine) -> Self {
-        temporaries::find_origins(function, &mut machine);
-        Explanation {
-            function,
-            notes: notes::about(function, &machine),
-            machine,
-        }
-    }
-}
+/// A project with more functions gets a summary.
+const MAX_LISTED: usize = 10;
 
-/// Runs the subcommand. A function that cannot be compiled does not hide the others.
-pub fn run(arguments: Arguments) -> Result<()> {
-    let source = arguments.input.read()?;
-    let functions = match &arguments.name {
-        Some(name) => source.select(name)?,
-        None => source.functions.iter().collect(),
-    };
-    let (mut explanations, mut errors) = (Vec::new(), Vec::new());
-    for function in functions {
-        match source.compile(function) {
-            Ok(machine) => explanations.push(Explanation::of(function, machine)),
-            Err(error) => errors.push(error.to_string()),
-        }
+/// Runs the subcommand. A file or a function that has an error does not hide the others.
+pub fn run(mut arguments: Arguments) -> Result<()> {
+    arguments.rustc |= arguments.max_bytes.is_some();
+    if arguments.name.is_none() && arguments.path.as_deref().is_some_and(is_name) {
+        arguments.name = arguments.path.take().map(|it| it.display().to_string());
     }
+    let (path, name) = (arguments.path.as_deref(), arguments.name.as_deref());
+    let mut project = Project::open(path, arguments.edition, &arguments.cargo, arguments.rustc)?;
+    let mut errors: Vec<_> = project.errors().map(str::to_owned).collect();
+    // A wrong name should not cost a build.
+    if let Err(error) = project.select(&project.bodies(), name) {
+        errors.push(error.to_string());
+        bail!(errors.join("\n       "));
+    }
+    let build = arguments
+        .rustc
+        .then(|| rustc::build(&mut project))
+        .transpose()?;
+    let bodies = project.bodies();
+    let report = build.map(|build| Report::of(&project, &bodies, &build));
+    let subjects = Subjects::new(&bodies, report.as_ref());
+
+    let mut selected = project.select(&bodies, name)?;
+    selected.retain(|&index| {
+        let subject = &subjects.all[index];
+        let Err(error) = subject.machine() else {
+            return true;
+        };
+        let function = subject.body.function;
+        if function.attribute.is_some()
+            || project.is_file() && function.form == Form::Function && !arguments.rustc
+        {
+            errors.push(error.to_owned());
+        } else {
+            crate::warn(&format!(
+                "{} has no machine of ours: {error}",
+                subject.title()
+            ));
+        }
+        subject.facts.is_some()
+    });
+    let max_bytes = arguments.max_bytes.unwrap_or(LARGE);
+    let explanations = explanation::all(&subjects, project.sources(), &selected, max_bytes);
+    errors.extend(report.iter().flat_map(|report| report.errors.clone()));
+    let mut printed = Ok(());
     if !explanations.is_empty() || errors.is_empty() {
-        match arguments.format {
-            Format::Json => crate::print(&json::render(&source, &explanations)?)?,
-            // This stream strips the colours, unless it is a terminal that wants them.
-            Format::Text => anstream::AutoStream::auto(io::stdout().lock())
-                .write_all(text::render(&source, &explanations).as_bytes())?,
-        }
+        printed = print(&arguments, &project, &explanations, report.as_ref());
     }
+    errors.extend(denials(&arguments, &explanations));
     match errors[..] {
-        [] => Ok(()),
-        _ => Err(anyhow!(errors.join("\n       "))),
+        [] => printed,
+        _ => bail!(errors.join("\n       ")),
     }
 }
 
-/// The suspension points, in the order of the source.
-fn points(machine: &Machine) -> Vec<&State> {
-    let states = machine.states.iter();
-    let mut points: Vec<_> = states.filter(|s| s.kind.is_suspension_point()).collect();
-    points.sort_by_key(|state| state.span.start());
-    points
+/// In `explain handle`, the only argument is a name, since there is no such path.
+fn is_name(argument: &Path) -> bool {
+    let text = argument.to_string_lossy();
+    let is_line = text
+        .rsplit_once(':')
+        .is_some_and(|(_, line)| line.parse::<usize>().is_ok());
+    !argument.exists() && (is_line || !text.contains(['/', '\\', '.']))
+}
+
+fn print(
+    arguments: &Arguments,
+    project: &Project,
+    explanations: &[Explanation],
+    report: Option<&Report>,
+) -> Result<()> {
+    let version = report.and_then(|report| report.version.as_deref());
+    if let Format::Json = arguments.format {
+        let first = explanations
+            .first()
+            .map(|it| it.subject.body.source)
+            .or(project.sources().first());
+        let edition = first.map_or(crate::source::LATEST_EDITION, |source| source.edition);
+        return crate::print(&json::render(edition, version, explanations)?);
+    }
+    let is_overview = arguments.name.is_none() && explanations.len() > 1;
+    let text = if explanations.is_empty() {
+        format!(
+            "{} has no async fn with a body\n",
+            printable(&project.title().display().to_string())
+        )
+    } else if is_overview
+        && explanations.len() > MAX_LISTED
+        && !project.is_file()
+        && !arguments.full
+    {
+        summary::render(explanations)
+    } else if is_overview {
+        text::render(explanations) + &summary::largest(explanations)
+    } else {
+        text::render(explanations)
+    };
+    let footer = match explanations.is_empty()
+        || explanations.iter().any(|it| it.subject.has_types())
+    {
+        true => "",
+        false if arguments.rustc => {
+            "\nThis describes the machine of #[suspend]. rustc's own future may keep more.\n"
+        }
+        false => {
+            "\nThis describes the machine of #[suspend]. rustc's own future may keep more: --rustc shows it.\n"
+        }
+    };
+    // This stream strips the colours, unless it is a terminal that wants them.
+    Ok(anstream::AutoStream::auto(io::stdout().lock()).write_all((text + footer).as_bytes())?)
+}
+
+/// An error for each kind of note that was found and is denied.
+fn denials(arguments: &Arguments, explanations: &[Explanation]) -> Vec<String> {
+    let denial = |&topic: &Topic| {
+        let flag = match arguments.max_bytes {
+            Some(bytes) if topic == Topic::Size => format!("--max-bytes {bytes}"),
+            _ if arguments.deny.contains(&topic) => {
+                format!("--deny {}", topic.to_possible_value()?.get_name())
+            }
+            _ => return None,
+        };
+        let found = explanations
+            .iter()
+            .filter(|it| it.notes.iter().any(|note| note.topic == topic));
+        let found: Vec<_> = found
+            .map(|it| format!("`{}`", it.subject.body.function.name))
+            .collect();
+        (!found.is_empty()).then(|| format!("{flag} rejects {}", listed(&found)))
+    };
+    Topic::value_variants().iter().filter_map(denial).collect()
 }

@@ -21,6 +21,14 @@ pub fn find_origins(function: &Function, machine: &mut Machine) {
     }
 }
 
+/// What to call a variable or a temporary in a sentence.
+pub fn in_sentence(variable: &Variable) -> String {
+    match variable.temporary {
+        true => describe(variable),
+        false => format!("`{}`", variable.name),
+    }
+}
+
 /// What to call a temporary in a sentence.
 pub fn describe(variable: &Variable) -> String {
     let text = |span: Span| span.source_text().map(|text| abridged(&text));

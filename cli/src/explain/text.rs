@@ -3,15 +3,20 @@
 use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
-use proc_macro2::Span;
 use unawait_transform::{Absence, Kept, Kind, Reason, State, Variable};
 use unicode_width::UnicodeWidthStr;
 
-use super::notes::{Note, Topic};
-use super::{Explanation, points, temporaries};
-use crate::source::{Source, printable};
+use super::dropped::{self, Dropped};
+use super::explanation::Explanation;
+use super::note::{Note, Topic, listed};
+use super::subject::{Subject, Suspension};
+use super::{compare, lingering, temporaries};
+use crate::project::Body;
+use crate::rustc::{Field, Role, describe_instance, grouped, in_bytes, types};
+use crate::source::{Extent, printable, shortened};
 
-const BOLD: Style = Style::new().bold();
+/// The style of a heading.
+pub const BOLD: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 const POINT: Style = AnsiColor::Cyan.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -21,47 +26,44 @@ const MAX_QUIET_LINES: usize = 8;
 const WIDTH: usize = 80;
 
 /// The text for all the functions, with ANSI colours.
-pub fn render(source: &Source, explanations: &[Explanation]) -> String {
-    let path = printable(&source.path.display().to_string());
-    if explanations.is_empty() {
-        return format!("{path} has no async fn with a body\n");
-    }
-    let lines: Vec<_> = source.text.lines().collect();
-    let texts = explanations
-        .iter()
-        .map(|each| function(&path, &lines, each));
-    texts.collect::<Vec<_>>().join("\n")
+pub fn render(explanations: &[Explanation]) -> String {
+    let texts: Vec<_> = explanations.iter().map(function).collect();
+    texts.join("\n")
 }
 
-fn function(path: &str, source: &[&str], explanation: &Explanation) -> String {
-    let Explanation {
-        function,
-        machine,
-        notes,
-    } = explanation;
+fn function(explanation: &Explanation) -> String {
+    let Explanation { subject, notes, .. } = explanation;
+    let Body {
+        source, function, ..
+    } = subject.body;
     let (first, last) = function.lines().into_inner();
-    let points = points(machine);
+    let (points, suspensions) = (subject.points(), subject.suspensions());
     let count = match points.len() {
+        _ if subject.machine().is_err() => "no machine of ours".to_owned(),
         0 => "no suspension point".to_owned(),
-        1 => "1 suspension point".to_owned(),
-        count => format!("{count} suspension points"),
+        count => counted(count, "suspension point"),
     };
-    let name = printable(&function.name);
+    let (name, path) = (
+        printable(&function.name),
+        printable(&source.path.display().to_string()),
+    );
     let mut listing = Listing {
-        source,
+        subject,
         gutter: last.to_string().len() + 1,
-        text: format!("{BOLD}{name}{BOLD:#} at {path}:{first} has {count}\n\n"),
+        text: format!(
+            "{BOLD}{name}{BOLD:#} at {path}:{first} has {count}\n{}\n",
+            verdict(explanation)
+        ),
     };
 
-    let declarations = points
-        .iter()
-        .flat_map(|point| &point.kept)
-        .map(|kept| kept.variable.span);
-    let places = points
+    let kept = points.iter().flat_map(|point| &point.kept);
+    let spans = points
         .iter()
         .map(|point| point.span)
-        .chain(notes.iter().map(|note| note.span));
-    let lines = places.chain(declarations).map(|span| span.start().line);
+        .chain(kept.map(|kept| kept.variable.span));
+    let lines = spans.map(|span| span.start().line);
+    let lines = lines.chain(notes.iter().map(|note| note.extent.line()));
+    let lines = lines.chain(suspensions.iter().map(|it| it.line));
     let within = lines.filter(|line| function.lines().contains(line));
     let of_interest: BTreeSet<_> = within.chain([first, last]).collect();
 
@@ -69,23 +71,77 @@ fn function(path: &str, source: &[&str], explanation: &Explanation) -> String {
     for line in of_interest {
         listing.quiet_lines(next, line);
         listing.source_line(line);
-        let is_here = |span: Span| span.start().line == line;
         for note in notes
             .iter()
-            .filter(|note| note.topic == Topic::Blocking && is_here(note.span))
+            .filter(|it| it.topic == Topic::Blocking && it.extent.line() == line)
         {
-            listing.underline(note.span, WARNING, "blocks");
+            listing.underline(note.extent, WARNING, "blocks");
         }
-        for point in points.iter().filter(|point| is_here(point.span)) {
+        for &point in points.iter().filter(|it| it.span.start().line == line) {
             listing.point(point);
+            suspensions
+                .iter()
+                .filter(|it| it.is_at(point))
+                .for_each(|it| listing.suspension(it));
+            listing.cancellation(point);
+        }
+        for hidden in suspensions
+            .iter()
+            .filter(|it| it.ours.is_none() && it.line == line)
+        {
+            listing.suspension(hidden);
         }
         next = line + 1;
     }
-    listing.text + &notes.iter().map(note).collect::<String>()
+    let notes = notes
+        .iter()
+        .map(|it| note(it, &format!("line {}", it.extent.line()), true));
+    listing.text + &notes.collect::<String>()
 }
 
-struct Listing<'source> {
-    source: &'source [&'source str],
+/// What rustc says of the future as a whole, in lines of their own.
+fn verdict(explanation: &Explanation) -> String {
+    let Some(facts) = explanation.subject.facts else {
+        return String::new();
+    };
+    let mut sentences = Vec::new();
+    if let Some(bytes) = facts.bytes() {
+        let cause = explanation.size_cause.as_ref();
+        let cause = cause.map_or_else(String::new, |cause| format!(": it {cause}"));
+        sentences.push(format!("rustc's future has {}{cause}.", in_bytes(bytes)));
+    }
+    if facts.states().is_none() {
+        sentences.push("rustc did not compile it, so it has no types or sizes.".to_owned());
+    } else if !explanation
+        .subject
+        .body
+        .function
+        .context
+        .generics
+        .is_empty()
+    {
+        sentences.push(describe_instance(&facts.instances));
+    }
+    let parameters: Vec<_> = facts
+        .send_depends_on
+        .iter()
+        .map(|it| format!("`{}`", types::short(it)))
+        .collect();
+    sentences.extend(match facts.send {
+        Some(true) => Some("It is `Send`.".to_owned()),
+        Some(false) => Some("It is not `Send`.".to_owned()),
+        None if parameters.is_empty() => None,
+        None => Some(format!(
+            "Whether it is `Send` depends on {}.",
+            listed(&parameters)
+        )),
+    });
+    let lines = wrapped(&printable(&sentences.join(" ")), " ").into_iter();
+    lines.map(|line| line + "\n").collect()
+}
+
+struct Listing<'a> {
+    subject: &'a Subject<'a>,
     gutter: usize,
     text: String,
 }
@@ -98,7 +154,10 @@ impl Listing<'_> {
     }
 
     fn source_line(&mut self, line: usize) {
-        self.row(&line.to_string(), &printable(self.source[line - 1]));
+        self.row(
+            &line.to_string(),
+            &printable(self.subject.body.source.line(line)),
+        );
     }
 
     fn quiet_lines(&mut self, start: usize, end: usize) {
@@ -113,16 +172,12 @@ impl Listing<'_> {
         (end - 2..end).for_each(|line| self.source_line(line));
     }
 
-    fn underline(&mut self, span: Span, style: Style, caption: &str) {
-        let (start, end) = (span.start(), span.end());
-        let line = self.source[start.line - 1];
+    fn underline(&mut self, extent: Extent, style: Style, caption: &str) {
+        let Extent { start, end } = extent;
+        let line = self.subject.body.source.line(start.0);
         let width = |chars| printable(&line.chars().take(chars).collect::<String>()).width();
-        let before = width(start.column);
-        let through = width(if end.line == start.line {
-            end.column
-        } else {
-            usize::MAX
-        });
+        let before = width(start.1);
+        let through = width(if end.0 == start.0 { end.1 } else { usize::MAX });
         let (space, marks) = (" ".repeat(before), "^".repeat(through - before));
         self.row("", &format!("{space}{style}{marks} {caption}{style:#}"));
     }
@@ -132,10 +187,9 @@ impl Listing<'_> {
             Kind::Opaque(name) => format!("{}: `{name}!` waits as one opaque step", point.label),
             _ => point.label.clone(),
         };
-        self.underline(point.span, POINT, &caption);
+        self.underline(point.span.into(), POINT, &caption);
 
-        let line = printable(self.source[point.span.start().line - 1]);
-        let margin = " ".repeat(line.len() - line.trim_start_matches(' ').len() + 2);
+        let margin = self.margin(point.span.start().line);
         if point.kept.is_empty() {
             self.row("", &format!("{margin}keeps only what it awaits"));
         }
@@ -154,15 +208,136 @@ impl Listing<'_> {
         ] {
             let left = point.left.iter().filter(|left| left.absence == absence);
             let names: Vec<_> = left.map(|l| distinct_name(&l.variable, point)).collect();
-            if names.is_empty() {
-                continue;
-            }
-            let lines = wrapped(&format!("{}: {meaning}", names.join(", ")), ", ");
-            for (index, line) in lines.iter().enumerate() {
-                let verb = if index == 0 { "omits" } else { "" };
-                self.row("", &format!("{margin}{FAINT}{verb:5} {line}{FAINT:#}"));
+            self.list(&margin, "omits", &names, &format!(": {meaning}"));
+        }
+        if !self.subject.has_types() {
+            let lingering = lingering::at(self.subject, point).into_iter();
+            let names: Vec<_> = lingering
+                .map(|it| distinct_name(&it.variable, point))
+                .collect();
+            self.list(
+                &margin,
+                "rustc may keep",
+                &names,
+                " to the end of the scope",
+            );
+        }
+    }
+
+    /// The table of what rustc keeps at one await.
+    fn suspension(&mut self, suspension: &Suspension) {
+        let (subject, margin) = (self.subject, self.margin(suspension.line));
+        let total = suspension
+            .theirs
+            .bytes()
+            .map_or_else(String::new, |it| format!(" {}", in_bytes(it)));
+        let hidden = if suspension.ours.is_none() {
+            " at an await on this line"
+        } else {
+            ""
+        };
+        self.row(
+            "",
+            &format!("{margin}{BOLD}rustc keeps{total}{hidden}:{BOLD:#}"),
+        );
+        let fields = &suspension.theirs.fields;
+        let is_minor = |field: &&Field| matches!(field.role, Role::Argument | Role::DropFlag);
+        let mut rows = Vec::new();
+        for field in fields.iter().filter(|it| !is_minor(it)) {
+            let why = compare::why_only_theirs(subject, suspension, field);
+            rows.push((
+                field.bytes,
+                compare::name(subject, field),
+                types::short(&field.ty),
+                why,
+            ));
+        }
+        for (role, name) in [
+            (Role::Argument, "(arguments)"),
+            (Role::DropFlag, "(drop flags)"),
+        ] {
+            let those: Vec<_> = fields.iter().filter(|it| it.role == role).collect();
+            let names: Vec<_> = those.iter().filter_map(|it| it.name.as_deref()).collect();
+            let detail = match role {
+                Role::Argument => format!("{}, as the call passed them", names.join(", ")),
+                _ => "whether a value is still to be dropped".to_owned(),
+            };
+            let bytes = those.iter().map(|it| it.bytes).sum();
+            rows.extend((!those.is_empty()).then(|| (bytes, name.to_owned(), detail, None)));
+        }
+        let figure = |bytes: Option<u64>| bytes.map_or("?".to_owned(), grouped);
+        let figures = rows.iter().map(|it| figure(it.0).len()).max().unwrap_or(0);
+        let names = rows.iter().map(|it| it.1.width()).max().unwrap_or(0);
+        for (bytes, name, ty, why) in rows {
+            let padding = " ".repeat(names - name.width());
+            let ty = shortened(&ty, WIDTH);
+            self.row(
+                "",
+                &format!(
+                    "{margin}  {:>figures$}  {name}{padding}  {ty}",
+                    figure(bytes)
+                ),
+            );
+            if let Some(why) = why {
+                let indent = " ".repeat(figures + names + 6);
+                self.row(
+                    "",
+                    &format!("{margin}{indent}{WARNING}only rustc:{WARNING:#} {why}"),
+                );
             }
         }
+        for (kept, why) in compare::only_ours(suspension) {
+            self.row(
+                "",
+                &format!(
+                    "{margin}{FAINT}rustc omits {}: {why}{FAINT:#}",
+                    kept.variable.name
+                ),
+            );
+        }
+    }
+
+    /// What is dropped if the function never goes on from `point`.
+    fn cancellation(&mut self, point: &State) {
+        let Dropped { moved, own } = dropped::at(self.subject, point);
+        let names = |variables: Vec<&Variable>| -> Vec<_> {
+            variables
+                .iter()
+                .map(|it| distinct_name(it, point))
+                .collect()
+        };
+        let awaited = match &names(moved)[..] {
+            [] => "what it awaits".to_owned(),
+            moved => format!("what it awaits (with {})", moved.join(", ")),
+        };
+        let margin = self.margin(point.span.start().line);
+        self.list(
+            &margin,
+            "a cancel drops",
+            &[vec![awaited], names(own)].concat(),
+            "",
+        );
+    }
+
+    /// Rows that begin with `verb`, have the `names`, and then `end`. None if there are no names.
+    fn list(&mut self, margin: &str, verb: &str, names: &[String], end: &str) {
+        if names.is_empty() {
+            return;
+        }
+        let lines = wrapped(&format!("{}{end}", names.join(", ")), ", ");
+        for (index, line) in lines.iter().enumerate() {
+            let (first, width) = (if index == 0 { verb } else { "" }, verb.len());
+            self.row(
+                "",
+                &format!("{margin}{FAINT}{first:width$} {line}{FAINT:#}"),
+            );
+        }
+    }
+
+    /// The indentation of the rows under a line.
+    fn margin(&self, line: usize) -> String {
+        let line = printable(self.subject.body.source.line(line));
+        " ".repeat(line.len() - line.trim_start_matches(' ').len() + 2)
     }
 }
 
@@ -193,17 +368,32 @@ fn distinct_name(variable: &Variable, point: &State) -> String {
     }
 }
 
-fn note(note: &Note) -> String {
-    let (level, style) = match note.topic {
-        Topic::Destructor => ("note", BOLD),
-        Topic::Guard | Topic::Blocking => ("warning", WARNING),
+/// A note after an empty line. `place` is such as `line 12`.
+pub fn note(note: &Note, place: &str, with_help: bool) -> String {
+    let (level, style) = match note.topic.is_warning() {
+        true => ("warning", WARNING),
+        false => ("note", BOLD),
     };
-    let line = note.span.start().line;
-    let mut text = format!("\n{style}{level}:{style:#} line {line}: {}", note.message);
-    for line in wrapped(note.help, " ") {
+    let mut text = format!(
+        "\n{style}{level}:{style:#} {place}: {}",
+        printable(&note.message)
+    );
+    for line in wrapped(&printable(&note.help), " ")
+        .iter()
+        .filter(|_| with_help)
+    {
         text += &format!("\n  {line}");
     }
     text + "\n"
+}
+
+/// `1 file`, or `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count as u64),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// Breaks a long text into lines, each after a `separator`.

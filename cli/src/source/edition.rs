@@ -5,7 +5,8 @@ use std::path::Path;
 use cargo_metadata::{Metadata, MetadataCommand};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-const LATEST: u16 = 2024;
+/// The edition of a file that belongs to no package.
+pub const LATEST: u16 = 2024;
 
 /// The edition of the package that holds `file`, or the latest if none does.
 pub fn of(file: &Path) -> u16 {

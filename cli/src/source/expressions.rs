@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Token};
 
-use super::Function;
+use super::functions::Function;
 
 /// Where each expression stands and what it makes, outer ones first.
 pub struct Expressions(Vec<(Span, Option<TokenStream>)>);

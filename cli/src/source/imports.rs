@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use syn::{Item, UseTree};
+use syn::{Item, Stmt, UseTree};
 
 /// The full path behind each imported name. A glob import adds none.
 #[derive(Clone, Default)]
@@ -17,6 +17,14 @@ impl Imports {
                 self.add_tree(&[], &item.tree);
             }
         }
+    }
+
+    /// Enters the `use` declarations among a block's statements.
+    pub fn add_block(&mut self, block: &syn::Block) {
+        self.add(block.stmts.iter().filter_map(|statement| match statement {
+            Stmt::Item(item) => Some(item),
+            _ => None,
+        }));
     }
 
     /// `path` with its first segment spelled out, and without generic arguments.

@@ -1,9 +1,15 @@
 //! A Rust file, and the `async fn`s in it.
 
+mod attributes;
+mod blocks;
 mod edition;
 mod expressions;
+mod extent;
+mod finder;
 mod functions;
 mod imports;
+mod macros;
+mod outline;
 mod select;
 
 use std::fs::File;
@@ -16,9 +22,18 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use unawait_transform::Machine;
 
+pub use attributes::take_attribute;
+pub use blocks::INFERRED;
+pub use edition::LATEST as LATEST_EDITION;
+pub use edition::parser as edition_parser;
 pub use expressions::Expressions;
-pub use functions::{Function, take_attribute};
+pub use extent::{Extent, Lines, Position};
+pub use finder::{Module, type_name};
+pub use functions::{Form, Function, Owner};
 pub use imports::Imports;
+pub use macros::{Arguments as MacroArguments, last_name};
+pub use outline::{Binding, Outline, Usage, Wait};
+pub use select::select;
 
 /// A parsed file. Its spans mean something only on the thread that read it.
 pub struct Source {
@@ -32,16 +47,23 @@ pub struct Source {
     pub edition: u16,
     /// Each `async fn` that has a body, in the order in which they begin.
     pub functions: Vec<Function>,
+    /// Each `async` block and closure, in that order too.
+    pub blocks: Vec<Function>,
+    /// The modules that it declares and other files hold.
+    pub modules: Vec<Module>,
+    /// Each named field of its structs: the struct, the field, and its type.
+    pub fields: Vec<(String, String, syn::Type)>,
+    lines: Lines,
 }
 
 /// The arguments that name a file.
 #[derive(clap::Args)]
 pub struct Input {
     /// A Rust source file
-    file: PathBuf,
+    pub file: PathBuf,
     /// The file's edition [default: from its Cargo.toml, or else 2024]
     #[arg(long, value_name = "YEAR", value_parser = edition::parser())]
-    edition: Option<u16>,
+    pub edition: Option<u16>,
 }
 
 impl Input {
@@ -56,13 +78,22 @@ const MAX_MEBIBYTES: u64 = 8;
 impl Source {
     /// Reads and parses a file. Without an `edition`, cargo is asked for it.
     pub fn read(path: &Path, edition: Option<u16>) -> Result<Source> {
+        Source::read_module(path, edition, &[])
+    }
+
+    /// The same for the file of a `module`, whose path then begins each function's name.
+    pub fn read_module(path: &Path, edition: Option<u16>, module: &[String]) -> Result<Source> {
         let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
         let mut source = Source {
             path: path.to_owned(),
+            lines: Lines::of(&text),
             text,
             header_end: 0,
             edition: edition.unwrap_or_else(|| edition::of(path)),
             functions: Vec::new(),
+            blocks: Vec::new(),
+            modules: Vec::new(),
+            fields: Vec::new(),
         };
         let syntax = parse(&source.text).map_err(|error| source.error(&error))?;
         source.header_end = match syntax.attrs.last() {
@@ -70,8 +101,42 @@ impl Source {
             None if source.text.starts_with("#!") => source.text.lines().next().map_or(0, str::len),
             None => 0,
         };
-        source.functions = functions::find(&syntax);
+        let found = finder::find(&syntax, module);
+        (source.functions, source.blocks) = (found.functions, found.blocks);
+        (source.modules, source.fields) = (found.modules, found.fields);
         Ok(source)
+    }
+
+    /// One line of the text. The first is 1.
+    pub fn line(&self, line: usize) -> &str {
+        self.lines.line(&self.text, line)
+    }
+
+    /// The text within an extent.
+    pub fn excerpt(&self, extent: Extent) -> &str {
+        let byte = |position| self.lines.byte(&self.text, position);
+        let bytes = byte(extent.start).zip(byte(extent.end));
+        let text = bytes.and_then(|(start, end)| self.text.get(start..end));
+        text.unwrap_or_default()
+    }
+
+    /// The `async fn`s that `name` means: at least one.
+    pub fn select(&self, name: &str) -> Result<Vec<&Function>> {
+        let all = self.functions.iter().map(|each| (&*self.path, each));
+        let found = select(&all.collect::<Vec<_>>(), name, &self.path)?;
+        Ok(found.into_iter().map(|at| &self.functions[at]).collect())
+    }
+
+    /// The one `async fn` that `name` means.
+    pub fn select_one(&self, name: &str) -> Result<&Function> {
+        match self.select(name)?[..] {
+            [function] => Ok(function),
+            ref several => bail!(
+                "{} has several async fns named `{name}`; give a longer name or a line number:{}",
+                self.path.display(),
+                select::list(several.iter().map(|&each| (&*self.path, each)), &self.path),
+            ),
+        }
     }
 
     /// The machine of one of this file's functions, whatever other attributes it has.
@@ -121,10 +186,15 @@ pub fn abridged(text: &str) -> String {
     let closed_up = [("\n.", "."), ("(\n", "("), (",\n)", ")"), ("\n", " ")];
     let close_up = |text: String, (open, closed): (&str, &str)| text.replace(open, closed);
     let text = printable(&closed_up.into_iter().fold(lines.join("\n"), close_up));
-    if text.chars().count() <= MAX_CHARS {
-        return text;
+    shortened(&text, MAX_CHARS)
+}
+
+/// At most `max_chars` of a text, the last of them `…` if it is longer.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
+        return text.to_owned();
     }
-    text.chars().take(MAX_CHARS - 1).chain(['…']).collect()
+    text.chars().take(max_chars - 1).chain(['…']).collect()
 }
 
 fn read_text(path: &Path) -> Result<String> {

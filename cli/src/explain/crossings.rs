@@ -1,0 +1,87 @@
+//! The notes that our machine's frame gives: guards by their names, and values kept only to be dropped.
+
+use std::collections::BTreeMap;
+
+use unawait_transform::{Reason, Variable};
+
+use super::guards::Guard;
+use super::note::{Note, Topic, listed};
+use super::subject::Subject;
+use super::temporaries;
+use crate::rustc::Role;
+
+/// At most one note for each variable. Where rustc gave types, those find the guards instead.
+pub fn notes(subject: &Subject) -> Vec<Note> {
+    let (mut crossings, suspensions) = (BTreeMap::new(), subject.suspensions());
+    for point in subject.points() {
+        let theirs = suspensions.iter().filter(|it| it.is_at(point));
+        for kept in &point.kept {
+            let variable = &kept.variable;
+            let mut fields = theirs.clone().filter_map(|it| it.field(variable));
+            if subject.has_types() && !fields.any(|it| it.dropped && it.role != Role::Capture) {
+                continue;
+            }
+            let identity = (variable.span.start(), &variable.name);
+            let labels = Vec::new();
+            let crossing = crossings
+                .entry(identity)
+                .or_insert(Crossing { variable, labels });
+            crossing.labels.push((&point.label, kept.reason));
+        }
+    }
+    let notes = crossings
+        .into_values()
+        .filter_map(|crossing| match subject.has_types() {
+            true => crossing.destructor(),
+            false => crossing.guard().or_else(|| crossing.destructor()),
+        });
+    notes.collect()
+}
+
+/// One variable, and each label that it crosses.
+struct Crossing<'machine> {
+    variable: &'machine Variable,
+    labels: Vec<(&'machine str, Reason)>,
+}
+
+impl Crossing<'_> {
+    fn guard(&self) -> Option<Note> {
+        let (guard, labels) = (Guard::by_name(self.variable)?, self.labels_where(|_| true)?);
+        let subject = temporaries::in_sentence(self.variable);
+        Some(Note {
+            topic: Topic::Guard,
+            extent: self.variable.span.into(),
+            message: format!(
+                "{subject} looks like {}, held across {labels}",
+                guard.noun()
+            ),
+            help: guard.help().to_owned(),
+        })
+    }
+
+    fn destructor(&self) -> Option<Note> {
+        let labels = self.labels_where(|reason| reason == Reason::Destructor)?;
+        let subject = temporaries::in_sentence(self.variable);
+        let help = match self.variable.temporary {
+            true => {
+                "If it has one that may run sooner, compute what you need in a `let` of its own."
+            }
+            false => {
+                "If it has one that may run sooner, end its scope with a block before the await. \
+                 After a `drop`, rustc still keeps the bytes of a variable that was borrowed."
+            }
+        };
+        Some(Note {
+            topic: Topic::Destructor,
+            extent: self.variable.span.into(),
+            message: format!("{subject} is kept across {labels} only for its destructor"),
+            help: help.to_owned(),
+        })
+    }
+
+    fn labels_where(&self, wanted: impl Fn(Reason) -> bool) -> Option<String> {
+        let labels = self.labels.iter().filter(|&&(_, reason)| wanted(reason));
+        let labels: Vec<_> = labels.map(|&(label, _)| label).collect();
+        (!labels.is_empty()).then(|| listed(&labels))
+    }
+}

@@ -1,0 +1,100 @@
+//! What is dropped if a function is cancelled at one await.
+
+use syn::Expr;
+use unawait_transform::{Absence, State, Variable};
+
+use super::lingering;
+use super::subject::Subject;
+use crate::source::{Extent, Usage};
+
+/// The values that go with a cancelled future.
+pub struct Dropped<'a> {
+    /// The variables that were moved into what is awaited. They go first, with that.
+    pub moved: Vec<&'a Variable>,
+    /// Then the function's own, youngest first. Without types, all that may have a destructor.
+    pub own: Vec<&'a Variable>,
+}
+
+/// Those of one suspension point.
+pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
+    let outline = &subject.outline;
+    let may_have_destructor = |variable: &&Variable| {
+        let binding = outline
+            .binding_at(variable.span)
+            .filter(|_| !variable.temporary);
+        let binding = binding.map(|binding| &outline.bindings[binding]);
+        let is_reference = matches!(variable.written_type, Some(syn::Type::Reference(_)));
+        !is_reference && !binding.is_some_and(|it| it.is_reference() || lingering::is_plain(it))
+    };
+
+    let mut taken = Vec::new();
+    for future in outline
+        .wait_at(point.span)
+        .iter()
+        .flat_map(|it| &it.futures)
+    {
+        moved_into(subject, future, &mut taken);
+    }
+    let is_taken = |variable: &&Variable| {
+        outline
+            .binding_at(variable.span)
+            .is_some_and(|it| taken.contains(&it))
+    };
+    let absent = |absence| {
+        point
+            .left
+            .iter()
+            .filter(move |it| it.absence == absence)
+            .map(|it| &it.variable)
+    };
+    let moved: Vec<_> = absent(Absence::Empty)
+        .filter(is_taken)
+        .filter(may_have_destructor)
+        .collect();
+
+    // A dead value that our frame lets go early is still there in rustc's future.
+    let kept = point.kept.iter().map(|kept| &kept.variable);
+    let mut own: Vec<_> = kept
+        .chain(absent(Absence::Dead))
+        .filter(may_have_destructor)
+        .collect();
+    let suspensions = subject.suspensions();
+    if let Some(theirs) = suspensions.iter().find(|it| it.is_at(point)) {
+        own.retain(|variable| {
+            theirs
+                .field(variable)
+                .is_some_and(|it| it.dropped && !it.ty.starts_with('&'))
+        });
+    }
+    own.sort_by_key(|variable| std::cmp::Reverse(variable.span.start()));
+    Dropped { moved, own }
+}
+
+/// Adds each variable that `future` may take by value, also by way of `let future = send(message)`.
+fn moved_into(subject: &Subject, future: &Expr, taken: &mut Vec<usize>) {
+    let outline = &subject.outline;
+    if let Some(value) = outline
+        .variable(future)
+        .and_then(|it| outline.bindings[it].value.as_ref())
+    {
+        return moved_into(subject, value, taken);
+    }
+    let extent = Extent::of(future);
+    // What an earlier await in the same expression took is gone with that.
+    let earlier = outline
+        .waits
+        .iter()
+        .filter(|it| it.macro_name.is_none() && extent.contains(it.extent));
+    let is_earlier = |at| earlier.clone().any(|wait| wait.extent.contains(at));
+    for mention in outline
+        .mentions_in(extent)
+        .filter(|it| !is_earlier(it.extent))
+    {
+        // An `async move` block takes whatever it names.
+        if matches!(mention.usage, Usage::Value | Usage::Receiver(_))
+            || matches!(future, Expr::Async(_))
+        {
+            taken.push(mention.binding);
+        }
+    }
+}

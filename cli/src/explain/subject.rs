@@ -1,0 +1,220 @@
+//! One body with all that is known of it, and the list of all of them.
+
+use std::cell::OnceCell;
+
+use unawait_transform::{Absence, Kept, State, Variable};
+
+use super::temporaries;
+use crate::project::Body;
+use crate::rustc::{self, Facts, Field, Owners, Report, Role};
+use crate::source::{Extent, Form, Outline, Wait, abridged};
+
+/// Every body of the project. One function's notes may rest on the functions that it awaits.
+pub struct Subjects<'a> {
+    /// In the order of the source.
+    pub all: Vec<Subject<'a>>,
+    /// Finds one of them by a place in it.
+    pub owners: Owners,
+    /// What rustc says, under `--rustc`.
+    pub report: Option<&'a Report>,
+}
+
+/// One `async fn`, block or closure.
+pub struct Subject<'a> {
+    /// Its position in [`Subjects::all`].
+    pub index: usize,
+    /// Its source.
+    pub body: Body<'a>,
+    /// Its variables and awaits.
+    pub outline: Outline,
+    /// What rustc says about it, under `--rustc`.
+    pub facts: Option<&'a Facts>,
+    machine: OnceCell<Result<Vec<State>, String>>,
+}
+
+/// One await, as rustc has it and as our machine has it.
+pub struct Suspension<'a> {
+    /// rustc's state.
+    pub theirs: &'a rustc::State,
+    /// Ours, unless a macro that we do not know hides the await.
+    pub ours: Option<&'a State>,
+    /// The `.await` or the macro.
+    pub wait: Option<&'a Wait>,
+    /// The line of that, or else the function's.
+    pub line: usize,
+}
+
+impl<'a> Subjects<'a> {
+    /// Compiles no machine yet: in a large project most are never needed.
+    pub fn new(bodies: &[Body<'a>], report: Option<&'a Report>) -> Self {
+        let subject = |(index, &body): (usize, &Body<'a>)| Subject {
+            index,
+            body,
+            outline: Outline::of(&body.function.item.sig, &body.function.item.block),
+            facts: report.map(|report| &report.facts[index]),
+            machine: OnceCell::new(),
+        };
+        Subjects {
+            all: bodies.iter().enumerate().map(subject).collect(),
+            owners: Owners::new(bodies),
+            report,
+        }
+    }
+}
+
+impl Subject<'_> {
+    /// The states of its machine, or why the transform refuses it.
+    pub fn machine(&self) -> Result<&[State], &str> {
+        let compile = || {
+            let Body {
+                source, function, ..
+            } = self.body;
+            let mut machine = source.compile(function).map_err(|it| it.to_string())?;
+            temporaries::find_origins(function, &mut machine);
+            Ok(machine.states)
+        };
+        self.machine
+            .get_or_init(compile)
+            .as_deref()
+            .map_err(String::as_str)
+    }
+
+    /// The suspension points of its machine, in the order of the source.
+    pub fn points(&self) -> Vec<&State> {
+        let states = self.machine().unwrap_or_default().iter();
+        let mut points: Vec<_> = states.filter(|s| s.kind.is_suspension_point()).collect();
+        points.sort_by_key(|state| state.span.start());
+        points
+    }
+
+    /// The suspension points that can come after the one at `wait`. In a loop that is among them.
+    pub fn points_after(&self, wait: &Wait) -> Vec<&State> {
+        let states = self.machine().unwrap_or_default();
+        let mut reached = vec![false; states.len()];
+        let mut waiting = self.point_at(wait).map_or(Vec::new(), |it| it.next.clone());
+        while let Some(at) = waiting.pop() {
+            if !std::mem::replace(&mut reached[at], true) {
+                waiting.extend(&states[at].next);
+            }
+        }
+        let states = states.iter().zip(reached);
+        let points = states.filter(|(state, reached)| *reached && state.kind.is_suspension_point());
+        let mut points: Vec<_> = points.map(|(state, _)| state).collect();
+        points.sort_by_key(|state| (Extent::from(state.span) <= wait.at, state.span.start()));
+        points
+    }
+
+    /// The suspension point that a wait became.
+    pub fn point_at(&self, wait: &Wait) -> Option<&State> {
+        let mut states = self.machine().ok()?.iter();
+        states.find(|it| it.kind.is_suspension_point() && Extent::from(it.span) == wait.at)
+    }
+
+    /// Whether rustc compiled it, so that its types are known.
+    pub fn has_types(&self) -> bool {
+        self.facts.is_some_and(|facts| facts.states().is_some())
+    }
+
+    /// rustc's states in the order of the source. Without `--rustc` there are none.
+    pub fn suspensions(&self) -> Vec<Suspension<'_>> {
+        let states = self.facts.and_then(Facts::states).unwrap_or_default();
+        let mut all: Vec<_> = states.iter().map(|it| self.suspension(it)).collect();
+        all.sort_by_key(|it| (it.line, it.wait.map(|wait| wait.at)));
+        all
+    }
+
+    /// Sets one of rustc's states beside ours.
+    pub fn suspension<'s>(&'s self, theirs: &'s rustc::State) -> Suspension<'s> {
+        let wait = rustc::wait_of(theirs, &self.outline);
+        Suspension {
+            theirs,
+            ours: wait.and_then(|wait| self.point_at(wait)),
+            wait,
+            line: wait.map_or(self.line(), |wait| wait.at.line()),
+        }
+    }
+
+    /// Its first line.
+    pub fn line(&self) -> usize {
+        *self.body.function.lines().start()
+    }
+
+    /// What to call it in a sentence.
+    pub fn title(&self) -> String {
+        match self.body.function.form {
+            Form::Function => format!("`{}`", self.body.function.name),
+            Form::Block => format!("the async block at line {}", self.line()),
+            Form::Closure => format!("the async closure at line {}", self.line()),
+        }
+    }
+
+    /// `line 12`, or `src/a.rs:12` for a reader who is looking at another file.
+    pub fn line_for(&self, reader: &Subject, line: usize) -> String {
+        match self.body.file == reader.body.file {
+            true => format!("line {line}"),
+            false => format!("{}:{line}", self.body.source.path.display()),
+        }
+    }
+
+    /// Where one of rustc's fields is declared or made, if that is in this body or is captured by it.
+    pub fn extent_of(&self, field: &Field) -> Option<Extent> {
+        let place = field.place.filter(|it| it.file == self.body.file)?;
+        let is_own = self.body.function.extent().contains(place.extent);
+        (is_own || field.role == Role::Capture).then_some(place.extent)
+    }
+
+    /// What to call one of rustc's fields in a sentence.
+    pub fn describe(&self, field: &Field) -> String {
+        match (&field.name, self.extent_of(field)) {
+            (Some(name), Some(_)) => format!("`{name}`"),
+            (Some(name), None) => format!("a macro's `{name}`"),
+            (None, Some(extent)) => format!(
+                "the value of `{}`",
+                abridged(self.body.source.excerpt(extent))
+            ),
+            (None, None) => "a macro's temporary".to_owned(),
+        }
+    }
+}
+
+impl<'a> Suspension<'a> {
+    /// Whether this is rustc's state for one of our points.
+    pub fn is_at(&self, point: &State) -> bool {
+        self.ours.is_some_and(|ours| std::ptr::eq(ours, point))
+    }
+
+    /// What our frame keeps here of one of rustc's fields.
+    pub fn kept(&self, field: &Field) -> Option<&'a Kept> {
+        (self.ours?.kept.iter()).find(|kept| is_same(&kept.variable, field))
+    }
+
+    /// Why our frame omits one of rustc's fields here, if it is a variable that we know.
+    pub fn absence(&self, field: &Field) -> Option<Absence> {
+        let mut left = self.ours?.left.iter();
+        Some(left.find(|left| is_same(&left.variable, field))?.absence)
+    }
+
+    /// rustc's field for one of our variables.
+    pub fn field(&self, variable: &Variable) -> Option<&'a Field> {
+        (self.theirs.fields.iter()).find(|field| is_same(variable, field))
+    }
+}
+
+fn is_same(variable: &Variable, field: &Field) -> bool {
+    let extent = field.place.map(|place| place.extent);
+    match (field.role, field.name.as_deref()) {
+        // A closure of 2021 captures `a.b` alone, under the name `a__b`.
+        (Role::Capture, Some(name)) if !variable.temporary => {
+            name.split("__").next() == Some(&variable.name)
+        }
+        // rustc's place for `mut x` begins at `mut`.
+        (Role::Variable, _) if !variable.temporary => {
+            extent.is_some_and(|it| it.contains(variable.span.into()))
+        }
+        (Role::Variable | Role::Temporary, _) if variable.temporary => {
+            let origin = variable.origin.as_ref().map(Extent::of);
+            extent.is_some_and(|it| origin == Some(it) || Extent::from(variable.span) == it)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,311 @@
+//! What a path on the command line stands for: a file, a folder, a package or a workspace.
+
+mod cfg;
+mod files;
+mod flags;
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use cargo_metadata::{Metadata, MetadataCommand};
+
+use crate::source::{self, Function, Source};
+pub use cfg::Configuration;
+use files::Files;
+pub use files::canonical;
+pub use flags::Flags;
+use flags::Targets;
+
+/// Source files, and the crates that they make up.
+pub struct Project {
+    /// The path that was asked about.
+    pub path: PathBuf,
+    /// The crates. Where only source is wanted, a single file belongs to none.
+    pub crates: Vec<Crate>,
+    /// How cargo builds them, if they belong to a package.
+    pub cargo: Option<Cargo>,
+    files: Files,
+    /// The canonical form of `path`, unless that names whole packages.
+    part: Option<PathBuf>,
+}
+
+/// What one run of rustc compiles.
+pub struct Crate {
+    /// Its name in paths.
+    pub name: String,
+    /// The canonical path of its first file.
+    pub root: PathBuf,
+    /// The year of its edition.
+    pub edition: u16,
+    /// What decides its `#[cfg]`s.
+    pub configuration: Configuration,
+    /// Its files, by their positions in [`Project::sources`].
+    pub files: Vec<usize>,
+}
+
+/// How to have cargo build a project.
+pub struct Cargo {
+    /// The arguments after `cargo build`, but for the target folder.
+    pub arguments: Vec<OsString>,
+    /// A target folder that no other command uses.
+    pub folder: PathBuf,
+}
+
+/// An `async fn`, block or closure of a project.
+#[derive(Clone, Copy)]
+pub struct Body<'project> {
+    /// The position of its file in [`Project::sources`].
+    pub file: usize,
+    /// That file.
+    pub source: &'project Source,
+    /// The name of its crate, or nothing for a file that was read alone.
+    pub home: &'project str,
+    /// The body, as a function.
+    pub function: &'project Function,
+}
+
+impl Project {
+    /// Reads what `path` stands for, by default the package around the current folder.
+    ///
+    /// A file is read alone, unless it is `to_build`: then the rest of its crate is needed too.
+    pub fn open(
+        path: Option<&Path>,
+        edition: Option<u16>,
+        flags: &Flags,
+        to_build: bool,
+    ) -> Result<Project> {
+        let given = path.or(flags.manifest_path.as_deref());
+        let mut project = Project {
+            path: given.unwrap_or(Path::new(".")).to_owned(),
+            crates: Vec::new(),
+            cargo: None,
+            files: Files::default(),
+            part: None,
+        };
+        let path = (project.path.canonicalize())
+            .with_context(|| format!("cannot read {}", project.path.display()))?;
+        let is_manifest = path.ends_with("Cargo.toml");
+        if !path.is_dir() && !is_manifest {
+            project.files.insert(Source::read(&project.path, edition)?);
+            project.part = Some(path.clone());
+            if !to_build {
+                return Ok(project);
+            }
+        } else if given.is_some() && !is_manifest && !path.join("Cargo.toml").is_file() {
+            project.part = Some(path.clone());
+        }
+
+        let mut manifests = path.ancestors().map(|folder| folder.join("Cargo.toml"));
+        let nearest = manifests.find(|manifest| manifest.is_file());
+        if let Some(manifest) = flags.manifest_path.clone().or(nearest) {
+            project.read_packages(&manifest, edition, flags.clone())?;
+        }
+        if project.cargo.is_none() {
+            project.read_loose(&path, edition.unwrap_or(source::LATEST_EDITION))?;
+        }
+        Ok(project)
+    }
+
+    /// Reads the chosen targets. Reads none if `part` is no part of any.
+    fn read_packages(
+        &mut self,
+        manifest: &Path,
+        edition: Option<u16>,
+        mut flags: Flags,
+    ) -> Result<()> {
+        let metadata = metadata(manifest)?;
+        self.crates = self.read_crates(&metadata, edition, &flags)?;
+        if self.part.is_some() && flags.targets == Targets::default() && !self.holds_part() {
+            // An example or a test, which cargo builds only when asked.
+            let mut wide = flags.clone();
+            wide.targets = Targets::all();
+            let mut found = BTreeSet::new();
+            let crates = self.read_crates(&metadata, edition, &wide)?;
+            for (choice, each) in wide.choose(&metadata)?.iter().zip(crates) {
+                if each.files.iter().any(|&file| self.is_asked_about(file))
+                    && found.insert(each.root)
+                {
+                    flags.targets.add(choice.target, choice.test);
+                }
+            }
+            self.crates = self.read_crates(&metadata, edition, &flags)?;
+        }
+        if self.part.is_some() && !self.holds_part() {
+            self.crates.clear();
+            return Ok(());
+        }
+        let mut arguments = flags.for_cargo();
+        arguments.extend(["--manifest-path".into(), manifest.into()]);
+        let folder =
+            (flags.target_dir).unwrap_or_else(|| metadata.target_directory.join("unawait").into());
+        let folder = std::path::absolute(folder)?;
+        self.cargo = Some(Cargo { arguments, folder });
+        Ok(())
+    }
+
+    fn read_crates(
+        &mut self,
+        metadata: &Metadata,
+        edition: Option<u16>,
+        flags: &Flags,
+    ) -> Result<Vec<Crate>> {
+        let mut crates = Vec::new();
+        for choice in flags.choose(metadata)? {
+            let root = canonical(choice.target.src_path.as_ref());
+            let edition = edition.unwrap_or(choice.target.edition.as_str().parse()?);
+            let configuration = Configuration {
+                test: choice.test,
+                features: choice.features,
+            };
+            crates.push(Crate {
+                name: choice.target.name.replace('-', "_"),
+                files: self.files.of_crate(&root, edition, &configuration),
+                root,
+                edition,
+                configuration,
+            });
+        }
+        Ok(crates)
+    }
+
+    /// Reads files that belong to no package. A single one is the root of a crate.
+    fn read_loose(&mut self, path: &Path, edition: u16) -> Result<()> {
+        self.part = Some(path.to_owned());
+        if path.is_file() {
+            let edition = self.files.sources[0].edition;
+            let configuration = Configuration {
+                test: false,
+                features: BTreeSet::new(),
+            };
+            self.crates.push(Crate {
+                name: "main".to_owned(),
+                files: self.files.of_crate(path, edition, &configuration),
+                root: path.to_owned(),
+                edition,
+                configuration,
+            });
+            return Ok(());
+        }
+        let is_source = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !(name.starts_with('.') || name == "target")
+        };
+        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
+        for entry in entries.filter_entry(is_source) {
+            let path = entry?.into_path();
+            if path.extension().is_some_and(|end| end == "rs") && path.is_file() {
+                self.files.read(&path, edition, &[]);
+            }
+        }
+        Ok(())
+    }
+
+    fn holds_part(&self) -> bool {
+        let mut files = self.crates.iter().flat_map(|each| &each.files);
+        files.any(|&file| self.is_asked_about(file))
+    }
+
+    /// Takes the configuration that cargo really gave a crate, where other packages add features.
+    pub fn reconfigure(&mut self, index: usize, configuration: Configuration) {
+        let each = &mut self.crates[index];
+        each.files = (self.files).of_crate(&each.root, each.edition, &configuration);
+        each.configuration = configuration;
+    }
+
+    /// Every file that has been read.
+    pub fn sources(&self) -> &[Source] {
+        &self.files.sources
+    }
+
+    /// The canonical path of each of those.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.files.paths
+    }
+
+    /// What to call it in a sentence.
+    pub fn title(&self) -> &Path {
+        match &self.path {
+            here if here == Path::new(".") => Path::new("this project"),
+            path => path,
+        }
+    }
+
+    /// Whether the path that was asked about is one source file.
+    pub fn is_file(&self) -> bool {
+        self.part.as_ref().is_some_and(|part| part.is_file())
+    }
+
+    /// Whether a file lies under the path that was asked about.
+    pub fn is_asked_about(&self, file: usize) -> bool {
+        self.covers(&self.files.paths[file])
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        self.part.as_ref().is_none_or(|part| path.starts_with(part))
+    }
+
+    /// Why some of the files that were asked about are missing.
+    pub fn errors(&self) -> impl Iterator<Item = &str> {
+        let errors = self
+            .files
+            .errors
+            .iter()
+            .filter(|(path, _)| self.covers(path));
+        errors.map(|(_, error)| error.as_str())
+    }
+
+    /// The bodies that are compiled, or that stand in a file that was named, in the order of the source.
+    pub fn bodies(&self) -> Vec<Body<'_>> {
+        let mut bodies = Vec::new();
+        for (file, source) in self.sources().iter().enumerate() {
+            let crates = self.crates.iter().filter(|each| each.files.contains(&file));
+            let crates: Vec<_> = crates.collect();
+            let is_named = self.is_asked_about(file) && (self.is_file() || self.crates.is_empty());
+            let is_compiled = |function: &Function| {
+                let conditions = &function.context.conditions;
+                crates
+                    .iter()
+                    .any(|each| each.configuration.allows(conditions))
+            };
+            let all = source.functions.iter().chain(&source.blocks);
+            let mut all: Vec<_> = all.filter(|each| is_named || is_compiled(each)).collect();
+            all.sort_by_key(|function| function.extent().start);
+            bodies.extend(all.into_iter().map(|function| Body {
+                file,
+                source,
+                home: crates.first().map_or("", |each| &each.name),
+                function,
+            }));
+        }
+        bodies
+    }
+
+    /// The positions in `bodies` of those that were asked about: all, or what `name` means.
+    pub fn select(&self, bodies: &[Body], name: Option<&str>) -> Result<Vec<usize>> {
+        let asked = (0..bodies.len()).filter(|&at| self.is_asked_about(bodies[at].file));
+        let asked: Vec<_> = asked.collect();
+        let Some(name) = name else { return Ok(asked) };
+        let located = asked
+            .iter()
+            .map(|&at| (&*bodies[at].source.path, bodies[at].function));
+        let found = source::select(&located.collect::<Vec<_>>(), name, self.title())?;
+        Ok(found.into_iter().map(|at| asked[at]).collect())
+    }
+}
+
+fn metadata(manifest: &Path) -> Result<Metadata> {
+    match MetadataCommand::new()
+        .manifest_path(manifest)
+        .no_deps()
+        .exec()
+    {
+        Err(cargo_metadata::Error::CargoMetadata { stderr }) => Err(anyhow!(
+            "cargo cannot read {}: {}",
+            manifest.display(),
+            stderr.trim().trim_start_matches("error: ")
+        )),
+        other => other.context("cannot run cargo"),
+    }
+}

@@ -1,0 +1,148 @@
+//! Has cargo build a project as it is, and finds out how it ran rustc on each crate.
+
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::{Artifact, Message};
+
+use super::invocation::{self, Invocation};
+use crate::project::{Cargo, Crate, Project, canonical};
+
+/// A build that has ended. Rustc's errors and cargo's progress have gone to standard error.
+pub struct Build {
+    /// Whether everything compiled.
+    pub succeeded: bool,
+    /// The crates that rustc was run on, now or by an earlier build.
+    pub units: Vec<Unit>,
+}
+
+/// One crate, and how to compile it again.
+pub struct Unit {
+    /// Its position in [`Project::crates`].
+    pub index: usize,
+    /// Its command line.
+    pub invocation: Invocation,
+    /// Whether it compiled.
+    pub compiled: bool,
+    /// Where answers about it stay until cargo next compiles it.
+    pub cache: Option<PathBuf>,
+}
+
+/// Builds the project.
+pub fn run(project: &mut Project) -> Result<Build> {
+    let build = match (&project.cargo, &project.crates[..]) {
+        (Some(cargo), crates) => with_cargo(cargo, crates)?,
+        (None, [only]) => with_rustc(only)?,
+        (None, _) => bail!(
+            "--rustc needs something to build, and {} holds no source of a package; \
+             name a package's folder, or one file",
+            project.path.display()
+        ),
+    };
+    for unit in &build.units {
+        project.reconfigure(unit.index, unit.invocation.configuration());
+    }
+    Ok(build)
+}
+
+fn with_rustc(only: &Crate) -> Result<Build> {
+    let (invocation, output) = (Invocation::of_loose(only), tempfile::tempdir()?);
+    let mut rustc = invocation.command(&only.root, Path::to_owned);
+    rustc.args(["--emit=metadata", "--cap-lints=allow", "--out-dir"]);
+    let status = rustc.arg(output.path()).status();
+    let compiled = status.context("cannot run rustc")?.success();
+    Ok(Build {
+        succeeded: compiled,
+        units: vec![Unit {
+            index: 0,
+            invocation,
+            compiled,
+            cache: None,
+        }],
+    })
+}
+
+fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
+    let folder = cargo.folder.join("invocations");
+    let earlier: Vec<_> = noted(&folder).into_iter().map(|it| it.written).collect();
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.args(["build", "--keep-going"]);
+    command.arg("--message-format=json-render-diagnostics");
+    command.args(&cargo.arguments);
+    command.arg("--target-dir").arg(&cargo.folder);
+    // Debug information takes time, and changes no layout.
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    invocation::intercept(&mut command, &folder)?;
+
+    let mut child = (command.stdout(Stdio::piped()).spawn()).context("cannot run cargo")?;
+    let mut artifacts = Vec::new();
+    for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
+    {
+        if let Message::CompilerArtifact(artifact) = message? {
+            artifacts.push(artifact);
+        }
+    }
+    let succeeded = child.wait()?.success();
+
+    // The folder also has notes from builds with other features, profiles and compilers.
+    let (mut notes, mut units) = (noted(&folder), Vec::new());
+    for (index, each) in crates.iter().enumerate() {
+        let is_its = |artifact: &&Artifact| {
+            artifact.profile.test == each.configuration.test
+                && canonical(artifact.target.src_path.as_ref()) == each.root
+        };
+        let files = artifacts.iter().filter(is_its).flat_map(|it| &it.filenames);
+        let files: Vec<_> = files.collect();
+        let fits = |note: &Noted| match files[..] {
+            [] => !earlier.contains(&note.written),
+            _ => files
+                .iter()
+                .any(|file| note.invocation.wrote(file.as_ref())),
+        };
+        match notes
+            .iter()
+            .position(|it| it.invocation.compiles(each) && fits(it))
+        {
+            Some(at) => {
+                let note = notes.swap_remove(at);
+                units.push(Unit {
+                    index,
+                    invocation: note.invocation,
+                    compiled: !files.is_empty(),
+                    cache: Some(note.folder),
+                });
+            }
+            None if files.is_empty() => {}
+            None => bail!(
+                "cargo built `{}` earlier, and how it did is lost; delete {} and try again",
+                each.name,
+                cargo.folder.display()
+            ),
+        }
+    }
+    Ok(Build { succeeded, units })
+}
+
+struct Noted {
+    invocation: Invocation,
+    folder: PathBuf,
+    /// The same folder and time, unless cargo has compiled the crate again.
+    written: (PathBuf, SystemTime),
+}
+
+fn noted(folder: &Path) -> Vec<Noted> {
+    let read = |folder: PathBuf| {
+        let file = folder.join(invocation::FILE);
+        Some(Noted {
+            invocation: serde_json::from_slice(&fs::read(&file).ok()?).ok()?,
+            written: (folder.clone(), file.metadata().ok()?.modified().ok()?),
+            folder,
+        })
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| read(entry.path())).collect()
+}

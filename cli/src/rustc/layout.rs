@@ -1,0 +1,229 @@
+//! A future as rustc lays it out, put together from its dump and from its sizes.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::copy::Place;
+use super::mir::{Coroutine, Local, Suspension};
+use super::sizes::{self, Sized, Sizes};
+
+/// One instance of a coroutine.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Layout {
+    /// Its type, such as `{async fn body of f<u8>()}`.
+    pub name: String,
+    /// What `size_of_val` gives.
+    pub bytes: u64,
+    /// What it holds before it starts: its arguments or captures.
+    pub start: Vec<Field>,
+    /// What it holds at each await, in rustc's order.
+    pub states: Vec<State>,
+}
+
+/// A coroutine that waits at one await.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct State {
+    /// The name of rustc's variant, such as `Suspend0`.
+    pub name: String,
+    /// The `await`, or the last of the user's text before a macro's.
+    pub place: Option<Place>,
+    /// Largest first.
+    pub fields: Vec<Field>,
+}
+
+/// A value in a future.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Field {
+    /// Its name, if it is a variable, an argument or a capture.
+    pub name: Option<String>,
+    /// What it is to the function.
+    pub role: Role,
+    /// Its type, with whole paths.
+    pub ty: String,
+    /// Its size, unless the body has no instance, or rustc prints another variable just like it.
+    pub bytes: Option<u64>,
+    /// Its declaration or its expression, if that is the user's text.
+    pub place: Option<Place>,
+    /// Whether to cancel the future can run a destructor on it.
+    pub dropped: bool,
+}
+
+/// Why a value is in a future.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It is a local variable.
+    Variable,
+    /// The source gives it no name.
+    Temporary,
+    /// It is the future that is awaited.
+    Awaited,
+    /// The call put it there. The body moves it to a variable, and its room stays unused.
+    Argument,
+    /// A block or a closure took it from around itself, and uses it where it lies.
+    Capture,
+    /// It tells whether another value still has to be dropped.
+    DropFlag,
+}
+
+impl State {
+    /// The bytes of its fields together, without padding, if all are known.
+    pub fn bytes(&self) -> Option<u64> {
+        self.fields.iter().map(|field| field.bytes).sum()
+    }
+}
+
+impl Layout {
+    /// `None` if the two do not describe the same states and fields.
+    pub fn join(coroutine: &Coroutine, sized: &Sized, sizes: &Sizes) -> Option<Layout> {
+        let waiting = sized.variants.keys().filter(|it| it.starts_with("Suspend"));
+        if waiting.count() != coroutine.suspensions.len() {
+            return None;
+        }
+        let start = sized.variants.get("Unresumed")?.iter().map(|printed| {
+            let name = printed.name.trim_start_matches("_ref__");
+            let mut upvars = coroutine.upvars.iter();
+            let local = upvars.find(|local| local.name.as_deref() == Some(name))?;
+            Some(field(local, Some(printed), upvar_role(coroutine)))
+        });
+        let start: Vec<_> = start.collect::<Option<_>>()?;
+        let states = states(coroutine, &start, &pair_up(coroutine, sized, sizes)?);
+        let fits = states
+            .iter()
+            .all(|state| state.bytes() <= Some(sized.bytes));
+        fits.then(|| Layout {
+            name: sized.name.clone(),
+            bytes: sized.bytes,
+            start,
+            states,
+        })
+    }
+}
+
+/// The first state and the others, with types but no sizes: all that a generic body has.
+pub fn without_sizes(coroutine: &Coroutine) -> (Vec<Field>, Vec<State>) {
+    let upvars = coroutine.upvars.iter();
+    let start: Vec<_> = upvars
+        .map(|local| field(local, None, upvar_role(coroutine)))
+        .collect();
+    let states = states(coroutine, &start, &HashMap::new());
+    (start, states)
+}
+
+fn states(
+    coroutine: &Coroutine,
+    start: &[Field],
+    printed: &HashMap<usize, &sizes::Field>,
+) -> Vec<State> {
+    let state = |(index, suspension): (usize, &Suspension)| {
+        let saved = suspension.saved.iter().map(|saved| {
+            let local = &coroutine.saved[*saved];
+            field(local, printed.get(saved).copied(), role_of(local))
+        });
+        let mut fields: Vec<_> = saved.chain(start.iter().cloned()).collect();
+        fields.sort_by_key(|field| std::cmp::Reverse(field.bytes));
+        State {
+            name: format!("Suspend{index}"),
+            place: suspension.place,
+            fields,
+        }
+    };
+    coroutine
+        .suspensions
+        .iter()
+        .enumerate()
+        .map(state)
+        .collect()
+}
+
+fn upvar_role(coroutine: &Coroutine) -> Role {
+    match coroutine.function_name() {
+        Some(_) => Role::Argument,
+        None => Role::Capture,
+    }
+}
+
+fn role_of(local: &Local) -> Role {
+    // rustc gives a drop flag the place of a body's closing brace.
+    let is_brace = |Place { extent, .. }| extent.end == (extent.start.0, extent.start.1 + 1);
+    match local.name.as_deref() {
+        Some("__awaitee") => Role::Awaited,
+        Some(_) => Role::Variable,
+        None if local.ty.as_deref() == Some("bool") && local.place.is_none_or(is_brace) => {
+            Role::DropFlag
+        }
+        None => Role::Temporary,
+    }
+}
+
+fn field(local: &Local, printed: Option<&sizes::Field>, role: Role) -> Field {
+    // Only the printed type has the generic parameters filled in.
+    let ty = printed.and_then(|it| it.ty.clone()).or(local.ty.clone());
+    Field {
+        name: local.name.clone().filter(|_| role != Role::Awaited),
+        role,
+        ty: ty.unwrap_or_default(),
+        bytes: printed.map(|printed| printed.bytes),
+        place: local.place,
+        dropped: local.dropped,
+    }
+}
+
+/// Finds the printed field of each saved local. They have only their names in common, so where a
+/// variable shadows another, the types and the other states have to tell which size is whose.
+fn pair_up<'a>(
+    coroutine: &Coroutine,
+    sized: &'a Sized,
+    sizes: &Sizes,
+) -> Option<HashMap<usize, &'a sizes::Field>> {
+    let mut groups = Vec::new();
+    for (index, suspension) in coroutine.suspensions.iter().enumerate() {
+        let mut by_name: HashMap<String, (Vec<usize>, Vec<&sizes::Field>)> = HashMap::new();
+        for &saved in &suspension.saved {
+            let name = coroutine.saved[saved].name.clone();
+            let name = name.unwrap_or_else(|| format!(".coroutine_field{saved}"));
+            by_name
+                .entry(name.replace("r#", ""))
+                .or_default()
+                .0
+                .push(saved);
+        }
+        let printed = sized.variants.get(&format!("Suspend{index}"))?.iter();
+        for printed in printed.filter(|printed| !printed.upvar) {
+            by_name
+                .get_mut(&printed.name.replace("r#", ""))?
+                .1
+                .push(printed);
+        }
+        groups.extend(by_name.into_values());
+    }
+    if groups
+        .iter()
+        .any(|(saved, printed)| saved.len() != printed.len())
+    {
+        return None;
+    }
+
+    let mut paired: HashMap<usize, &sizes::Field> = HashMap::new();
+    loop {
+        let before = paired.len();
+        for (open, printed) in &mut groups {
+            open.retain(|&saved| {
+                let known = paired.get(&saved).map(|known| known.bytes);
+                let bytes = known.or_else(|| sizes.of(coroutine.saved[saved].ty.as_ref()?));
+                let found = match printed.iter().all(|it| it.bytes == printed[0].bytes) {
+                    true => Some(0),
+                    false => printed.iter().position(|it| Some(it.bytes) == bytes),
+                };
+                paired.extend(found.map(|at| (saved, printed.remove(at))));
+                found.is_none()
+            });
+        }
+        groups.retain(|(open, _)| !open.is_empty());
+        let is_down_to_one = groups.iter().any(|(open, _)| open.len() == 1);
+        if paired.len() == before && !is_down_to_one {
+            return Some(paired);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Reads the errors in which rustc says why a future is not `Send`.
+//!
+//! The places come from an error's structure. Of its words, only the types in backticks are used.
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use serde::{Deserialize, Serialize};
+
+use super::copy::{Origin, Place};
+use crate::source::Extent;
+
+/// One reason why a future is not `Send`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Refusal {
+    /// The body that was asked about, unless the user's own code asked.
+    pub probe: Option<usize>,
+    /// The type of the value that the future holds.
+    pub ty: Option<String>,
+    /// The type inside that which is to blame, such as `Cell<u8>` for `&Cell<u8>`.
+    pub inner: Option<String>,
+    /// The value, which may be in a function that this one awaits.
+    pub value: Option<Place>,
+    /// The await that it crosses, unless it is an argument, a capture, or what is awaited.
+    pub wait: Option<Place>,
+    /// Where the value is in another crate: what holds it, from the inside out.
+    pub holders: Vec<Place>,
+}
+
+/// The errors of one run of rustc.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Errors {
+    /// Those about `Send`.
+    pub refusals: Vec<Refusal>,
+    /// The message of each other one. After such an error rustc may skip a probe.
+    pub others: Vec<String>,
+}
+
+/// Reads what rustc wrote under `--error-format=json`.
+pub fn parse(stderr: &str, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Errors {
+    let mut errors = Errors::default();
+    let diagnostics = stderr.lines().flat_map(serde_json::from_str::<Diagnostic>);
+    // The error that only counts the others has no place.
+    for error in diagnostics.filter(|it| it.level == DiagnosticLevel::Error && !it.spans.is_empty())
+    {
+        match refusal(&error, origin) {
+            Some(refusal) => errors.refusals.push(refusal),
+            None => errors.others.push(error.message),
+        }
+    }
+    errors
+}
+
+fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Option<Refusal> {
+    let mut refusal = Refusal {
+        probe: None,
+        ty: None,
+        inner: None,
+        value: None,
+        wait: None,
+        holders: Vec::new(),
+    };
+    let names_send = |text: &str| text.contains("`Send`") || text.contains("::Send`");
+    let mut is_about_send = false;
+    for child in &error.children {
+        let is_value = |span: &&DiagnosticSpan| span.label.as_deref().is_some_and(names_send);
+        if let Some(value) = child.spans.iter().find(is_value) {
+            is_about_send = true;
+            refusal.ty = value
+                .label
+                .as_deref()
+                .and_then(|label| quoted(label).next());
+            refusal.value = place(value, origin);
+            let wait = child.spans.iter().find(|it| it.is_primary && *it != value);
+            refusal.wait = wait.and_then(|wait| place(wait, origin));
+        } else if child.spans.is_empty() && refusal.inner.is_none() {
+            // "the trait `Sync` is not implemented for `Cell<u8>`"
+            let words: Vec<_> = quoted(&child.message).collect();
+            if let [.., bound, ty] = &words[..]
+                && matches!(bound.rsplit("::").next(), Some("Send" | "Sync"))
+            {
+                refusal.inner = Some(ty.clone());
+            }
+        } else if let Some(span) = child.spans.first() {
+            match locate(span, origin) {
+                // "required by a bound in", where the bound is that of a probe
+                Origin::Edit(probe) if span.label.is_some() => {
+                    refusal.probe = refusal.probe.or(probe)
+                }
+                Origin::Source(holder) if span.label.is_none() => refusal.holders.push(holder),
+                _ => {}
+            }
+        }
+    }
+    if !is_about_send {
+        // "`Rc<u8>` cannot be sent between threads safely"
+        let is_unmet_bound = error.code.as_ref().is_some_and(|it| it.code == "E0277");
+        refusal.probe.filter(|_| is_unmet_bound)?;
+        refusal.inner = refusal.inner.or(quoted(&error.message).next());
+    }
+    Some(refusal)
+}
+
+/// Each piece of a text that stands in backticks.
+fn quoted(text: &str) -> impl Iterator<Item = String> {
+    text.split('`').skip(1).step_by(2).map(str::to_owned)
+}
+
+fn place(span: &DiagnosticSpan, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Option<Place> {
+    match locate(span, origin) {
+        Origin::Source(place) => Some(place),
+        _ => None,
+    }
+}
+
+/// Where a span is, or for one in a macro's definition, where that macro is called.
+fn locate(span: &DiagnosticSpan, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Origin {
+    let extent = Extent {
+        start: (span.line_start, span.column_start.saturating_sub(1)),
+        end: (span.line_end, span.column_end.saturating_sub(1)),
+    };
+    match (origin(&span.file_name, extent), &span.expansion) {
+        (Origin::Elsewhere, Some(expansion)) => locate(&expansion.span, origin),
+        (_, Some(expansion)) if expansion.macro_decl_name.ends_with('!') => {
+            locate(&expansion.span, origin)
+        }
+        (found, _) => found,
+    }
+}

@@ -1,0 +1,87 @@
+//! What the attributes on an item mean for us.
+
+use proc_macro2::{Span, TokenStream};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Attribute, Meta, Token, parse_quote};
+
+use super::imports::Imports;
+use super::macros::last_name;
+
+/// Removes `#[suspend]` from a function's attributes, and returns its arguments.
+pub fn take_attribute(attributes: &mut Vec<Attribute>) -> Option<TokenStream> {
+    let position = attributes
+        .iter()
+        .position(|each| is_named(each, "suspend"))?;
+    Some(match attributes.remove(position).meta {
+        Meta::List(list) => list.tokens,
+        _ => TokenStream::new(),
+    })
+}
+
+fn is_named(attribute: &Attribute, name: &str) -> bool {
+    last_name(attribute.path()) == name
+}
+
+/// Each `suspend` among these, also behind a `cfg_attr` or under another name.
+pub fn suspends(attributes: &[Attribute], imports: &Imports) -> Vec<Span> {
+    let all = attributes
+        .iter()
+        .cloned()
+        .chain(behind_cfg_attr(attributes));
+    all.filter(|each| imports.resolve(each.path()).rsplit("::").next() == Some("suspend"))
+        .map(|each| each.meta.span())
+        .collect()
+}
+
+/// The attributes that a `cfg_attr` among these may switch on, but for ours.
+pub fn conditional(attributes: &[Attribute]) -> impl Iterator<Item = Attribute> {
+    behind_cfg_attr(attributes).filter(|each| !is_named(each, "suspend"))
+}
+
+fn behind_cfg_attr(attributes: &[Attribute]) -> impl Iterator<Item = Attribute> {
+    let lists = attributes.iter().filter(|each| is_named(each, "cfg_attr"));
+    let parser = Punctuated::<Meta, Token![,]>::parse_terminated;
+    let lists = lists.filter_map(move |each| each.parse_args_with(parser).ok());
+    let inner = lists.flat_map(|list| list.into_iter().skip(1));
+    inner.map(|meta| parse_quote!(#[#meta]))
+}
+
+/// The `#[async_trait]` among the attributes of a trait or an `impl`.
+pub fn async_trait(attributes: &[Attribute]) -> Option<Attribute> {
+    let mut all = attributes.iter().cloned().chain(conditional(attributes));
+    all.find(|each| is_named(each, "async_trait"))
+}
+
+/// What must hold for an item to be compiled: the inside of each `#[cfg]`, and `test` for a test.
+pub fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = Meta> {
+    attributes.iter().filter_map(|each| match each {
+        _ if is_named(each, "test") => Some(parse_quote!(test)),
+        _ if is_named(each, "cfg") => each.parse_args().ok(),
+        _ => None,
+    })
+}
+
+/// Whether an attribute may be a macro that rewrites its function, as `#[tokio::main]` does.
+pub fn may_rewrite(attribute: &Attribute) -> bool {
+    const BUILT_IN: &str = "allow cfg cfg_attr cold deny deprecated doc expect forbid inline \
+                            must_use no_mangle target_feature track_caller unsafe warn";
+    let first = &attribute.path().segments[0].ident;
+    let mut harmless = BUILT_IN.split(' ').chain(["clippy", "rustfmt"]);
+    !harmless.any(|name| first == name)
+}
+
+/// The file that `#[path = ".."]` names.
+pub fn path(attributes: &[Attribute]) -> Option<String> {
+    let mut all = attributes.iter().cloned().chain(conditional(attributes));
+    match all.find(|each| is_named(each, "path"))?.meta {
+        Meta::NameValue(syn::MetaNameValue {
+            value: syn::Expr::Lit(literal),
+            ..
+        }) => match literal.lit {
+            syn::Lit::Str(path) => Some(path.value()),
+            _ => None,
+        },
+        _ => None,
+    }
+}
