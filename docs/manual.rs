@@ -7,6 +7,7 @@ macro_rules! pages {
 pages! {
     command: "command.md",
     comparison: "comparison.md",
+    explain: "explain.md",
     inspection: "inspection.md",
     promotion: "promotion.md",
     readme: "../README.md",

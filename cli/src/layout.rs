@@ -80,9 +80,9 @@ fn variant(name: &str, comment: &str, fields: &[Field], body: Body) -> String {
     let mut taken = HashSet::new();
     for field in fields {
         let stem = match (field.role, field.name.as_deref()) {
-            (Role::Argument, Some(name)) => format!("argument_{name}"),
-            (_, Some("self")) => "self_".to_owned(),
-            (_, Some(name)) => name.to_owned(),
+            (Role::Argument, Some(name)) => format!("argument_{}", name.trim_start_matches("r#")),
+            (_, Some(name)) if syn::parse_str::<syn::Ident>(name).is_ok() => name.to_owned(),
+            (_, Some(keyword)) => format!("{keyword}_"),
             (Role::Awaited, None) => "awaited".to_owned(),
             (Role::DropFlag, None) => "drop_flag".to_owned(),
             (_, None) => "temporary".to_owned(),

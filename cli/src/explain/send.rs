@@ -119,7 +119,7 @@ fn culprits(holder: &Subject, refusal: &Refusal, reader: &Subject) -> Vec<Culpri
         return vec![Culprit {
             extent: None,
             deed: format!("holds `{blamed}`, inside a future or a value from another crate"),
-            cure: other_type(&blamed),
+            cure: format!("Where that is made, {}", other_type(&blamed)),
         }];
     };
     let ty = types::short(ty);
@@ -197,7 +197,7 @@ impl Value<'_> {
         let (deed, cure) = match (awaited, binding, line) {
             (Some(wait), ..) => (
                 format!("awaits `{text}` {ty} at {}", at(wait.at.line())),
-                other_type(blamed),
+                format!("Where that is made, {}", other_type(blamed)),
             ),
             (_, Some(binding), _) if outline.bindings[binding].parameter => {
                 let name = &outline.bindings[binding].name;
@@ -207,7 +207,7 @@ impl Value<'_> {
                     format!(", and holds it across the await at {}", at(it))
                 });
                 let cure = format!(
-                    "A future holds `{name}` before it starts, so no block or `drop` in it helps."
+                    "A future holds `{name}` before it starts, so no block or `drop` in it helps:"
                 );
                 (
                     format!("{verb} `{name}` {ty}{across}"),
@@ -229,13 +229,13 @@ impl Value<'_> {
                 format!(
                     "A temporary lasts to the end of its statement, which may be a whole `match`, \
                      `if let` or `for`. Take an owned result from it in a `let` of its own, before \
-                     the statement that awaits. Or: {}",
+                     the statement that awaits. Or else {}",
                     other_type(blamed)
                 ),
             ),
             (.., None) => (
                 format!("holds `{text}` {ty} from {}", at(extent.line())),
-                other_type(blamed),
+                format!("Where that is made, {}", other_type(blamed)),
             ),
         };
         let extent = Some(extent);
@@ -262,7 +262,8 @@ impl Value<'_> {
         );
         match (is_needed, is_moved) {
             (true, _) => format!(
-                "`{name}` is still needed, so a block cannot end it sooner. {}",
+                "`{name}` is used in or after that await. If a copy of its content will do, take that \
+                 in a block that ends before the await. Or else {}",
                 other_type(self.blamed)
             ),
             (false, true) => format!(
@@ -273,21 +274,21 @@ impl Value<'_> {
     }
 }
 
-/// What to use in place of a type that is not `Send`.
+/// The end of a sentence that says what to use in place of a type that is not `Send`.
 fn other_type(blamed: &str) -> String {
     let name = blamed.split('<').next().unwrap_or_default();
     match name {
-        "Rc" | "Weak" => "Use `Arc` in place of `Rc`.".to_owned(),
+        "Rc" | "Weak" => "use `Arc` in place of `Rc`.".to_owned(),
         "Cell" | "RefCell" | "Ref" | "RefMut" | "UnsafeCell" => {
-            "Use a `Mutex` or an atomic in place of the cell, and hold no guard across an await.".to_owned()
+            "use a `Mutex` or an atomic in place of the cell, and hold no guard across an await.".to_owned()
         }
-        "ThreadRng" => "Call `rng()` anew after the await, or use an `StdRng`.".to_owned(),
+        "ThreadRng" => "call `rng()` anew after the await, or use an `StdRng`.".to_owned(),
         _ if blamed.trim_start_matches('(').starts_with("dyn ") => {
-            format!("Write `{} + Send`, and `+ Sync` too if it is shared.", blamed.trim_start_matches('(').trim_end_matches(" + 'static)"))
+            format!("write `{} + Send`, and `+ Sync` too if it is shared.", blamed.trim_start_matches('(').trim_end_matches(" + 'static)"))
         }
         _ if name.ends_with("Guard") => {
-            "Lock again after the await, or use a lock that is awaited, such as `tokio::sync::Mutex`.".to_owned()
+            "lock again after the await, or use a lock that is awaited, such as `tokio::sync::Mutex`.".to_owned()
         }
-        _ => format!("Use a type that other threads may have in place of `{blamed}`, or keep the job on one thread, as `spawn_local` does."),
+        _ => format!("use a type that other threads may have in place of `{blamed}`, or keep the job on one thread, as `spawn_local` does."),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::note::{Note, Topic};
 use super::subject::{Subject, Subjects};
-use crate::rustc::{Field, Instance, Role, in_bytes, types};
-use crate::source::{Extent, abridged};
+use crate::rustc::{self, Field, Instance, Role, in_bytes, types};
+use crate::source::{Extent, Wait, abridged};
 
 /// Why a future is as large as it is.
 pub struct Cause {
@@ -23,7 +23,7 @@ const AWAITED: &str = "An awaited future lies inside the one that awaits it. \
                        `Box::pin(future).await` moves it to the heap.";
 
 /// A note, if the future has more than `limit` bytes.
-pub fn note(subjects: &Subjects, subject: &Subject, limit: u64) -> Option<Note> {
+pub fn note<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>, limit: u64) -> Option<Note> {
     let bytes = subject.facts?.bytes().filter(|&bytes| bytes > limit)?;
     let cause = cause(subjects, subject);
     let own = subject.body.function.extent();
@@ -43,95 +43,118 @@ pub fn note(subjects: &Subjects, subject: &Subject, limit: u64) -> Option<Note> 
 }
 
 /// That of the largest instance, unless it holds nothing.
-pub fn cause(subjects: &Subjects, subject: &Subject) -> Option<Cause> {
-    descend(
-        subjects,
-        subject,
-        subject.facts?.instances.first()?,
-        subject,
-    )
-}
-
-fn descend(
-    subjects: &Subjects,
-    subject: &Subject,
-    instance: &Instance,
-    reader: &Subject,
-) -> Option<Cause> {
-    let states = instance.layout.states.iter().rev();
-    let known = |fields: &[Field]| fields.iter().filter_map(|it| it.bytes).sum::<u64>();
-    let state = states.max_by_key(|state| known(&state.fields));
-    let fields = state.map_or(&instance.layout.start, |state| &state.fields);
-    let field = fields.iter().rev().max_by_key(|field| field.bytes)?;
-    let bytes = field.bytes.filter(|&bytes| bytes > 0)?;
-    let suspension = state.map(|state| subject.suspension(state));
-    let wait = suspension.as_ref().and_then(|it| it.wait);
-    let line = subject.line_for(reader, suspension.as_ref().map_or(0, |it| it.line));
-    let (what, size) = (subject.describe(field), in_bytes(bytes));
-    let own = subject
-        .extent_of(field)
-        .filter(|_| field.role != Role::Awaited);
-
-    // A future of this project that makes up most of the field has a cause of its own.
-    let futures = subjects.report?.futures_in(&field.ty);
-    let inner = futures.filter_map(|(body, instances)| {
-        let fitting = instances
-            .into_iter()
-            .find(|it| it.bytes <= bytes && 2 * it.bytes >= bytes);
-        Some((&subjects.all[body], fitting?)).filter(|(_, it)| it.bytes < instance.bytes)
-    });
-    if let Some((callee, inner)) = inner.max_by_key(|(_, inner)| inner.bytes) {
-        let (title, deeper) = (callee.title(), descend(subjects, callee, inner, reader));
-        let step = match own {
-            Some(_) if field.name.is_some() => format!("holds {what}, a future of {title}"),
-            _ => format!("awaits {title}"),
+pub fn cause<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>) -> Option<Cause> {
+    let instance = subject.facts?.instances.first()?;
+    let mut steps = vec![Step::largest(subject, instance)?];
+    while let Some((callee, inner)) = steps[steps.len() - 1].future(subjects) {
+        let Some(step) = Step::largest(callee, inner) else {
+            break;
         };
-        return Some(Cause {
-            path: match &deeper {
-                Some(deeper) => format!("{step}, which {}", deeper.path),
-                None => format!("{step} ({size}) at {line}"),
-            },
-            extent: own.or(wait.map(|wait| wait.at)),
-            help: deeper.map_or(AWAITED, |deeper| deeper.help),
-        });
+        steps.push(step);
     }
+    // A long way down to a few bytes would explain nothing.
+    let is_spread = steps.len() > 1 && steps[steps.len() - 1].bytes * 8 < instance.bytes;
+    steps.truncate(if is_spread { 1 } else { steps.len() });
 
-    let ty = abridged(&types::short(&field.ty));
-    let (mut path, help) = match (field.role, wait) {
-        (Role::Argument, _) => (format!("takes {what} (`{ty}`, {size})"), TAKEN),
-        (Role::Capture, _) => (format!("captures {what} (`{ty}`, {size})"), TAKEN),
-        (_, Some(wait)) if own.is_none() && wait.macro_name.is_some() => {
-            let name = wait.macro_name.as_deref().unwrap_or_default();
-            (format!("waits in `{name}!` ({size}) at {line}"), AWAITED)
-        }
-        (Role::Awaited, Some(wait)) => {
-            let future = wait.futures.first().map(Extent::of).unwrap_or(wait.extent);
-            let future = abridged(subject.body.source.excerpt(future));
-            (format!("awaits `{future}` ({size}) at {line}"), AWAITED)
-        }
-        _ => (format!("holds {what} (`{ty}`, {size}) across {line}"), HELD),
-    };
-    let is_twice = |it: &Field| {
-        it.role == Role::Argument && (&it.name, it.place) == (&field.name, field.place)
-    };
-    let help = match field.role == Role::Variable && fields.iter().any(is_twice) {
-        true => {
-            path += ", and once more as its argument";
-            TAKEN
-        }
-        false => {
-            if 2 * bytes < known(fields) {
-                path += &format!(
-                    ", beside {} of smaller values",
-                    in_bytes(known(fields) - bytes)
-                );
-            }
-            help
-        }
-    };
+    let mut path = String::new();
+    for pair in steps.windows(2) {
+        let title = pair[1].subject.title();
+        path += &match (pair[0].own(), &pair[0].field.name) {
+            (Some(_), Some(name)) => format!("holds `{name}`, a future of {title}, which "),
+            _ => format!("awaits {title}, which "),
+        };
+    }
+    let (first, last) = (&steps[0], &steps[steps.len() - 1]);
+    let (deed, help) = last.describe(subject);
+    path += &deed;
+    if is_spread {
+        path += ", whose bytes are spread over many values";
+    }
     Some(Cause {
         path,
-        extent: own.or(wait.map(|wait| wait.at)),
+        extent: first.own().or(first.wait.map(|wait| wait.at)),
         help,
     })
+}
+
+/// The largest value in the largest state of one future.
+struct Step<'a> {
+    subject: &'a Subject<'a>,
+    instance: &'a Instance,
+    field: &'a Field,
+    bytes: u64,
+    /// The fields of that state.
+    fields: &'a [Field],
+    wait: Option<&'a Wait>,
+}
+
+impl<'a> Step<'a> {
+    fn largest(subject: &'a Subject<'a>, instance: &'a Instance) -> Option<Self> {
+        // Of several that are equal, this takes the first.
+        let states = instance.layout.states.iter().rev();
+        let state =
+            states.max_by_key(|state| state.fields.iter().filter_map(|it| it.bytes).sum::<u64>());
+        let fields = state.map_or(&instance.layout.start, |state| &state.fields);
+        let field = fields.iter().rev().max_by_key(|field| field.bytes)?;
+        Some(Step {
+            subject,
+            instance,
+            field,
+            bytes: field.bytes.filter(|&bytes| bytes > 0)?,
+            fields,
+            wait: state.and_then(|state| rustc::wait_of(state, &subject.outline)),
+        })
+    }
+
+    /// Where the function itself declares or makes the value, unless that is what it awaits.
+    fn own(&self) -> Option<Extent> {
+        (self.subject.extent_of(self.field)).filter(|_| self.field.role != Role::Awaited)
+    }
+
+    /// The future of this project that is the largest part of the value.
+    fn future(&self, subjects: &'a Subjects<'a>) -> Option<(&'a Subject<'a>, &'a Instance)> {
+        let futures = subjects.report?.futures_in(&self.field.ty);
+        let inside = futures.filter_map(|(body, instances)| {
+            // One that is larger than the value lies behind a pointer.
+            let fits = |it: &&Instance| it.bytes <= self.bytes && it.bytes < self.instance.bytes;
+            Some((&subjects.all[body], instances.into_iter().find(fits)?))
+        });
+        inside
+            .max_by_key(|(_, inner)| inner.bytes)
+            .filter(|(_, inner)| inner.bytes * 4 >= self.bytes)
+    }
+
+    /// What the function does with the value, and what it could do instead.
+    fn describe(&self, reader: &Subject) -> (String, &'static str) {
+        let Step { subject, field, .. } = *self;
+        let line = subject.line_for(reader, self.wait.map_or(subject.line(), |it| it.at.line()));
+        let (what, size) = (subject.describe(field), in_bytes(self.bytes));
+        let ty = abridged(&types::short(&field.ty));
+        let is_its_argument = |it: &Field| {
+            it.role == Role::Argument && (&it.name, it.place) == (&field.name, field.place)
+        };
+        let held = format!("holds {what} (`{ty}`, {size}) across {line}");
+        match (field.role, self.wait) {
+            (Role::Argument, _) => (format!("takes {what} (`{ty}`, {size})"), TAKEN),
+            (Role::Capture, _) => (format!("captures {what} (`{ty}`, {size})"), TAKEN),
+            (
+                _,
+                Some(Wait {
+                    macro_name: Some(name),
+                    ..
+                }),
+            ) if self.own().is_none() => {
+                (format!("waits in `{name}!` ({size}) at {line}"), AWAITED)
+            }
+            (Role::Awaited, Some(wait)) => {
+                let future = wait.futures.first().map_or(wait.extent, Extent::of);
+                let future = abridged(subject.body.source.excerpt(future));
+                (format!("awaits `{future}` ({size}) at {line}"), AWAITED)
+            }
+            _ if self.fields.iter().any(is_its_argument) => {
+                (held + ", and once more as its argument", TAKEN)
+            }
+            _ => (held, HELD),
+        }
+    }
 }

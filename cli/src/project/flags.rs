@@ -154,8 +154,8 @@ impl Flags {
         on
     }
 
-    /// The flags as `cargo build` takes them, but for the two paths.
-    pub(super) fn for_cargo(&self) -> Vec<OsString> {
+    /// The flags that choose packages, targets and features, as cargo takes them.
+    pub(super) fn selection(&self) -> Vec<OsString> {
         let (workspace, targets, features) = (&self.workspace, &self.targets, &self.features);
         let switches = [
             ("workspace", workspace.workspace || workspace.all),
@@ -167,10 +167,6 @@ impl Flags {
             ("all-targets", targets.all_targets),
             ("all-features", features.all_features),
             ("no-default-features", features.no_default_features),
-            ("release", self.release),
-            ("locked", self.locked),
-            ("offline", self.offline),
-            ("frozen", self.frozen),
         ];
         let options = [
             ("package", &workspace.package[..]),
@@ -180,15 +176,32 @@ impl Flags {
             ("test", &targets.test),
             ("bench", &targets.bench),
             ("features", &features.features),
+        ];
+        spelled(&switches, &options)
+    }
+
+    /// The other flags, but for the two paths.
+    pub(super) fn settings(&self) -> Vec<OsString> {
+        let switches = [
+            ("release", self.release),
+            ("locked", self.locked),
+            ("offline", self.offline),
+            ("frozen", self.frozen),
+        ];
+        let options = [
             ("profile", self.profile.as_slice()),
             ("target", self.target.as_slice()),
         ];
-        let switches = (switches.iter().filter(|(_, on)| *on)).map(|(name, _)| format!("--{name}"));
-        let options = options
-            .iter()
-            .flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}")));
-        switches.chain(options).map(OsString::from).collect()
+        spelled(&switches, &options)
     }
+}
+
+fn spelled(switches: &[(&str, bool)], options: &[(&str, &[String])]) -> Vec<OsString> {
+    let switches = (switches.iter().filter(|(_, on)| *on)).map(|(name, _)| format!("--{name}"));
+    let options = options
+        .iter()
+        .flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}")));
+    switches.chain(options).map(OsString::from).collect()
 }
 
 impl Targets {

@@ -47,8 +47,10 @@ pub struct Crate {
 
 /// How to have cargo build a project.
 pub struct Cargo {
-    /// The arguments after `cargo build`, but for the target folder.
-    pub arguments: Vec<OsString>,
+    /// The arguments that choose packages, targets and features.
+    pub selection: Vec<OsString>,
+    /// Those that `cargo clean` takes too, but for the target folder.
+    pub settings: Vec<OsString>,
     /// A target folder that no other command uses.
     pub folder: PathBuf,
 }
@@ -136,12 +138,16 @@ impl Project {
             self.crates.clear();
             return Ok(());
         }
-        let mut arguments = flags.for_cargo();
-        arguments.extend(["--manifest-path".into(), manifest.into()]);
+        let (selection, mut settings) = (flags.selection(), flags.settings());
+        settings.extend(["--manifest-path".into(), manifest.into()]);
         let folder =
             (flags.target_dir).unwrap_or_else(|| metadata.target_directory.join("unawait").into());
         let folder = std::path::absolute(folder)?;
-        self.cargo = Some(Cargo { arguments, folder });
+        self.cargo = Some(Cargo {
+            selection,
+            settings,
+            folder,
+        });
         Ok(())
     }
 

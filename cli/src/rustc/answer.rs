@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::{env, fs, thread};
 
 use anyhow::{Result, anyhow};
+use quote::ToTokens;
 use serde::{Deserialize, Serialize};
 
 use super::build::Unit;
@@ -104,12 +105,15 @@ fn ask(
     let attempt = |plain| -> Result<_> {
         let [layouts, probes] =
             [false, true].map(|probing| edits::drafts(project, bodies, plain, probing));
+        let probed = edits::probed(&probes);
+        let is_in_place = |&body: &usize| bodies[body].function.form != Form::Function;
+        let in_place = probed.iter().copied().filter(is_in_place).collect();
         let (printed, errors) = thread::scope(|scope| {
-            let errors = scope.spawn(|| run.refusals(&probes));
+            let errors = scope.spawn(|| run.refusals(probes, &in_place));
             let printed = unit.compiled.then(|| run.layouts(&layouts));
             (printed, errors.join().expect("it only runs rustc"))
         });
-        Ok((printed.transpose()?, errors?, edits::probed(&probes)))
+        Ok((printed.transpose()?, errors?, probed))
     };
     let is_its = |body: &Body| {
         each.files.contains(&body.file)
@@ -202,10 +206,17 @@ impl Answer {
         for (body, made) in made {
             let function = bodies[body].function;
             let generics = &function.context.generics;
-            let (outer, inner) = (
-                &printed.coroutines[made.outer],
-                &printed.coroutines[made.inner],
-            );
+            let mut outer = printed.coroutines[made.outer].clone();
+            let arguments = function
+                .closure_arguments()
+                .map(|it| it.pat.to_token_stream().to_string());
+            outer.closure_arguments = arguments.map(|it| it.replace("mut ", "")).collect();
+            let (outer, inner) = (&outer, &printed.coroutines[made.inner]);
+            let inner = if made.inner == made.outer {
+                outer
+            } else {
+                inner
+            };
             let fits =
                 |instance: &str, generic: &str| types::is_instance(instance, generic, generics);
             let mut found = instances(outer, inner, &fits);

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, Message, PackageId};
 
 use super::invocation::{self, Invocation};
 use crate::project::{Cargo, Crate, Project, canonical};
@@ -67,13 +67,37 @@ fn with_rustc(only: &Crate) -> Result<Build> {
 }
 
 fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
+    let (build, unknown) = attempt(cargo, crates)?;
+    if unknown.is_empty() {
+        return Ok(build);
+    }
+    // Cargo had nothing to do, and our notes do not fit: the project has been moved, for example.
+    let mut clean = subcommand("clean", cargo);
+    clean.args(unknown.iter().map(|id| format!("--package={id}")));
+    clean.status().context("cannot run cargo")?;
+    match attempt(cargo, crates)? {
+        (build, unknown) if unknown.is_empty() => Ok(build),
+        _ => bail!(
+            "cannot see how cargo runs rustc; delete {} and try again",
+            cargo.folder.display()
+        ),
+    }
+}
+
+fn subcommand(name: &str, cargo: &Cargo) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.arg(name).args(&cargo.settings);
+    command.arg("--target-dir").arg(&cargo.folder);
+    command
+}
+
+/// One build, and the packages with a crate that is built but whose command line is not known.
+fn attempt(cargo: &Cargo, crates: &[Crate]) -> Result<(Build, Vec<PackageId>)> {
     let folder = cargo.folder.join("invocations");
     let earlier: Vec<_> = noted(&folder).into_iter().map(|it| it.written).collect();
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.args(["build", "--keep-going"]);
-    command.arg("--message-format=json-render-diagnostics");
-    command.args(&cargo.arguments);
-    command.arg("--target-dir").arg(&cargo.folder);
+    let mut command = subcommand("build", cargo);
+    command.args(&cargo.selection);
+    command.args(["--keep-going", "--message-format=json-render-diagnostics"]);
     // Debug information takes time, and changes no layout.
     command.env("CARGO_PROFILE_DEV_DEBUG", "false");
     invocation::intercept(&mut command, &folder)?;
@@ -89,7 +113,7 @@ fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
     let succeeded = child.wait()?.success();
 
     // The folder also has notes from builds with other features, profiles and compilers.
-    let (mut notes, mut units) = (noted(&folder), Vec::new());
+    let (mut notes, mut units, mut unknown) = (noted(&folder), Vec::new(), Vec::new());
     for (index, each) in crates.iter().enumerate() {
         let is_its = |artifact: &&Artifact| {
             artifact.profile.test == each.configuration.test
@@ -116,15 +140,15 @@ fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
                     cache: Some(note.folder),
                 });
             }
-            None if files.is_empty() => {}
-            None => bail!(
-                "cargo built `{}` earlier, and how it did is lost; delete {} and try again",
-                each.name,
-                cargo.folder.display()
+            None => unknown.extend(
+                artifacts
+                    .iter()
+                    .find(is_its)
+                    .map(|it| it.package_id.clone()),
             ),
         }
     }
-    Ok(Build { succeeded, units })
+    Ok((Build { succeeded, units }, unknown))
 }
 
 struct Noted {

@@ -10,7 +10,7 @@ use syn::{FnArg, GenericParam, Generics, Ident, ItemImpl, Signature, parse_quote
 
 use super::copy::{Draft, Edit};
 use crate::project::{Body, Project};
-use crate::source::{Extent, Form, Function, Owner, last_name};
+use crate::source::{Form, Function, Owner, last_name};
 
 /// Ends the name of a plain function that stands beside its annotated twin.
 pub const TWIN_SUFFIX: &str = "__plain";
@@ -111,17 +111,10 @@ fn probe(function: &Function, name: &Ident, index: usize) -> Vec<Edit> {
 
 /// Arguments to call a closure with, unless the types of its parameters come from where it stands.
 fn closure_arguments(closure: &Function) -> Option<String> {
-    let mut arguments = String::new();
-    for input in &closure.item.sig.inputs {
-        // What it captures is declared outside it.
-        if let FnArg::Typed(input) = input
-            && closure.extent().contains(Extent::of(&input.pat))
-        {
-            input.ty.span().source_text()?;
-            arguments += "loop {},";
-        }
-    }
-    Some(arguments)
+    let types = closure
+        .closure_arguments()
+        .map(|it| it.ty.span().source_text());
+    types.map(|written| written.and(Some("loop {},"))).collect()
 }
 
 /// A function with the same parameters that calls this one, where one can be written.

@@ -85,7 +85,7 @@ impl Layout {
             let name = printed.name.trim_start_matches("_ref__");
             let mut upvars = coroutine.upvars.iter();
             let local = upvars.find(|local| local.name.as_deref() == Some(name))?;
-            Some(field(local, Some(printed), upvar_role(coroutine)))
+            Some(field(local, Some(printed), upvar_role(coroutine, local)))
         });
         let start: Vec<_> = start.collect::<Option<_>>()?;
         let states = states(coroutine, &start, &pair_up(coroutine, sized, sizes)?);
@@ -105,7 +105,7 @@ impl Layout {
 pub fn without_sizes(coroutine: &Coroutine) -> (Vec<Field>, Vec<State>) {
     let upvars = coroutine.upvars.iter();
     let start: Vec<_> = upvars
-        .map(|local| field(local, None, upvar_role(coroutine)))
+        .map(|local| field(local, None, upvar_role(coroutine, local)))
         .collect();
     let states = states(coroutine, &start, &HashMap::new());
     (start, states)
@@ -137,10 +137,12 @@ fn states(
         .collect()
 }
 
-fn upvar_role(coroutine: &Coroutine) -> Role {
-    match coroutine.function_name() {
-        Some(_) => Role::Argument,
-        None => Role::Capture,
+fn upvar_role(coroutine: &Coroutine, upvar: &Local) -> Role {
+    let mut arguments = coroutine.closure_arguments.iter();
+    match coroutine.function_name().is_some() || arguments.any(|it| Some(it) == upvar.name.as_ref())
+    {
+        true => Role::Argument,
+        false => Role::Capture,
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Coroutine {
     pub place: Option<Place>,
     /// Its arguments or captures.
     pub upvars: Vec<Local>,
+    /// The names of those upvars that are a closure's arguments. The dump does not tell.
+    pub closure_arguments: Vec<String>,
     /// The locals that cross some await.
     pub saved: Vec<Local>,
     /// One for each await: `Suspend0`, `Suspend1` and so on.
@@ -85,6 +87,7 @@ pub fn parse(
             .to_owned(),
         place: None,
         upvars: Vec::new(),
+        closure_arguments: Vec::new(),
         saved: Vec::new(),
         suspensions: Vec::new(),
     };

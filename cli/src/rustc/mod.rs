@@ -19,7 +19,7 @@ pub mod types;
 mod waits;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub use answer::Instance;
 pub use build::{Build, run as build};
@@ -32,6 +32,7 @@ pub use waits::wait_of;
 pub use words::{describe_instance, grouped, in_bytes};
 
 use crate::project::{Body, Project};
+use crate::source::Extent;
 
 /// What rustc says about a project.
 pub struct Report {
@@ -57,7 +58,7 @@ pub struct Facts {
     /// Whether its future is `Send`, if rustc said.
     pub send: Option<bool>,
     /// The generic parameters that must be `Send` or `Sync` for that.
-    pub send_depends_on: Vec<String>,
+    pub send_depends_on: BTreeSet<String>,
 }
 
 impl Facts {
@@ -139,17 +140,18 @@ impl Report {
         }
         for refusal in answer.errors.refusals {
             // An error in the user's own code does not name a body, but its value stands in one.
-            let Some(body) = refusal.probe.or_else(|| owners.of(refusal.value?)) else {
+            let spawned = || spawned_at(refusal.asked?, bodies);
+            let Some(body) = refusal
+                .probe
+                .or_else(spawned)
+                .or_else(|| owners.of(refusal.value?))
+            else {
                 continue;
             };
             let facts = &mut self.facts[body];
-            let blamed = refusal.inner.as_ref().or(refusal.ty.as_ref());
-            match blamed {
-                Some(ty) if types::is_parameter(ty, &bodies[body].function.context.generics) => {
-                    let is_new = !facts.send_depends_on.contains(ty);
-                    facts.send_depends_on.extend(is_new.then(|| ty.clone()));
-                }
-                _ => facts.refusals.push(refusal),
+            match refusal.parameters(&bodies[body].function.context.generics) {
+                none if none.is_empty() => facts.refusals.push(refusal),
+                parameters => facts.send_depends_on.extend(parameters),
             }
             facts.send = (!facts.refusals.is_empty()).then_some(false);
         }
@@ -163,4 +165,16 @@ impl Report {
             Some((body, instances.filter(|it| it.name == name).collect()))
         })
     }
+}
+
+/// The block that `call` is, or has as its only argument. rustc says only once that a block is not
+/// `Send`, so where `spawn(async { .. })` has asked, the block's probe gets no answer of its own.
+fn spawned_at(call: Place, bodies: &[Body]) -> Option<usize> {
+    let is_inside = |it: &Body| it.file == call.file && call.extent.contains(it.function.extent());
+    let index = bodies.iter().position(is_inside)?;
+    let (source, block) = (bodies[index].source, bodies[index].function.extent());
+    let between = |start, end| source.excerpt(Extent { start, end });
+    let before = between(call.extent.start, block.start);
+    let after = between(block.end, call.extent.end).replace(',', "");
+    (matches!(after.trim(), "" | ")") && !before.contains(',')).then_some(index)
 }

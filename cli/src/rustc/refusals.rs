@@ -6,6 +6,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use serde::{Deserialize, Serialize};
 
 use super::copy::{Origin, Place};
+use super::types;
 use crate::source::Extent;
 
 /// One reason why a future is not `Send`.
@@ -13,6 +14,8 @@ use crate::source::Extent;
 pub struct Refusal {
     /// The body that was asked about, unless the user's own code asked.
     pub probe: Option<usize>,
+    /// Where the user's own code asked, such as the call of `spawn`.
+    pub asked: Option<Place>,
     /// The type of the value that the future holds.
     pub ty: Option<String>,
     /// The type inside that which is to blame, such as `Cell<u8>` for `&Cell<u8>`.
@@ -23,6 +26,33 @@ pub struct Refusal {
     pub wait: Option<Place>,
     /// Where the value is in another crate: what holds it, from the inside out.
     pub holders: Vec<Place>,
+}
+
+impl Refusal {
+    /// Those of a body's `generics` that are to blame, so that another choice of them would do.
+    pub fn parameters(&self, generics: &[String]) -> Vec<String> {
+        match (&self.inner, &self.ty) {
+            (Some(inner), _) if types::is_parameter(inner, generics) => vec![inner.clone()],
+            (None, Some(ty)) if types::is_parameter(ty, generics) => vec![ty.clone()],
+            // Where it could suggest a bound, as for the `T` of `&Pool<T>`, rustc names no inner type.
+            (None, Some(ty)) => {
+                let is_named = |name: &&String| {
+                    ty.split(|it: char| !it.is_alphanumeric() && it != '_')
+                        .any(|it| it == *name)
+                };
+                match generics
+                    .iter()
+                    .filter(is_named)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                {
+                    none if none.is_empty() => generics.to_vec(),
+                    named => named,
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// The errors of one run of rustc.
@@ -52,6 +82,7 @@ pub fn parse(stderr: &str, origin: &mut impl FnMut(&str, Extent) -> Origin) -> E
 fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Option<Refusal> {
     let mut refusal = Refusal {
         probe: None,
+        asked: None,
         ty: None,
         inner: None,
         value: None,
@@ -89,6 +120,12 @@ fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) 
                 _ => {}
             }
         }
+    }
+    let primary = error.spans.iter().find(|span| span.is_primary);
+    match primary.map(|span| locate(span, origin)) {
+        Some(Origin::Source(asked)) => refusal.asked = Some(asked),
+        Some(Origin::Edit(probe)) if is_about_send => refusal.probe = refusal.probe.or(probe),
+        _ => {}
     }
     if !is_about_send {
         // "`Rc<u8>` cannot be sent between threads safely"

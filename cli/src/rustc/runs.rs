@@ -1,5 +1,6 @@
 //! The two runs of rustc on the copy of a crate: one for layouts, and one for `Send`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::build::Unit;
 use super::copy::{Copy, Draft};
 use super::mir::{self, Coroutine};
-use super::refusals::{self, Errors};
+use super::refusals::{self, Errors, Refusal};
 use super::sizes::Sizes;
 
 /// What rustc printed about the coroutines of one crate.
@@ -81,8 +82,34 @@ impl Run<'_> {
         read().map(Ok).map_err(|error| self.not_understood(error))
     }
 
-    /// The answers to the probes in `drafts`.
-    pub fn refusals(&self, drafts: &[Draft]) -> Result<Errors> {
+    /// The answers to the probes in `drafts`. Those of the bodies `in_place` stand inside a function.
+    ///
+    /// An error inside a function makes rustc take its future for `Send`, and its callers' too. So
+    /// each such probe that fails is taken out, and the others are asked again.
+    pub fn refusals(&self, mut drafts: Vec<Draft>, in_place: &HashSet<usize>) -> Result<Errors> {
+        let mut earlier = Vec::new();
+        loop {
+            let mut errors = self.errors(&drafts)?;
+            let is_in_place = |it: &Refusal| it.probe.is_some_and(|body| in_place.contains(&body));
+            let failed: Vec<_> = errors
+                .refusals
+                .iter()
+                .filter(|it| is_in_place(it))
+                .cloned()
+                .collect();
+            if failed.is_empty() {
+                errors.refusals.extend(earlier);
+                return Ok(errors);
+            }
+            let probes: HashSet<_> = failed.iter().map(|refusal| refusal.probe).collect();
+            for draft in &mut drafts {
+                draft.edits.retain(|edit| !probes.contains(&edit.probe));
+            }
+            earlier.extend(failed);
+        }
+    }
+
+    fn errors(&self, drafts: &[Draft]) -> Result<Errors> {
         let (copy, mut rustc) = self.prepare(drafts)?;
         let output = rustc
             .arg("--emit=metadata")

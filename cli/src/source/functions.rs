@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
 use serde::Serialize;
-use syn::{Attribute, ItemFn, ItemImpl, Meta};
+use syn::{Attribute, FnArg, ItemFn, ItemImpl, Meta, PatType};
 
 use super::attributes;
 use super::extent::Extent;
@@ -89,6 +89,16 @@ impl Function {
     /// Its lines, from `async fn` to the closing brace. The file's first line is 1.
     pub fn lines(&self) -> RangeInclusive<usize> {
         self.item.sig.fn_token.span.start().line..=self.span.end().line
+    }
+
+    /// A closure's own parameters, without what it captures.
+    pub fn closure_arguments(&self) -> impl Iterator<Item = &PatType> {
+        (self.item.sig.inputs.iter()).filter_map(|input| match input {
+            FnArg::Typed(input) if self.form == Form::Closure => {
+                Some(input).filter(|it| self.extent().contains(Extent::of(&it.pat)))
+            }
+            _ => None,
+        })
     }
 
     /// Its attributes that may be macros, but for `#[suspend]`.

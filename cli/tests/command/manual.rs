@@ -8,9 +8,27 @@ use crate::{root, stdout_of, unawait};
 
 #[test]
 fn shows_real_output() {
+    check(|page| !asks_rustc(page));
+}
+
+#[test]
+#[ignore = "builds tokio"]
+fn shows_real_output_of_rustc() {
+    check(asks_rustc);
+}
+
+fn asks_rustc(page: &str) -> bool {
+    let mut markers = page.lines().filter(|it| it.starts_with("<!-- output: "));
+    markers.any(|marker| marker.contains(" --rustc"))
+}
+
+fn check(is_wanted: fn(&str) -> bool) {
     let mut stale = Vec::new();
     for path in pages() {
         let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+        if !is_wanted(&page) {
+            continue;
+        }
         let fresh = refreshed(&page, run).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
         if fresh == page {
             continue;

@@ -1,8 +1,10 @@
 // `Rc` counts its owners without atomics, so two threads could corrupt the count. `Arc` may cross.
 //
 // A guard of std's mutex must be unlocked by the thread that locked it, so it may not be in the
-// frame at an await. `Send` is about what crosses a suspension point: a guard that is taken and
-// dropped between two awaits is never in the frame, and nobody objects to it.
+// frame at an await. `Send` is about what crosses a suspension point: a guard whose scope ends
+// before the next await is never in the frame, and nobody objects to it. Here it is a temporary,
+// which ends with its statement. `drop(guard)` would not do: rustc counts a variable that was
+// borrowed until its scope ends. Give a named guard a block of its own.
 
 use std::sync::{Arc, Mutex};
 

@@ -1,0 +1,235 @@
+//! rustc's bytes, against `size_of_val`.
+
+use serde_json::json;
+
+use crate::{Folder, Functions, MANIFEST, items, line_of, names, stdout_of, text};
+
+const SAMPLE: &str = include_str!("samples/sizes.rs");
+
+fn sample() -> Folder {
+    Folder::with(&[("a.rs", SAMPLE)])
+}
+
+#[test]
+fn the_bytes_are_those_of_size_of_val_in_either_profile() {
+    let folder = Folder::with(&[MANIFEST, ("src/main.rs", SAMPLE)]);
+    for profile in ["--profile=dev", "--release"] {
+        let printed = stdout_of(folder.command("cargo").args(["run", profile]));
+        folder
+            .explain(&format!("--rustc {profile}"))
+            .assert_sizes(&printed);
+    }
+}
+
+#[test]
+fn each_await_has_types_and_bytes_and_the_reasons_for_a_difference() {
+    let functions = sample().explain("a.rs --rustc");
+    let point = |name: &str, at: usize| &functions.get(name)["rustc"]["points"][at];
+    let sizes = |point: &serde_json::Value, name: &str| {
+        let those = items(&point["kept"]).iter().filter(|it| it["name"] == name);
+        json!(
+            those
+                .map(|it| [&it["type"], &it["bytes"]])
+                .collect::<Vec<_>>()
+        )
+    };
+    assert_eq!(
+        point("checksum", 0)["line"],
+        line_of(SAMPLE, "// in checksum")
+    );
+    assert_eq!(
+        sizes(point("checksum", 0), "buffer"),
+        json!([["[u8; 16384]", 16384]])
+    );
+    let awaited = &point("handle", 1)["kept"][0];
+    assert_eq!(awaited["role"], "awaited");
+    assert_eq!(
+        awaited["bytes"],
+        functions.get("checksum")["rustc"]["bytes"]
+    );
+    assert_eq!(
+        sizes(point("shadows", 1), "x"),
+        json!([
+            ["(u8, [u16; 50])", 102],
+            ["std::string::String", 24],
+            ["[u64; 3]", 24]
+        ])
+    );
+    assert_eq!(point("in_macro", 0)["line"], line_of(SAMPLE, "// here"));
+
+    assert!(text(&point("dropped", 0)["kept"][0]["difference"]).contains("it was borrowed"));
+    assert_eq!(functions.get("dropped")["rustc"]["bytes"], 1002);
+    assert_eq!(functions.get("scoped")["rustc"]["bytes"], 2);
+    assert_eq!(names(&point("scoped", 0)["kept"]), ["(awaited)"]);
+
+    let line = format!("across line {}", line_of(SAMPLE, "// in checksum"));
+    functions.assert_note(
+        "handle",
+        "size",
+        &["awaits `checksum`, which holds `buffer`", &line],
+    );
+    assert!(functions.notes("boxed", "size").is_empty());
+}
+
+#[test]
+fn a_variable_that_only_our_frame_keeps_gets_a_reason_and_no_note() {
+    let source = "fn make() -> u8 { 1 }\nasync fn f() { let small = make(); async {}.await }";
+    let folder = Folder::with(&[("a.rs", source)]);
+    folder
+        .explain("a.rs")
+        .assert_note("f", "destructor", &["`small`"]);
+    let functions = folder.explain("a.rs --rustc");
+    assert_eq!(
+        names(&functions.get("f")["rustc"]["points"][0]["not_kept"]),
+        ["small"]
+    );
+    assert_eq!(functions.get("f")["notes"], json!([]));
+}
+
+#[test]
+fn without_a_build_it_warns_of_what_rustc_does_keep() {
+    let folder = sample();
+    let (guessed, known) = (folder.explain("a.rs"), folder.explain("a.rs --rustc"));
+    for (function, variable) in [
+        ("checksum", "buffer"),
+        ("dropped", "big"),
+        ("inner::handle", "text"),
+    ] {
+        assert_eq!(
+            guessed.get(function)["points"][0]["rustc_may_keep"],
+            json!([variable])
+        );
+        assert!(names(&known.get(function)["rustc"]["points"][0]["kept"]).contains(&variable));
+    }
+    assert_eq!(
+        guessed.get("scoped")["points"][0]["rustc_may_keep"],
+        json!([])
+    );
+    guessed.assert_note("checksum", "size", &["`buffer`"]);
+}
+
+#[test]
+fn max_bytes_fails_a_build() {
+    let folder = sample();
+    let (ranking, error) = folder.failure("explain a.rs --max-bytes 2000");
+    assert!(
+        error.ends_with("--max-bytes 2000 rejects `checksum` and `handle`\n"),
+        "{error}"
+    );
+    let first = ranking
+        .split("The largest futures")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .nth(1);
+    assert!(first.unwrap().contains(" handle "), "{ranking}");
+    folder.text("explain a.rs dropped --max-bytes 1002");
+    folder.failure("explain a.rs dropped --max-bytes 1001");
+}
+
+#[test]
+fn the_layout_is_an_enum_that_names_its_instance() {
+    let expanded = sample().text("expand a.rs --rustc");
+    let file = syn::parse_file(&expanded).unwrap();
+    let variants = file.items.iter().find_map(|item| match item {
+        syn::Item::Enum(it) if it.ident == "ShadowsFuture" => Some(&it.variants),
+        _ => None,
+    });
+    let variants: Vec<_> = variants
+        .unwrap()
+        .iter()
+        .map(|it| it.ident.to_string())
+        .collect();
+    assert_eq!(
+        variants,
+        ["Unresumed", "Suspend0", "Suspend1", "Returned", "Panicked"]
+    );
+    for part in [
+        "buffer: [u8; 16384], // 16,384 bytes",
+        "`generic<u64, 9, char>`, the largest of 2 instances",
+        "has no instance in this build, so it has no size.\nenum UnusedFuture",
+    ] {
+        assert!(expanded.contains(part), "{expanded}");
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_gives_the_same_result() {
+    let clean = SAMPLE.replace("\r\n", "\n");
+    let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    let [clean, saved] = [clean, saved].map(|text| Folder::with(&[("a.rs", &text)]));
+    assert_eq!(
+        saved.text("explain a.rs --rustc"),
+        clean.text("explain a.rs --rustc")
+    );
+}
+
+#[test]
+fn a_package_is_built_as_cargo_builds_it_and_stays_untouched() {
+    let library =
+        "mod a;\npub use a::wrap;\n#[doc = include_str!(\"../../notes.txt\")]\npub struct S;";
+    let module = "include!(concat!(env!(\"OUT_DIR\"), \"/n.rs\"));\n\
+        pub async fn wrap<T>(t: T) -> (T, [u8; N]) { let all = [0; N]; async {}.await; (t, all) }";
+    let script = "fn main() { std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/n.rs\", \
+        format!(\"const N: usize = {};\", if cfg!(feature = \"big\") { 900 } else { 9 })).unwrap() }";
+    let program = "fn main() { println!(\"a::wrap {}\", size_of_val(&shop::wrap(1u64))) }";
+    let folder = Folder::with(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['shop']\nresolver = '3'",
+        ),
+        ("notes.txt", "Notes"),
+        (
+            "shop/Cargo.toml",
+            &format!("{}[features]\nbig = []", MANIFEST.1),
+        ),
+        ("shop/build.rs", script),
+        ("shop/src/lib.rs", library),
+        ("shop/src/a.rs", module),
+        ("shop/src/main.rs", program),
+    ]);
+    // The third time cargo has nothing to do, and the answer must be the first one again.
+    for features in ["--features=", "--features=big", "--features="] {
+        let printed = stdout_of(folder.command("cargo").args(["run", features]));
+        folder
+            .explain(&format!("--rustc {features}"))
+            .assert_sizes(&printed);
+    }
+    folder.write("shop/src/main.rs", &program.replace("1u64", "[1u64; 7]"));
+    let printed = stdout_of(folder.command("cargo").arg("run"));
+    folder
+        .explain("shop/src/a.rs --rustc")
+        .assert_sizes(&printed.replace("a::", ""));
+    assert_eq!(
+        std::fs::read_to_string(folder.path.join("shop/src/a.rs")).unwrap(),
+        module
+    );
+    assert!(folder.path.join("target/unawait/debug").is_dir());
+}
+
+#[test]
+fn tests_and_examples_are_built_when_they_are_named() {
+    let future = |name: &str| format!("async fn {name}(n: u64) -> u64 {{ async {{}}.await; n }}");
+    let folder = Folder::with(&[
+        MANIFEST,
+        ("src/lib.rs", &format!("#[cfg(test)] {}", future("unit"))),
+        (
+            "examples/demo.rs",
+            &format!("{} fn main() {{}}", future("demo")),
+        ),
+    ]);
+    let sized = |functions: Functions, name| functions.get(name)["rustc"]["bytes"].is_u64();
+    assert!(sized(folder.explain("examples/demo.rs --rustc"), "demo"));
+    assert!(sized(folder.explain("--tests --rustc"), "unit"));
+    assert!(!sized(folder.explain("src/lib.rs --rustc"), "unit"));
+}
+
+#[test]
+fn a_project_can_be_moved_with_its_target_folder() {
+    let mut folder = Folder::with(&[MANIFEST, ("src/lib.rs", "pub async fn f(n: u8) {}")]);
+    let before = folder.text("explain --rustc");
+    let moved = folder.path.with_file_name("moved");
+    std::fs::rename(&folder.path, &moved).unwrap();
+    folder.path = moved;
+    assert_eq!(folder.text("explain --rustc"), before);
+}
