@@ -10,6 +10,7 @@ pages! {
     explain: "explain.md",
     inspection: "inspection.md",
     promotion: "promotion.md",
+    questions: "questions.md",
     readme: "../README.md",
     runtime: "runtime.md",
     snapshots: "snapshots.md",

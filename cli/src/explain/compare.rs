@@ -22,6 +22,10 @@ pub fn why_only_theirs(
         (_, Some(Absence::Empty)) => "moved, but it was borrowed, so it stays until its scope ends",
         (_, Some(Absence::Dead)) if field.dropped => "its destructor runs when its scope ends",
         (_, Some(Absence::Dead)) => "dead, but it was borrowed, so it stays until its scope ends",
+        // Our frame has these too, inside the future that stands for the whole macro.
+        _ if subject.extent_of(field).is_none() && suspension.opaque_macro().is_some() => {
+            return None;
+        }
         _ if subject.extent_of(field).is_none() => "a macro made it",
         (Role::Temporary, None) => "a temporary lasts to the end of its statement",
         (Role::Variable, None) => return None,
@@ -36,6 +40,9 @@ pub fn only_ours<'a>(suspension: &Suspension<'a>) -> Vec<(&'a Kept, &'static str
     let why = |kept: &'a Kept| match kept.reason {
         Reason::Destructor => (kept, "its type shows that there is nothing to drop"),
         Reason::Borrowed => (kept, "its type shows that nothing points into it"),
+        Reason::Live if suspension.opaque_macro().is_some() => {
+            (kept, "the macro has read it before it waits")
+        }
         Reason::Live => (kept, "it is moved, or rustc sees no later read"),
     };
     extra.map(why).collect()
@@ -47,6 +54,9 @@ pub fn name(subject: &Subject, field: &Field) -> String {
         (Role::Awaited, _) => "(awaited)".to_owned(),
         (Role::DropFlag, _) => "(drop flag)".to_owned(),
         (Role::Argument, Some(name)) => format!("(argument {name})"),
+        (Role::Variable, Some(name)) if subject.extent_of(field).is_none() => {
+            format!("(a macro's {name})")
+        }
         (_, Some(name)) => name.clone(),
         (_, None) => match subject.extent_of(field) {
             Some(extent) => crate::source::abridged(subject.body.source.excerpt(extent)),

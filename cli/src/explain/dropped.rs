@@ -1,5 +1,7 @@
 //! What is dropped if a function is cancelled at one await.
 
+use std::cmp::Reverse;
+
 use syn::Expr;
 use unawait_transform::{Absence, State, Variable};
 
@@ -11,7 +13,8 @@ use crate::source::{Extent, Usage};
 pub struct Dropped<'a> {
     /// The variables that were moved into what is awaited. They go first, with that.
     pub moved: Vec<&'a Variable>,
-    /// Then the function's own, youngest first. Without types, all that may have a destructor.
+    /// Then the function's own, in the order of their drops. Without types, all that may have a
+    /// destructor.
     pub own: Vec<&'a Variable>,
 }
 
@@ -66,7 +69,17 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
                 .is_some_and(|it| it.dropped && !it.ty.starts_with('&'))
         });
     }
-    own.sort_by_key(|variable| std::cmp::Reverse(variable.span.start()));
+    // Variables go youngest first. A block's captures go last, in the order in which it names them.
+    let first_use_of_capture = |variable: &Variable| {
+        let is_outside = !subject
+            .body
+            .function
+            .extent()
+            .contains(variable.span.into());
+        let binding = outline.binding_at(variable.span).filter(|_| is_outside)?;
+        outline.mentions_of(binding).map(|it| it.extent).min()
+    };
+    own.sort_by_key(|it| (first_use_of_capture(it), Reverse(it.span.start())));
     Dropped { moved, own }
 }
 

@@ -1,6 +1,6 @@
 //! Gathers all that is said about each function, for either format.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::calls::Calls;
 use super::note::{Note, Topic};
@@ -28,18 +28,13 @@ pub fn all<'a>(
 ) -> Vec<Explanation<'a>> {
     let calls = Calls::new(subjects, sources);
     let losses = Losses::new(&calls);
-    let (mut forbidden, mut blocking_calls) = (HashMap::new(), HashSet::new());
+    let mut blocking_calls = HashSet::new();
     let explain = |&index: &usize| {
         let subject = &subjects.all[index];
         let body = subject.body;
-        let mut notes = match subject.has_types() {
-            true => {
-                let types = forbidden
-                    .entry(body.file)
-                    .or_insert_with(|| held::forbidden_types(&body.source.path));
-                held::notes(subject, types)
-            }
-            false => lingering::notes(subject),
+        let mut notes = match subjects.report.filter(|_| subject.has_types()) {
+            Some(report) => held::notes(subject, &report.forbidden[body.file]),
+            None => lingering::notes(subject),
         };
         let guards: Vec<_> = notes.iter().map(|note| note.extent).collect();
         let mut others = crossings::notes(subject);

@@ -1,14 +1,10 @@
 //! The guards that rustc's future holds across an await, found by their types.
 
-use std::path::Path;
-use std::{env, fs};
-
 use unawait_transform::Absence;
 
 use super::guards::Guard;
 use super::note::{Note, Topic, listed};
 use super::subject::{Subject, Suspension};
-use crate::project::canonical;
 use crate::rustc::types::{self, Shape};
 use crate::rustc::{Field, Role};
 use crate::source::{Extent, Usage};
@@ -83,27 +79,4 @@ fn is_given_up(subject: &Subject, suspension: &Suspension, field: &Field) -> boo
         })
     });
     suspension.absence(field) == Some(Absence::Empty) && !is_handed_on
-}
-
-/// The paths under `await-holding-invalid-types` in the `clippy.toml` that applies to a file.
-pub fn forbidden_types(file: &Path) -> Vec<String> {
-    let start = env::var_os("CLIPPY_CONF_DIR").map_or(canonical(file), Into::into);
-    let files = start
-        .ancestors()
-        .flat_map(|it| [it.join(".clippy.toml"), it.join("clippy.toml")]);
-    let text = files
-        .flat_map(fs::read_to_string)
-        .next()
-        .unwrap_or_default();
-    let table = text.parse::<toml::Table>().unwrap_or_default();
-    let entries = table
-        .get("await-holding-invalid-types")
-        .and_then(toml::Value::as_array);
-    let paths = entries
-        .into_iter()
-        .flatten()
-        .map(|it| it.get("path").unwrap_or(it));
-    paths
-        .filter_map(|path| Some(path.as_str()?.to_owned()))
-        .collect()
 }

@@ -1,7 +1,8 @@
 //! `explain`: what crosses each suspension point and why, and what that costs.
 //!
 //! `subject` holds what is known of each body. The modules that find notes read that, `explanation`
-//! calls them all, and `text`, `summary` and `json` print the result.
+//! calls them all, and `text`, `summary` and `json` print the result. Only this file touches
+//! the world outside: the others turn parsed source into text.
 
 mod blocking;
 mod calls;
@@ -179,19 +180,9 @@ fn print(
     } else {
         text::render(explanations)
     };
-    let footer = match explanations.is_empty()
-        || explanations.iter().any(|it| it.subject.has_types())
-    {
-        true => "",
-        false if arguments.rustc => {
-            "\nThis describes the machine of #[suspend]. rustc's own future may keep more.\n"
-        }
-        false => {
-            "\nThis describes the machine of #[suspend]. rustc's own future may keep more: --rustc shows it.\n"
-        }
-    };
+    let text = text + &text::caveat(explanations, arguments.rustc);
     // This stream strips the colours, unless it is a terminal that wants them.
-    Ok(anstream::AutoStream::auto(io::stdout().lock()).write_all((text + footer).as_bytes())?)
+    Ok(anstream::AutoStream::auto(io::stdout().lock()).write_all(text.as_bytes())?)
 }
 
 /// An error for each kind of note that was found and is denied.

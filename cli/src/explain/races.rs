@@ -34,7 +34,7 @@ pub fn notes(subjects: &Subjects, losses: &Losses, subject: &Subject) -> Vec<Not
                     topic: Topic::Cancel,
                     extent: Extent::of(future),
                     message: format!("{dropper} in a loop can drop {}", describe(subjects, subject, &loss)),
-                    help: "What it has received is then lost, and the next turn starts in the middle. \
+                    help: "What it has received is then lost, and a next turn would start in the middle. \
                            Keep that outside the future, as in a field of `self`. Or make the future \
                            once before the loop, pin it, and race `&mut` it until it ends."
                         .to_owned(),

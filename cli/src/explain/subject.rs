@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use unawait_transform::{Absence, Kept, State, Variable};
+use unawait_transform::{Absence, Kept, Kind, State, Variable};
 
 use super::temporaries;
 use crate::project::Body;
@@ -181,6 +181,14 @@ impl<'a> Suspension<'a> {
     /// Whether this is rustc's state for one of our points.
     pub fn is_at(&self, point: &State) -> bool {
         self.ours.is_some_and(|ours| std::ptr::eq(ours, point))
+    }
+
+    /// The name of the macro that waits here, if our machine takes that as one step.
+    pub fn opaque_macro(&self) -> Option<&'a str> {
+        match &self.ours?.kind {
+            Kind::Opaque(name) => Some(name),
+            _ => None,
+        }
     }
 
     /// What our frame keeps here of one of rustc's fields.

@@ -31,6 +31,19 @@ pub fn render(explanations: &[Explanation]) -> String {
     texts.join("\n")
 }
 
+/// The last line of a text that has none of rustc's types in it.
+pub fn caveat(explanations: &[Explanation], asked_rustc: bool) -> String {
+    if explanations.is_empty() || explanations.iter().any(|it| it.subject.has_types()) {
+        return String::new();
+    }
+    let hint = if asked_rustc {
+        ""
+    } else {
+        ": --rustc shows it"
+    };
+    format!("\nThis describes the machine of #[suspend]. rustc's own future may keep more{hint}.\n")
+}
+
 fn function(explanation: &Explanation) -> String {
     let Explanation { subject, notes, .. } = explanation;
     let Body {
@@ -301,22 +314,22 @@ impl Listing<'_> {
     fn cancellation(&mut self, point: &State) {
         let Dropped { moved, own } = dropped::at(self.subject, point);
         let names = |variables: Vec<&Variable>| -> Vec<_> {
-            variables
-                .iter()
-                .map(|it| distinct_name(it, point))
-                .collect()
+            let name = |it: &Variable| match it.temporary {
+                true => temporaries::describe(it),
+                false => distinct_name(it, point),
+            };
+            variables.into_iter().map(name).collect()
         };
-        let awaited = match &names(moved)[..] {
+        let mut all = vec![match &names(moved)[..] {
             [] => "what it awaits".to_owned(),
             moved => format!("what it awaits (with {})", moved.join(", ")),
-        };
+        }];
+        all.extend(names(own));
+        if let Some(first) = all.get_mut(1) {
+            first.insert_str(0, "then ");
+        }
         let margin = self.margin(point.span.start().line);
-        self.list(
-            &margin,
-            "a cancel drops",
-            &[vec![awaited], names(own)].concat(),
-            "",
-        );
+        self.list(&margin, "a cancel drops", &all, "");
     }
 
     /// Rows that begin with `verb`, have the `names`, and then `end`. None if there are no names.

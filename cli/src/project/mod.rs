@@ -1,6 +1,7 @@
 //! What a path on the command line stands for: a file, a folder, a package or a workspace.
 
 mod cfg;
+mod clippy;
 mod files;
 mod flags;
 
@@ -13,6 +14,7 @@ use cargo_metadata::{Metadata, MetadataCommand};
 
 use crate::source::{self, Function, Source};
 pub use cfg::Configuration;
+pub use clippy::forbidden_types;
 use files::Files;
 pub use files::canonical;
 pub use flags::Flags;

@@ -127,6 +127,12 @@ pub fn parse(
                 coroutine.saved[saved].dropped = true;
             }
         }
+        // Before its first poll a coroutine drops each argument or capture that has a destructor.
+        if let Some(ty) = line.strip_prefix("drop(").and_then(upvar_type) {
+            for upvar in &mut coroutine.upvars {
+                upvar.dropped |= upvar.ty.as_deref() == Some(ty);
+            }
+        }
     }
     let is_known = |local: &Local| local.ty.is_some();
     ensure!(
@@ -162,7 +168,7 @@ impl Coroutine {
                     name: Some(name.to_owned()),
                     ty: Some(ty.to_owned()),
                     place: here,
-                    dropped: true,
+                    dropped: false,
                 })),
             }
         } else if let Some(assignment) = code.strip_prefix("discriminant((*")

@@ -31,7 +31,7 @@ pub use refusals::Refusal;
 pub use waits::wait_of;
 pub use words::{describe_instance, grouped, in_bytes};
 
-use crate::project::{Body, Project};
+use crate::project::{Body, Project, forbidden_types};
 use crate::source::Extent;
 
 /// What rustc says about a project.
@@ -42,6 +42,8 @@ pub struct Report {
     pub facts: Vec<Facts>,
     /// Why some of it is missing.
     pub errors: Vec<String>,
+    /// For each file, the types that its `clippy.toml` forbids to hold across an await.
+    pub forbidden: Vec<Vec<String>>,
     /// The body behind the type of each future.
     by_type: HashMap<String, usize>,
 }
@@ -88,6 +90,11 @@ impl Report {
             version: None,
             facts: bodies.iter().map(|_| Facts::default()).collect(),
             errors: Vec::new(),
+            forbidden: project
+                .paths()
+                .iter()
+                .map(|it| forbidden_types(it))
+                .collect(),
             by_type: HashMap::new(),
         };
         if !build.succeeded {

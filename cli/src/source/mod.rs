@@ -84,12 +84,20 @@ impl Source {
     /// The same for the file of a `module`, whose path then begins each function's name.
     pub fn read_module(path: &Path, edition: Option<u16>, module: &[String]) -> Result<Source> {
         let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let edition = edition.unwrap_or_else(|| edition::of(path));
+        Source::parse(path, &text, edition, module)
+    }
+
+    /// Parses a text, and touches no file: `path` is only what messages call it.
+    pub fn parse(path: &Path, text: &str, edition: u16, module: &[String]) -> Result<Source> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = text.replace("\r\n", "\n");
         let mut source = Source {
             path: path.to_owned(),
             lines: Lines::of(&text),
             text,
             header_end: 0,
-            edition: edition.unwrap_or_else(|| edition::of(path)),
+            edition,
             functions: Vec::new(),
             blocks: Vec::new(),
             modules: Vec::new(),
@@ -208,8 +216,7 @@ fn read_text(path: &Path) -> Result<String> {
         let line = bytes[..error.valid_up_to()].split(|&b| b == b'\n').count();
         anyhow!("line {line} is not UTF-8; save the file as UTF-8, which rustc requires too")
     })?;
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    Ok(text.replace("\r\n", "\n"))
+    Ok(text.to_owned())
 }
 
 fn parse(text: &str) -> syn::Result<syn::File> {

@@ -1,8 +1,8 @@
-//! What is said of cancellation, with no build.
+//! What is said of cancellation.
 
 use serde_json::json;
 
-use crate::{Folder, Functions, items};
+use crate::{Folder, Functions, MANIFEST, items, names, stdout_of};
 
 fn explain(source: &str) -> Functions {
     Folder::with(&[("a.rs", source)]).explain("a.rs")
@@ -38,6 +38,33 @@ fn each_await_lists_what_a_cancel_drops_in_order() {
     assert_eq!(
         dropped(1),
         json!([["later", true], ["rows", false], ["file", false]])
+    );
+}
+
+#[test]
+#[ignore = "runs rustc"]
+fn what_a_cancel_drops_is_what_a_run_drops() {
+    let source = r#"
+        struct Loud(&'static str);
+        impl Drop for Loud { fn drop(&mut self) { println!("{}", self.0) } }
+        async fn send(_: Loud) { std::future::pending::<()>().await }
+        fn main() {
+            let (a, b, c, count) = (Loud("a"), Loud("b"), Loud("c"), "".len());
+            let mut future = Box::pin(async move {
+                let (d, e, f) = (Loud("d"), Loud("e"), Loud("f"));
+                send(e).await;
+                println!("{}", count);
+                let _all = (&b, &c, &a);
+            });
+            _ = future.as_mut().poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+        }"#;
+    let folder = Folder::with(&[MANIFEST, ("src/main.rs", source)]);
+    let printed = stdout_of(folder.command("cargo").arg("run"));
+    let functions = folder.explain("--rustc");
+    let point = &functions.get("main::{async block}")["points"][0];
+    assert_eq!(
+        names(&point["dropped_on_cancel"]),
+        Vec::from_iter(printed.lines())
     );
 }
 

@@ -3,6 +3,7 @@
 use crate::{Folder, Functions, MANIFEST};
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_crate_that_does_not_compile_gets_rustcs_errors_and_what_needs_no_types() {
     let source = "async fn f() { let g = M.lock().unwrap(); missing().await }";
     let folder = Folder::with(&[MANIFEST, ("src/lib.rs", source)]);
@@ -18,6 +19,7 @@ fn a_crate_that_does_not_compile_gets_rustcs_errors_and_what_needs_no_types() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 #[cfg(unix)]
 fn output_that_is_not_understood_gives_no_figure() {
     use std::os::unix::fs::PermissionsExt;

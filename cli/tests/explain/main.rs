@@ -1,11 +1,12 @@
 //! Runs `cargo unawait explain` on whole projects and under `--rustc`, and checks it against rustc.
 //!
-//! The compiler is the one on `PATH`. The ignored tests build tokio; `.ci/rustc` runs those.
+//! The compiler is the one on `PATH`. The tests that run it are ignored; `.ci/rustc` runs those.
 
 mod cancel;
 mod ecosystem;
 mod failures;
 mod projects;
+mod released;
 mod send;
 mod sizes;
 

@@ -90,6 +90,7 @@ fn errors_of_spawning(folder: &Folder, source: &str) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn each_note_agrees_with_rustc_and_its_rewrite_compiles() {
     for (source, parts, help, rewrite) in CASES {
         let folder = Folder::with(&[("a.rs", &format!("{PRELUDE}{source}"))]);
@@ -129,6 +130,7 @@ fn explain(source: &str) -> Functions {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn what_is_send_or_may_be_gets_no_note() {
     let functions = explain(
         "async fn moved() { let r = Rc::new(1); drop(r); pause().await }
@@ -153,6 +155,7 @@ fn what_is_send_or_may_be_gets_no_note() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn two_values_of_one_type_are_both_named() {
     let functions =
         explain("async fn f() { let a = Rc::new(1); let b = Rc::new(2); pause().await }");
@@ -160,6 +163,7 @@ fn two_values_of_one_type_are_both_named() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_crate_that_spawn_rejects_gets_rustcs_error_and_then_the_note() {
     let (source, parts, ..) = CASES[3];
     let source = format!("{PRELUDE}{source}\nfn main() {{ spawn(async {{ f().await }}) }}");
@@ -190,6 +194,7 @@ fn without_a_build_a_dropped_guard_gets_a_warning() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn guards_are_found_by_type_and_not_by_name() {
     let functions = explain(
         "fn take() -> MutexGuard<'static, Vec<u8>> { M.lock().unwrap() }

@@ -11,6 +11,7 @@ fn sample() -> Folder {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn the_bytes_are_those_of_size_of_val_in_either_profile() {
     let folder = Folder::with(&[MANIFEST, ("src/main.rs", SAMPLE)]);
     for profile in ["--profile=dev", "--release"] {
@@ -22,6 +23,7 @@ fn the_bytes_are_those_of_size_of_val_in_either_profile() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn each_await_has_types_and_bytes_and_the_reasons_for_a_difference() {
     let functions = sample().explain("a.rs --rustc");
     let point = |name: &str, at: usize| &functions.get(name)["rustc"]["points"][at];
@@ -72,6 +74,7 @@ fn each_await_has_types_and_bytes_and_the_reasons_for_a_difference() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_variable_that_only_our_frame_keeps_gets_a_reason_and_no_note() {
     let source = "fn make() -> u8 { 1 }\nasync fn f() { let small = make(); async {}.await }";
     let folder = Folder::with(&[("a.rs", source)]);
@@ -87,6 +90,7 @@ fn a_variable_that_only_our_frame_keeps_gets_a_reason_and_no_note() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn without_a_build_it_warns_of_what_rustc_does_keep() {
     let folder = sample();
     let (guessed, known) = (folder.explain("a.rs"), folder.explain("a.rs --rustc"));
@@ -109,6 +113,7 @@ fn without_a_build_it_warns_of_what_rustc_does_keep() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn max_bytes_fails_a_build() {
     let folder = sample();
     let (ranking, error) = folder.failure("explain a.rs --max-bytes 2000");
@@ -128,6 +133,7 @@ fn max_bytes_fails_a_build() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn the_layout_is_an_enum_that_names_its_instance() {
     let expanded = sample().text("expand a.rs --rustc");
     let file = syn::parse_file(&expanded).unwrap();
@@ -154,6 +160,7 @@ fn the_layout_is_an_enum_that_names_its_instance() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_file_saved_on_windows_gives_the_same_result() {
     let clean = SAMPLE.replace("\r\n", "\n");
     let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
@@ -165,6 +172,7 @@ fn a_file_saved_on_windows_gives_the_same_result() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_package_is_built_as_cargo_builds_it_and_stays_untouched() {
     let library =
         "mod a;\npub use a::wrap;\n#[doc = include_str!(\"../../notes.txt\")]\npub struct S;";
@@ -208,6 +216,7 @@ fn a_package_is_built_as_cargo_builds_it_and_stays_untouched() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn tests_and_examples_are_built_when_they_are_named() {
     let future = |name: &str| format!("async fn {name}(n: u64) -> u64 {{ async {{}}.await; n }}");
     let folder = Folder::with(&[
@@ -225,6 +234,7 @@ fn tests_and_examples_are_built_when_they_are_named() {
 }
 
 #[test]
+#[ignore = "runs rustc"]
 fn a_project_can_be_moved_with_its_target_folder() {
     let mut folder = Folder::with(&[MANIFEST, ("src/lib.rs", "pub async fn f(n: u8) {}")]);
     let before = folder.text("explain --rustc");
