@@ -32,8 +32,8 @@ pub fn notes(subject: &Subject) -> Vec<Note> {
     let notes = crossings
         .into_values()
         .filter_map(|crossing| match subject.has_types() {
-            true => crossing.destructor(),
-            false => crossing.guard().or_else(|| crossing.destructor()),
+            true => crossing.destructor(subject),
+            false => crossing.guard().or_else(|| crossing.destructor(subject)),
         });
     notes.collect()
 }
@@ -59,23 +59,27 @@ impl Crossing<'_> {
         })
     }
 
-    fn destructor(&self) -> Option<Note> {
+    fn destructor(&self, holder: &Subject) -> Option<Note> {
         let labels = self.labels_where(|reason| reason == Reason::Destructor)?;
         let subject = temporaries::in_sentence(self.variable);
-        let help = match self.variable.temporary {
-            true => {
-                "If it has one that may run sooner, compute what you need in a `let` of its own."
-            }
-            false => {
-                "If it has one that may run sooner, end its scope with a block before the await. \
-                 After a `drop`, rustc still keeps the bytes of a variable that was borrowed."
-            }
+        let binding = holder.outline.binding_at(self.variable.span);
+        let condition = match holder.has_types() {
+            true => "If that may run sooner",
+            false => "If it has one that may run sooner",
+        };
+        let cure = if self.variable.temporary {
+            "compute what you need in a `let` of its own."
+        } else if binding.is_some_and(|it| holder.outline.bindings[it].parameter) {
+            "`drop` what is left of it before the await: a parameter lasts until the function ends."
+        } else {
+            "end its scope with a block before the await. \
+             After a `drop`, rustc still keeps the bytes of a variable that was borrowed."
         };
         Some(Note {
             topic: Topic::Destructor,
             extent: self.variable.span.into(),
             message: format!("{subject} is kept across {labels} only for its destructor"),
-            help: help.to_owned(),
+            help: format!("{condition}, {cure}"),
         })
     }
 

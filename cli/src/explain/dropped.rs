@@ -7,6 +7,7 @@ use unawait_transform::{Absence, State, Variable};
 
 use super::lingering;
 use super::subject::Subject;
+use crate::rustc::types;
 use crate::source::{Extent, Usage};
 
 /// The values that go with a cancelled future.
@@ -22,6 +23,9 @@ pub struct Dropped<'a> {
 pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
     let outline = &subject.outline;
     let may_have_destructor = |variable: &&Variable| {
+        if let Some(ty) = subject.type_of(variable) {
+            return !types::is_plain(ty);
+        }
         let binding = outline
             .binding_at(variable.span)
             .filter(|_| !variable.temporary);
@@ -50,24 +54,25 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
             .filter(move |it| it.absence == absence)
             .map(|it| &it.variable)
     };
+    let suspensions = subject.suspensions();
+    let theirs = suspensions.iter().find(|it| it.is_at(point));
+    let kept = point.kept.iter().map(|kept| &kept.variable);
+    // Only types tell that `command.run().await` takes `command` by value.
+    let consumed = (kept.clone())
+        .filter(|it| !it.temporary && theirs.is_some_and(|theirs| theirs.field(it).is_none()));
     let moved: Vec<_> = absent(Absence::Empty)
+        .chain(consumed)
         .filter(is_taken)
         .filter(may_have_destructor)
         .collect();
 
     // A dead value that our frame lets go early is still there in rustc's future.
-    let kept = point.kept.iter().map(|kept| &kept.variable);
     let mut own: Vec<_> = kept
         .chain(absent(Absence::Dead))
         .filter(may_have_destructor)
         .collect();
-    let suspensions = subject.suspensions();
-    if let Some(theirs) = suspensions.iter().find(|it| it.is_at(point)) {
-        own.retain(|variable| {
-            theirs
-                .field(variable)
-                .is_some_and(|it| it.dropped && !it.ty.starts_with('&'))
-        });
+    if let Some(theirs) = theirs {
+        own.retain(|variable| theirs.field(variable).is_some_and(|it| it.dropped));
     }
     // Variables go youngest first. A block's captures go last, in the order in which it names them.
     let first_use_of_capture = |variable: &Variable| {

@@ -163,7 +163,7 @@ fn rustc<'a>(explanation: &'a Explanation) -> Option<Rustc<'a>> {
             line: subject.extent_of(field).map(Extent::line),
             difference: compare::why_only_theirs(subject, &suspension, field),
         });
-        let not_kept = compare::only_ours(&suspension).into_iter();
+        let not_kept = compare::only_ours(subject, &suspension).into_iter();
         let not_kept = not_kept.map(|(kept, difference)| Difference {
             name: &kept.variable.name,
             difference,

@@ -11,6 +11,7 @@ use unawait_transform::{Absence, Left, State};
 use super::guards::Guard;
 use super::note::{Note, Topic};
 use super::subject::Subject;
+use crate::rustc::types;
 use crate::source::{Binding, Extent, Usage, last_name, type_name};
 
 /// An array of fewer elements is not worth a note.
@@ -122,9 +123,9 @@ pub fn is_plain(binding: &Binding) -> bool {
 
 /// Whether its declaration shows a number, a `bool`, a `char` or a `&str`.
 fn is_number(binding: &Binding) -> bool {
-    const PRIMITIVE: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+    let is_primitive = |ty: &Type| matches!(ty, Type::Path(_)) && types::is_plain(&type_name(ty));
     matches!(binding.value, Some(Expr::Lit(_)))
-        || made_by(binding, &Vec::from_iter(PRIMITIVE.split(' ')))
+        || binding.written_type.as_ref().is_some_and(is_primitive)
 }
 
 fn is_large_array(binding: &Binding) -> bool {

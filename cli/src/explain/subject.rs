@@ -163,6 +163,14 @@ impl Subject<'_> {
         (is_own || field.role == Role::Capture).then_some(place.extent)
     }
 
+    /// The type of one of our variables, under `--rustc`.
+    pub fn type_of(&self, variable: &Variable) -> Option<&str> {
+        let facts = self.facts?;
+        let saved = facts.states()?.iter().flat_map(|state| &state.fields);
+        let mut all = saved.chain(facts.unsaved());
+        Some(&all.find(|field| is_same(variable, field))?.ty)
+    }
+
     /// What to call one of rustc's fields in a sentence.
     pub fn describe(&self, field: &Field) -> String {
         match (&field.name, self.extent_of(field)) {
@@ -218,6 +226,11 @@ fn is_same(variable: &Variable, field: &Field) -> bool {
         // rustc's place for `mut x` begins at `mut`.
         (Role::Variable, _) if !variable.temporary => {
             extent.is_some_and(|it| it.contains(variable.span.into()))
+        }
+        // rustc's place for the value of `format!(..)` lies in the macro's definition.
+        (Role::Temporary, _) if variable.temporary && extent.is_none() => {
+            let origin = variable.origin.clone();
+            origin.is_some_and(|it| syn::parse2::<syn::ExprMacro>(it).is_ok())
         }
         (Role::Variable | Role::Temporary, _) if variable.temporary => {
             let origin = variable.origin.as_ref().map(Extent::of);

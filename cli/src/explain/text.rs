@@ -299,7 +299,7 @@ impl Listing<'_> {
                 );
             }
         }
-        for (kept, why) in compare::only_ours(suspension) {
+        for (kept, why) in compare::only_ours(subject, suspension) {
             self.row(
                 "",
                 &format!(

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::build::Unit;
 use super::edits::{self, Plain, TWIN_SUFFIX};
 use super::invocation::hash;
-use super::layout::{self, Field, Layout, State};
+use super::layout::{Layout, Written};
 use super::mir::Coroutine;
 use super::owners::Owners;
 use super::refusals::Errors;
@@ -26,7 +26,7 @@ pub struct Answer {
     /// The compiler's name and version.
     pub version: String,
     /// The bodies that the crate compiles, with their states as they are written.
-    pub compiled: Vec<(usize, (Vec<Field>, Vec<State>))>,
+    pub compiled: Vec<(usize, Written)>,
     /// Each instance of a body that the crate uses, which may be the body of another crate.
     pub instances: Vec<(usize, Instance)>,
     /// The bodies that were asked about `Send`.
@@ -240,7 +240,7 @@ impl Answer {
                 // Two functions of one name in two blocks of one function are printed alike.
                 found.clear();
             }
-            self.compiled.push((body, layout::without_sizes(inner)));
+            self.compiled.push((body, Written::of(inner)));
             self.instances
                 .extend(found.into_iter().map(|it| (body, it)));
         }

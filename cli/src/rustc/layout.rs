@@ -21,6 +21,17 @@ pub struct Layout {
     pub states: Vec<State>,
 }
 
+/// A coroutine with types but no sizes: all that a generic body has.
+#[derive(Serialize, Deserialize)]
+pub struct Written {
+    /// Its arguments or captures.
+    pub start: Vec<Field>,
+    /// What it holds at each await.
+    pub states: Vec<State>,
+    /// The variables that it holds at none.
+    pub unsaved: Vec<Field>,
+}
+
 /// A coroutine that waits at one await.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct State {
@@ -47,6 +58,8 @@ pub struct Field {
     pub place: Option<Place>,
     /// Whether to cancel the future can run a destructor on it.
     pub dropped: bool,
+    /// Whether the body ever takes a reference to it.
+    pub borrowed: bool,
 }
 
 /// Why a value is in a future.
@@ -101,14 +114,20 @@ impl Layout {
     }
 }
 
-/// The first state and the others, with types but no sizes: all that a generic body has.
-pub fn without_sizes(coroutine: &Coroutine) -> (Vec<Field>, Vec<State>) {
-    let upvars = coroutine.upvars.iter();
-    let start: Vec<_> = upvars
-        .map(|local| field(local, None, upvar_role(coroutine, local)))
-        .collect();
-    let states = states(coroutine, &start, &HashMap::new());
-    (start, states)
+impl Written {
+    /// That of a coroutine.
+    pub fn of(coroutine: &Coroutine) -> Written {
+        let upvars = coroutine.upvars.iter();
+        let start: Vec<_> = upvars
+            .map(|local| field(local, None, upvar_role(coroutine, local)))
+            .collect();
+        let unsaved = coroutine.unsaved.iter();
+        Written {
+            states: states(coroutine, &start, &HashMap::new()),
+            start,
+            unsaved: unsaved.map(|it| field(it, None, Role::Variable)).collect(),
+        }
+    }
 }
 
 fn states(
@@ -169,6 +188,7 @@ fn field(local: &Local, printed: Option<&sizes::Field>, role: Role) -> Field {
         bytes: printed.map(|printed| printed.bytes),
         place: local.place,
         dropped: local.dropped,
+        borrowed: local.borrowed,
     }
 }
 

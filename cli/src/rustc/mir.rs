@@ -10,8 +10,13 @@
 //!     debug a => ((*_26).0: u8);           // in scope 0 at a.rs:4:12: 4:13
 //!     let mut _0: Poll<()>;                // return place in scope 0 at a.rs:4:19: 9:2
 //!         debug g => (((*_26) as variant#3).0: Guard); // in scope 1 at a.rs:5:9: 5:14
+//!         let _5: u8;                      // in scope 1 at a.rs:6:9: 6:10
+//!         debug n => _5;                   // in scope 2 at a.rs:6:9: 6:10
+//!         _7 = &(((*_26) as variant#3).0: Guard); // scope 2 at a.rs:7:5: 7:6
 //!         discriminant((*_26)) = 3;        // scope 4 at a.rs:8:17: 8:22
 //! ```
+
+use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -36,6 +41,8 @@ pub struct Coroutine {
     pub closure_arguments: Vec<String>,
     /// The locals that cross some await.
     pub saved: Vec<Local>,
+    /// The variables that cross none.
+    pub unsaved: Vec<Local>,
     /// One for each await: `Suspend0`, `Suspend1` and so on.
     pub suspensions: Vec<Suspension>,
 }
@@ -51,6 +58,8 @@ pub struct Local {
     pub place: Option<Place>,
     /// Whether to cancel the coroutine can run a destructor on it.
     pub dropped: bool,
+    /// Whether the body ever takes a reference to it, or to a part of it.
+    pub borrowed: bool,
 }
 
 /// One await.
@@ -89,6 +98,7 @@ pub fn parse(
         upvars: Vec::new(),
         closure_arguments: Vec::new(),
         saved: Vec::new(),
+        unsaved: Vec::new(),
         suspensions: Vec::new(),
     };
     ensure!(layout.contains("Unresumed"), "a dump with no layout");
@@ -107,7 +117,7 @@ pub fn parse(
         }
     }
 
-    let mut latest = None;
+    let (mut latest, mut declared) = (None, HashMap::new());
     for line in body.lines().map(str::trim) {
         let Some((code, comment)) = line.rsplit_once(" // ") else {
             continue;
@@ -118,7 +128,11 @@ pub fn parse(
         }
         let is_inside = |here: &Place| coroutine.place.is_none_or(|body| body.may_hold(*here));
         latest = here.filter(is_inside).or(latest);
-        coroutine.read_statement(code.trim_end(), here, latest);
+        let code = code.trim_end().trim_end_matches(';');
+        match code.strip_prefix("let ") {
+            Some(rest) => declared.extend(rest.trim_start_matches("mut ").split_once(": ")),
+            None => coroutine.read_statement(code, &declared, here, latest),
+        }
     }
     for line in drop.lines().map(str::trim) {
         // A `Box` whose content was moved out is freed by a call that gets `&mut` to it.
@@ -153,7 +167,14 @@ impl Place {
 }
 
 impl Coroutine {
-    fn read_statement(&mut self, code: &str, here: Option<Place>, latest: Option<Place>) {
+    /// `declared` has the type of each local so far, by its number.
+    fn read_statement(
+        &mut self,
+        code: &str,
+        declared: &HashMap<&str, &str>,
+        here: Option<Place>,
+        latest: Option<Place>,
+    ) {
         let fields = self.fields(code);
         for &(saved, ty) in &fields {
             self.saved[saved].ty.get_or_insert_with(|| ty.to_owned());
@@ -162,17 +183,25 @@ impl Coroutine {
             .strip_prefix("debug ")
             .and_then(|it| it.split_once(" => "))
         {
-            match fields[..] {
-                [(saved, _)] => _ = self.saved[saved].name.get_or_insert(name.to_owned()),
-                _ => self.upvars.extend(upvar_type(value).map(|ty| Local {
-                    name: Some(name.to_owned()),
-                    ty: Some(ty.to_owned()),
-                    place: here,
-                    dropped: false,
-                })),
+            let local = |ty: &str| Local {
+                name: Some(name.to_owned()),
+                ty: Some(ty.to_owned()),
+                place: here,
+                ..Local::default()
+            };
+            match (&fields[..], declared.get(value)) {
+                (&[(saved, _)], _) => _ = self.saved[saved].name.get_or_insert(name.to_owned()),
+                (_, Some(ty)) => self.unsaved.push(local(ty)),
+                _ => self.upvars.extend(upvar_type(value).map(local)),
             }
+        } else if let Some((_, place)) = code.split_once(" = &")
+            && let Some((before, _)) = place.split_once(" as variant#")
+            && let Some(&(saved, _)) = self.fields(place).first()
+        {
+            // One `*` leads into the coroutine. A second one borrows what the local points to.
+            self.saved[saved].borrowed |= before.matches("(*").count() == 1;
         } else if let Some(assignment) = code.strip_prefix("discriminant((*")
-            && let Some((_, variant)) = assignment.trim_end_matches(';').rsplit_once(" = ")
+            && let Some((_, variant)) = assignment.rsplit_once(" = ")
             && let Some(index) = suspension_index(variant)
             && let Some(suspension) = self.suspensions.get_mut(index)
         {

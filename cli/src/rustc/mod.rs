@@ -52,7 +52,7 @@ pub struct Report {
 #[derive(Default)]
 pub struct Facts {
     /// Its states with types and no sizes, if it was compiled to the end.
-    written: Option<(Vec<Field>, Vec<State>)>,
+    written: Option<layout::Written>,
     /// Largest first. A generic body has one for each way in which it is used, so perhaps none.
     pub instances: Vec<Instance>,
     /// Why it is not `Send`, whatever its generic parameters are.
@@ -67,14 +67,19 @@ impl Facts {
     /// The states of its largest instance, or else without sizes. `None` if it was not compiled.
     pub fn states(&self) -> Option<&[State]> {
         let largest = self.instances.first().map(|it| &it.layout.states[..]);
-        largest.or(self.written.as_ref().map(|(_, states)| &states[..]))
+        largest.or(self.written.as_ref().map(|it| &it.states[..]))
     }
 
     /// What that instance holds before it starts.
     pub fn start(&self) -> &[Field] {
         let largest = self.instances.first().map(|it| &it.layout.start);
-        let start = largest.or(self.written.as_ref().map(|(start, _)| start));
+        let start = largest.or(self.written.as_ref().map(|it| &it.start));
         start.map_or(&[], Vec::as_slice)
+    }
+
+    /// The variables that cross no await.
+    pub fn unsaved(&self) -> &[Field] {
+        self.written.as_ref().map_or(&[], |it| &it.unsaved)
     }
 
     /// The size of its largest instance.

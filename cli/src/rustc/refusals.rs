@@ -31,26 +31,22 @@ pub struct Refusal {
 impl Refusal {
     /// Those of a body's `generics` that are to blame, so that another choice of them would do.
     pub fn parameters(&self, generics: &[String]) -> Vec<String> {
-        match (&self.inner, &self.ty) {
-            (Some(inner), _) if types::is_parameter(inner, generics) => vec![inner.clone()],
-            (None, Some(ty)) if types::is_parameter(ty, generics) => vec![ty.clone()],
-            // Where it could suggest a bound, as for the `T` of `&Pool<T>`, rustc names no inner type.
-            (None, Some(ty)) => {
-                let is_named = |name: &&String| {
-                    ty.split(|it: char| !it.is_alphanumeric() && it != '_')
-                        .any(|it| it == *name)
-                };
-                match generics
-                    .iter()
-                    .filter(is_named)
-                    .cloned()
-                    .collect::<Vec<_>>()
-                {
-                    none if none.is_empty() => generics.to_vec(),
-                    named => named,
-                }
-            }
-            _ => Vec::new(),
+        let Some(blamed) = self.inner.as_ref().or(self.ty.as_ref()) else {
+            return Vec::new();
+        };
+        if types::is_parameter(blamed, generics) {
+            return vec![blamed.clone()];
+        }
+        // rustc names no inner type where it could suggest a bound, as for the `T` of `&Pool<T>`.
+        // And it sees through each `impl Future`, but for that of a trait's method on a parameter.
+        if self.inner.is_some() && !blamed.starts_with("impl ") {
+            return Vec::new();
+        }
+        let words = || blamed.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let named = generics.iter().filter(|name| words().any(|it| it == *name));
+        match named.cloned().collect::<Vec<_>>() {
+            none if none.is_empty() => generics.to_vec(),
+            named => named,
         }
     }
 }

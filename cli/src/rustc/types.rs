@@ -84,6 +84,12 @@ pub fn is_parameter(ty: &str, parameters: &[String]) -> bool {
     is_whole && parameters.iter().any(|name| Some(name.as_str()) == first)
 }
 
+/// Whether a type is a number, a `bool`, a `char` or a pointer that owns nothing.
+pub fn is_plain(ty: &str) -> bool {
+    const PRIMITIVE: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+    ty.starts_with(['&', '*']) || PRIMITIVE.split(' ').any(|it| it == ty)
+}
+
 /// The type as people write it: `Option<Rc<u8>>` for `std::option::Option<std::rc::Rc<u8>>`.
 pub fn short(ty: &str) -> String {
     let (mut text, mut rest) = (String::new(), ty);

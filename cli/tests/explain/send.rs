@@ -138,6 +138,9 @@ fn what_is_send_or_may_be_gets_no_note() {
          async fn open<T>(t: &Vec<T>, i: impl Iterator) { pause().await }
          async fn item<T: Iterator + Send>(mut t: T) { let i = t.next(); pause().await }
          async fn never<T: Send>(t: Rc<T>) { pause().await }
+         trait Flash { async fn erase(&self); }
+         async fn wipe<F: Flash + Sync>(flash: &F) { flash.erase().await }
+         async fn wipe_all<F: Flash + Sync>(flash: &F) { wipe(flash).await }
          trait Get { type Key; async fn get(&self, key: Self::Key); }
          impl<T: Sync> Get for Vec<T> { type Key = u8; async fn get(&self, key: Self::Key) {} }
          impl Get for u8 { type Key = Rc<u8>; async fn get(&self, key: Self::Key) {} }",
@@ -148,8 +151,9 @@ fn what_is_send_or_may_be_gets_no_note() {
         [true, true, false]
     );
     assert_eq!([send("Vec::get"), send("u8::get")], [true, false]);
-    assert!(send("open").is_null() && send("item").is_null());
-    for name in ["moved", "bounded", "open", "item"] {
+    let undecided = ["open", "item", "wipe", "wipe_all"];
+    assert_eq!(undecided.map(send), [&Value::Null; 4]);
+    for name in undecided.into_iter().chain(["moved", "bounded"]) {
         assert_eq!(functions.notes(name, "send"), [] as [&Value; 0]);
     }
 }

@@ -91,6 +91,29 @@ fn a_variable_that_only_our_frame_keeps_gets_a_reason_and_no_note() {
 
 #[test]
 #[ignore = "runs rustc"]
+fn a_difference_gets_the_reason_that_holds() {
+    let source = "struct Job(String); impl Job { async fn run(self, _: &str, _: usize) {} }
+        async fn f(maybe: Option<Job>) {
+            let job = match maybe { Some(job) => job, None => return };
+            let count = \"\".len();
+            job.run(&format!(\"{}\", 1 + 1), std::convert::identity(count)).await
+        }";
+    let functions = Folder::with(&[("a.rs", source)]).explain("a.rs f --rustc");
+    let point = &functions.get("f")["rustc"]["points"][0];
+    let difference = |list: &str, key: &str, value: &str| {
+        let found = items(&point[list]).iter().find(|it| it[key] == value);
+        &found.unwrap_or_else(|| panic!("{point:#}"))["difference"]
+    };
+    assert!(text(difference("kept", "name", "maybe")).contains("only its parts were moved"));
+    assert!(text(difference("not_kept", "name", "job")).contains("taken by value"));
+    assert!(difference("kept", "type", "std::string::String").is_null());
+    let dropped = &functions.get("f")["points"][0]["dropped_on_cancel"];
+    assert_eq!(names(dropped), ["job", "temporary"]);
+    assert_eq!(dropped[0]["moved_into_awaited"], true);
+}
+
+#[test]
+#[ignore = "runs rustc"]
 fn without_a_build_it_warns_of_what_rustc_does_keep() {
     let folder = sample();
     let (guessed, known) = (folder.explain("a.rs"), folder.explain("a.rs --rustc"));
