@@ -9,6 +9,9 @@ use super::received::{Held, Loss, Losses};
 use super::subject::{Subject, Subjects};
 use crate::source::{Extent, Usage, Wait, last_name, type_name};
 
+/// A note names at most this many calls between the first and the last.
+const MAX_BETWEEN: usize = 3;
+
 /// Both kinds, for one function.
 pub fn notes(subjects: &Subjects, losses: &Losses, subject: &Subject) -> Vec<Note> {
     let mut notes = Vec::new();
@@ -46,12 +49,14 @@ pub fn notes(subjects: &Subjects, losses: &Losses, subject: &Subject) -> Vec<Not
 }
 
 fn describe(subjects: &Subjects, reader: &Subject, loss: &Loss) -> String {
-    let titles: Vec<_> = loss
-        .way
-        .iter()
-        .map(|&it| subjects.all[it].title())
-        .collect();
-    let way = titles.join(", which awaits ");
+    let title = |&at: &usize| subjects.all[at].title();
+    let way = match &loss.way[..] {
+        [first, between @ .., last] if between.len() > MAX_BETWEEN => {
+            let (first, count, last) = (title(first), between.len(), title(last));
+            format!("{first}, which by way of {count} others awaits {last}")
+        }
+        all => Vec::from_iter(all.iter().map(title)).join(", which awaits "),
+    };
     let holder = loss.way.last().map_or(reader, |&it| &subjects.all[it]);
     let received = holder.line_for(reader, loss.received);
     match &loss.held {

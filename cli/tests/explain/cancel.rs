@@ -122,6 +122,18 @@ fn a_race_in_a_loop_can_lose_what_was_received() {
 }
 
 #[test]
+fn a_long_way_to_the_loss_is_cut_short() {
+    let call = |n| format!("async fn c{n}(rx: &mut Rx) {{ c{}(rx).await }}\n", n + 1);
+    let chain: String = (0..50).map(call).collect();
+    let functions = explain(&format!(
+        "async fn f(rx: &mut Rx) {{ loop {{ timeout(D, c0(rx)).await; }} }}
+         {chain} async fn c50(rx: &mut Rx) {{ let a = rx.recv().await; save(a).await }}"
+    ));
+    let parts = ["`c0`, which by way of 49 others awaits `c50`, which holds `a`"];
+    functions.assert_note("f", "cancel", &parts);
+}
+
+#[test]
 fn a_race_that_loses_nothing_gets_no_note() {
     let safe = [
         "single(rx)",
