@@ -1,64 +1,36 @@
 //! Values, functions and futures whose every step is an event in the trace.
 
-use crate::{coin, event, more};
+use crate::trace::{INSPECTING, coin, event, give_up, more};
 use std::fmt::{self, Debug};
 use std::ops::{Add, AddAssign};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-/// Reports each use and its drop. It owns memory, so that valgrind sees a second drop or none.
-pub struct Noisy(Box<i32>);
+/// Reports each use and its drop. It owns memory, so that a checker sees a use after the drop.
+pub struct Noisy(Box<Contents>);
 
-/// A struct that can be moved field by field.
-#[derive(Debug)]
-pub struct Pair {
-    /// The field that is dropped first.
-    pub a: Noisy,
-    /// The field that is dropped second.
-    pub b: Noisy,
-    /// A field that is copied.
-    pub n: i32,
-}
-
-/// An enum that can be moved field by field.
-#[derive(Debug)]
-pub enum Shape {
-    /// Two fields.
-    Two(Noisy, Noisy),
-    /// One field.
-    One(Noisy),
-    /// No field.
-    Zero,
+struct Contents {
+    n: i32,
+    /// Whether an [`Exclusive`] borrows the value.
+    is_lent: bool,
 }
 
 /// Reads what it borrows when it is dropped.
 pub struct Guard<'a>(&'a Noisy);
 
+/// A mutable borrow that lasts until it is dropped. Whatever prints the value meanwhile is at fault.
+pub struct Exclusive<'a>(&'a mut Noisy);
+
 /// A value that traces call `n`.
 pub fn noisy(n: i32) -> Noisy {
-    event(format!("new {n}"));
-    Noisy(Box::new(n))
-}
-
-/// Values called `n` and `n + 1000`.
-pub fn pair(n: i32) -> Pair {
-    let (a, b) = (noisy(n), noisy(n + 1000));
-    Pair { a, b, n }
-}
-
-/// A variant chosen by coin.
-pub fn shape(n: i32) -> Shape {
-    match (coin(), coin()) {
-        (true, _) => Shape::Two(noisy(n), noisy(n + 1000)),
-        (false, true) => Shape::One(noisy(n)),
-        (false, false) => Shape::Zero,
-    }
+    event(format_args!("new {n}"));
+    Noisy(Box::new(Contents { n, is_lent: false }))
 }
 
 /// The next coin flip.
 pub fn flip() -> bool {
     let side = coin();
-    event(format!("flip {side}"));
+    event(format_args!("flip {side}"));
     side
 }
 
@@ -83,13 +55,14 @@ pub fn next(value: Noisy) -> Option<Noisy> {
 
 /// An index that every generated collection has.
 pub fn at(n: i32) -> usize {
-    event(format!("at {n}"));
+    event(format_args!("at {n}"));
     usize::from(n % 2 != 0)
 }
 
 /// Writes a borrowed value to the trace.
 pub fn show(value: &dyn Debug) {
-    event(format!("show {value:?}"));
+    let text = format!("{value:?}");
+    event(format_args!("show {text}"));
 }
 
 /// Writes a value to the trace and drops it.
@@ -115,15 +88,15 @@ pub fn either<'a, T>(left: &'a T, right: &'a T) -> &'a T {
 
 /// Calls `closure`, whose parameter then needs no type.
 pub fn apply<T>(n: i32, closure: impl FnOnce(i32) -> T) -> T {
-    event(format!("apply {n}"));
+    event(format_args!("apply {n}"));
     closure(n)
 }
 
 impl Noisy {
     /// Reads the value.
     pub fn get(&self) -> i32 {
-        event(format!("get {}", self.0));
-        *self.0
+        event(format_args!("get {}", self.0.n));
+        self.0.n
     }
 
     /// Reads `self` after `value` was evaluated, and returns `value`.
@@ -134,37 +107,33 @@ impl Noisy {
 
     /// Borrows the value until the guard is dropped.
     pub fn guard(&self) -> Guard<'_> {
-        event(format!("guard {}", self.0));
+        event(format_args!("guard {}", self.0.n));
         Guard(self)
+    }
+
+    /// Borrows the value mutably until the result is dropped.
+    pub fn exclusive(&mut self) -> Exclusive<'_> {
+        self.0.is_lent = true;
+        Exclusive(self)
     }
 
     /// Changes the value.
     pub fn bump(&mut self, n: i32) -> i32 {
-        event(format!("bump {} by {n}", self.0));
-        *self.0 = (*self.0 + n) % 100_000;
-        *self.0
+        event(format_args!("bump {} by {n}", self.0.n));
+        self.0.n = (self.0.n + n) % 100_000;
+        self.0.n
     }
 
     /// Consumes the value.
     pub fn close(self, n: i32) -> i32 {
-        event(format!("close {} with {n}", self.0));
-        *self.0 + n
+        event(format_args!("close {} with {n}", self.0.n));
+        self.0.n + n
     }
 
     /// Consumes both values and returns the first, changed.
     pub fn merge(mut self, other: Noisy) -> Noisy {
         self.bump(other.close(0));
         self
-    }
-
-    /// [`Noisy::close`] under a name that says that it consumes.
-    pub fn into_closed(self, n: i32) -> i32 {
-        self.close(n)
-    }
-
-    /// The same for [`Noisy::merge`].
-    pub fn into_merged(self, other: Noisy) -> Noisy {
-        self.merge(other)
     }
 
     /// Holds a shared borrow across a suspension.
@@ -175,7 +144,8 @@ impl Noisy {
 
     /// Holds a mutable borrow across a suspension.
     pub async fn update(&mut self, n: i32) -> i32 {
-        self.bump(later(n).await)
+        let lent = self.exclusive();
+        lent.0.bump(later(n).await)
     }
 
     /// Owns the value across a suspension.
@@ -187,6 +157,9 @@ impl Noisy {
 
 impl Debug for Noisy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_lent && INSPECTING.get() {
+            give_up("inspection reads a value that is borrowed mutably");
+        }
         write!(f, "<{}>", self.get())
     }
 }
@@ -213,7 +186,7 @@ impl PartialEq for Noisy {
 
 impl Drop for Noisy {
     fn drop(&mut self) {
-        event(format!("drop {}", self.0));
+        event(format_args!("drop {}", self.0.n));
     }
 }
 
@@ -226,7 +199,14 @@ impl Guard<'_> {
 
 impl Drop for Guard<'_> {
     fn drop(&mut self) {
-        event(format!("drop guard of {}", self.0.0));
+        event(format_args!("drop guard of {}", self.0.0.n));
+    }
+}
+
+impl Drop for Exclusive<'_> {
+    fn drop(&mut self) {
+        self.0.0.is_lent = false;
+        event(format_args!("drop loan of {}", self.0.0.n));
     }
 }
 
@@ -248,7 +228,7 @@ pub fn later<T>(value: T) -> Later<T> {
 
 /// Gives `value` at the first poll.
 pub fn now<T>(value: T) -> Later<T> {
-    event("new future".to_owned());
+    event(format_args!("new future"));
     Later {
         value: Some(value),
         pending: false,
@@ -268,7 +248,7 @@ impl<T> Future for Later<T> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
-        event("poll".to_owned());
+        event(format_args!("poll"));
         if std::mem::take(&mut self.pending) {
             context.waker().wake_by_ref();
             return Poll::Pending;
@@ -279,6 +259,6 @@ impl<T> Future for Later<T> {
 
 impl Drop for Witness {
     fn drop(&mut self) {
-        event("drop future".to_owned());
+        event(format_args!("drop future"));
     }
 }

@@ -1,191 +1,120 @@
-//! Judges many cases with one binary, which holds each case with the attribute and without.
+//! Judges many cases with one program. It holds each case with the attribute, and links to a
+//! library that holds each without. In both, case `i` is on line `i + 1`.
 
-use crate::toolchain::{Diagnostic, Toolchain};
+use crate::construct::Construct;
+use crate::diagnostic::Diagnostic;
+use crate::toolchain::{Output, Toolchain};
 use crate::tree::Node;
+use crate::verdict::{Class, Failure, Runs, Verdict};
 use anyhow::{Context, Result, bail};
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-/// What became of a case.
-#[derive(Clone, Debug)]
-pub enum Verdict {
-    /// The traces were equal in this many runs. In that many more, a destructor panicked and the
-    /// drops that followed differed.
-    Same(usize, usize),
-    /// The kind of run in which the traces differed, a colon, and the difference.
-    Different(String),
-    /// The binary died, or valgrind found an error.
-    Crashed(String),
-    /// It compiles only without the attribute.
-    Refused(Diagnostic),
-    /// It does not compile even without the attribute: a bug of the generator.
-    Invalid(Diagnostic),
-}
-
-impl Verdict {
-    /// Whether both are the same kind of failure, so that one may stand for the other.
-    pub fn is_like(&self, other: &Verdict) -> bool {
-        match (self, other) {
-            (Verdict::Different(a), Verdict::Different(b)) => {
-                a.split(':').next() == b.split(':').next()
-            }
-            (Verdict::Crashed(_), Verdict::Crashed(_)) => true,
-            (Verdict::Refused(a), Verdict::Refused(b))
-            | (Verdict::Invalid(a), Verdict::Invalid(b)) => a.kind == b.kind,
-            _ => false,
-        }
-    }
-
-    /// The kind of verdict, in a word.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Verdict::Same(..) => "same",
-            Verdict::Different(_) => "different",
-            Verdict::Crashed(_) => "crashed",
-            Verdict::Refused(_) => "refused",
-            Verdict::Invalid(_) => "invalid",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, ", self.name())?;
-        match self {
-            Verdict::Same(runs, _) => write!(f, "{runs} runs"),
-            Verdict::Different(text) | Verdict::Crashed(text) => f.write_str(text),
-            Verdict::Refused(error) | Verdict::Invalid(error) => f.write_str(&error.text),
-        }
-    }
-}
+/// What a case's `run` calls, where the attribute is off and where it is on.
+const PLAIN_START: &str = "#[macro_export] macro_rules! start { ($call:expr) => { \
+    probe::drive(Box::pin($call)) } }";
+const ANNOTATED_START: &str = "#[macro_export] macro_rules! start { ($call:expr) => { \
+    probe::drive(Box::pin(probe::Inspected($call, unawait::Coroutine::snapshot))) } }";
 
 /// Where and how cases are judged.
 pub struct Batch<'a> {
     pub toolchain: &'a Toolchain,
-    /// The file to write the cases to.
-    pub source: PathBuf,
-    pub valgrind: bool,
+    /// The path that the names of its files begin with.
+    pub stem: PathBuf,
     /// Compile only: a case that compiles counts as the same in no runs.
     pub check_only: bool,
 }
 
+/// A verdict for each case that has one so far.
+type Verdicts = [Option<Verdict>];
+
 impl Batch<'_> {
     /// The verdict on each case.
     pub fn judge(&self, cases: &[Node]) -> Result<Vec<Verdict>> {
-        let binary = self.source.with_extension("exe");
+        let name = self.stem.file_name().unwrap_or_default().display();
+        let plain = &self.stem.with_file_name(format!("lib{name}.rlib"));
+        let binary = &self.stem.with_extension("exe");
+        let outputs = match self.check_only {
+            true => [Output::Checked; 2],
+            false => [Output::Plain(plain), Output::Program { binary, plain }],
+        };
         let mut verdicts = vec![None; cases.len()];
-        // rustc stops at the first phase that fails, so it may take several rounds to see all errors.
-        loop {
-            fs::write(&self.source, program(cases, &verdicts))?;
-            let output = (!self.check_only).then_some(binary.as_path());
-            let errors = self.toolchain.compile(&self.source, output)?;
-            let Some(first) = errors.first().cloned() else {
-                break;
-            };
-            if blame(errors, &mut verdicts) {
-                continue;
-            }
-            // The error names no case, as when the macro kills rustc.
-            match &verdicts[..] {
-                [None] => verdicts[0] = Some(Verdict::Refused(first)),
-                [Some(Verdict::Refused(_))] => verdicts[0] = Some(Verdict::Invalid(first)),
-                [] | [_] => bail!("cannot compile an empty batch: {}", first.text),
-                _ => {
-                    let (left, right) = cases.split_at(cases.len() / 2);
-                    return Ok([self.judge(left)?, self.judge(right)?].concat());
-                }
-            }
+        if !self.build(cases, false, outputs[0], &mut verdicts)?
+            || !self.build(cases, true, outputs[1], &mut verdicts)?
+        {
+            let (left, right) = cases.split_at(cases.len() / 2);
+            return Ok([self.judge(left)?, self.judge(right)?].concat());
         }
         if !self.check_only {
-            self.run_all(&binary, &mut verdicts)?;
+            self.run_all(binary, &mut verdicts)?;
             fs::remove_file(binary)?;
+            fs::remove_file(plain)?;
         }
-        let or_same = |verdict: Option<_>| verdict.unwrap_or(Verdict::Same(0, 0));
+        let or_same = |verdict: Option<_>| verdict.unwrap_or(Verdict::Same(Runs::default()));
         Ok(verdicts.into_iter().map(or_same).collect())
     }
 
+    /// Compiles the cases that have no verdict, and gives one to each that does not compile.
+    ///
+    /// Returns false if an error names none of several cases, as when the macro kills rustc.
+    fn build(
+        &self,
+        cases: &[Node],
+        annotated: bool,
+        output: Output,
+        verdicts: &mut Verdicts,
+    ) -> Result<bool> {
+        let suffix = if annotated { "annotated" } else { "plain" };
+        let path = PathBuf::from(format!("{}_{suffix}.rs", self.stem.display()));
+        // rustc reports most errors in one go, but some only once there is no other.
+        loop {
+            let mut source = modules(cases, verdicts, annotated);
+            if matches!(output, Output::Program { .. }) {
+                source += &main_function(cases, verdicts);
+            }
+            fs::write(&path, source)?;
+            let errors = self.toolchain.compile(&path, output)?;
+            let Some(first) = errors.first().cloned() else {
+                return Ok(true);
+            };
+            let waiting = waiting(verdicts);
+            for error in errors {
+                let index = error.line.map(|line| line - 1);
+                if let Some(index) = index.filter(|index| waiting.contains(index)) {
+                    verdicts[index].get_or_insert_with(|| refusal(&cases[index], annotated, error));
+                }
+            }
+            match waiting[..] {
+                _ if waiting.iter().any(|&index| verdicts[index].is_some()) => {}
+                [] => bail!("cannot compile an empty batch: {}", first.text),
+                [only] => verdicts[only] = Some(refusal(&cases[only], annotated, first)),
+                _ => return Ok(false),
+            }
+        }
+    }
+
     /// Runs the cases that have no verdict yet, starting again after each that crashes.
-    fn run_all(&self, binary: &Path, verdicts: &mut [Option<Verdict>]) -> Result<()> {
-        let mut waiting: Vec<_> = (0..verdicts.len())
-            .filter(|&i| verdicts[i].is_none())
-            .collect();
-        let mut passed = Vec::new();
+    fn run_all(&self, binary: &Path, verdicts: &mut Verdicts) -> Result<()> {
+        let mut waiting = waiting(verdicts);
         while !waiting.is_empty() {
-            let (finished, crash) = self.run(binary, &waiting, false)?;
+            let (finished, crash) = self.run(binary, &waiting)?;
             // A process that dies after its last case must still fail the run.
             let count = finished
                 .len()
                 .min(waiting.len() - usize::from(crash.is_some()));
             for (index, verdict) in waiting.drain(..count).zip(finished) {
-                passed.extend(matches!(verdict, Verdict::Same(..)).then_some(index));
                 verdicts[index] = Some(verdict);
             }
             if let Some(crash) = crash {
-                verdicts[waiting.remove(0)] = Some(Verdict::Crashed(crash));
-            }
-        }
-        if self.valgrind {
-            self.find_leaks(binary, &passed, verdicts)?;
-        }
-        Ok(())
-    }
-
-    /// Leaks show only at exit, so they are pinned to their cases by halving.
-    fn find_leaks(
-        &self,
-        binary: &Path,
-        cases: &[usize],
-        verdicts: &mut [Option<Verdict>],
-    ) -> Result<()> {
-        let (_, Some(report)) = self.run(binary, cases, true)? else {
-            return Ok(());
-        };
-        match cases {
-            [] => bail!("valgrind fails on an empty batch: {report}"),
-            [index] => verdicts[*index] = Some(Verdict::Crashed(report)),
-            _ => {
-                let (left, right) = cases.split_at(cases.len() / 2);
-                self.find_leaks(binary, left, verdicts)?;
-                self.find_leaks(binary, right, verdicts)?;
+                verdicts[waiting.remove(0)] = Some(Verdict::Failed(crash));
             }
         }
         Ok(())
     }
 
     /// The verdicts on the cases that finished, and why the process failed, if it did.
-    ///
-    /// rustc's own code may leak when a destructor panics, so none does in a search for `leaks`.
-    fn run(
-        &self,
-        binary: &Path,
-        cases: &[usize],
-        leaks: bool,
-    ) -> Result<(Vec<Verdict>, Option<String>)> {
-        let mut command = Command::new(if self.valgrind {
-            Path::new("valgrind")
-        } else {
-            binary
-        });
-        if self.valgrind {
-            command.args([
-                "--quiet",
-                "--error-exitcode=99",
-                "--exit-on-first-error=yes",
-            ]);
-            command.args([
-                "--errors-for-leak-kinds=definite",
-                "--show-leak-kinds=definite",
-            ]);
-            command.arg(if leaks {
-                "--leak-check=full"
-            } else {
-                "--leak-check=no"
-            });
-            command.arg(binary);
-        }
-        command.arg(if leaks { "no-drops" } else { "all" });
+    fn run(&self, binary: &Path, cases: &[usize]) -> Result<(Vec<Verdict>, Option<Failure>)> {
+        let mut command = self.toolchain.command(binary);
         command.args(cases.iter().map(usize::to_string));
         let output = command
             .output()
@@ -193,58 +122,71 @@ impl Batch<'_> {
 
         let mut finished = Vec::new();
         for line in String::from_utf8_lossy(&output.stdout).lines() {
-            finished.push(match line.split_once(' ') {
-                Some(("same", runs)) => {
-                    let (equal, unwound) = runs.split_once(' ').context("a count is missing")?;
-                    Verdict::Same(equal.parse()?, unwound.parse()?)
+            finished.push(match line.split(' ').collect::<Vec<_>>()[..] {
+                ["same", equal, unwound, reordered] => Verdict::Same(Runs {
+                    equal: equal.parse()?,
+                    unwound: unwound.parse()?,
+                    reordered: reordered.parse()?,
+                }),
+                ["different", ref words @ ..] => {
+                    Verdict::Failed(Failure::difference(&words.join(" ")))
                 }
-                Some(("different", text)) => Verdict::Different(text.replace('\t', "\n")),
                 _ => bail!("a batch printed {line:?}"),
             });
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
         let failed = !output.status.success() || finished.len() < cases.len();
-        let crash = failed.then(|| format!("{}\n{}", output.status, stderr.trim_end()));
+        let crash = failed.then(|| Failure::crash(&output.status.to_string(), &stderr));
         Ok((finished, crash))
     }
 }
 
-/// The source of a batch. Case `i` is on line `2i + 1`, and with the attribute on the next.
-///
-/// A refused case keeps its first line, because it is only refused if that one compiles.
-fn program(cases: &[Node], verdicts: &[Option<Verdict>]) -> String {
-    let mut source = String::new();
-    let mut table = String::new();
-    for (i, (case, verdict)) in cases.iter().zip(verdicts).enumerate() {
-        if !matches!(verdict, Some(Verdict::Invalid(_))) {
-            source += &format!("mod native{i} {{ use probe::*; {} }}", case.source());
-        }
-        source.push('\n');
-        if verdict.is_none() {
-            let items = case.annotated();
-            source +=
-                &format!("mod annotated{i} {{ use probe::*; use unawait::suspend; {items} }}");
-            table += &format!("({i}, native{i}::run, annotated{i}::run), ");
-        }
-        source.push('\n');
-    }
-    source + &format!("fn main() {{ probe::main(&[{table}]); }}\n")
+/// The indices of the cases that have no verdict.
+fn waiting(verdicts: &Verdicts) -> Vec<usize> {
+    let indices = 0..verdicts.len();
+    indices.filter(|&i| verdicts[i].is_none()).collect()
 }
 
-/// Gives each case its first error. Returns whether any verdict changed.
-fn blame(errors: Vec<Diagnostic>, verdicts: &mut [Option<Verdict>]) -> bool {
-    let mut changed = false;
-    for error in errors {
-        let Some(line) = error.line else { continue };
-        let Some(verdict) = verdicts.get_mut((line - 1) / 2) else {
-            continue;
-        };
-        *verdict = Some(match verdict {
-            None | Some(Verdict::Refused(_)) if line % 2 == 1 => Verdict::Invalid(error),
-            None => Verdict::Refused(error),
-            Some(_) => continue,
-        });
-        changed = true;
+/// A line for each case, which is empty if it has a verdict.
+fn modules(cases: &[Node], verdicts: &Verdicts, annotated: bool) -> String {
+    let mut source = String::new();
+    for (i, (case, verdict)) in cases.iter().zip(verdicts).enumerate() {
+        if verdict.is_none() {
+            let items = match annotated {
+                true => format!("use unawait::suspend; {}", case.annotated()),
+                false => case.plain(),
+            };
+            source += &format!("pub mod case{i} {{ use {{crate::start, probe::*}}; {items} }}");
+        }
+        source.push('\n');
     }
-    changed
+    source
+        + if annotated {
+            ANNOTATED_START
+        } else {
+            PLAIN_START
+        }
+}
+
+fn main_function(cases: &[Node], verdicts: &Verdicts) -> String {
+    let row = |i: usize| {
+        let splits_array = cases[i].has(Construct::ArrayPattern);
+        format!(
+            "probe::Case {{ number: {i}, plain: plain::case{i}::run, annotated: case{i}::run, \
+             splits_array: {splits_array} }},"
+        )
+    };
+    let table: String = waiting(verdicts).into_iter().map(row).collect();
+    format!("\nfn main() {{ probe::main(&[{table}]); }}\n")
+}
+
+/// The verdict on a case that does not compile.
+fn refusal(case: &Node, annotated: bool, error: Diagnostic) -> Verdict {
+    let class = match annotated {
+        false => Class::Invalid,
+        true if case.disguise().is_some() => Class::Disguised,
+        true => Class::Refused,
+    };
+    let Diagnostic { kind, text, .. } = error;
+    Verdict::Failed(Failure { class, kind, text })
 }

@@ -1,7 +1,4 @@
-//! The constructs that the generator writes, and the table that counts them.
-
-use crate::tree::Node;
-use std::fmt;
+//! The constructs that the generator writes.
 
 macro_rules! constructs {
     ($($name:ident $description:literal,)*) => {
@@ -11,7 +8,8 @@ macro_rules! constructs {
             $(#[doc = $description] $name,)*
         }
 
-        const ALL: &[(Construct, &str)] = &[$((Construct::$name, $description),)*];
+        /// Every construct, with its description.
+        pub const ALL: &[(Construct, &str)] = &[$((Construct::$name, $description),)*];
     };
 }
 
@@ -97,68 +95,38 @@ constructs! {
     TemporaryTail "temporary in a tail expression",
     TemporaryExtended "extended temporary",
     TemporaryGuard "temporary that borrows",
+    CapturePart "capture of one field",
+    CaptureCopy "capture of a copied field alone",
+    CaptureCallable "capture of a closure or a future",
+    ClosureShadow "closure's name that shadows",
+    Adapter "closure for map or map_err",
+    FieldPattern "pattern for one field",
+    FieldMatch "match on one field",
+    ArrayPattern "pattern for an array",
+    BorrowExclusive "mutable borrow with a destructor",
+    FamiliarBorrow "borrowing method with std's name",
+    FamiliarMutate "mutating method with std's name",
+    FamiliarConsume "consuming method with std's name",
+    FamiliarChain "result of such a method, used so",
+    PackedField "field of a packed struct",
+    AssignGeneric "+= on a generic type",
+    MacroBorrow "macro that borrows",
+    MacroMutate "macro that borrows mutably",
+    MacroConsume "macro that consumes or drops",
+    MacroDiscard "macro that quotes or ignores",
+    MacroValue "macro that gives its argument",
+    MacroBind "macro that declares",
+    MacroReturn "macro that returns",
+    Json "json!",
+    Log "info!",
+    Assert "assert!",
+    Disguise "macro under a known name",
+    Method "function with self",
+    FormatSelf "self in a format string",
+    LastLook "last use of what is left",
     Parameter "parameter",
     ParameterRef "parameter that is a reference",
     ParameterPattern "parameter with a pattern",
     PlainValue "variable with a silent drop",
     NoisyValue "variable with a noisy drop",
-}
-
-/// How often each construct was generated.
-pub struct Census([Row; ALL.len()]);
-
-#[derive(Clone, Copy, Default)]
-struct Row {
-    uses: usize,
-    around_await: usize,
-    cases: usize,
-}
-
-impl Census {
-    /// A census of no cases.
-    pub fn new() -> Self {
-        Census([Row::default(); ALL.len()])
-    }
-
-    /// Counts the constructs of one case.
-    pub fn add(&mut self, case: &Node) {
-        let before = self.0;
-        for node in case.nodes() {
-            let around_await = node.children.iter().any(Node::awaits);
-            for &construct in &node.constructs {
-                let row = &mut self.0[construct as usize];
-                row.uses += 1;
-                row.around_await += usize::from(around_await);
-                row.cases = before[construct as usize].cases + 1;
-            }
-        }
-    }
-
-    /// The constructs that were never generated.
-    #[cfg(test)]
-    pub fn missing(&self) -> Vec<Construct> {
-        let unused = ALL.iter().zip(self.0).filter(|(_, row)| row.uses == 0);
-        unused.map(|(entry, _)| entry.0).collect()
-    }
-
-    /// How many uses of `construct` have an await in an operand or a body.
-    #[cfg(test)]
-    pub fn around_await(&self, construct: Construct) -> usize {
-        self.0[construct as usize].around_await
-    }
-}
-
-impl fmt::Display for Census {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{:36}   cases    uses  with an await inside",
-            "construct"
-        )?;
-        for ((_, name), row) in ALL.iter().zip(self.0) {
-            let (cases, uses, around) = (row.cases, row.uses, row.around_await);
-            writeln!(f, "{name:36}{cases:8}{uses:8}{around:22}")?;
-        }
-        Ok(())
-    }
 }

@@ -2,65 +2,34 @@
 //! and compares their traces when they finish, are cancelled and panic.
 
 mod batch;
+mod census;
 mod construct;
+mod diagnostic;
+mod options;
 mod random;
 mod shrink;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod toolchain;
 mod tree;
 mod ty;
+mod verdict;
 
 use anyhow::{Context, Result};
-use batch::{Batch, Verdict};
+use batch::Batch;
+use census::Census;
 use clap::Parser;
-use construct::Census;
-use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use options::Options;
+use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
 use std::{fs, thread};
+use tally::{Group, Tally};
 use toolchain::Toolchain;
 use tree::Node;
-
-/// How many cases share one call of rustc.
-const BATCH_SIZE: usize = 50;
-
-/// Compares random async fns with and without #[suspend]. Fails unless all behave the same.
-#[derive(Parser)]
-struct Options {
-    /// The seed of the first case. Each further case takes the next number
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// How many cases to generate
-    #[arg(long, default_value = "300")]
-    count: NonZero<u32>,
-    /// The edition of the generated code
-    #[arg(long, default_value = "2024", value_parser = ["2018", "2021", "2024"])]
-    edition: String,
-    /// Optimise the generated code and unawait
-    #[arg(long)]
-    release: bool,
-    /// Run under valgrind, and count a memory error or a leak as a crash
-    #[arg(long)]
-    valgrind: bool,
-    /// Print failures as they were generated
-    #[arg(long)]
-    no_shrink: bool,
-    /// How many failures to shrink and print in full. The rest get a line each
-    #[arg(long, default_value_t = 3, value_name = "COUNT")]
-    max_shrink: usize,
-    /// Keep the source of each batch, case and shrunk case in this directory
-    #[arg(long, value_name = "DIR")]
-    keep: Option<PathBuf>,
-    /// How many batches to judge at once [default: the number of cores]
-    #[arg(long)]
-    jobs: Option<NonZero<usize>>,
-    /// The workspace whose unawait is tested
-    #[arg(long, value_name = "PATH", hide_default_value = true)]
-    #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.toml"))]
-    manifest_path: PathBuf,
-}
+use verdict::{Failure, Verdict};
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
@@ -72,40 +41,65 @@ fn main() -> Result<ExitCode> {
         toolchain: Toolchain::new(&options, scratch.path())?,
         options: &options,
         directory,
+        start: Instant::now(),
+        census: Mutex::new(Census::new()),
+        tally: Mutex::default(),
     };
 
-    let count = u64::from(options.count.get());
-    let seeds: Vec<_> = (0..count).map(|n| options.seed.wrapping_add(n)).collect();
-    let census = Mutex::new(Census::new());
-    let batches = tester.in_parallel(seeds.chunks(BATCH_SIZE), |seeds| {
-        tester.judge(seeds, &census)
-    })?;
-    let verdicts = batches.concat();
-    println!("{}", census.into_inner()?);
+    let in_time = |_: &Vec<u64>| {
+        let seconds = tester.start.elapsed().as_secs();
+        options.time_limit.is_none_or(|limit| seconds < limit)
+    };
+    let batches = batches(&options).into_iter().take_while(in_time);
+    tester.in_parallel(batches, |seeds| tester.judge(&seeds))?;
+    if options.census {
+        println!("\n{}", locked(&tester.census));
+    }
+    let tally = locked(&tester.tally);
+    println!("\n{tally}");
 
-    let mut failures: Vec<_> = seeds.into_iter().zip(&verdicts).collect();
-    failures.retain(|(_, verdict)| !matches!(verdict, Verdict::Same(..)));
-    tester.report(&failures)?;
-    println!("{}", summary(&verdicts));
-    Ok(ExitCode::from(u8::from(!failures.is_empty())))
+    let faults = tally.faults(&options.allow);
+    let examples = faults.iter().take(options.max_shrink);
+    tester.in_parallel(examples, |group| tester.show(group))?;
+    Ok(ExitCode::from(u8::from(!faults.is_empty())))
+}
+
+/// The seeds of each batch.
+///
+/// One refusal makes rustc check its whole batch again. Cases with a disguised macro are often
+/// refused, so they get batches of their own.
+fn batches(options: &Options) -> Vec<Vec<u64>> {
+    let (mut batches, mut open) = (Vec::new(), [Vec::new(), Vec::new()]);
+    for offset in 0..options.count.get() {
+        let seed = options.seed.wrapping_add(offset.into());
+        let batch = &mut open[usize::from(random::has_disguise(seed))];
+        batch.push(seed);
+        if batch.len() == options.batch.get() {
+            batches.push(std::mem::take(batch));
+        }
+    }
+    batches.extend(open.into_iter().filter(|batch| !batch.is_empty()));
+    batches
 }
 
 struct Tester<'a> {
     options: &'a Options,
     toolchain: Toolchain,
     directory: &'a Path,
+    start: Instant,
+    census: Mutex<Census>,
+    tally: Mutex<Tally>,
 }
 
 impl Tester<'_> {
     fn case(&self, seed: u64) -> Node {
-        random::case(seed, self.options.edition == "2024")
+        random::case(seed, self.options.edition)
     }
 
     fn batch(&self, name: &str) -> Batch<'_> {
         Batch {
             toolchain: &self.toolchain,
-            source: self.directory.join(format!("{name}.rs")),
-            valgrind: self.options.valgrind,
+            stem: self.directory.join(name),
             check_only: false,
         }
     }
@@ -118,102 +112,73 @@ impl Tester<'_> {
         Ok(())
     }
 
-    fn judge(&self, seeds: &[u64], census: &Mutex<Census>) -> Result<Vec<Verdict>> {
+    /// Judges a batch. Its failures and the totals are printed at once, in case the run is cut short.
+    fn judge(&self, seeds: &[u64]) -> Result<()> {
         let cases: Vec<_> = seeds.iter().map(|&seed| self.case(seed)).collect();
         for (seed, case) in seeds.iter().zip(&cases) {
-            census.lock().expect("no worker panicked").add(case);
+            locked(&self.census).add(case);
             self.keep(&format!("case_{seed}"), case)?;
         }
         let verdicts = self.batch(&format!("batch_{}", seeds[0])).judge(&cases)?;
-        eprintln!("from seed {}: {}", seeds[0], summary(&verdicts));
-        Ok(verdicts)
-    }
-
-    /// Prints every failure in a line, and some in full: first one of each kind.
-    fn report(&self, failures: &[(u64, &Verdict)]) -> Result<()> {
-        let (mut chosen, mut repeats) = (Vec::<(u64, &Verdict)>::new(), Vec::new());
-        for &(seed, verdict) in failures {
-            let text = verdict.to_string();
-            println!("seed {seed} {}", text.lines().next().unwrap_or_default());
-            if chosen.iter().any(|(_, seen)| seen.is_like(verdict)) {
-                repeats.push((seed, verdict));
-            } else {
-                chosen.push((seed, verdict));
+        let mut tally = locked(&self.tally);
+        for ((&seed, case), verdict) in seeds.iter().zip(&cases).zip(verdicts) {
+            if let Verdict::Failed(Failure { class, kind, .. }) = &verdict {
+                println!("seed {seed} {class}, {kind}");
             }
+            tally.add(seed, case.source().len(), verdict);
         }
-        let chosen = chosen
-            .into_iter()
-            .chain(repeats)
-            .take(self.options.max_shrink);
-        self.in_parallel(chosen, |(seed, verdict)| {
-            let (case, verdict) = self.shrunk(seed, verdict)?;
-            println!("\n==== seed {seed}\n{}\n{verdict}\n", case.formatted());
-            Ok(())
-        })?;
+        let seconds = self.start.elapsed().as_secs();
+        println!("after {seconds} s, {}", tally.totals());
         Ok(())
     }
 
-    fn shrunk(&self, seed: u64, verdict: &Verdict) -> Result<(Node, Verdict)> {
-        if self.options.no_shrink {
-            return Ok((self.case(seed), verdict.clone()));
+    /// Prints the smallest case of a group, cut down for as long as it fails in the same way.
+    fn show(&self, Group { seed, failure, .. }: &Group) -> Result<()> {
+        let mut example = (self.case(*seed), failure.clone());
+        if !self.options.no_shrink {
+            let mut batch = self.batch(&format!("candidates_{seed}"));
+            batch.check_only = failure.class.is_compile_error();
+            let alike = |verdict| match verdict {
+                Verdict::Failed(new) if new.is_like(failure) => Some(new),
+                _ => None,
+            };
+            example = shrink::shrink(example.0, example.1, |candidates| {
+                Ok(batch.judge(candidates)?.into_iter().map(alike).collect())
+            })?;
+            self.keep(&format!("shrunk_{seed}"), &example.0)?;
         }
-        let mut batch = self.batch(&format!("candidates_{seed}"));
-        batch.check_only = matches!(verdict, Verdict::Refused(_) | Verdict::Invalid(_));
-        batch.valgrind &= matches!(verdict, Verdict::Crashed(_));
-        let (case, verdict) = shrink::shrink(self.case(seed), verdict.clone(), |candidates| {
-            let verdicts = batch.judge(candidates)?.into_iter();
-            Ok(verdicts
-                .map(|new| new.is_like(verdict).then_some(new))
-                .collect())
-        })?;
-        self.keep(&format!("shrunk_{seed}"), &case)?;
-        Ok((case, verdict))
+        let (case, failure) = example;
+        println!("\n==== seed {seed}\n{}\n{failure}", case.formatted());
+        Ok(())
     }
 
-    /// The result of `work` on each item, in order.
-    fn in_parallel<T, R: Send>(
+    /// Does `work` on each item. After an error, no further item is begun.
+    fn in_parallel<T>(
         &self,
         items: impl Iterator<Item = T> + Send,
-        work: impl Fn(T) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
+        work: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
         let jobs = self
             .options
             .jobs
             .map_or_else(thread::available_parallelism, Ok)?;
-        let queue = Mutex::new(items.enumerate());
-        let next = || queue.lock().expect("no worker panicked").next();
-        let results = Mutex::new(Vec::new());
+        let (queue, error) = (Mutex::new(items), Mutex::new(None));
+        let next = || locked(&queue).next().filter(|_| locked(&error).is_none());
         thread::scope(|scope| {
             for _ in 0..jobs.get() {
                 scope.spawn(|| {
-                    while let Some((index, item)) = next() {
-                        let result = work(item);
-                        results
-                            .lock()
-                            .expect("no worker panicked")
-                            .push((index, result));
+                    while let Some(item) = next() {
+                        if let Err(failure) = work(item) {
+                            *locked(&error) = Some(failure);
+                        }
                     }
                 });
             }
         });
-        let mut results = results.into_inner().expect("no worker panicked");
-        results.sort_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        locked(&error).take().map_or(Ok(()), Err)
     }
 }
 
-fn summary(verdicts: &[Verdict]) -> String {
-    let (equal, unwound) = verdicts.iter().fold((0, 0), |sums, verdict| match verdict {
-        Verdict::Same(equal, unwound) => (sums.0 + equal, sums.1 + unwound),
-        _ => sums,
-    });
-    let counts = ["same", "different", "crashed", "refused", "invalid"].map(|name| {
-        let count = verdicts.iter().filter(|v| v.name() == name).count();
-        format!("{count} {name}")
-    });
-    format!(
-        "{} cases: {} ({equal} pairs of equal traces, {unwound} that differ after a destructor's panic)",
-        verdicts.len(),
-        counts.join(", ")
-    )
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no worker panicked")
 }

@@ -1,14 +1,15 @@
 //! Tests that need no compiler. Validity is checked by every run of the tester itself.
 
-use crate::construct::{Census, Construct as C};
+use crate::census::Census;
+use crate::construct::Construct as C;
 use crate::random::case;
 use crate::shrink::shrink;
 use crate::tree::Node;
 
-fn census(is_2024: bool) -> Census {
+fn census(edition: u16) -> Census {
     let mut census = Census::new();
     for seed in 0..300 {
-        census.add(&case(seed, is_2024));
+        census.add(&case(seed, edition));
     }
     census
 }
@@ -16,14 +17,14 @@ fn census(is_2024: bool) -> Census {
 #[test]
 fn a_seed_decides_its_case() {
     for seed in 0..20 {
-        assert_eq!(case(seed, true), case(seed, true));
-        assert_ne!(case(seed, true).source(), case(seed + 1, true).source());
+        assert_eq!(case(seed, 2024), case(seed, 2024));
+        assert_ne!(case(seed, 2024).source(), case(seed + 1, 2024).source());
     }
 }
 
 #[test]
 fn the_default_run_has_every_construct_and_awaits_in_every_operand() {
-    let census = census(true);
+    let census = census(2024);
     assert_eq!(census.missing(), []);
     let calls = [
         C::Call,
@@ -43,13 +44,13 @@ fn the_default_run_has_every_construct_and_awaits_in_every_operand() {
 
 #[test]
 fn older_editions_lack_only_is_2024() {
-    assert_eq!(census(false).missing(), [C::LetChain]);
+    assert_eq!(census(2021).missing(), [C::LetChain]);
 }
 
 #[test]
 fn shrinking_keeps_the_failure_and_little_else() {
     let fails = |case: &Node| case.source().contains(".close(");
-    let large = (0..).map(|seed| case(seed, true));
+    let large = (0..).map(|seed| case(seed, 2024));
     for case in large
         .filter(|case| fails(case) && case.source().len() > 900)
         .take(3)

@@ -1,76 +1,110 @@
 //! Calls cargo once for the libraries, and rustc for each batch.
 
-use crate::Options;
+use crate::diagnostic::{self, Diagnostic, json_lines};
+use crate::options::Options;
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use std::env::consts::DLL_EXTENSION;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const PROBE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/probe/lib.rs");
 
-/// Compiles programs that use `unawait` and `probe`.
+/// Flags for code that AddressSanitizer checks. The last two only make it quicker to compile: a
+/// check is a call, and constants get no guard zones.
+const SANITIZE: [&str; 4] = [
+    "-Zsanitizer=address",
+    "-Cunsafe-allow-abi-mismatch=sanitizer",
+    "-Cllvm-args=-asan-instrumentation-with-call-threshold=0",
+    "-Cllvm-args=-asan-globals=0",
+];
+
+/// The probe finds leaks itself. The rest saves time: no stack is recorded for each allocation, and
+/// the pool of stack frames, which is swept after every panic, is small.
+const SANITIZER_OPTIONS: &str = "detect_stack_use_after_return=1:detect_leaks=0:symbolize=0:\
+    malloc_context_size=0:quarantine_size_mb=8:max_uar_stack_size_log=16";
+
+/// Compiles and starts programs that use `unawait` and `probe`.
 pub struct Toolchain {
     arguments: Vec<String>,
+    asan: bool,
+    valgrind: bool,
 }
 
-/// An error from rustc.
-#[derive(Clone, Debug)]
-pub struct Diagnostic {
-    /// The line of the compiled file that caused it.
-    pub line: Option<usize>,
-    /// The error's code, or its message if it has none.
-    pub kind: String,
-    pub text: String,
+/// What to make of a source file.
+#[derive(Clone, Copy)]
+pub enum Output<'a> {
+    /// Nothing: it is only checked.
+    Checked,
+    /// The library of plain functions. Safe code needs no sanitizer.
+    Plain(&'a Path),
+    /// A program that links to that library.
+    Program { binary: &'a Path, plain: &'a Path },
 }
 
 impl Toolchain {
-    /// Builds `unawait`, and builds `probe` into `directory`.
+    /// Builds `unawait` and `probe` into `directory`.
     pub fn new(options: &Options, directory: &Path) -> Result<Self> {
-        let probe = directory.join("libprobe.rlib");
-        let status = Command::new("rustc")
-            .args([PROBE, "--crate-name=probe", "--crate-type=rlib"])
-            .args(["--edition=2024", "-Copt-level=1", "-o"])
-            .arg(&probe)
-            .status()
-            .context("cannot run rustc")?;
+        build_unawait(options, directory)?;
+        let mut rustc = Command::new("rustc");
+        rustc.args([PROBE, "--crate-name=probe", "--crate-type=rlib"]);
+        rustc.args(["--edition=2024", "-Copt-level=2", "--out-dir"]);
+        rustc.arg(directory);
+        if options.asan {
+            rustc.env("RUSTC_BOOTSTRAP", "1").args(&SANITIZE[..2]);
+        }
+        let status = rustc.status().context("cannot run rustc")?;
         ensure!(status.success(), "cannot compile {PROBE}");
 
-        let mut arguments = vec![
-            format!("--edition={}", options.edition),
-            format!("--extern=probe={}", probe.display()),
-            format!("-Copt-level={}", if options.release { 3 } else { 0 }),
-        ];
-        arguments.extend(build_unawait(options)?);
-        Ok(Toolchain { arguments })
+        let directory = directory.display();
+        Ok(Toolchain {
+            arguments: vec![
+                format!("--edition={}", options.edition),
+                format!("--extern=probe={directory}/libprobe.rlib"),
+                format!("--extern=unawait={directory}/libunawait.rlib"),
+                format!("-Ldependency={directory}"),
+                format!("-Copt-level={}", if options.release { 3 } else { 0 }),
+            ],
+            asan: options.asan,
+            valgrind: options.valgrind,
+        })
     }
 
-    /// Compiles `source` to `binary`, or only checks it. Returns the errors.
-    pub fn compile(&self, source: &Path, binary: Option<&Path>) -> Result<Vec<Diagnostic>> {
+    /// Compiles `source`, and returns the errors.
+    pub fn compile(&self, source: &Path, output: Output) -> Result<Vec<Diagnostic>> {
         let mut rustc = Command::new("rustc");
         rustc.arg(source).args(&self.arguments);
         rustc.args(["--error-format=json", "--cap-lints=allow"]);
-        rustc.args([
-            "-Cdebuginfo=0",
-            "-Cstrip=debuginfo",
-            "-Ccodegen-units=1",
-            "-o",
-        ]);
-        match binary {
-            Some(binary) => rustc.arg(binary),
-            None => rustc
-                .arg(source.with_extension("rmeta"))
-                .arg("--emit=metadata"),
-        };
+        rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-Ccodegen-units=1"]);
+        match output {
+            // Only a build evaluates the constants in generic code, and some of them refuse.
+            Output::Checked => {
+                rustc.args(["--crate-type=rlib", "--emit=llvm-bc", "-o"]);
+                rustc.arg(source.with_extension("bc"));
+            }
+            Output::Plain(library) => {
+                rustc.args(["--crate-type=rlib", "-Cembed-bitcode=no", "-o"]);
+                rustc.arg(library);
+            }
+            Output::Program { binary, plain } => {
+                rustc.arg(format!("--extern=plain={}", plain.display()));
+                rustc.arg("-o").arg(binary);
+            }
+        }
+        if self.asan {
+            rustc.env("RUSTC_BOOTSTRAP", "1");
+            match output {
+                // The program would otherwise call this crate's unchecked copy of `Vec::<i32>::push`.
+                Output::Plain(_) => rustc.args([SANITIZE[1], "-Zshare-generics=no"]),
+                _ => rustc.args(SANITIZE),
+            };
+        }
         let output = rustc.output().context("cannot run rustc")?;
         if output.status.success() {
             return Ok(Vec::new());
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let mut errors: Vec<_> = json_lines(&stderr)
-            .filter(|message| message["level"] == "error")
-            .map(|message| diagnostic(&message, source))
-            .collect();
+        let mut errors = diagnostic::errors(&stderr, source);
         if errors.is_empty() {
             errors.push(Diagnostic {
                 line: None,
@@ -80,71 +114,66 @@ impl Toolchain {
         }
         Ok(errors)
     }
+
+    /// The command that runs `binary`, under the memory checker if there is one.
+    pub fn command(&self, binary: &Path) -> Command {
+        let mut command = Command::new(binary);
+        if self.valgrind {
+            command = Command::new("valgrind");
+            command.args(["--quiet", "--leak-check=no", "--error-exitcode=99"]);
+            command.arg("--exit-on-first-error=yes").arg(binary);
+        }
+        if self.asan || self.valgrind {
+            // A recycled frame would hide a use after free.
+            command.env("UNAWAIT_RECYCLE", "0");
+        }
+        command.env("ASAN_OPTIONS", SANITIZER_OPTIONS);
+        command.env("RUST_BACKTRACE", "0");
+        command
+    }
 }
 
-/// Builds the library, and returns the arguments with which rustc finds it.
-fn build_unawait(options: &Options) -> Result<Vec<String>> {
-    let output = Command::new("cargo")
-        .args(["build", "--quiet", "--package=unawait", "--lib"])
-        .args([
-            "--message-format=json-render-diagnostics",
-            "--manifest-path",
-        ])
-        .arg(&options.manifest_path)
-        .args(options.release.then_some("--release"))
-        .output()
-        .context("cannot run cargo")?;
+/// Builds the library with an optimised macro, in a profile that disturbs no other build.
+///
+/// The results are copied to `directory`, so that a long run survives work on the workspace.
+fn build_unawait(options: &Options, directory: &Path) -> Result<()> {
+    let (profile, base) = match options.release {
+        true => ("generated-release", "inherits='release'"),
+        false => ("generated", "inherits='dev'"),
+    };
+    let mut cargo = Command::new("cargo");
+    cargo.args(["rustc", "--quiet", "--package=unawait", "--lib"]);
+    cargo.arg("--message-format=json-render-diagnostics");
+    cargo.arg("--manifest-path").arg(&options.manifest_path);
+    cargo.args(["--profile", profile]);
+    let settings = [
+        "debug=false",
+        "incremental=false",
+        "build-override.opt-level=1",
+    ];
+    for setting in [base].iter().chain(&settings) {
+        cargo.arg(format!("--config=profile.{profile}.{setting}"));
+    }
+    // With `1`, proc-macro2 would use unstable spans, and the macro would not be the users'.
+    // It is set without the sanitizer too, because cargo rebuilds the macro whenever it changes.
+    cargo.env("RUSTC_BOOTSTRAP", "unawait");
+    if options.asan {
+        cargo.arg("--").args(&SANITIZE[..2]);
+    }
+    let output = cargo.output().context("cannot run cargo")?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "cannot build unawait:\n{stderr}");
 
-    let stdout = String::from_utf8_lossy(&output.stdout);
-    let rlib = json_lines(&stdout)
-        .filter(|message| message["target"]["name"] == "unawait")
-        .filter_map(|message| message["filenames"][0].as_str().map(PathBuf::from))
-        .last()
-        .context("cargo built no library named unawait")?;
-    let dependencies = fs::canonicalize(rlib.with_file_name("deps"))?;
-    Ok(vec![
-        format!("--extern=unawait={}", rlib.display()),
-        format!("-Ldependency={}", dependencies.display()),
-    ])
-}
-
-fn json_lines(text: &str) -> impl Iterator<Item = Value> {
-    text.lines()
-        .filter_map(|line| serde_json::from_str(line).ok())
-}
-
-fn diagnostic(message: &Value, source: &Path) -> Diagnostic {
-    let summary = message["message"].as_str().unwrap_or_default();
-    let code = message["code"]["code"].as_str();
-    let mut text = match code {
-        Some(code) => format!("error[{code}]: {summary}"),
-        None => format!("error: {summary}"),
-    };
-    let mut line = None;
-    for mut span in message["spans"].as_array().into_iter().flatten() {
-        let label = span["label"].as_str().unwrap_or("here");
-        // An error inside a macro of std leads back to the line that called it.
-        while !span.is_null() && span["file_name"].as_str() != source.to_str() {
-            span = &span["expansion"]["span"];
-        }
-        line = line.or(span["line_start"].as_u64().map(|line| line as usize));
-        if let Some(excerpt) = excerpt(&span["text"][0]) {
-            text += &format!("\n  `{excerpt}`: {label}");
+    for message in json_lines(&String::from_utf8_lossy(&output.stdout)) {
+        let files = message["filenames"].as_array().into_iter().flatten();
+        for file in files.filter_map(|file| file.as_str().map(PathBuf::from)) {
+            let is_library = |extension| extension == "rlib" || extension == DLL_EXTENSION;
+            if let Some(name) = file.file_name()
+                && file.extension().is_some_and(is_library)
+            {
+                fs::copy(&file, directory.join(name))?;
+            }
         }
     }
-    Diagnostic {
-        line,
-        kind: code.unwrap_or(summary).to_owned(),
-        text,
-    }
-}
-
-/// The start of the source that a span highlights.
-fn excerpt(line: &Value) -> Option<String> {
-    let start = line["highlight_start"].as_u64()? as usize;
-    let end = line["highlight_end"].as_u64()? as usize;
-    let highlighted = line["text"].as_str()?.chars().take(end - 1).skip(start - 1);
-    Some(highlighted.take(60).collect())
+    Ok(())
 }

@@ -7,12 +7,15 @@ use crate::ty::Ty;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// Source text. `$` stands for the next child, and `#` for the next child as an operand.
+    /// Without children, both stand for themselves.
     pub template: String,
     pub children: Vec<Node>,
     pub role: Role,
     pub form: Form,
     /// What this node is an instance of.
     pub constructs: Vec<Construct>,
+    /// The macro that this node, a `use`, imports under another name.
+    pub alias: Option<Alias>,
     /// Unique in a case, and kept while the case shrinks.
     pub id: usize,
 }
@@ -29,6 +32,15 @@ pub enum Role {
     Statement,
     /// Empty text, in all nodes with this key at once: a parameter goes with its arguments.
     Optional(usize),
+}
+
+/// `use probe::real as name;`
+///
+/// The tree calls every macro by its real name, so that the shrinker can take the `use` away.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Alias {
+    pub real: &'static str,
+    pub name: &'static str,
 }
 
 /// How an expression behaves as an operand.
@@ -78,8 +90,16 @@ impl Node {
         self
     }
 
-    /// The source, on one line.
+    /// Marks the node as an expression that another of type `ty` may replace.
+    pub fn with_value(self, ty: Ty) -> Self {
+        self.role(Role::Value(ty))
+    }
+
+    /// The source, on one line, with every macro under its real name.
     pub fn source(&self) -> String {
+        if self.children.is_empty() {
+            return self.template.clone();
+        }
         let mut source = String::new();
         let mut children = self.children.iter();
         for character in self.template.chars() {
@@ -97,9 +117,24 @@ impl Node {
         source
     }
 
-    /// The source with the attribute on every async fn.
+    /// The source of a whole case, without the attribute.
+    pub fn plain(&self) -> String {
+        let Some(Alias { real, name }) = self.disguise() else {
+            return self.source();
+        };
+        // The macro whose name is taken is still there under its path.
+        let home = match name {
+            "info" | "json" => "probe",
+            _ => "std",
+        };
+        self.source()
+            .replace(&format!("{name}!"), &format!("{home}::{name}!"))
+            .replace(&format!("{real}!"), &format!("{name}!"))
+    }
+
+    /// The same with the attribute on every async fn.
     pub fn annotated(&self) -> String {
-        self.source().replace("async fn ", "#[suspend] async fn ")
+        self.plain().replace("async fn ", "#[suspend] async fn ")
     }
 
     /// The annotated source, laid out for reading.
@@ -120,6 +155,16 @@ impl Node {
         for child in &mut self.children {
             child.visit_mut(visit);
         }
+    }
+
+    /// The macro that the case imports under a known name.
+    pub fn disguise(&self) -> Option<Alias> {
+        self.children.iter().find_map(|item| item.alias)
+    }
+
+    /// Whether there is an instance of `construct` in the node.
+    pub fn has(&self, construct: Construct) -> bool {
+        self.constructs.contains(&construct) || self.children.iter().any(|n| n.has(construct))
     }
 
     /// Whether there is an await in the node.

@@ -1,4 +1,4 @@
-//! The types of generated values. Those that are not std's are defined in `probe/values.rs`.
+//! The types of generated values. Those that are not std's are defined in `probe/`.
 
 /// A type that owns its contents.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,10 +16,18 @@ pub enum Ty {
     Maybe,
     Outcome,
     Shape,
+    Job,
+    Nest,
+    Packed,
+    Locked,
+    /// The type of `self`, which only a case with a method defines.
+    Host,
+    /// An array of the type parameter, which only a generic case has.
+    Amounts,
 }
 
 impl Ty {
-    /// Every type, with how often it is chosen.
+    /// Every type that any case may use, with how often it is chosen.
     pub const WEIGHTED: &[(u32, Ty)] = &[
         (5, Ty::Number),
         (1, Ty::Bool),
@@ -29,11 +37,15 @@ impl Ty {
         (4, Ty::Pair),
         (3, Ty::Tuple),
         (1, Ty::Array),
-        (1, Ty::Boxed),
+        (2, Ty::Boxed),
         (1, Ty::Many),
         (2, Ty::Maybe),
         (1, Ty::Outcome),
         (2, Ty::Shape),
+        (4, Ty::Job),
+        (3, Ty::Nest),
+        (2, Ty::Packed),
+        (1, Ty::Locked),
     ];
 
     /// The type as Rust spells it.
@@ -52,6 +64,12 @@ impl Ty {
             Ty::Maybe => "Option<Noisy>",
             Ty::Outcome => "Result<Noisy, Noisy>",
             Ty::Shape => "Shape",
+            Ty::Job => "Job",
+            Ty::Nest => "Nest",
+            Ty::Packed => "Packed",
+            Ty::Locked => "Mutex<Noisy>",
+            Ty::Host => "Host",
+            Ty::Amounts => "[T; 2]",
         }
     }
 
@@ -73,6 +91,12 @@ impl Ty {
             Ty::Maybe => format!("maybe(noisy({n}))"),
             Ty::Outcome => format!("attempt(noisy({n}))"),
             Ty::Shape => format!("shape({n})"),
+            Ty::Job => format!("job({n})"),
+            Ty::Nest => format!("nest({n})"),
+            Ty::Packed => format!("packed({n})"),
+            Ty::Locked => format!("Mutex::new(noisy({n}))"),
+            Ty::Host => format!("(Host {{ a: noisy({n}), b: noisy({m}), n: {n} }})"),
+            Ty::Amounts => format!("amounts::<T>({n})"),
         }
     }
 

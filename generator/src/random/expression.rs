@@ -31,8 +31,19 @@ const EXPRESSIONS: &[(u32, C)] = &[
     (25, C::Vec),
     (20, C::Try),
     (8, C::TemporaryGuard),
-    (1, C::ClosureArgument),
-    (1, C::AsyncBlock),
+    (2, C::ClosureArgument),
+    (2, C::AsyncBlock),
+    (15, C::Adapter),
+    (4, C::FamiliarBorrow),
+    (4, C::FamiliarMutate),
+    (5, C::FamiliarConsume),
+    (15, C::PackedField),
+    (2, C::MacroBorrow),
+    (1, C::MacroConsume),
+    (1, C::MacroDiscard),
+    (3, C::MacroValue),
+    (25, C::Json),
+    (2, C::FieldMatch),
     (2, C::If),
     (1, C::IfLet),
     (2, C::Match),
@@ -62,7 +73,7 @@ impl Writer {
     pub(super) fn tail(&mut self, ty: Ty) -> Node {
         let own = &mut self.state.own;
         let (outliving, temporaries) = (own.outliving, own.temporaries.len());
-        if self.is_2024 {
+        if self.edition >= 2024 {
             own.outliving = own.variables.len();
         }
         let with_temporary = self.attempt(|w| {
@@ -71,7 +82,7 @@ impl Writer {
             Some(Node::new("#.pass($)", operands).role(Role::Value(ty)))
         });
         let tail = with_temporary.unwrap_or_else(|| self.value(ty));
-        if self.is_2024 {
+        if self.edition >= 2024 {
             self.state.own.outliving = outliving;
             self.state.own.temporaries.truncate(temporaries);
         }
@@ -115,10 +126,21 @@ impl Writer {
             (C::ClosureCall, _) => self.closure_call(ty)?,
             (C::ClosureArgument, _) => {
                 let argument = self.value(Number);
-                Node::new("apply($, $)", [argument, self.closure(ty, "")?.node])
+                Node::new("apply($, $)", [argument, self.closure(Number, "", ty).node])
             }
+            (C::Adapter, Maybe | Outcome) => {
+                let method = if ty == Maybe { "map" } else { "map_err" };
+                let operands = [self.value(ty), self.closure(Noisy, "", Noisy).node];
+                Node::new(format!("#.{method}($)"), operands)
+            }
+            (C::FamiliarBorrow | C::FamiliarMutate | C::FamiliarConsume, _) => {
+                self.familiar(construct, ty)?
+            }
+            (C::PackedField, Number) => self.packed_field()?,
+            (C::MacroBorrow | C::MacroMutate | C::MacroConsume | C::MacroDiscard, _)
+            | (C::MacroValue | C::Json, _) => self.macro_expression(construct, ty)?,
             (C::AsyncBlock, _) => {
-                let block = self.async_block(ty)?.node;
+                let block = self.async_block(ty).node;
                 self.awaited(block)?
             }
 
@@ -223,7 +245,7 @@ impl Writer {
                 Node::new("#.get()", [self.element(Noisy, Access::Read)?])
             }
             (C::Index, Number) => self.element(Number, Access::Read)?,
-            (C::Format, Text) => self.format()?,
+            (C::Format, Text) => self.format(),
             (C::Try, Noisy) if self.state.body.declared => {
                 let returns = self.state.body.returns;
                 self.apply("#?", &[returns.filter(|ty| matches!(ty, Maybe | Outcome))?])
@@ -287,21 +309,5 @@ impl Writer {
             None => self.temporary(Ty::Pair),
         };
         Some(Node::new(format!("Pair {{ {field}: $, ..# }}"), [value, base]).loose())
-    }
-
-    fn format(&mut self) -> Option<Node> {
-        let types = [self.ty(), self.ty()];
-        let operands = types.map(|ty| self.lent(ty));
-        let mut capture = String::new();
-        let is_name = |place: &Place| place.receiver().chars().all(char::is_alphanumeric);
-        if self.chance(50)
-            && let Some(place) = self.find(Access::Read, is_name)
-        {
-            self.state.own.access(&place, Access::Read)?;
-            self.note(C::FormatCapture);
-            capture = format!("{{{}:?}} ", place.receiver());
-        }
-        let template = format!("format!(\"{capture}{{:?}} {{:?}}\", $, $)");
-        Some(Node::new(template, operands))
     }
 }

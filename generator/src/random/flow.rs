@@ -29,7 +29,7 @@ impl Writer {
         match construct {
             C::Block => Some(self.block(ty)),
             C::If | C::IfLet => self.conditional(&[construct == C::IfLet], ty),
-            C::LetChain if self.is_2024 => {
+            C::LetChain if self.edition >= 2024 => {
                 let links = [
                     &[true, false][..],
                     &[false, true],
@@ -40,6 +40,7 @@ impl Writer {
                 self.conditional(links, ty)
             }
             C::Match => self.matching(ty),
+            C::FieldMatch => self.field_match(ty),
             C::EarlyExit => self.early_exit(),
             C::LabelledBlock => self.target(false, ty, |w| {
                 w.scoped(|w| {
@@ -163,7 +164,7 @@ impl Writer {
     }
 
     fn matching(&mut self, ty: Option<Ty>) -> Option<Node> {
-        let types = [REFUTABLE, &[Ty::Tuple, Ty::Pair]].concat();
+        let types = [REFUTABLE, &[Ty::Tuple, Ty::Pair, Ty::Job]].concat();
         let (scrutinee, matched, source) = self.scrutinee(&types)?;
         let outer = self.state.own.variables.len();
         let mut arms = Vec::new();
@@ -205,7 +206,8 @@ impl Writer {
         ))
     }
 
-    fn arm(&mut self, ty: Option<Ty>) -> Node {
+    /// The body of an arm.
+    pub(super) fn arm(&mut self, ty: Option<Ty>) -> Node {
         match ty {
             Some(ty) if self.chance(60) => self.value(ty),
             _ => self.block(ty),

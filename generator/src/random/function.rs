@@ -1,6 +1,6 @@
 //! Functions, their parameters, and calls of them.
 
-use super::ownership::{Access, Kind};
+use super::ownership::{Access, Kind, Variable};
 use super::pattern::Source;
 use super::{Body, State, Writer};
 use crate::construct::Construct;
@@ -23,35 +23,66 @@ struct Parameter {
     key: usize,
 }
 
+/// What sets the function under test apart from a free function.
+#[derive(Clone, Copy, Default)]
+struct Head {
+    /// How it takes `self`, if it is a method of `Host`.
+    receiver: Option<Kind>,
+    /// Whether it has the type parameter `T`.
+    is_generic: bool,
+}
+
+const HOST: &str = "#[derive(Debug)] struct Host { a: Noisy, b: Noisy, n: i32 }";
+
 impl Writer {
     /// A whole case.
-    pub(super) fn program(&mut self) -> Node {
-        let mut items = Vec::new();
-        for index in 0..self.pick(&[0, 0, 1, 1, 2]) {
-            let fuel = self.rng.usize(2..9);
-            let (callee, signature) = self.function(&format!("callee{index}"), fuel);
+    pub(super) fn program(&mut self, has_disguise: bool) -> Node {
+        let mut items = Vec::from_iter(has_disguise.then(|| self.disguise()));
+        for index in 0..self.weighted(&[(17, 0), (2, 1), (1, 2)]) {
+            let fuel = self.rng.usize(2..6);
+            let name = format!("callee{index}");
+            let (callee, signature) = self.function(&name, Head::default(), fuel);
             items.push(callee.role(Role::Optional(self.serial())));
             self.callees.push(signature);
         }
-        let fuel = self.rng.usize(4..24);
-        let (subject, signature) = self.function("subject", fuel);
-        items.push(subject);
+        let receiver = self.pick(&[Kind::Owned, Kind::Shared, Kind::Mutable]);
+        let head = Head {
+            receiver: self.chance(15).then_some(receiver),
+            is_generic: self.chance(6),
+        };
+        // The time to compile and to run grows faster than a function, so most are small.
+        let most_fuel = self.weighted(&[(9, 10), (1, 24)]);
+        let fuel = self.rng.usize(3..most_fuel);
+        let (subject, signature) = self.function("subject", head, fuel);
 
+        let mut callee = "subject".to_owned();
+        if head.receiver.is_some() {
+            callee = format!("{}.{callee}", Ty::Host.literal(self.serial()));
+            let mut method = Node::new("$ impl Host { $ }", [Node::text(HOST), subject]);
+            method.constructs.push(Construct::Method);
+            items.push(method);
+        } else {
+            items.push(subject);
+        }
+        if head.is_generic {
+            callee += "::<T>";
+            items.push(Node::text(self.pick(&["type T = i32;", "type T = Noisy;"])));
+        }
         let arguments = signature.parameters.iter().map(|parameter| {
             let literal = parameter.ty.literal(self.serial());
             Node::text(format!("{}{literal},", sigil(parameter.kind)))
                 .role(Role::Optional(parameter.key))
         });
         let arguments = Node::list(arguments.collect());
-        let run = "pub fn run() { drive(Box::pin(subject($))); }";
+        let run = format!("pub fn run() {{ start!({callee}($)); }}");
         items.push(Node::new(run, [arguments]));
         Node::list(items)
     }
 
-    fn function(&mut self, name: &str, fuel: usize) -> (Node, Signature) {
+    fn function(&mut self, name: &str, head: Head, fuel: usize) -> (Node, Signature) {
         let returns = match self.rng.u32(..10) {
-            0..2 => None,
-            2..5 => Some(self.pick(&[Ty::Outcome, Ty::Outcome, Ty::Maybe])),
+            0..4 => None,
+            4..6 => Some(self.pick(&[Ty::Outcome, Ty::Outcome, Ty::Maybe])),
             _ => Some(self.weighted(Ty::WEIGHTED)),
         };
         self.state = State {
@@ -63,16 +94,23 @@ impl Writer {
             fuel,
             ..State::default()
         };
-        let count = self.rng.usize(..4);
-        let (nodes, parameters) = (0..count).map(|_| self.parameter()).unzip();
+        let receiver = head.receiver.map(|kind| self.receiver_parameter(kind));
+        let count = self.pick(&[0, 1, 1, 2, 2, 2, 3]);
+        let mut types: Vec<_> = (0..count).map(|_| self.weighted(Ty::WEIGHTED)).collect();
+        types.extend(head.is_generic.then_some(Ty::Amounts));
+        let (nodes, parameters) = types.into_iter().map(|ty| self.parameter(ty)).unzip();
         let mut statements = Vec::new();
         while self.state.fuel > 0 {
             statements.push(self.statement(false));
         }
-        if !statements.iter().any(Node::awaits) {
+        if !statements.iter().any(Node::awaits) || self.chance(25) {
             statements.push(self.pause().role(Role::Statement));
         }
-        if returns.is_none() {
+        if self.chance(65) {
+            let look = self.any_of(&[(1, Construct::LastLook)], Self::statement_of);
+            statements.extend(look.map(|look| look.role(Role::Statement)));
+        }
+        if returns.is_none() && self.chance(50) {
             self.state.fuel = 3;
             statements.push(self.statement(true));
         }
@@ -80,7 +118,7 @@ impl Writer {
         let result = Role::Optional(self.serial());
         let (arrow, tail) = match returns {
             Some(ty) => {
-                self.state.fuel = 2;
+                self.state.fuel = self.rng.usize(..3);
                 let arrow = Node::text(format!("-> {}", ty.name()));
                 (arrow, Node::new("$", [self.returned(ty)]))
             }
@@ -97,21 +135,30 @@ impl Writer {
             parameters,
             returns,
         };
-        let function = Node::new(format!("async fn {name}($) $ {{ $ $ }}"), parts);
-        (function, signature)
+        let generics = if head.is_generic { "<T: Amount>" } else { "" };
+        let receiver = receiver.unwrap_or_default();
+        let template = format!("async fn {name}{generics}({receiver} $) $ {{ $ $ }}");
+        (Node::new(template, parts), signature)
     }
 
-    fn parameter(&mut self) -> (Node, Parameter) {
-        let ty = self.weighted(Ty::WEIGHTED);
+    /// Declares `self`, and returns it as the first parameter.
+    fn receiver_parameter(&mut self, kind: Kind) -> String {
+        let mutable = kind == Kind::Owned && self.chance(50);
+        let variable = Variable::new("self", Ty::Host, kind, mutable);
+        self.state.own.variables.push(variable);
+        format!("{}self,", if mutable { "mut " } else { sigil(kind) })
+    }
+
+    fn parameter(&mut self, ty: Ty) -> (Node, Parameter) {
         let kind = self.weighted(&[(6, Kind::Owned), (1, Kind::Shared), (1, Kind::Mutable)]);
-        let has_fields = matches!(ty, Ty::Pair | Ty::Tuple | Ty::Array);
+        let has_fields = matches!(ty, Ty::Pair | Ty::Tuple | Ty::Array | Ty::Job);
         let pattern = if kind != Kind::Owned {
             self.note(Construct::ParameterRef);
             self.declare(0, ty, kind)
-        } else if has_fields && self.chance(60) {
+        } else if has_fields && self.chance(20) {
             self.note(Construct::ParameterPattern);
             self.pattern(ty, &Source::Temporary, 0)
-        } else if self.chance(10) {
+        } else if self.chance(5) {
             self.note(Construct::ParameterPattern);
             "_".to_owned()
         } else {

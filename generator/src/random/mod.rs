@@ -6,8 +6,11 @@
 
 mod capture;
 mod expression;
+mod familiar;
+mod field;
 mod flow;
 mod function;
+mod macros;
 mod operand;
 mod ownership;
 mod pattern;
@@ -20,24 +23,30 @@ use fastrand::Rng;
 use ownership::{Access, Kind, Ownership, Place, Variable};
 
 /// The case for `seed`: the async fn `subject`, those it calls, and `run`, which drives it.
-pub fn case(seed: u64, is_2024: bool) -> Node {
+pub fn case(seed: u64, edition: u16) -> Node {
     let mut writer = Writer {
         rng: Rng::with_seed(seed),
-        is_2024,
+        edition,
+        disguise: None,
         serial: 0,
         callees: Vec::new(),
         state: State::default(),
     };
-    let mut case = writer.program();
+    let mut case = writer.program(has_disguise(seed));
     let mut ids = 0..;
     case.visit_mut(&mut |node| node.id = ids.next().unwrap_or_default());
     case
 }
 
+/// Whether the case for `seed` gives one of its macros a name that the attribute knows.
+pub fn has_disguise(seed: u64) -> bool {
+    seed % 8 == 7
+}
+
 struct Writer {
     rng: Rng,
-    /// Whether the edition has let chains, and drops a tail's temporaries before the locals.
-    is_2024: bool,
+    edition: u16,
+    disguise: Option<macros::Disguise>,
     serial: usize,
     callees: Vec<function::Signature>,
     state: State,
@@ -50,6 +59,10 @@ struct State {
     /// Where `break` may go, innermost last.
     targets: Vec<flow::Target>,
     body: Body,
+    /// The names of the variables outside the innermost closure or async block.
+    around: Vec<String>,
+    /// The variable that [`Writer::find`] takes a place from, if it can.
+    focus: Option<usize>,
     /// How many more rules the function may use.
     fuel: usize,
     depth: usize,
@@ -107,6 +120,14 @@ impl Writer {
         result
     }
 
+    /// Runs `rule` so that it uses the variable with this index wherever that suits.
+    fn focused<T>(&mut self, index: usize, rule: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.state.focus.replace(index);
+        let result = rule(self);
+        self.state.focus = outer;
+        result
+    }
+
     /// Awaits `future`, where that is allowed.
     fn awaited(&mut self, future: Node) -> Option<Node> {
         self.state.body.may_await.then_some(())?;
@@ -121,13 +142,17 @@ impl Writer {
         let name = if outer > 0 && self.chance(12) {
             let index = self.rng.usize(..outer);
             self.state.own.variables[index].name.clone()
+        } else if !self.state.around.is_empty() && self.chance(15) {
+            self.note(Construct::ClosureShadow);
+            let index = self.rng.usize(..self.state.around.len());
+            self.state.around[index].clone()
         } else if self.chance(3) {
             self.pick(&["frame", "label", "continuation"]).to_owned()
         } else {
             format!("v{}", self.serial())
         };
         let siblings = &self.state.own.variables[outer..];
-        if siblings.iter().any(|sibling| sibling.name == name) {
+        if name == "self" || siblings.iter().any(|sibling| sibling.name == name) {
             return format!("v{}", self.serial());
         }
         name
@@ -166,6 +191,10 @@ impl Writer {
         let own = &self.state.own;
         let mut places = own.places();
         places.retain(|place| suits(place) && own.allows(place, access));
+        let in_focus = |place: &Place| Some(place.variable) == self.state.focus;
+        if places.iter().any(in_focus) {
+            places.retain(in_focus);
+        }
         let place = self.rng.choice(places)?;
         let variable = &own.variables[place.variable];
         match variable.kind {

@@ -60,6 +60,21 @@ impl Writer {
         }
     }
 
+    /// A place of any type, borrowed.
+    pub(super) fn borrow_any(&mut self, access: Access) -> Option<Place> {
+        let ty = self.find(access, |_| true)?.ty;
+        self.borrow(ty, access)
+    }
+
+    /// Like [`Self::lent`], for an operand that may have any type.
+    pub(super) fn lent_any(&mut self) -> Node {
+        let ty = match self.find(Access::Read, |_| true) {
+            Some(place) if self.chance(80) => place.ty,
+            _ => self.ty(),
+        };
+        self.lent(ty)
+    }
+
     /// The receiver of a `&self` method.
     pub(super) fn receiver(&mut self, ty: Ty) -> Node {
         let receiver = self.lent(ty);

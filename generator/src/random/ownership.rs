@@ -23,9 +23,12 @@ pub struct Ownership {
 pub type Parts = u8;
 pub const FIRST: Parts = 1;
 pub const SECOND: Parts = 2;
-/// What is left without both fields. It is gone only once the variable is moved whole.
-const SHELL: Parts = 4;
-pub const WHOLE: Parts = FIRST | SECOND | SHELL;
+const THIRD: Parts = 4;
+/// What is left of `nest.pair` without its fields. It is gone only once the pair is moved whole.
+const INNER_SHELL: Parts = 8;
+/// The same for the variable itself.
+const SHELL: Parts = 16;
+pub const WHOLE: Parts = FIRST | SECOND | THIRD | INNER_SHELL | SHELL;
 
 /// The parts of each variable that may have been moved.
 pub type Moves = Vec<Parts>;
@@ -67,6 +70,10 @@ pub struct Variable {
     /// The strongest access allowed: a reference or a capture may allow less than a move.
     pub limit: Access,
     pub moved: Parts,
+    /// The parts that the enclosing closure has not captured.
+    pub hidden: Parts,
+    /// Whether a reference is kept in a `Box`, so that its type does not begin with `&`.
+    pub boxed: bool,
     pub loans: Vec<Loan>,
     /// Whether a destructor keeps the loans until the end of the scope.
     pub lasting: bool,
@@ -82,6 +89,10 @@ pub struct Place {
     pub parts: Parts,
     pub text: String,
     pub indexed: bool,
+    /// The shells that must still be there.
+    pub within: Parts,
+    /// For a field, a pattern for the whole variable in which `X` binds that field.
+    pub pattern: Option<String>,
 }
 
 impl Variable {
@@ -98,9 +109,21 @@ impl Variable {
                 _ => Access::Move,
             },
             moved: 0,
+            hidden: 0,
+            boxed: false,
             loans: Vec::new(),
             lasting: false,
             crossed: false,
+        }
+    }
+
+    /// The variable as a closure sees it that has captured these parts.
+    pub fn captured(self, limit: Access, parts: Parts) -> Self {
+        Variable {
+            limit,
+            hidden: self.hidden | (WHOLE & !parts),
+            loans: Vec::new(),
+            ..self
         }
     }
 }
@@ -115,7 +138,8 @@ impl Place {
 impl Ownership {
     /// Whether `place` holds a value and may be accessed so.
     pub fn allows(&self, place: &Place, access: Access) -> bool {
-        let filled = self.variables[place.variable].moved & (place.parts | SHELL) == 0;
+        let Variable { moved, hidden, .. } = self.variables[place.variable];
+        let filled = moved & (place.parts | place.within) == 0 && hidden & place.parts == 0;
         let movable = !place.indexed && self.may_lose(place.variable, place.parts);
         filled && (access != Access::Move || movable) && self.permits(place.variable, access)
     }
@@ -158,12 +182,15 @@ impl Ownership {
     pub fn whole(&self, index: usize) -> Place {
         let variable = &self.variables[index];
         let is_reference = matches!(variable.kind, Kind::Shared | Kind::Mutable);
+        let stars = "*".repeat(usize::from(is_reference) + usize::from(variable.boxed));
         Place {
             variable: index,
             ty: variable.ty,
             parts: WHOLE,
-            text: format!("{}{}", if is_reference { "*" } else { "" }, variable.name),
+            text: stars + &variable.name,
             indexed: false,
+            within: SHELL,
+            pattern: None,
         }
     }
 
@@ -176,31 +203,7 @@ impl Ownership {
                 continue;
             }
             let whole = self.whole(index);
-            let name = &variable.name;
-            let mut part = |ty, parts, text| {
-                places.push(Place {
-                    variable: index,
-                    ty,
-                    parts,
-                    text,
-                    indexed: parts == WHOLE,
-                });
-            };
-            match variable.ty {
-                Ty::Pair => {
-                    part(Ty::Noisy, FIRST, format!("{name}.a"));
-                    part(Ty::Noisy, SECOND, format!("{name}.b"));
-                    part(Ty::Number, 0, format!("{name}.n"));
-                }
-                Ty::Tuple => {
-                    part(Ty::Noisy, FIRST, format!("{name}.0"));
-                    part(Ty::Noisy, SECOND, format!("{name}.1"));
-                }
-                Ty::Boxed => part(Ty::Noisy, FIRST, format!("*{}", whole.text)),
-                Ty::Array | Ty::Many => part(Ty::Noisy, WHOLE, format!("{name}[1]")),
-                Ty::Numbers => part(Ty::Number, WHOLE, format!("{name}[0]")),
-                _ => {}
-            }
+            places.extend(parts_of(&whole));
             places.push(whole);
         }
         places
@@ -261,6 +264,59 @@ impl Ownership {
     fn may_lose(&self, index: usize, parts: Parts) -> bool {
         let spare = |entry: &Moves| entry.get(index).is_none_or(|moved| moved & parts == parts);
         self.loops.iter().all(spare)
+    }
+}
+
+/// The fields of a variable, what its box holds, or one of its elements.
+fn parts_of(whole: &Place) -> Vec<Place> {
+    let name = whole.receiver();
+    let part = |ty, parts, text| Place {
+        ty,
+        parts,
+        text,
+        indexed: parts == WHOLE,
+        ..whole.clone()
+    };
+    let field = |ty, parts, path: &str, pattern: &str| Place {
+        pattern: Some(pattern.to_owned()),
+        ..part(ty, parts, format!("{name}.{path}"))
+    };
+    let named_fields = [
+        (Ty::Noisy, FIRST, "a"),
+        (Ty::Noisy, SECOND, "b"),
+        (Ty::Number, 0, "n"),
+    ];
+    match whole.ty {
+        Ty::Pair | Ty::Host => Vec::from(named_fields.map(|(ty, parts, path)| {
+            let pattern = format!("{} {{ {path}: X, .. }}", whole.ty.name());
+            field(ty, parts, path, &pattern)
+        })),
+        Ty::Tuple => vec![
+            field(Ty::Noisy, FIRST, "0", "(X, _)"),
+            field(Ty::Noisy, SECOND, "1", "(_, X)"),
+        ],
+        Ty::Job => vec![
+            field(Ty::Number, 0, "0", "Job(X, _, _)"),
+            field(Ty::Noisy, FIRST, "1", "Job(_, X, ..)"),
+            field(Ty::Noisy, SECOND, "2", "Job(.., X)"),
+        ],
+        Ty::Nest => {
+            let mut fields = Vec::from(named_fields.map(|(ty, parts, path)| {
+                let pattern = format!("Nest {{ pair: Pair {{ {path}: X, .. }}, .. }}");
+                Place {
+                    within: SHELL | INNER_SHELL,
+                    ..field(ty, parts, &format!("pair.{path}"), &pattern)
+                }
+            }));
+            let pair = FIRST | SECOND | INNER_SHELL;
+            fields.push(field(Ty::Pair, pair, "pair", "Nest { pair: X, .. }"));
+            fields.push(field(Ty::Noisy, THIRD, "c", "Nest { c: X, .. }"));
+            fields
+        }
+        Ty::Boxed => vec![part(Ty::Noisy, FIRST, format!("*{}", whole.text))],
+        Ty::Array | Ty::Many => vec![part(Ty::Noisy, WHOLE, format!("{name}[1]"))],
+        Ty::Numbers => vec![part(Ty::Number, WHOLE, format!("{name}[0]"))],
+        _ => Vec::new(),
     }
 }
 

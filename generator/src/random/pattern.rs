@@ -72,7 +72,7 @@ impl Writer {
 
     /// A pattern for `ty`, with its variables declared. They may shadow the first `outer`.
     pub(super) fn pattern(&mut self, ty: Ty, source: &Source, outer: usize) -> String {
-        // `X` and `Y` each stand for a binding of a `Noisy`, and `N` for one of a number.
+        // `X` and `Y` each stand for a binding of a `Noisy`, and `Z` for one of a number.
         let options: &[&str] = match ty {
             Ty::Pair => &[
                 "Pair { a: X, b: Y, .. }",
@@ -80,6 +80,8 @@ impl Writer {
                 "Pair { b: X, .. }",
             ],
             Ty::Tuple => &["(X, Y)"],
+            Ty::Job => &["Job(_, X, Y)", "Job(.., X)"],
+            Ty::Nest => &["Nest { pair: Pair { b: X, .. }, c: Y }"],
             Ty::Array => &["[X, Y]", "[X, ..]"],
             Ty::Maybe => &["Some(X)"],
             Ty::Outcome => &["Ok(X)", "Err(X)", "(Ok(X) | Err(X))"],
@@ -90,14 +92,17 @@ impl Writer {
                 "(Shape::Two(_, X) | Shape::One(X))",
                 "(Shape::Two(X, Y) | Shape::Two(Y, X))",
             ],
-            _ => &["(1 | 2 | 3 | 5 | 8 | 13)", "N @ 0..=20"],
+            _ => &["(1 | 2 | 3 | 5 | 8 | 13)", "Z @ 0..=20"],
         };
         let mut pattern = self.pick(options).to_owned();
+        if ty == Ty::Array {
+            self.note(C::ArrayPattern);
+        }
         if pattern.contains('|') {
             self.note(C::OrPattern);
         }
-        if pattern.contains('N') {
-            pattern = pattern.replace('N', &self.declare(outer, Ty::Number, Kind::Owned));
+        if pattern.contains('Z') {
+            pattern = pattern.replace('Z', &self.declare(outer, Ty::Number, Kind::Owned));
         }
         for slot in ['X', 'Y'] {
             if pattern.contains(slot) {

@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::operand::named;
-use super::ownership::{Access, FIRST, Kind, Place, SECOND, Variable, WHOLE};
+use super::ownership::{Access, Kind, Place, Variable, WHOLE};
 use super::pattern::REFUTABLE;
 use crate::construct::Construct as C;
 use crate::tree::{Node, Role};
@@ -14,7 +14,7 @@ const SIMPLE: &[(u32, C)] = &[
     (22, C::Let),
     (3, C::LetTyped),
     (5, C::LetPattern),
-    (12, C::MovePattern),
+    (14, C::FieldPattern),
     (14, C::Pause),
     (16, C::Inspect),
     (20, C::Mutate),
@@ -28,6 +28,33 @@ const SIMPLE: &[(u32, C)] = &[
     (4, C::TemporaryExtended),
     (6, C::TemporaryStatement),
     (14, C::AwaitCallee),
+    (6, C::BorrowExclusive),
+    (30, C::PackedField),
+    (60, C::AssignGeneric),
+];
+
+/// Statements about which a macro can only guess: it sees no types, and not into other macros.
+const OPAQUE: &[(u32, C)] = &[
+    (9, C::Closure),
+    (9, C::ClosureArgument),
+    (6, C::Adapter),
+    (9, C::AsyncBlock),
+    (4, C::StoredFuture),
+    (3, C::FamiliarBorrow),
+    (3, C::FamiliarMutate),
+    (5, C::FamiliarConsume),
+    (4, C::FamiliarChain),
+    (4, C::MacroBorrow),
+    (3, C::MacroMutate),
+    (7, C::MacroConsume),
+    (6, C::MacroDiscard),
+    (2, C::MacroValue),
+    (1, C::MacroBind),
+    (2, C::MacroReturn),
+    (6, C::Json),
+    (4, C::Log),
+    (3, C::Assert),
+    (4, C::FieldMatch),
 ];
 
 /// Statements that use a stored future or closure, which would otherwise mostly lie idle.
@@ -65,21 +92,31 @@ impl Writer {
 
     /// One statement. If it `ends_block` it may be a tail, whose temporaries outlive the locals.
     pub(super) fn statement(&mut self, ends_block: bool) -> Node {
-        let own = &mut self.state.own;
-        let (outliving, temporaries) = (own.outliving, own.temporaries.len());
-        if !ends_block {
-            own.outliving = own.variables.len();
-        }
         let is_stored = |v: &Variable| matches!(v.kind, Kind::Future | Kind::Closure(_));
+        let disguised = self.disguise.map(|disguise| (1, disguise.construct));
         let table = if self.find_variable(is_stored).is_some() && self.chance(40) {
             FOLLOW_UPS
+        } else if disguised.is_some() && self.chance(25) {
+            disguised.as_slice()
         } else if !self.state.targets.is_empty() && self.chance(20) {
             &[(1, C::EarlyExit)]
+        } else if self.state.fuel > 0 && self.state.depth < 4 && self.chance(35) {
+            OPAQUE
         } else if self.state.fuel > 2 && self.state.depth < 4 && self.chance(33) {
             COMPOUND
         } else {
             SIMPLE
         };
+        self.statement_from(table, ends_block)
+    }
+
+    /// Like [`Self::statement`], for one of the constructs in `table`.
+    pub(super) fn statement_from(&mut self, table: &[(u32, C)], ends_block: bool) -> Node {
+        let own = &mut self.state.own;
+        let (outliving, temporaries) = (own.outliving, own.temporaries.len());
+        if !ends_block {
+            own.outliving = own.variables.len();
+        }
         let statement = self.any_of(table, Self::statement_of);
         self.state.own.outliving = outliving;
         self.state.own.temporaries.truncate(temporaries);
@@ -106,14 +143,19 @@ impl Writer {
                 }
                 Node::new(format!("let {binding} = $"), [value])
             }
-            C::LetPattern => self.let_pattern(&[Ty::Pair, Ty::Tuple, Ty::Array])?,
+            C::LetPattern => {
+                self.let_pattern(&[Ty::Pair, Ty::Tuple, Ty::Array, Ty::Job, Ty::Nest])?
+            }
             C::LetElse => {
                 let (scrutinee, ty, source) = self.scrutinee(REFUTABLE)?;
                 let exit = self.exit()?;
                 let pattern = self.pattern(ty, &source, self.state.own.variables.len());
                 Node::new(format!("let {pattern} = # else $"), [scrutinee, exit])
             }
-            C::MovePattern => self.move_field_by_pattern()?,
+            C::FieldPattern => self.field_let()?,
+            C::FamiliarChain => return self.familiar_chain(),
+            C::BorrowExclusive => return self.exclusive(),
+            C::LastLook => return self.last_look(),
             C::Deferred => return self.deferred(),
             C::Refill => return self.refill(),
             C::Pause => return self.state.body.may_await.then(|| self.pause()),
@@ -149,6 +191,36 @@ impl Writer {
                 Node::new(template, [self.element(ty, Access::Write)?, value])
             }
             C::AssignCompound => self.compound_assignment()?,
+            // Here the place is evaluated first, even if the type turns out to be a number.
+            C::AssignGeneric => {
+                let place = self.borrow(Ty::Amounts, Access::Write)?;
+                let template = format!("{}[at($)] += $", place.receiver());
+                self.apply(&template, &[Ty::Number, Ty::Number])
+            }
+
+            C::FamiliarBorrow | C::FamiliarMutate | C::FamiliarConsume => {
+                let ty = self.pick(&[Ty::Number, Ty::Number, Ty::Noisy]);
+                self.result_of(construct, ty)?
+            }
+            C::MacroBorrow | C::MacroMutate | C::MacroConsume | C::MacroDiscard => Node::new(
+                "$",
+                [self
+                    .expression(construct, Ty::Number)?
+                    .with_value(Ty::Number)],
+            ),
+            C::MacroBind | C::MacroReturn | C::Assert | C::Log => {
+                self.macro_statement(construct)?
+            }
+            C::MacroValue | C::ClosureArgument | C::AsyncBlock => {
+                let ty = self.ty();
+                self.result_of(construct, ty)?
+            }
+            C::Adapter => {
+                let ty = self.pick(&[Ty::Maybe, Ty::Outcome]);
+                self.result_of(construct, ty)?
+            }
+            C::Json => self.result_of(construct, Ty::Text)?,
+            C::PackedField => self.result_of(construct, Ty::Number)?,
 
             C::BorrowShared | C::BorrowMut => {
                 let (access, kind) = match construct {
@@ -157,7 +229,11 @@ impl Writer {
                 };
                 let ty = self.find(access, |_| true)?.ty;
                 let reference = self.reference(ty, access, false)?;
-                self.store(reference, ty, kind, held, false)
+                let boxed = kind == Kind::Mutable && self.chance(25);
+                let value = Node::new(if boxed { "Box::new($)" } else { "$" }, [reference]);
+                let statement = self.store(value, ty, kind, held, false);
+                self.newest().boxed = boxed;
+                statement
             }
             C::BorrowGuard => {
                 let place = self.borrow(Ty::Noisy, Access::Read)?;
@@ -180,7 +256,7 @@ impl Writer {
             }
             C::Closure => {
                 let ty = self.ty();
-                let closure = self.closure(ty, ": i32")?;
+                let closure = self.closure(Ty::Number, ": i32", ty);
                 self.store(
                     closure.node,
                     ty,
@@ -231,6 +307,47 @@ impl Writer {
         self.store(result.role(Role::Value(ty)), ty, Kind::Owned, held, false)
     }
 
+    /// An expression, whose value is bound, or else consumed so that the trace shows it.
+    fn result_of(&mut self, construct: C, ty: Ty) -> Option<Node> {
+        let result = self.expression(construct, ty)?;
+        Some(match self.chance(50) {
+            true => self.keep(result, ty),
+            false => Node::new("consume($)", [result.with_value(ty)]),
+        })
+    }
+
+    /// Borrows a value mutably across a suspension, at which inspection must not print it.
+    fn exclusive(&mut self) -> Option<Node> {
+        self.state.body.may_await.then_some(())?;
+        let place = self.borrow(Ty::Noisy, Access::Write)?;
+        let name = format!("v{}", self.serial());
+        let lend = format!("let {name} = {}.exclusive();", place.receiver());
+        let template = match self.chance(50) {
+            true => format!("{lend} $ drop({name});"),
+            false => format!("{{ {lend} $ }}"),
+        };
+        Some(Node::new(template, [self.pause().role(Role::Statement)]))
+    }
+
+    /// Shows what is left of each variable. One that the machine has freed too early is read then.
+    fn last_look(&mut self) -> Option<Node> {
+        let mut looks = Vec::new();
+        // Backwards, a borrower comes before its owner, and a variable before its fields.
+        let mut seen = (usize::MAX, 0);
+        for place in self.state.own.places().into_iter().rev() {
+            if seen.0 != place.variable {
+                seen = (place.variable, 0);
+            }
+            let is_new = place.parts & !seen.1 != 0 && !place.ty.is_copy();
+            if is_new && self.state.own.access(&place, Access::Read).is_some() {
+                seen.1 |= place.parts;
+                let look = Node::text(format!("show(&{});", place.text));
+                looks.extend(self.chance(75).then_some(look.role(Role::Statement)));
+            }
+        }
+        (!looks.is_empty()).then(|| Node::list(looks))
+    }
+
     fn future(&mut self) -> Option<(Node, Ty)> {
         self.state.body.may_await.then_some(())?;
         let ty = self.ty();
@@ -243,7 +360,7 @@ impl Writer {
             }
             _ => {
                 self.note(C::AsyncBlock);
-                (self.async_block(ty)?.node, ty)
+                (self.async_block(ty).node, ty)
             }
         })
     }
@@ -294,23 +411,6 @@ impl Writer {
             Ty::Text => Node::new("$ += &#", [named(&place), self.temporary(Ty::Text)]),
             _ => Node::new("$ += $", [named(&place), self.value(Ty::Number)]),
         })
-    }
-
-    /// Moves one field out of a variable, and leaves the other usable.
-    fn move_field_by_pattern(&mut self) -> Option<Node> {
-        let whole = self.find(Access::Move, |place| {
-            matches!(place.ty, Ty::Pair | Ty::Tuple)
-        })?;
-        let (parts, pattern) = match whole.ty {
-            Ty::Pair => self.pick(&[(FIRST, "Pair { a: X, .. }"), (SECOND, "Pair { b: X, .. }")]),
-            _ => self.pick(&[(FIRST, "(X, _)"), (SECOND, "(_, X)")]),
-        };
-        let field = Place { parts, ..whole };
-        self.state.own.access(&field, Access::Move)?;
-        self.note(C::MovePartial);
-        let binding = self.declare(self.state.own.variables.len(), Ty::Noisy, Kind::Owned);
-        let pattern = pattern.replace('X', &binding);
-        Some(Node::text(format!("let {pattern} = {}", field.text)))
     }
 
     /// Declares a variable, and gives it a value later, on some paths or on all.
