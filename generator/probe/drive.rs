@@ -3,45 +3,76 @@
 use crate::trace::{INSPECTING, Planned, RUN, log};
 use std::any::Any;
 use std::fmt::Debug;
-use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-/// Polls `future` as the plan says, and drops it.
-pub fn drive<T: Debug>(future: Pin<Box<dyn Future<Output = T> + '_>>) {
-    let polls = RUN.with_borrow_mut(|run| {
-        run.first_event = run.events.len();
-        run.plan.polls
+/// What the driver asks of a future whose type it does not know.
+enum Request {
+    Inspect,
+    Poll,
+    Drop,
+}
+
+/// Polls `future` as the plan says, and drops it. Before each poll, `inspect` may print its frames.
+///
+/// Each case compiles its own copy of this function and of all that it calls with `F`. A pointer
+/// needs far fewer such calls than a pinned box, and compiling is most of the tester's time.
+pub fn drive<F: Future<Output: Debug>, View>(future: F, inspect: fn(&F) -> View) {
+    let mut storage = MaybeUninit::new(future);
+    let future = storage.as_mut_ptr();
+    // SAFETY: `follow_plan` asks for one drop, and for nothing after it. It catches each panic, so
+    // the future is dropped where it was pinned, before `storage` ends.
+    follow_plan(&mut |request| unsafe {
+        match request {
+            Request::Inspect => drop(inspect(&*future)),
+            Request::Poll => return report(Pin::new_unchecked(&mut *future).poll(&mut context())),
+            Request::Drop => future.drop_in_place(),
+        }
+        Poll::Pending
     });
-    let mut future = Some(future);
+}
+
+fn follow_plan(future: &mut dyn FnMut(Request) -> Poll<()>) {
+    let plan = RUN.with_borrow_mut(|run| {
+        run.first_event = run.events.len();
+        run.plan
+    });
     catch(&mut || {
-        let Some(future) = &mut future else { return };
-        for _ in 0..polls {
-            match future.as_mut().poll(&mut next_poll()) {
-                Poll::Pending => log(format_args!("suspended")),
-                Poll::Ready(value) => return returned(&value),
+        for _ in 0..plan.polls {
+            // A run that is cancelled or panics stops nowhere new.
+            if plan.is_whole() {
+                INSPECTING.set(true);
+                _ = future(Request::Inspect);
+                INSPECTING.set(false);
+            }
+            RUN.with_borrow_mut(|run| run.polls += 1);
+            if future(Request::Poll).is_ready() {
+                break;
             }
         }
     });
-    cancel(&mut || future = None);
+    RUN.with_borrow_mut(|run| run.cancelled_at = run.events.len());
+    log(format_args!("dropping the coroutine"));
+    catch(&mut || _ = future(Request::Drop));
+    log(format_args!("dropped the coroutine"));
 }
 
-fn next_poll() -> Context<'static> {
-    RUN.with_borrow_mut(|run| run.polls += 1);
+fn context() -> Context<'static> {
     Context::from_waker(Waker::noop())
 }
 
-fn returned(value: &dyn Debug) {
-    let text = format!("{value:?}");
-    log(format_args!("returned {text}"));
-}
-
-fn cancel(drop_future: &mut dyn FnMut()) {
-    RUN.with_borrow_mut(|run| run.cancelled_at = run.events.len());
-    log(format_args!("dropping the coroutine"));
-    catch(drop_future);
-    log(format_args!("dropped the coroutine"));
+/// Logs how a poll ended, and drops the result if there is one.
+fn report<T: Debug>(poll: Poll<T>) -> Poll<()> {
+    match poll {
+        Poll::Pending => log(format_args!("suspended")),
+        Poll::Ready(ref value) => {
+            let text = format!("{value:?}");
+            log(format_args!("returned {text}"));
+        }
+    }
+    poll.map(drop)
 }
 
 /// Runs `action`, and logs its panic if it has one.
@@ -58,32 +89,6 @@ pub fn message(payload: &(dyn Any + Send)) -> &str {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     let literal = payload.downcast_ref::<&str>().copied();
     formatted.or(literal).unwrap_or_default()
-}
-
-/// A coroutine whose frames are printed before each poll: at its start and at every suspension.
-pub struct Inspected<F>(pub F, pub fn(&F) -> String);
-
-impl<F: Future + Unpin> Future for Inspected<F> {
-    type Output = F::Output;
-
-    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
-        let Inspected(coroutine, snapshot) = Pin::into_inner(self);
-        if begin_inspection() {
-            end_inspection(snapshot(coroutine));
-        }
-        Pin::new(coroutine).poll(context)
-    }
-}
-
-/// A run that is cancelled or panics stops nowhere new, so only whole runs are inspected.
-fn begin_inspection() -> bool {
-    INSPECTING.set(RUN.with_borrow(|run| run.plan.is_whole()));
-    INSPECTING.get()
-}
-
-fn end_inspection(snapshot: String) {
-    black_box(snapshot);
-    INSPECTING.set(false);
 }
 
 /// AddressSanitizer calls this before it prints a report.

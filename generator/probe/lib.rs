@@ -12,7 +12,7 @@ mod trace;
 mod values;
 
 pub use compare::Case;
-pub use drive::{Inspected, drive};
+pub use drive::drive;
 pub use macros::{quoted, touch};
 pub use records::*;
 pub use std::sync::Mutex;

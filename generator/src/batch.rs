@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 /// What a case's `run` calls, where the attribute is off and where it is on.
 const PLAIN_START: &str = "#[macro_export] macro_rules! start { ($call:expr) => { \
-    probe::drive(Box::pin($call)) } }";
+    probe::drive($call, |_| ()) } }";
 const ANNOTATED_START: &str = "#[macro_export] macro_rules! start { ($call:expr) => { \
-    probe::drive(Box::pin(probe::Inspected($call, unawait::Coroutine::snapshot))) } }";
+    probe::drive($call, unawait::Coroutine::frames) } }";
 
 /// Where and how cases are judged.
 pub struct Batch<'a> {

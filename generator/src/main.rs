@@ -69,12 +69,14 @@ fn main() -> Result<ExitCode> {
 /// One refusal makes rustc check its whole batch again. Cases with a disguised macro are often
 /// refused, so they get batches of their own.
 fn batches(options: &Options) -> Vec<Vec<u64>> {
+    let share = (options.count.get() as usize).div_ceil(options.jobs());
+    let size = options.batch.get().min(share);
     let (mut batches, mut open) = (Vec::new(), [Vec::new(), Vec::new()]);
     for offset in 0..options.count.get() {
         let seed = options.seed.wrapping_add(offset.into());
         let batch = &mut open[usize::from(random::has_disguise(seed))];
         batch.push(seed);
-        if batch.len() == options.batch.get() {
+        if batch.len() == size {
             batches.push(std::mem::take(batch));
         }
     }
@@ -158,14 +160,10 @@ impl Tester<'_> {
         items: impl Iterator<Item = T> + Send,
         work: impl Fn(T) -> Result<()> + Sync,
     ) -> Result<()> {
-        let jobs = self
-            .options
-            .jobs
-            .map_or_else(thread::available_parallelism, Ok)?;
         let (queue, error) = (Mutex::new(items), Mutex::new(None));
         let next = || locked(&queue).next().filter(|_| locked(&error).is_none());
         thread::scope(|scope| {
-            for _ in 0..jobs.get() {
+            for _ in 0..self.options.jobs() {
                 scope.spawn(|| {
                     while let Some(item) = next() {
                         if let Err(failure) = work(item) {

@@ -3,6 +3,7 @@
 use clap::Parser;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::thread;
 
 /// Compares random async fns with and without #[suspend]. Fails unless all behave the same.
 #[derive(Parser)]
@@ -43,8 +44,8 @@ pub struct Options {
     /// Keep the source of each batch, case and shrunk case in this directory
     #[arg(long, value_name = "DIR")]
     pub keep: Option<PathBuf>,
-    /// How many cases share one call of rustc
-    #[arg(long, default_value = "150", value_name = "COUNT")]
+    /// How many cases share one call of rustc, at most
+    #[arg(long, default_value = "400", value_name = "COUNT")]
     pub batch: NonZero<usize>,
     /// How many batches to judge at once [default: the number of cores]
     #[arg(long)]
@@ -53,6 +54,14 @@ pub struct Options {
     #[arg(long, value_name = "PATH", hide_default_value = true)]
     #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.toml"))]
     pub manifest_path: PathBuf,
+}
+
+impl Options {
+    /// How many batches are judged at once.
+    pub fn jobs(&self) -> usize {
+        let jobs = self.jobs.or(thread::available_parallelism().ok());
+        jobs.map_or(1, NonZero::get)
+    }
 }
 
 fn edition(text: &str) -> Result<u16, &'static str> {

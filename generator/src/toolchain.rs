@@ -27,6 +27,7 @@ const SANITIZER_OPTIONS: &str = "detect_stack_use_after_return=1:detect_leaks=0:
 /// Compiles and starts programs that use `unawait` and `probe`.
 pub struct Toolchain {
     arguments: Vec<String>,
+    release: bool,
     asan: bool,
     valgrind: bool,
 }
@@ -48,7 +49,7 @@ impl Toolchain {
         build_unawait(options, directory)?;
         let mut rustc = Command::new("rustc");
         rustc.args([PROBE, "--crate-name=probe", "--crate-type=rlib"]);
-        rustc.args(["--edition=2024", "-Copt-level=2", "--out-dir"]);
+        rustc.args(["--edition=2024", "-Copt-level=2", "-Clto=off", "--out-dir"]);
         rustc.arg(directory);
         if options.asan {
             rustc.env("RUSTC_BOOTSTRAP", "1").args(&SANITIZE[..2]);
@@ -65,6 +66,7 @@ impl Toolchain {
                 format!("-Ldependency={directory}"),
                 format!("-Copt-level={}", if options.release { 3 } else { 0 }),
             ],
+            release: options.release,
             asan: options.asan,
             valgrind: options.valgrind,
         })
@@ -75,15 +77,19 @@ impl Toolchain {
         let mut rustc = Command::new("rustc");
         rustc.arg(source).args(&self.arguments);
         rustc.args(["--error-format=json", "--cap-lints=allow"]);
-        rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-Ccodegen-units=1"]);
+        rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-Ccodegen-units=16"]);
         match output {
             // Only a build evaluates the constants in generic code, and some of them refuse.
             Output::Checked => {
-                rustc.args(["--crate-type=rlib", "--emit=llvm-bc", "-o"]);
-                rustc.arg(source.with_extension("bc"));
+                rustc.args(["--crate-type=rlib", "-o"]);
+                rustc.arg(source.with_extension("rlib"));
             }
             Output::Plain(library) => {
-                rustc.args(["--crate-type=rlib", "-Cembed-bitcode=no", "-o"]);
+                rustc.args(["--crate-type=rlib", "-Cembed-bitcode=no"]);
+                // Safe code needs no checks of its pointers either, but must overflow alike.
+                rustc.arg("-Cdebug-assertions=no");
+                rustc.arg(format!("-Coverflow-checks={}", !self.release));
+                rustc.arg("-o");
                 rustc.arg(library);
             }
             Output::Program { binary, plain } => {

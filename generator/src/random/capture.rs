@@ -186,7 +186,7 @@ impl Writer {
         };
         for _ in 0..self.pick(&[1, 1, 2, 2, 3]) {
             let before = self.state.clone();
-            let captured = match self.chance(40) {
+            let captured = match self.chance(70) {
                 true => self.capture_callable(&captures, may_await),
                 false => None,
             };

@@ -58,7 +58,7 @@ impl Writer {
         let percent = 75_u32.saturating_sub(12 * self.state.depth as u32).max(20);
         let node = if self.state.fuel > 0 && self.chance(percent) {
             self.any_of(EXPRESSIONS, |w, construct| w.expression(construct, ty))
-        } else if self.state.body.may_await && self.chance(25) {
+        } else if self.state.body.may_await && self.chance(17) {
             self.any_of(&[(1, C::Await)], |w, _| {
                 let leaf = w.leaf(ty);
                 w.awaited(Node::new("later($)", [leaf]))

@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::operand::named;
-use super::ownership::{Access, FIRST, Kind, Loan, Place, SECOND};
+use super::ownership::{Access, FIRST, Kind, Loan, Place, SECOND, Variable};
 use crate::construct::Construct as C;
 use crate::tree::Node;
 use crate::ty::Ty;
@@ -28,8 +28,12 @@ impl Writer {
     /// A pattern that binds one field, which it declares, and the variable to match it against.
     fn field_pattern(&mut self) -> Option<(String, Node)> {
         let access = self.weighted(&[(3, Access::Read), (1, Access::Write), (4, Access::Move)]);
+        let variables = self.state.own.variables.clone();
         let field = self.find(access, |place| {
-            place.pattern.is_some() && !(place.ty.is_copy() && access == Access::Move)
+            // A closure that matches on a variable needs all of it there when the closure is made.
+            let Variable { moved, hidden, .. } = variables[place.variable];
+            let is_matchable = place.pattern.is_some() && moved & hidden == 0;
+            is_matchable && !(place.ty.is_copy() && access == Access::Move)
         })?;
         let scrutinee = named(&self.state.own.whole(field.variable));
         self.state.own.access(&field, access)?;

@@ -2,6 +2,7 @@
 
 use super::ownership::{Access, Kind, Variable};
 use super::pattern::Source;
+use super::statement::FOLLOW_UPS;
 use super::{Body, State, Writer};
 use crate::construct::Construct;
 use crate::tree::{Node, Role};
@@ -38,8 +39,8 @@ impl Writer {
     /// A whole case.
     pub(super) fn program(&mut self, has_disguise: bool) -> Node {
         let mut items = Vec::from_iter(has_disguise.then(|| self.disguise()));
-        for index in 0..self.weighted(&[(17, 0), (2, 1), (1, 2)]) {
-            let fuel = self.rng.usize(2..6);
+        for index in 0..self.weighted(&[(44, 0), (5, 1), (1, 2)]) {
+            let fuel = self.rng.usize(1..5);
             let name = format!("callee{index}");
             let (callee, signature) = self.function(&name, Head::default(), fuel);
             items.push(callee.role(Role::Optional(self.serial())));
@@ -51,8 +52,8 @@ impl Writer {
             is_generic: self.chance(6),
         };
         // The time to compile and to run grows faster than a function, so most are small.
-        let most_fuel = self.weighted(&[(9, 10), (1, 24)]);
-        let fuel = self.rng.usize(3..most_fuel);
+        let most_fuel = self.weighted(&[(19, 7), (1, 24)]);
+        let fuel = self.rng.usize(2..most_fuel);
         let (subject, signature) = self.function("subject", head, fuel);
 
         let mut callee = "subject".to_owned();
@@ -106,11 +107,15 @@ impl Writer {
         if !statements.iter().any(Node::awaits) || self.chance(25) {
             statements.push(self.pause().role(Role::Statement));
         }
+        // A closure or a future that is never used shows only how it is made and dropped.
+        if self.has_stored() && self.chance(70) {
+            statements.push(self.statement_from(FOLLOW_UPS, false));
+        }
         if self.chance(65) {
             let look = self.any_of(&[(1, Construct::LastLook)], Self::statement_of);
             statements.extend(look.map(|look| look.role(Role::Statement)));
         }
-        if returns.is_none() && self.chance(50) {
+        if returns.is_none() && self.chance(25) {
             self.state.fuel = 3;
             statements.push(self.statement(true));
         }
@@ -118,7 +123,7 @@ impl Writer {
         let result = Role::Optional(self.serial());
         let (arrow, tail) = match returns {
             Some(ty) => {
-                self.state.fuel = self.rng.usize(..3);
+                self.state.fuel = self.rng.usize(..2);
                 let arrow = Node::text(format!("-> {}", ty.name()));
                 (arrow, Node::new("$", [self.returned(ty)]))
             }

@@ -145,7 +145,7 @@ impl Writer {
         let receiver = self.find(Access::Read, |place| place.receiver() == "self");
         let captured = receiver.or_else(|| self.find(Access::Read, is_name));
         let mut text = "{:?} ".repeat(count);
-        if let Some(place) = captured.filter(|_| count == 0 || self.chance(50))
+        if let Some(place) = captured.filter(|_| count == 0 || self.chance(65))
             && self.state.own.access(&place, Access::Read).is_some()
         {
             self.note(match place.receiver() {

@@ -29,8 +29,8 @@ const SIMPLE: &[(u32, C)] = &[
     (6, C::TemporaryStatement),
     (14, C::AwaitCallee),
     (6, C::BorrowExclusive),
-    (30, C::PackedField),
-    (60, C::AssignGeneric),
+    (70, C::PackedField),
+    (250, C::AssignGeneric),
 ];
 
 /// Statements about which a macro can only guess: it sees no types, and not into other macros.
@@ -58,7 +58,13 @@ const OPAQUE: &[(u32, C)] = &[
 ];
 
 /// Statements that use a stored future or closure, which would otherwise mostly lie idle.
-const FOLLOW_UPS: &[(u32, C)] = &[(3, C::AwaitStored), (3, C::ClosureCall), (1, C::Pause)];
+pub const FOLLOW_UPS: &[(u32, C)] = &[
+    (6, C::AwaitStored),
+    (6, C::ClosureCall),
+    (1, C::Pause),
+    (1, C::AsyncBlock),
+    (1, C::ClosureArgument),
+];
 
 const COMPOUND: &[(u32, C)] = &[
     (8, C::If),
@@ -92,9 +98,8 @@ impl Writer {
 
     /// One statement. If it `ends_block` it may be a tail, whose temporaries outlive the locals.
     pub(super) fn statement(&mut self, ends_block: bool) -> Node {
-        let is_stored = |v: &Variable| matches!(v.kind, Kind::Future | Kind::Closure(_));
         let disguised = self.disguise.map(|disguise| (1, disguise.construct));
-        let table = if self.find_variable(is_stored).is_some() && self.chance(40) {
+        let table = if self.has_stored() && self.chance(40) {
             FOLLOW_UPS
         } else if disguised.is_some() && self.chance(25) {
             disguised.as_slice()
@@ -108,6 +113,12 @@ impl Writer {
             SIMPLE
         };
         self.statement_from(table, ends_block)
+    }
+
+    /// Whether a stored closure or future can still be used.
+    pub(super) fn has_stored(&mut self) -> bool {
+        let is_stored = |v: &Variable| matches!(v.kind, Kind::Future | Kind::Closure(_));
+        self.find_variable(is_stored).is_some()
     }
 
     /// Like [`Self::statement`], for one of the constructs in `table`.
