@@ -2,6 +2,7 @@
 
 // To mislead whoever goes by a name is what these are for.
 #![allow(clippy::should_implement_trait, clippy::wrong_self_convention)]
+#![allow(clippy::boxed_local)]
 
 use crate::values::{Noisy, noisy};
 

@@ -54,6 +54,19 @@ pub struct Packed {
     pub call: Box<dyn FnOnce(i32) -> i32>,
 }
 
+/// A mutable reference, in a type whose name does not say so.
+#[derive(Debug)]
+pub struct Holder<'a> {
+    /// The reference.
+    pub value: &'a mut Noisy,
+}
+
+/// A method that takes a number by value, under a name that tells the attribute nothing.
+pub trait Plus {
+    /// The sum.
+    fn plus(self, other: i32) -> i32;
+}
+
 /// What a generic function may add to. rustc orders `+=` otherwise when it knows of a number.
 pub trait Amount: AddAssign<i32> + Debug + 'static {
     /// An amount that traces call `n`.
@@ -93,6 +106,11 @@ pub fn packed(n: i32) -> Packed {
     Packed { tag: 0, n, a, call }
 }
 
+/// Keeps `value`.
+pub fn holder(value: &mut Noisy) -> Holder<'_> {
+    Holder { value }
+}
+
 /// Amounts called `n` and `n + 1000`.
 pub fn amounts<T: Amount>(n: i32) -> [T; 2] {
     [T::new(n), T::new(n + 1000)]
@@ -108,6 +126,12 @@ impl Debug for Packed {
         // SAFETY: the field holds a value. The copy is only read, and never dropped.
         let a = ManuallyDrop::new(unsafe { (&raw const self.a).read_unaligned() });
         write!(f, "Packed({}, {:?})", { self.n }, *a)
+    }
+}
+
+impl Plus for i32 {
+    fn plus(self, other: i32) -> i32 {
+        self + other
     }
 }
 

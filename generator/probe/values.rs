@@ -99,6 +99,11 @@ impl Noisy {
         self.0.n
     }
 
+    /// A reference into the value's memory on the heap.
+    pub fn view(&self) -> &i32 {
+        &self.0.n
+    }
+
     /// Reads `self` after `value` was evaluated, and returns `value`.
     pub fn pass<T>(&self, value: T) -> T {
         self.get();

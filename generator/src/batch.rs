@@ -50,6 +50,15 @@ impl Batch<'_> {
             fs::remove_file(binary)?;
             fs::remove_file(plain)?;
         }
+        // Faults that need a disguise are a kind of their own, so that they hide no others.
+        for (case, verdict) in cases.iter().zip(&mut verdicts) {
+            if let Some(Verdict::Failed(failure)) = verdict
+                && case.disguise().is_some()
+                && !failure.class.is_compile_error()
+            {
+                failure.kind += ", in a case with a disguised macro";
+            }
+        }
         let or_same = |verdict: Option<_>| verdict.unwrap_or(Verdict::Same(Runs::default()));
         Ok(verdicts.into_iter().map(or_same).collect())
     }

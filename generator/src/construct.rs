@@ -104,6 +104,7 @@ constructs! {
     FieldMatch "match on one field",
     ArrayPattern "pattern for an array",
     BorrowExclusive "mutable borrow with a destructor",
+    BorrowDangling "dangling reference, named again",
     FamiliarBorrow "borrowing method with std's name",
     FamiliarMutate "mutating method with std's name",
     FamiliarConsume "consuming method with std's name",

@@ -26,7 +26,7 @@ use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 use std::{fs, thread};
-use tally::{Group, Tally};
+use tally::{Example, Tally};
 use toolchain::Toolchain;
 use tree::Node;
 use verdict::{Failure, Verdict};
@@ -59,8 +59,9 @@ fn main() -> Result<ExitCode> {
     println!("\n{tally}");
 
     let faults = tally.faults(&options.allow);
-    let examples = faults.iter().take(options.max_shrink);
-    tester.in_parallel(examples, |group| tester.show(group))?;
+    let groups = faults.iter().take(options.max_shrink);
+    let examples = groups.flat_map(|group| group.iter().take(options.examples));
+    tester.in_parallel(examples, |example| tester.show(example))?;
     Ok(ExitCode::from(u8::from(!faults.is_empty())))
 }
 
@@ -134,8 +135,8 @@ impl Tester<'_> {
         Ok(())
     }
 
-    /// Prints the smallest case of a group, cut down for as long as it fails in the same way.
-    fn show(&self, Group { seed, failure, .. }: &Group) -> Result<()> {
+    /// Prints a case, cut down for as long as it fails in the same way.
+    fn show(&self, Example { seed, failure, .. }: &Example) -> Result<()> {
         let mut example = (self.case(*seed), failure.clone());
         if !self.options.no_shrink {
             let mut batch = self.batch(&format!("candidates_{seed}"));

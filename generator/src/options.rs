@@ -35,9 +35,12 @@ pub struct Options {
     /// Print failures as they were generated
     #[arg(long)]
     pub no_shrink: bool,
-    /// Of how many kinds of failure the smallest case is shrunk and printed, worst kind first
+    /// How many kinds of failure to show by shrunk examples, worst kind first
     #[arg(long, default_value_t = 3, value_name = "COUNT")]
     pub max_shrink: usize,
+    /// How many examples to show of each such kind, smallest first
+    #[arg(long, default_value_t = 1, value_name = "COUNT")]
+    pub examples: usize,
     /// Print how often each construct was generated
     #[arg(long)]
     pub census: bool,

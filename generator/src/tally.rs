@@ -1,6 +1,7 @@
 //! Counts verdicts, and groups the failures by kind.
 
 use crate::verdict::{Class, Failure, Runs, Verdict};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -13,15 +14,15 @@ pub struct Tally {
     unwound: usize,
     /// How many had one that dropped an array in the other order.
     reordered: usize,
-    groups: BTreeMap<(Class, String), Group>,
+    /// The failures of each kind, smallest case first.
+    groups: BTreeMap<(Class, String), Vec<Example>>,
 }
 
-/// The failures of one kind, and the smallest of them.
-pub struct Group {
-    count: usize,
-    size: usize,
+/// A case that failed.
+pub struct Example {
     pub seed: u64,
     pub failure: Failure,
+    size: usize,
 }
 
 impl Tally {
@@ -38,28 +39,27 @@ impl Tally {
             }
             Verdict::Failed(failure) => {
                 let key = (failure.class, failure.kind.clone());
-                let mut group = Group {
-                    count: 1,
-                    size,
-                    seed,
-                    failure,
-                };
-                if let Some(earlier) = self.groups.remove(&key) {
-                    let count = earlier.count + 1;
-                    group = std::cmp::min_by_key(group, earlier, |g| (g.size, g.seed));
-                    group.count = count;
-                }
-                self.groups.insert(key, group);
+                let group = self.groups.entry(key).or_default();
+                let index = group.partition_point(|other| (other.size, other.seed) < (size, seed));
+                group.insert(
+                    index,
+                    Example {
+                        seed,
+                        failure,
+                        size,
+                    },
+                );
             }
         }
     }
 
     /// The groups that fail the run: worst class first, and within it the most frequent.
-    pub fn faults(&self, allowed: &[String]) -> Vec<&Group> {
+    pub fn faults(&self, allowed: &[String]) -> Vec<&[Example]> {
         let mut groups = self.sorted();
-        groups.retain(|Group { failure, .. }| {
-            let line = format!("{}, {}", failure.class, failure.kind);
-            failure.class != Class::Disguised && !allowed.iter().any(|text| line.contains(text))
+        groups.retain(|group| {
+            let Failure { class, kind, .. } = &group[0].failure;
+            let line = format!("{class}, {kind}");
+            *class != Class::Disguised && !allowed.iter().any(|text| line.contains(text))
         });
         groups
     }
@@ -67,8 +67,8 @@ impl Tally {
     /// The counts, in one line.
     pub fn totals(&self) -> String {
         let count = |class| -> usize {
-            let groups = self.groups.values().filter(|g| g.failure.class == class);
-            groups.map(|group| group.count).sum()
+            let groups = self.groups.iter().filter(|(key, _)| key.0 == class);
+            groups.map(|(_, group)| group.len()).sum()
         };
         let failed: usize = Class::ALL.map(count).iter().sum();
         let classes = Class::ALL.map(|class| format!("{} {class}", count(class)));
@@ -76,9 +76,9 @@ impl Tally {
         format!("{cases} cases: {same} same, {}", classes.join(", "))
     }
 
-    fn sorted(&self) -> Vec<&Group> {
-        let mut groups: Vec<_> = self.groups.values().collect();
-        groups.sort_by_key(|group| (group.failure.class, usize::MAX - group.count));
+    fn sorted(&self) -> Vec<&[Example]> {
+        let mut groups: Vec<_> = self.groups.values().map(Vec::as_slice).collect();
+        groups.sort_by_key(|group| (group[0].failure.class, Reverse(group.len())));
         groups
     }
 }
@@ -86,8 +86,8 @@ impl Tally {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for group in self.sorted() {
-            let (count, seed, Failure { class, kind, .. }) =
-                (group.count, group.seed, &group.failure);
+            let (count, seed) = (group.len(), group[0].seed);
+            let Failure { class, kind, .. } = &group[0].failure;
             writeln!(f, "{count:6} {class}, {kind} (smallest: seed {seed})")?;
         }
         writeln!(f, "{} pairs of traces are equal", self.runs.equal)?;

@@ -61,6 +61,7 @@ impl Writer {
     pub(super) fn packed_field(&mut self) -> Option<Node> {
         let (parts, access, template) = self.pick(&[
             (0, Access::Read, "X.n.wrapping_add($)"),
+            (0, Access::Read, "X.n.plus($)"),
             (0, Access::Write, "{ X.n += $; X.n }"),
             (FIRST, Access::Move, "X.a.close($)"),
             (FIRST, Access::Move, "X.a.write($)"),

@@ -31,6 +31,26 @@ struct Head {
     receiver: Option<Kind>,
     /// Whether it has the type parameter `T`.
     is_generic: bool,
+    /// The shrinker's key for all the text that makes it a method.
+    method_key: usize,
+    /// The same for its type parameter.
+    generic_key: usize,
+}
+
+impl Head {
+    /// `text`, if the function is a method.
+    fn for_method(self, text: &str) -> Node {
+        let node = self.receiver.map(|_| Node::text(text));
+        node.unwrap_or_default()
+            .role(Role::Optional(self.method_key))
+    }
+
+    /// `text`, if the function is generic.
+    fn for_generic(self, text: &str) -> Node {
+        let node = self.is_generic.then(|| Node::text(text));
+        node.unwrap_or_default()
+            .role(Role::Optional(self.generic_key))
+    }
 }
 
 const HOST: &str = "#[derive(Debug)] struct Host { a: Noisy, b: Noisy, n: i32 }";
@@ -50,33 +70,35 @@ impl Writer {
         let head = Head {
             receiver: self.chance(15).then_some(receiver),
             is_generic: self.chance(6),
+            method_key: self.serial(),
+            generic_key: self.serial(),
         };
         // The time to compile and to run grows faster than a function, so most are small.
         let most_fuel = self.weighted(&[(19, 7), (1, 24)]);
         let fuel = self.rng.usize(2..most_fuel);
         let (subject, signature) = self.function("subject", head, fuel);
 
-        let mut callee = "subject".to_owned();
-        if head.receiver.is_some() {
-            callee = format!("{}.{callee}", Ty::Host.literal(self.serial()));
-            let mut method = Node::new("$ impl Host { $ }", [Node::text(HOST), subject]);
-            method.constructs.push(Construct::Method);
-            items.push(method);
-        } else {
-            items.push(subject);
-        }
-        if head.is_generic {
-            callee += "::<T>";
-            items.push(Node::text(self.pick(&["type T = i32;", "type T = Noisy;"])));
-        }
+        let parts = [
+            head.for_method(&format!("{HOST} impl Host {{")),
+            subject,
+            head.for_method("}"),
+        ];
+        let mut subject = Node::list(parts.into());
+        subject
+            .constructs
+            .extend(head.receiver.map(|_| Construct::Method));
+        items.push(subject);
+        items.push(head.for_generic(self.pick(&["type T = i32;", "type T = Noisy;"])));
+
+        let host = head.for_method(&(Ty::Host.literal(self.serial()) + "."));
         let arguments = signature.parameters.iter().map(|parameter| {
             let literal = parameter.ty.literal(self.serial());
             Node::text(format!("{}{literal},", sigil(parameter.kind)))
                 .role(Role::Optional(parameter.key))
         });
         let arguments = Node::list(arguments.collect());
-        let run = format!("pub fn run() {{ start!({callee}($)); }}");
-        items.push(Node::new(run, [arguments]));
+        let run = "pub fn run() { start!($subject$($)); }";
+        items.push(Node::new(run, [host, head.for_generic("::<T>"), arguments]));
         Node::list(items)
     }
 
@@ -130,6 +152,8 @@ impl Writer {
             None => Default::default(),
         };
         let parts = [
+            head.for_generic("<T: Amount>"),
+            head.for_method(&receiver.unwrap_or_default()),
             Node::list(nodes),
             arrow.role(result),
             Node::list(statements),
@@ -140,9 +164,7 @@ impl Writer {
             parameters,
             returns,
         };
-        let generics = if head.is_generic { "<T: Amount>" } else { "" };
-        let receiver = receiver.unwrap_or_default();
-        let template = format!("async fn {name}{generics}({receiver} $) $ {{ $ $ }}");
+        let template = format!("async fn {name}$($ $) $ {{ $ $ }}");
         (Node::new(template, parts), signature)
     }
 

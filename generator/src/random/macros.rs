@@ -68,7 +68,9 @@ impl Writer {
                 break (construct, real, layout, names);
             }
         };
-        let name = self.pick(&names.split(' ').collect::<Vec<_>>());
+        // Before 2021, std's `assert!` calls whichever `panic!` is in scope.
+        let is_free = |name: &&str| *name != "panic" || self.edition >= 2021;
+        let name = self.pick(&names.split(' ').filter(is_free).collect::<Vec<_>>());
         let alias = Alias { real, name };
         self.disguise = Some(Disguise {
             construct,
@@ -172,7 +174,7 @@ impl Writer {
     }
 
     /// A macro that does what `construct` says: the disguised one, if that does.
-    fn macro_name(&mut self, construct: C) -> Option<&'static str> {
+    pub(super) fn macro_name(&mut self, construct: C) -> Option<&'static str> {
         match self.disguise {
             Some(disguise) if disguise.construct == construct => Some(disguise.alias.real),
             _ => {
@@ -197,7 +199,8 @@ impl Writer {
         })
     }
 
-    fn macro_call(&mut self, name: &str, operands: Vec<Node>) -> Node {
+    /// A call of the macro `name`, laid out as its disguise demands.
+    pub(super) fn macro_call(&mut self, name: &str, operands: Vec<Node>) -> Node {
         let disguise = self.disguise.filter(|disguise| disguise.alias.real == name);
         let layout = disguise.map_or(Layout::List, |disguise| disguise.layout);
         Node::new(format!("{name}!($)"), [self.laid_out(layout, operands)])

@@ -10,6 +10,7 @@ mod familiar;
 mod field;
 mod flow;
 mod function;
+mod inspection;
 mod macros;
 mod operand;
 mod ownership;

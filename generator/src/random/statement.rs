@@ -28,7 +28,8 @@ const SIMPLE: &[(u32, C)] = &[
     (4, C::TemporaryExtended),
     (6, C::TemporaryStatement),
     (14, C::AwaitCallee),
-    (6, C::BorrowExclusive),
+    (7, C::BorrowExclusive),
+    (5, C::BorrowDangling),
     (70, C::PackedField),
     (250, C::AssignGeneric),
 ];
@@ -166,6 +167,7 @@ impl Writer {
             C::FieldPattern => self.field_let()?,
             C::FamiliarChain => return self.familiar_chain(),
             C::BorrowExclusive => return self.exclusive(),
+            C::BorrowDangling => return self.dangling(),
             C::LastLook => return self.last_look(),
             C::Deferred => return self.deferred(),
             C::Refill => return self.refill(),
@@ -206,7 +208,11 @@ impl Writer {
             C::AssignGeneric => {
                 let place = self.borrow(Ty::Amounts, Access::Write)?;
                 let template = format!("{}[at($)] += $", place.receiver());
-                self.apply(&template, &[Ty::Number, Ty::Number])
+                let index = self.value(Ty::Number);
+                let awaited =
+                    self.attempt(|w| w.chance(70).then(|| w.expression(C::Await, Ty::Number))?);
+                let value = awaited.unwrap_or_else(|| self.value(Ty::Number));
+                Node::new(template, [index, value.with_value(Ty::Number)])
             }
 
             C::FamiliarBorrow | C::FamiliarMutate | C::FamiliarConsume => {
@@ -325,19 +331,6 @@ impl Writer {
             true => self.keep(result, ty),
             false => Node::new("consume($)", [result.with_value(ty)]),
         })
-    }
-
-    /// Borrows a value mutably across a suspension, at which inspection must not print it.
-    fn exclusive(&mut self) -> Option<Node> {
-        self.state.body.may_await.then_some(())?;
-        let place = self.borrow(Ty::Noisy, Access::Write)?;
-        let name = format!("v{}", self.serial());
-        let lend = format!("let {name} = {}.exclusive();", place.receiver());
-        let template = match self.chance(50) {
-            true => format!("{lend} $ drop({name});"),
-            false => format!("{{ {lend} $ }}"),
-        };
-        Some(Node::new(template, [self.pause().role(Role::Statement)]))
     }
 
     /// Shows what is left of each variable. One that the machine has freed too early is read then.
