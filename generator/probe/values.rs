@@ -129,6 +129,11 @@ impl Noisy {
         self.0.n
     }
 
+    /// Frees the value's memory, and takes that of `other`.
+    pub fn renew(&mut self, other: Noisy) {
+        *self = other;
+    }
+
     /// Consumes the value.
     pub fn close(self, n: i32) -> i32 {
         event(format_args!("close {} with {n}", self.0.n));

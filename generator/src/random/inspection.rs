@@ -33,8 +33,11 @@ impl Writer {
     pub(super) fn dangling(&mut self) -> Option<Node> {
         self.with_route(|w, place| {
             let (name, receiver) = (format!("v{}", w.serial()), place.trim_start_matches('*'));
-            let template = w.pick(&["X = $;", "std::mem::swap(&mut X, &mut $);"]);
-            let free = Node::new(template.replace('X', place), [w.literal(Ty::Noisy)]);
+            let template = match w.chance(70) {
+                true => format!("{receiver}.renew($);"),
+                false => format!("{place} = $;"),
+            };
+            let free = Node::new(template, [w.literal(Ty::Noisy)]);
             let discard = w.macro_name(C::MacroDiscard).unwrap_or("ignore");
             let mention = w.macro_call(discard, vec![Node::text(&name)]);
             let parts = [free, w.pause(), Node::new("$;", [mention])];
@@ -54,7 +57,13 @@ impl Writer {
         let holder = holder.replace('P', &place.text);
         let inner = rule(self, &route.replace('H', &name));
         let look = Node::text(format!("show(&{name});")).role(Role::Statement);
-        let template = format!("{{ let mut {name} = {holder}; $ $ }}");
+        // Only indexing needs a `mut` variable. Without one, the source hides that it can change.
+        let keyword = if route.contains('[') || self.chance(20) {
+            "mut "
+        } else {
+            ""
+        };
+        let template = format!("{{ let {keyword}{name} = {holder}; $ $ }}");
         Some(Node::new(template, [inner, look]))
     }
 }
