@@ -2,16 +2,16 @@
 //!
 //! Most take any number of expressions, so that a case can import one under a name of std's and
 //! call it as that one is called: `use probe::eat as println;`, then `println!("{:?}", value)`.
+//! Those give `()`, as `println!` and `info!` do, so that no check of a type sees through the name.
 
 use crate::trace::event;
 use crate::values::show;
 use std::fmt::Debug;
 
 /// Writes source text to the trace. Its spaces are left out, as rustc does not promise them.
-pub fn quoted(source: &str) -> i32 {
+pub fn quoted(source: &str) {
     let text: String = source.split_whitespace().collect();
     event(format_args!("quote {text}"));
-    1
 }
 
 /// Needs a mutable borrow, and shows the value.
@@ -22,42 +22,41 @@ pub fn touch(value: &mut dyn Debug) {
 /// Borrows each argument.
 #[macro_export]
 macro_rules! peek {
-    ($($value:expr),* $(,)?) => {{ $($crate::show(&$value);)* 1 }};
+    ($($value:expr),* $(,)?) => {{ $($crate::show(&$value);)* }};
 }
 
 /// Borrows each argument mutably.
 #[macro_export]
 macro_rules! poke {
-    ($($value:expr),* $(,)?) => {{ $($crate::touch(&mut $value);)* 1 }};
+    ($($value:expr),* $(,)?) => {{ $($crate::touch(&mut $value);)* }};
 }
 
 /// Consumes each argument.
 #[macro_export]
 macro_rules! eat {
-    ($($value:expr),* $(,)?) => {{ $($crate::consume($value);)* 1 }};
+    ($($value:expr),* $(,)?) => {{ $($crate::consume($value);)* }};
 }
 
 /// Drops each argument unread.
 #[macro_export]
 macro_rules! release {
-    ($($value:expr),* $(,)?) => {{ $(drop($value);)* 1 }};
+    ($($value:expr),* $(,)?) => {{ $(drop($value);)* }};
 }
 
 /// Evaluates and consumes its arguments, last to first.
 #[macro_export]
 macro_rules! backwards {
-    () => { 1 };
+    () => { () };
     ($value:expr $(, $rest:expr)* $(,)?) => {{
         $crate::backwards!($($rest),*);
         $crate::consume($value);
-        1
     }};
 }
 
 /// Consumes its arguments, or by a coin flip does not evaluate them.
 #[macro_export]
 macro_rules! perhaps {
-    ($($value:expr),* $(,)?) => { if $crate::flip() { $crate::eat!($($value),*) } else { 0 } };
+    ($($value:expr),* $(,)?) => { if $crate::flip() { $crate::eat!($($value),*) } };
 }
 
 /// Writes its tokens to the trace, and evaluates nothing.
@@ -70,7 +69,7 @@ macro_rules! quote {
 #[macro_export]
 macro_rules! ignore {
     ($($token:tt)*) => {
-        0
+        ()
     };
 }
 

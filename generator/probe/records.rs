@@ -50,6 +50,8 @@ pub struct Packed {
     pub n: i32,
     /// A field that a method can consume.
     pub a: Noisy,
+    /// A field that a call copies.
+    pub function: fn(i32) -> i32,
     /// A field that a call consumes.
     pub call: Box<dyn FnOnce(i32) -> i32>,
 }
@@ -61,10 +63,15 @@ pub struct Holder<'a> {
     pub value: &'a mut Noisy,
 }
 
-/// A method that takes a number by value, under a name that tells the attribute nothing.
-pub trait Plus {
+/// Methods that take a number by value, and that the attribute does not know.
+pub trait Plus: Sized {
     /// The sum.
     fn plus(self, other: i32) -> i32;
+
+    /// The same under a name that says that it consumes, though a number is only copied.
+    fn into_sum(self, other: i32) -> i32 {
+        self.plus(other)
+    }
 }
 
 /// What a generic function may add to. rustc orders `+=` otherwise when it knows of a number.
@@ -103,7 +110,13 @@ pub fn shape(n: i32) -> Shape {
 pub fn packed(n: i32) -> Packed {
     let (a, owned) = (noisy(n), noisy(n + 1000));
     let call = Box::new(move |argument| owned.close(argument));
-    Packed { tag: 0, n, a, call }
+    Packed {
+        tag: 0,
+        n,
+        a,
+        function: |n| n + 1,
+        call,
+    }
 }
 
 /// Keeps `value`.

@@ -9,7 +9,9 @@ use std::task::{Context, Poll};
 /// Reports each use and its drop. It owns memory, so that a checker sees a use after the drop.
 pub struct Noisy(Box<Contents>);
 
-struct Contents {
+/// What a [`Noisy`] keeps on the heap. Its `Debug` is compiled here, where a sanitizer checks it:
+/// that of a bare `&i32` would read inside std.
+pub struct Contents {
     n: i32,
     /// Whether an [`Exclusive`] borrows the value.
     is_lent: bool,
@@ -100,8 +102,8 @@ impl Noisy {
     }
 
     /// A reference into the value's memory on the heap.
-    pub fn view(&self) -> &i32 {
-        &self.0.n
+    pub fn view(&self) -> &Contents {
+        &self.0
     }
 
     /// Reads `self` after `value` was evaluated, and returns `value`.
@@ -171,6 +173,12 @@ impl Debug for Noisy {
             give_up("inspection reads a value that is borrowed mutably");
         }
         write!(f, "<{}>", self.get())
+    }
+}
+
+impl Debug for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", { self.n })
     }
 }
 

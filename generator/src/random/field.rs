@@ -62,11 +62,12 @@ impl Writer {
         let (parts, access, template) = self.pick(&[
             (0, Access::Read, "X.n.wrapping_add($)"),
             (0, Access::Read, "X.n.plus($)"),
+            (0, Access::Read, "X.n.into_sum($)"),
+            (0, Access::Read, "(X.function)($)"),
             (0, Access::Write, "{ X.n += $; X.n }"),
             (FIRST, Access::Move, "X.a.close($)"),
             (FIRST, Access::Move, "X.a.write($)"),
             (FIRST, Access::Move, "second(X.a, $)"),
-            (SECOND, Access::Move, "(X.call)($)"),
             (SECOND, Access::Move, "(X.call)($)"),
         ]);
         let own = &self.state.own;
@@ -75,8 +76,8 @@ impl Writer {
         let fields: Vec<_> = fields.filter(|field| own.allows(field, access)).collect();
         let field = self.rng.choice(fields)?;
         match access {
-            Access::Write => self.state.own.hold(&field, access)?,
-            _ => self.state.own.access(&field, access)?,
+            Access::Move => self.state.own.access(&field, access)?,
+            _ => self.state.own.hold(&field, access)?,
         }
         let mut node = self.apply(&template.replace('X', field.receiver()), &[Ty::Number]);
         node.form.loose = access == Access::Write;

@@ -1,6 +1,6 @@
 //! Functions, their parameters, and calls of them.
 
-use super::ownership::{Access, Kind, Variable};
+use super::ownership::{Access, Kind, Variable, Wrapper};
 use super::pattern::Source;
 use super::statement::FOLLOW_UPS;
 use super::{Body, State, Writer};
@@ -20,8 +20,17 @@ pub struct Signature {
 struct Parameter {
     ty: Ty,
     kind: Kind,
+    wrapper: Wrapper,
     /// Ties the parameter to its arguments, for the shrinker.
     key: usize,
+}
+
+impl Parameter {
+    /// What a call passes for `value`, with its comma.
+    fn argument(self, value: Node) -> Node {
+        let template = format!("{},", self.wrapper.template());
+        Node::new(template, [value]).role(Role::Optional(self.key))
+    }
 }
 
 /// What sets the function under test apart from a free function.
@@ -93,8 +102,7 @@ impl Writer {
         let host = head.for_method(&(Ty::Host.literal(self.serial()) + "."));
         let arguments = signature.parameters.iter().map(|parameter| {
             let literal = parameter.ty.literal(self.serial());
-            Node::text(format!("{}{literal},", sigil(parameter.kind)))
-                .role(Role::Optional(parameter.key))
+            parameter.argument(Node::text(format!("{}{literal}", sigil(parameter.kind))))
         });
         let arguments = Node::list(arguments.collect());
         let run = "pub fn run() { start!($subject$($)); }";
@@ -177,7 +185,12 @@ impl Writer {
     }
 
     fn parameter(&mut self, ty: Ty) -> (Node, Parameter) {
-        let kind = self.weighted(&[(6, Kind::Owned), (1, Kind::Shared), (1, Kind::Mutable)]);
+        let mutable = if ty == Ty::Noisy { 3 } else { 1 };
+        let kind = self.weighted(&[
+            (6, Kind::Owned),
+            (1, Kind::Shared),
+            (mutable, Kind::Mutable),
+        ]);
         let has_fields = matches!(ty, Ty::Pair | Ty::Tuple | Ty::Array | Ty::Job);
         let pattern = if kind != Kind::Owned {
             self.note(Construct::ParameterRef);
@@ -193,9 +206,26 @@ impl Writer {
         };
         self.note(Construct::Parameter);
         let key = self.serial();
-        let mut node = Node::text(format!("{pattern}: {}{},", sigil(kind), ty.name()));
+        let wrapper = self.wrapper(ty, kind);
+        if kind == Kind::Mutable {
+            self.newest().wrapper = wrapper;
+        }
+        let spelled = match wrapper {
+            Wrapper::Bare => format!("{}{}", sigil(kind), ty.name()),
+            Wrapper::Boxed => format!("Box<&mut {}>", ty.name()),
+            Wrapper::Holder => "Holder<'_>".to_owned(),
+        };
+        let mut node = Node::text(format!("{pattern}: {spelled},"));
         node.constructs = std::mem::take(&mut self.state.notes);
-        (node.role(Role::Optional(key)), Parameter { ty, kind, key })
+        (
+            node.role(Role::Optional(key)),
+            Parameter {
+                ty,
+                kind,
+                wrapper,
+                key,
+            },
+        )
     }
 
     /// The value that the innermost body returns.
@@ -218,13 +248,13 @@ impl Writer {
         let callees = self.callees.iter().filter(|callee| suits(callee.returns));
         let callee = self.rng.choice(callees.cloned().collect::<Vec<_>>())?;
         let mut arguments = Vec::new();
-        for Parameter { ty, kind, key } in callee.parameters {
+        for parameter @ Parameter { ty, kind, .. } in callee.parameters {
             let argument = match kind {
                 Kind::Shared => self.reference(ty, Access::Read, !stored)?,
                 Kind::Mutable => self.reference(ty, Access::Write, !stored)?,
                 _ => self.value(ty),
             };
-            arguments.push(Node::new("$,", [argument]).role(Role::Optional(key)));
+            arguments.push(parameter.argument(argument));
         }
         let call = Node::new(format!("{}($)", callee.name), [Node::list(arguments)]);
         Some((call, callee.returns))

@@ -50,7 +50,7 @@ impl Writer {
     fn with_route(&mut self, rule: impl FnOnce(&mut Self, &str) -> Node) -> Option<Node> {
         self.state.body.may_await.then_some(())?;
         let place = self.borrow(Ty::Noisy, Access::Write)?;
-        if self.chance(30) {
+        if self.chance(50) {
             return Some(rule(self, &place.text));
         }
         let (name, (holder, route)) = (format!("v{}", self.serial()), self.pick(HOLDERS));

@@ -27,7 +27,8 @@ const MACROS: &[(C, &str)] = &[
 /// Names that the attribute knows, and the arguments that make a call look genuine.
 const KNOWN_NAMES: &[(Layout, &str)] = &[
     (Layout::Format, "println format format_args panic"),
-    (Layout::Format, "todo unreachable info error debug bail"),
+    (Layout::Format, "todo unreachable bail"),
+    (Layout::Format, "trace debug info warn error"),
     (Layout::Leading, "assert debug_assert write log ensure"),
     (Layout::List, "vec assert_eq dbg pin stringify join"),
     (Layout::Object, "json"),
@@ -87,15 +88,21 @@ impl Writer {
 
     /// An instance of `construct` with type `ty`, if it is a macro that has one.
     pub(super) fn macro_expression(&mut self, construct: C, ty: Ty) -> Option<Node> {
-        match (construct, ty) {
-            (C::Json, Ty::Text) => Some(self.without_jumps(Self::json)),
-            (C::MacroValue, _) | (_, Ty::Number) if construct != C::Json => {
-                let name = self.macro_name(construct)?;
-                let operands = self.without_jumps(|w| w.operands(construct, name, ty))?;
-                Some(self.macro_call(name, operands))
+        match construct {
+            C::Json => (ty == Ty::Text).then(|| self.without_jumps(Self::json)),
+            C::MacroValue => self.unknown_macro(construct, ty),
+            _ => {
+                let call = self.unknown_macro(construct, ty)?;
+                Some(Node::new("second($, $)", [call, self.value(ty)]))
             }
-            _ => None,
         }
+    }
+
+    /// A call of one of [`MACROS`]. It gives `()`, or else its argument, which is a `ty`.
+    fn unknown_macro(&mut self, construct: C, ty: Ty) -> Option<Node> {
+        let name = self.macro_name(construct)?;
+        let operands = self.without_jumps(|w| w.operands(construct, name, ty))?;
+        Some(self.macro_call(name, operands))
     }
 
     /// An instance of `construct`, if it is a macro that stands as a statement.
@@ -127,7 +134,7 @@ impl Writer {
                 let message = w.skippable(Self::format_arguments);
                 Some(Node::new("info!($ $)", [logger, message]))
             }
-            _ => None,
+            _ => w.unknown_macro(construct, Ty::Number),
         })
     }
 

@@ -21,7 +21,7 @@ use crate::construct::Construct;
 use crate::tree::Node;
 use crate::ty::Ty;
 use fastrand::Rng;
-use ownership::{Access, Kind, Ownership, Place, Variable};
+use ownership::{Access, Kind, Ownership, Place, Variable, Wrapper};
 
 /// The case for `seed`: the async fn `subject`, those it calls, and `run`, which drives it.
 pub fn case(seed: u64, edition: u16) -> Node {
@@ -179,6 +179,15 @@ impl Writer {
         let variable = Variable::new(&name, ty, kind, mutable);
         self.state.own.variables.push(variable);
         format!("{}{name}", if mutable { "mut " } else { "" })
+    }
+
+    /// What a new variable keeps its reference in.
+    fn wrapper(&mut self, ty: Ty, kind: Kind) -> Wrapper {
+        match kind {
+            Kind::Mutable if ty == Ty::Noisy && self.chance(40) => Wrapper::Holder,
+            Kind::Mutable if self.chance(35) => Wrapper::Boxed,
+            _ => Wrapper::Bare,
+        }
     }
 
     /// The variable declared last.

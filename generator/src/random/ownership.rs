@@ -60,6 +60,15 @@ pub enum Kind {
     Future,
 }
 
+/// What a mutable reference is kept in. Only a bare one has a type that begins with `&`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wrapper {
+    Bare,
+    Boxed,
+    /// The probe's `Holder`, which is only for a `Noisy`.
+    Holder,
+}
+
 /// A local variable or a parameter.
 #[derive(Clone)]
 pub struct Variable {
@@ -72,8 +81,7 @@ pub struct Variable {
     pub moved: Parts,
     /// The parts that the enclosing closure has not captured.
     pub hidden: Parts,
-    /// Whether a reference is kept in a `Box`, so that its type does not begin with `&`.
-    pub boxed: bool,
+    pub wrapper: Wrapper,
     pub loans: Vec<Loan>,
     /// Whether a destructor keeps the loans until the end of the scope.
     pub lasting: bool,
@@ -110,7 +118,7 @@ impl Variable {
             },
             moved: 0,
             hidden: 0,
-            boxed: false,
+            wrapper: Wrapper::Bare,
             loans: Vec::new(),
             lasting: false,
             crossed: false,
@@ -124,6 +132,17 @@ impl Variable {
             hidden: self.hidden | (WHOLE & !parts),
             loans: Vec::new(),
             ..self
+        }
+    }
+}
+
+impl Wrapper {
+    /// The expression that wraps the reference `$`.
+    pub fn template(self) -> &'static str {
+        match self {
+            Wrapper::Bare => "$",
+            Wrapper::Boxed => "Box::new($)",
+            Wrapper::Holder => "holder($)",
         }
     }
 }
@@ -182,12 +201,18 @@ impl Ownership {
     pub fn whole(&self, index: usize) -> Place {
         let variable = &self.variables[index];
         let is_reference = matches!(variable.kind, Kind::Shared | Kind::Mutable);
-        let stars = "*".repeat(usize::from(is_reference) + usize::from(variable.boxed));
+        let name = &variable.name;
+        let text = match variable.wrapper {
+            Wrapper::Bare if is_reference => format!("*{name}"),
+            Wrapper::Bare => name.clone(),
+            Wrapper::Boxed => format!("**{name}"),
+            Wrapper::Holder => format!("*{name}.value"),
+        };
         Place {
             variable: index,
             ty: variable.ty,
             parts: WHOLE,
-            text: stars + &variable.name,
+            text,
             indexed: false,
             within: SHELL,
             pattern: None,

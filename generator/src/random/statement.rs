@@ -99,7 +99,10 @@ impl Writer {
 
     /// One statement. If it `ends_block` it may be a tail, whose temporaries outlive the locals.
     pub(super) fn statement(&mut self, ends_block: bool) -> Node {
-        let disguised = self.disguise.map(|disguise| (1, disguise.construct));
+        let disguised = self.disguise.map(|disguise| match disguise.construct {
+            C::MacroDiscard if self.chance(40) => (1, C::BorrowDangling),
+            construct => (1, construct),
+        });
         let table = if self.has_stored() && self.chance(40) {
             FOLLOW_UPS
         } else if disguised.is_some() && self.chance(25) {
@@ -219,15 +222,14 @@ impl Writer {
                 let ty = self.pick(&[Ty::Number, Ty::Number, Ty::Noisy]);
                 self.result_of(construct, ty)?
             }
-            C::MacroBorrow | C::MacroMutate | C::MacroConsume | C::MacroDiscard => Node::new(
-                "$",
-                [self
-                    .expression(construct, Ty::Number)?
-                    .with_value(Ty::Number)],
-            ),
-            C::MacroBind | C::MacroReturn | C::Assert | C::Log => {
-                self.macro_statement(construct)?
-            }
+            C::MacroBorrow
+            | C::MacroMutate
+            | C::MacroConsume
+            | C::MacroDiscard
+            | C::MacroBind
+            | C::MacroReturn
+            | C::Assert
+            | C::Log => self.macro_statement(construct)?,
             C::MacroValue | C::ClosureArgument | C::AsyncBlock => {
                 let ty = self.ty();
                 self.result_of(construct, ty)?
@@ -246,10 +248,10 @@ impl Writer {
                 };
                 let ty = self.find(access, |_| true)?.ty;
                 let reference = self.reference(ty, access, false)?;
-                let boxed = kind == Kind::Mutable && self.chance(25);
-                let value = Node::new(if boxed { "Box::new($)" } else { "$" }, [reference]);
+                let wrapper = self.wrapper(ty, kind);
+                let value = Node::new(wrapper.template(), [reference]);
                 let statement = self.store(value, ty, kind, held, false);
-                self.newest().boxed = boxed;
+                self.newest().wrapper = wrapper;
                 statement
             }
             C::BorrowGuard => {
