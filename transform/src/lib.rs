@@ -18,13 +18,15 @@ mod tests;
 
 use proc_macro2::TokenStream;
 
+#[cfg(feature = "views")]
+pub use emit::passes::Stage;
 pub use ir::tree::Kind;
 use parse::configure;
 pub use parse::nesting::check_nesting;
 use parse::options::{Options, compiler_edition};
+use plan::Plan;
 pub use plan::{Absence, Reason};
-use plan::{Naming, Plan};
-pub use report::model::{Kept, Left, Machine, State, Variable};
+pub use report::model::{Exit, Kept, Left, Machine, State, Variable};
 
 /// The attribute: the function's machine, or an error beside the function as it was.
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -33,7 +35,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
             Options::parse(arguments.clone())?,
             parse::parse(item.clone())?,
         );
-        if let Some(versions) = configure::split(&arguments, &function) {
+        if let Some(versions) = configure::split(&options.krate, &arguments, &function) {
             return Ok(versions);
         }
         let plan = Plan::of(
@@ -41,9 +43,9 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
             &options,
             options.edition.unwrap_or_else(compiler_edition),
         )?;
-        emit::emit(&plan, &Naming::of(&plan), true)
+        Ok(emit::function(&plan, true))
     };
-    expansion().unwrap_or_else(|error| {
+    expansion().unwrap_or_else(|error: syn::Error| {
         [error.into_compile_error(), item.clone()]
             .into_iter()
             .collect()
@@ -58,13 +60,32 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// # Errors
 /// Gives the error that the attribute would.
 pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Machine> {
+    let plan = plan_for_view(arguments, item, edition)?;
+    Ok(report::machine(&plan, emit::function(&plan, false)))
+}
+
+/// The machine as notation that fits a slide. It takes what [`compile`] does.
+///
+/// # Errors
+/// Gives the error that the attribute would.
+#[cfg(feature = "views")]
+pub fn short(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<String> {
+    Ok(emit::short::text(&plan_for_view(arguments, item, edition)?))
+}
+
+/// The function after each stage of the compiler, the last being its [`short`] view.
+///
+/// # Errors
+/// Gives the error that the attribute would.
+#[cfg(feature = "views")]
+pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<Stage>> {
+    Ok(emit::passes::stages(&plan_for_view(
+        arguments, item, edition,
+    )?))
+}
+
+fn plan_for_view(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Plan> {
     let (options, mut function) = (Options::parse(arguments)?, parse::parse(item)?);
     configure::assume(&mut function);
-    let plan = Plan::of(function, &options, options.edition.unwrap_or(edition))?;
-    let naming = Naming::of(&plan);
-    Ok(report::machine(
-        &plan,
-        &naming,
-        emit::emit(&plan, &naming, false)?,
-    ))
+    Plan::of(function, &options, options.edition.unwrap_or(edition))
 }

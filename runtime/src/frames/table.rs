@@ -13,7 +13,10 @@ pub struct Table {
 }
 
 enum Purpose {
-    View { frame: FrameView, values: Values },
+    View {
+        frame: FrameView,
+        values: Values,
+    },
     /// The function's name, then a line for each label.
     Outline(Vec<String>),
 }

@@ -8,7 +8,12 @@ use super::slot::{Remains, Slot};
 pub(super) type Types<T> = fn(T) -> T;
 
 /// The earlier arguments, then one more with the way to its slot.
-pub struct Argument<Earlier, V, R, Find>(pub(super) Earlier, pub(super) V, pub(super) Find, pub(super) PhantomData<R>);
+pub struct Argument<Earlier, V, R, Find>(
+    pub(super) Earlier,
+    pub(super) V,
+    pub(super) Find,
+    pub(super) PhantomData<R>,
+);
 
 /// A list of arguments.
 pub trait Arguments<F> {
@@ -66,4 +71,3 @@ impl<F, Earlier: ArgumentSlots<F>, V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R>
         }
     }
 }
-

@@ -5,11 +5,11 @@ use std::mem::MaybeUninit;
 use std::task::Poll;
 
 use super::arguments::{Argument, ArgumentSlots, Arguments, Types};
-use super::step::{Fallible, Stepped};
 use super::awaits::Current;
 use super::checks::never;
 use super::rows::Rows;
 use super::slot::{Remains, Slot};
+use super::step::{Fallible, Stepped};
 use crate::frames::Coroutine;
 use crate::frames::chain::Continuation;
 use crate::frames::node::{self, Body};
@@ -153,7 +153,9 @@ where
                     false => table(label, &*frame, &mut Rows::emptying()),
                 }
                 if size_of::<W>() > 0 {
-                    (&raw mut (*machine).wait).cast::<Current>().write(Current::none());
+                    (&raw mut (*machine).wait)
+                        .cast::<Current>()
+                        .write(Current::none());
                 }
                 (&raw mut (*machine).code).write((arguments.store(&*frame), arms, table));
             };
@@ -218,10 +220,13 @@ where
 
     unsafe fn describe(&self, label: L, table: &mut Table) {
         // SAFETY: `table` wrote the head of the union.
-        if let Some(kind) = self.wait.current().and_then(|current| unsafe { (*current).kind() }) {
+        if let Some(kind) = self
+            .wait
+            .current()
+            .and_then(|current| unsafe { (*current).kind() })
+        {
             table.awaited((kind.type_name)(), kind.size);
         }
         (self.code.2)(label, &self.frame, &mut Rows::describing(table));
     }
 }
-

@@ -6,6 +6,7 @@ use std::mem::needs_drop;
 use std::ops::Deref;
 
 use super::checks::never;
+use super::last_call::Boxed;
 use super::moves::Parts;
 use super::slot::{Remains, Slot};
 
@@ -30,11 +31,18 @@ impl<T, R: Remains<T>> Slot<T, R> {
 
 impl<T> Slot<T, Parts<T>> {
     /// The same for a field.
-    pub unsafe fn used_part<P>(
+    pub unsafe fn used_part<P, const BOXED: bool>(
         &self,
         index: u32,
+        _boxed: Boxed<BOXED>,
         part: impl FnOnce(*mut T) -> *const P,
     ) -> Used<P, impl FnOnce()> {
+        const {
+            assert!(
+                !(BOXED && needs_drop::<P>()),
+                "`#[suspend]` cannot let a closure take a field of a `Box`: give its `let` a type"
+            );
+        }
         let place = part(self.pointer()).cast_mut();
         let moved = move || _ = needs_drop::<P>().then(|| self.mark(index));
         Used { place, moved }

@@ -41,12 +41,6 @@ pub fn first<T, U>(value: T, _after: U) -> T {
     value
 }
 
-/// std's own macros. Where this glob is imported, a call of another macro of the same name is
-/// ambiguous, and does not compile.
-pub mod standard_macros {
-    pub use std::vec;
-}
-
 /// Takes the value of an await that stands where `()` is expected.
 #[inline]
 pub fn unit((): ()) {}

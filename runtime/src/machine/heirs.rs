@@ -104,6 +104,13 @@ impl<Closure> Made<Closure> {
         never()
     }
 
+    /// Hands over a closure that owns what it has taken, and suspends.
+    pub unsafe fn put(&self, closure: Closure) -> impl Future<Output = ()> + use<Closure> {
+        // SAFETY: `closure_in` is still running.
+        unsafe { *self.0 = Some(closure) };
+        pause()
+    }
+
     /// Hands over the closure, which may borrow the block's variables, and suspends.
     pub unsafe fn give<Borrowing>(
         &self,

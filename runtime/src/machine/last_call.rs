@@ -73,11 +73,13 @@ impl<Call, Arguments> LastUse<Call, Arguments> {
             if !place.is_aligned() && !needs_drop::<Call>() {
                 let aligned = Box::into_raw(Box::new(MaybeUninit::new(place.read_unaligned())));
                 place = aligned.cast();
- copy = Some(Box::from_raw(aligned));
+                copy = Some(Box::from_raw(aligned));
             }
             LastUse {
                 call: closure_over(place, moved),
-                _copy: std::mem::transmute::<Option<Box<dyn Bytes + '_>>, Option<Box<dyn Bytes>>>(copy),
+                _copy: std::mem::transmute::<Option<Box<dyn Bytes + '_>>, Option<Box<dyn Bytes>>>(
+                    copy,
+                ),
                 arguments: PhantomData,
             }
         }
@@ -140,7 +142,6 @@ impl<T> Slot<T, Parts<T>> {
             }
         }
     }
-
 }
 
 /// A last method call on a field.
@@ -186,4 +187,3 @@ pub trait Unboxed {
 }
 
 impl<T> Unboxed for Slot<T, Parts<T>> {}
-

@@ -38,7 +38,7 @@ pub use heirs::{closure_in, pause};
 pub use last_call::{Boxed, Unboxed};
 pub use moves::{Moved, Parts, bound, forget_part, leaking};
 pub use opaque::{Ended, Exit, Opaque, requoted, rest, returned};
-pub use operators::{Borrows, Left, Overloaded, left_side, settled};
+pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
 pub use released::Crosses::{Borrowed, Destructor, Live, LiveInUse, Shared};
 pub use released::{Crosses, Release, Show, Shown, Table, compared, value_comes_first};
 pub use slot::{Remains, Scope, Slot, Whole};

@@ -171,4 +171,3 @@ pub unsafe fn bound<T>(binding: &T) -> T {
     // SAFETY: the guard never returns to its arm, so this is the only move.
     unsafe { std::ptr::read(binding) }
 }
-

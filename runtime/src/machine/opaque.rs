@@ -136,4 +136,3 @@ pub fn requoted(error: &dyn std::fmt::Display, this: &str) -> String {
     });
     renamed.collect::<String>() + values
 }
-

@@ -70,6 +70,9 @@ impl<P: ?Sized, V, Order> Overloaded<Order> for Sides<P, V, Order> {}
 /// Compiles if the two are one type, and so tells rustc the first.
 pub fn settled<Order>(_: (PhantomData<Order>, PhantomData<Order>)) {}
 
+/// In code that never runs, leaves the question unasked.
+pub fn unordered<P: ?Sized>(_: &Target<P, ()>) {}
+
 /// A type whose operators are built in.
 pub trait Number {}
 

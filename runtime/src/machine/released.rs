@@ -9,10 +9,10 @@ use std::task::Poll;
 
 use super::awaits::{Await, finished};
 use super::slot::{Remains, Slot};
+use crate::frames::Coroutine;
 use crate::frames::chain::{Continuation, call};
 use crate::frames::node::{self, Body};
 use crate::frames::table::{self, Row};
-use crate::frames::Coroutine;
 use crate::inspect::{Hidden, Reason};
 
 impl<T, Source> Coroutine<T, Source> {
@@ -27,9 +27,19 @@ impl<T, Source> Coroutine<T, Source> {
         D: Fn(L, &F, &mut Table<'_>),
     {
         let types = PhantomData;
-        let body = Closures { frame, resume, describe, types };
+        let body = Closures {
+            frame,
+            resume,
+            describe,
+            types,
+        };
         // SAFETY: the body is written whole, and the frame is new.
-        unsafe { Coroutine::from_root(node::allocate(label, |place: *mut Closures<T, L, F, R, D>| place.write(body))) }
+        unsafe {
+            Coroutine::from_root(node::allocate(
+                label,
+                |place: *mut Closures<T, L, F, R, D>| place.write(body),
+            ))
+        }
     }
 }
 
@@ -347,4 +357,3 @@ pub trait Release: Sized {
 }
 
 impl<T> Release for T {}
-

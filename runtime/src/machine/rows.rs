@@ -37,12 +37,12 @@ impl<'table> Rows<'table> {
     #[inline]
     pub(super) fn emptying() -> Self {
         let (table, unique) = (None, Vec::new());
- Rows { table, unique }
+        Rows { table, unique }
     }
 
     pub(super) fn describing(table: &'table mut Table) -> Self {
         let (table, unique) = (Some(table), Vec::new());
- Rows { table, unique }
+        Rows { table, unique }
     }
 
     /// Says at which label the frame stands. `labels` is like `"greet: Start 9, FetchName 10"`.
@@ -106,7 +106,12 @@ impl Run {
 
 /// # Safety
 /// The row is true of the slot, whose frame is not running.
-unsafe fn add(table: &mut Table, unique: &mut Vec<&'static str>, row: &'static str, slot: &Listed<'_>) {
+unsafe fn add(
+    table: &mut Table,
+    unique: &mut Vec<&'static str>,
+    row: &'static str,
+    slot: &Listed<'_>,
+) {
     let (name, runs) = row.split_once(": ").unwrap_or((row, ""));
     let runs: Vec<Run> = runs.split(", ").filter_map(Run::parse).collect();
     let at = |label| runs.iter().find(|run| run.labels.contains(&label));
@@ -123,7 +128,9 @@ unsafe fn add(table: &mut Table, unique: &mut Vec<&'static str>, row: &'static s
     let value = match slot.value {
         None => Err(Hidden::NoDebug),
         _ if !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
-        _ if doubts("lent") || doubts("reborrowed") && slot.kind == Kind::Unique => Err(Hidden::Lent),
+        _ if doubts("lent") || doubts("reborrowed") && slot.kind == Kind::Unique => {
+            Err(Hidden::Lent)
+        }
         _ if is_stale && slot.kind != Kind::Data => Err(Hidden::Stale),
         _ if !is_on_its_thread => Err(Hidden::NotSync),
         // SAFETY: it is whole, what it points to is there, and it may be shared on this thread.
@@ -248,8 +255,17 @@ macro_rules! data {
     ($([$($parameter:ident),*] $type:ty),*) => { $(impl<$($parameter: Data),*> Data for $type {})* };
     ($($type:ty),*) => { $(impl Data for $type {})* };
 }
-data!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool, char);
-data!((), Never, String, std::time::Duration, std::time::Instant, std::path::PathBuf);
+data!(
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool, char
+);
+data!(
+    (),
+    Never,
+    String,
+    std::time::Duration,
+    std::time::Instant,
+    std::path::PathBuf
+);
 data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T] BTreeSet<T>);
 data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
 data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));

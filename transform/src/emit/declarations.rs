@@ -1,43 +1,98 @@
-//! The `Label` enum and the `Frame` struct, with the doc comments that explain them.
+//! The machine's types, with the doc comments that explain them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use heck::ToUpperCamelCase;
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::Ident;
 
 use super::Emitter;
-use crate::guess::shape::{self, CONTAINERS};
+use crate::guess::shape;
 use crate::ir::tree::Kind;
 use crate::ir::{Role, Var};
-use crate::plan::Mode;
-use crate::plan::Reason;
+use crate::plan::{Crossing, Mode};
 use crate::syntax::{doc, line};
 
-/// The labels that a variable crosses, and the strongest of its reasons.
-struct Crossed {
-    first: usize,
-    last: usize,
-    count: usize,
-    reason: Reason,
+/// `A` to `Z`, then `A1` and so on.
+pub fn parameter(index: usize) -> Ident {
+    let letter = ('A'..='Z').cycle().nth(index % 26).unwrap_or('A');
+    match index / 26 {
+        0 => Ident::new(&letter.to_string(), Span::call_site()),
+        round => format_ident!("{letter}{round}"),
+    }
+}
+
+/// `<A, B>` for a declaration, or nothing.
+fn parameters(count: usize) -> Option<TokenStream> {
+    let names = (0..count).map(parameter);
+    (count > 0).then(|| quote!(<#(#names),*>))
 }
 
 impl Emitter<'_> {
-    pub(super) fn declarations(&self) -> TokenStream {
-        let (function, label, frame) = (
-            &self.plan.function.item.sig.ident,
-            self.shared("Label"),
-            self.shared("Frame"),
+    pub(super) fn declarations(self) -> TokenStream {
+        [
+            self.label_enum(),
+            self.frame_struct(),
+            self.wait_union(),
+            self.select_enums(),
+        ]
+        .into_iter()
+        .collect()
+    }
+
+    /// The variables of the frame, in the order in which Rust drops them.
+    pub(super) fn fields(self) -> Vec<Var> {
+        let mut vars = self.promoted();
+        vars.retain(|&var| self.program[var].role != Role::Future);
+        vars
+    }
+
+    pub(super) fn futures(self) -> Vec<Var> {
+        let slots = self
+            .arms
+            .iter()
+            .filter_map(|arm| Some(arm.from.as_ref()?.slot));
+        slots
+            .filter(|&var| self.program[var].role == Role::Future)
+            .collect()
+    }
+
+    /// The type that the frame can name for a variable, if there is one.
+    pub(super) fn written(self, var: Var) -> Option<TokenStream> {
+        let written = self.0.program[var].written_type.as_ref();
+        written
+            .filter(|ty| shape::is_printable(ty))
+            .map(|ty| quote!(#ty))
+    }
+
+    /// `Frame<_, _>, Wait<_>`
+    pub(super) fn types(self) -> TokenStream {
+        let inferred = |name: &str, count: usize| {
+            let (name, blanks) = (self.word(name), std::iter::repeat_n(quote!(_), count));
+            if count == 0 {
+                quote!(#name)
+            } else {
+                quote!(#name<#(#blanks),*>)
+            }
+        };
+        let frame = inferred(
+            "Frame",
+            self.fields()
+                .into_iter()
+                .filter(|&var| self.written(var).is_none())
+                .count(),
         );
-        let label_doc = doc(&format!("Where `{function}` goes on when it is resumed."));
-        let frame_doc = doc(&format!("What `{function}` keeps while it is suspended."));
-        let variants = self.plan.labels.iter().map(|label| {
-            let (name, line, text) = (
-                Ident::new(&label.name, Span::call_site()),
-                line(label.span),
-                &label.text,
-            );
+        match self.futures().len() {
+            0 => quote!(#frame, ()),
+            count => [quote!(#frame,), inferred("Wait", count)]
+                .into_iter()
+                .collect(),
+        }
+    }
+
+    fn label_enum(self) -> TokenStream {
+        let variants = self.labels.iter().enumerate().map(|(index, label)| {
+            let (name, line, text) = (self.variant(index), line(label.span), &label.text);
             let note = match label.kind {
                 Kind::Start => None,
                 Kind::Await => Some(format!("Line {line}: `{text}`")),
@@ -48,141 +103,137 @@ impl Emitter<'_> {
             let note = note.as_deref().map(doc);
             quote!(#note #name)
         });
-        let (parameters, fields) = self.fields();
-        let parameters = (!parameters.is_empty()).then(|| quote!(<#(#parameters),*>));
-        quote! {
-            #label_doc
-            enum #label { #(#variants,)* }
-            #frame_doc
-            struct #frame #parameters { #(#fields,)* }
-        }
-    }
-
-    /// The promoted variables in the order in which Rust drops them.
-    pub(super) fn promoted(&self) -> Vec<Var> {
-        let mut vars: Vec<Var> = self
-            .program
-            .vars()
-            .filter(|&var| self.mode(var) != Mode::Local)
-            .collect();
-        vars.sort_by_key(|&var| std::cmp::Reverse(self.program[var].age()));
-        vars
-    }
-
-    fn fields(&self) -> (Vec<Ident>, Vec<TokenStream>) {
-        let (slot, parts, crossed, heirs) = (
-            self.import("Slot"),
-            self.import("Parts"),
-            self.crossed(),
-            self.heirs(),
+        let (label, note) = (
+            self.word("Label"),
+            doc(&format!(
+                "Where `{}` goes on when it is resumed.",
+                self.function.item.sig.ident
+            )),
         );
-        let mut taken: HashSet<String> = CONTAINERS
-            .iter()
-            .map(|(name, _)| (*name).to_owned())
-            .collect();
-        taken.extend([slot.to_string(), parts.to_string(), "Self".to_owned()]);
-        let mut parameters = Vec::new();
+        quote!(#note enum #label { #(#variants,)* })
+    }
+
+    fn frame_struct(self) -> TokenStream {
+        let ([frame, slot, parts], notes, mut count) =
+            (self.words(["Frame", "Slot", "Parts"]), self.notes(), 0);
         let field = |var: Var| {
-            let name = self.naming.field(var);
-            let ty = match &self.program[var].written_type {
-                Some(written) if shape::is_printable(written) => quote!(#written),
-                _ => {
-                    let mut parameter = name.to_string().to_upper_camel_case();
-                    while !parameter.starts_with(char::is_uppercase)
-                        || !taken.insert(parameter.clone())
-                    {
-                        parameter.insert(0, 'T');
-                    }
-                    parameters.push(Ident::new(&parameter, Span::call_site()));
-                    let parameter = parameters.last();
-                    quote!(#parameter)
-                }
-            };
-            let has_parts =
-                self.plan.analysis.actions.counts.contains_key(&var) || heirs.contains(&var);
-            let remains = has_parts.then(|| quote!(, #parts<#ty>));
-            let note = self.why_kept(var, crossed.get(&var)).as_deref().map(doc);
+            let ty = self.written(var).unwrap_or_else(|| {
+                count += 1;
+                quote::ToTokens::into_token_stream(parameter(count - 1))
+            });
+            let has_parts = self.actions.counts.contains_key(&var) || self.heirs.contains(&var);
+            let (name, remains, note) = (
+                self.naming.field(var),
+                has_parts.then(|| quote!(, #parts<#ty>)),
+                doc(&notes[&var]),
+            );
             quote!(#note #name: #slot<#ty #remains>)
         };
-        let fields = self.promoted().into_iter().map(field).collect();
-        (parameters, fields)
-    }
-
-    fn crossed(&self) -> HashMap<Var, Crossed> {
-        let mut crossed: Vec<Option<Crossed>> = self.program.vars().map(|_| None).collect();
-        for (label, crossings) in self.plan.analysis.crossings.iter().enumerate().skip(1) {
-            for kept in &crossings.kept {
-                let known = crossed[kept.var.0].get_or_insert(Crossed {
-                    first: label,
-                    last: label,
-                    count: 0,
-                    reason: kept.reason,
-                });
-                (known.last, known.count) = (label, known.count + 1);
-                if kept.reason == Reason::Borrowed || known.reason == Reason::Destructor {
-                    known.reason = kept.reason;
-                }
-            }
-        }
-        self.program
-            .vars()
-            .zip(crossed)
-            .filter_map(|(var, crossed)| Some((var, crossed?)))
-            .collect()
-    }
-
-    fn why_kept(&self, var: Var, crossed: Option<&Crossed>) -> Option<String> {
-        let (variable, graph) = (&self.program[var], &self.plan.graph);
-        let at = |mention: Option<&crate::ir::Use>| {
-            line(mention.map_or(variable.ident.span(), |&found| self.program.span_of(found)))
-        };
-        let Some(&Crossed {
-            first,
-            last,
-            count,
-            reason,
-        }) = crossed
-        else {
-            return match variable.role {
-                Role::Future | Role::Macro => None,
-                _ if self.plan.analysis.crossings[0].keeps(var) => {
-                    Some("An argument, kept until `Start`.".to_owned())
-                }
-                _ => Some(format!(
-                    "Crosses no label, but needs a fixed place at line {}.",
-                    at(graph.borrowed_at.get(&var))
-                )),
-            };
-        };
-        let (first, last) = (&self.plan.labels[first].name, &self.plan.labels[last].name);
-        let labels = match count {
-            1 => format!("`{first}`"),
-            2 => format!("`{first}` and `{last}`"),
-            _ => format!("{count} labels from `{first}` to `{last}`"),
-        };
-        let manner = if self.mode(var) == Mode::InPlace {
-            " in place"
+        let fields: Vec<TokenStream> = self.fields().into_iter().map(field).collect();
+        let inferred = if count > 0 {
+            " rustc infers each type."
         } else {
             ""
         };
-        let cause = match reason {
-            Reason::Borrowed => format!("borrowed at line {}", at(graph.borrowed_at.get(&var))),
-            Reason::Live => format!("read at line {}", at(graph.read_at.get(&var))),
-            Reason::Destructor => "kept for its destructor".to_owned(),
-        };
-        Some(format!("Crosses {labels}{manner}: {cause}."))
+        let (parameters, note) = (
+            parameters(count),
+            doc(&format!(
+                "What `{}` keeps while it is suspended.{inferred}",
+                self.function.item.sig.ident
+            )),
+        );
+        quote!(#note struct #frame #parameters { #(#fields,)* })
     }
 
-    /// The frame as the call makes it.
-    pub(super) fn first_frame(&self) -> TokenStream {
-        let (frame, slot) = (self.shared("Frame"), self.import("Slot"));
-        let fields = self.promoted().into_iter().map(|var| {
-            let (field, argument) = (self.naming.field(var), &self.program[var].ident);
-            match self.plan.analysis.crossings[0].keeps(var) {
-                true => quote!(#field: #slot::new(#argument)),
-                false => quote!(#field: #slot::empty()),
-            }
+    fn wait_union(self) -> TokenStream {
+        let ([wait, awaited], futures) = (self.words(["Wait", "Awaited"]), self.futures());
+        let (names, types) = (
+            futures.iter().map(|&var| self.naming.field(var)),
+            (0..).map(parameter),
+        );
+        let note =
+            doc("The future that it waits for. There is one at a time, so they share their bytes.");
+        parameters(futures.len()).map_or_else(TokenStream::new, |parameters| quote!(#note #[repr(C)] union #wait #parameters { #(#names: #awaited<#types>,)* }))
+    }
+
+    fn select_enums(self) -> TokenStream {
+        let each = self.0.program.choices.iter().map(|choice| {
+            let mut types = (0..).map(parameter);
+            let variants = choice.variants.iter().map(|(name, has_output)| {
+                let output = has_output.then(|| types.next()).flatten().into_iter();
+                quote!(#name #((#output))*)
+            });
+            let parameters = parameters(
+                choice
+                    .variants
+                    .iter()
+                    .filter(|(_, has_output)| *has_output)
+                    .count(),
+            );
+            let (name, note) = (
+                &choice.name,
+                doc(&format!(
+                    "Which branch of the `select!` at line {} has won.",
+                    line(choice.span)
+                )),
+            );
+            quote!(#note enum #name #parameters { #(#variants,)* })
         });
-        quote!(#frame { #(#fields),* })
+        each.collect()
+    }
+
+    /// For each field, the labels that it crosses, and why it crosses the first of them.
+    fn notes(self) -> HashMap<Var, String> {
+        let mut crossed: HashMap<Var, (Vec<usize>, String)> = HashMap::new();
+        for (label, crossings) in self.crossings.iter().enumerate().skip(1) {
+            let is_point = |label: usize| self.labels[label].kind.is_suspension_point();
+            let is_first = |kept: &&Crossing| {
+                crossed.get(&kept.var).is_none_or(|(labels, _)| {
+                    is_point(label) && !labels.iter().any(|&at| is_point(at))
+                })
+            };
+            let new: Vec<&Crossing> = crossings.kept.iter().filter(is_first).collect();
+            for (kept, why) in new.iter().zip(self.whys(label, &new)) {
+                crossed.entry(kept.var).or_default().1 = self.sentence(why);
+            }
+            crossings
+                .kept
+                .iter()
+                .for_each(|kept| crossed.entry(kept.var).or_default().0.push(label));
+        }
+        let note = |var: Var| {
+            let name = |label: &usize| &self.0.labels[*label].name;
+            let Some((labels, why)) = crossed.get(&var) else {
+                return match self.program[var].role {
+                    Role::Macro => "The macro, while it runs.",
+                    _ if self.crossings[0].keeps(var) => "An argument, kept until `Start`.",
+                    _ => "Crosses no label, but needs a fixed address.",
+                }
+                .to_owned();
+            };
+            let labels = match labels.as_slice() {
+                [first, last] => format!("`{}` and `{}`", name(first), name(last)),
+                [first, .., last] => format!(
+                    "{} labels from `{}` to `{}`",
+                    labels.len(),
+                    name(first),
+                    name(last)
+                ),
+                only => only
+                    .iter()
+                    .map(|label| format!("`{}`", name(label)))
+                    .collect(),
+            };
+            let manner = if self.mode(var) == Mode::InPlace {
+                " in place"
+            } else {
+                ""
+            };
+            format!("Crosses {labels}{manner}: {why}.")
+        };
+        self.fields()
+            .into_iter()
+            .map(|var| (var, note(var)))
+            .collect()
     }
 }

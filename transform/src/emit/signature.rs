@@ -1,8 +1,5 @@
 //! The signature of the function that returns the machine.
 
-use crate::ir::Shape;
-use proc_macro2::TokenStream;
-use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Lifetime, parse_quote};
 
@@ -11,41 +8,7 @@ use crate::ir::names::Names;
 use crate::parse::Form;
 
 impl Emitter<'_> {
-    /// Code that never runs and has the type of the function's result.
-    ///
-    /// A closure takes its signature from an `impl Fn`, which only an item can stand for. An item
-    /// cannot name the function's generics, so this is done if the bound has only std's types.
-    pub(super) fn any_output(&self) -> TokenStream {
-        let (any, output) = (self.import("any"), &self.program.output);
-        match self.callable_bound() {
-            Some(bound) => quote!({ fn callable<F: #bound>() -> F { #any() } callable() }),
-            None => quote!(#any::<#output>()),
-        }
-    }
-
-    pub(super) fn callable_bound(&self) -> Option<&syn::TraitBound> {
-        let syn::Type::ImplTrait(output) = &self.plan.function.output else {
-            return None;
-        };
-        let syn::TypeParamBound::Trait(bound) = output.bounds.first()? else {
-            return None;
-        };
-        let syn::PathArguments::Parenthesized(call) = &bound.path.segments.last()?.arguments else {
-            return None;
-        };
-        let result = if let syn::ReturnType::Type(_, result) = &call.output {
-            Some(&**result)
-        } else {
-            None
-        };
-        call.inputs
-            .iter()
-            .chain(result)
-            .all(|ty| Shape::of_type(ty).target().is_closed())
-            .then_some(bound)
-    }
-
-    pub(super) fn sign(&self, item: &mut syn::ItemFn) {
+    pub(super) fn sign(self, item: &mut syn::ItemFn) {
         /// The source check binds each argument again, with its `mut`.
         struct Immutable;
         impl VisitMut for Immutable {
@@ -57,16 +20,6 @@ impl Emitter<'_> {
             .inputs
             .iter_mut()
             .for_each(|input| Immutable.visit_fn_arg_mut(input));
-        if let Some(syn::FnArg::Receiver(receiver)) = item.sig.inputs.first_mut()
-            && receiver.reference.is_none()
-            && receiver.mutability.is_none()
-            && self
-                .made_mutable()
-                .iter()
-                .any(|&var| self.program[var].ident == "self")
-        {
-            receiver.mutability = Some(Default::default());
-        }
         if item
             .attrs
             .iter()
@@ -75,13 +28,15 @@ impl Emitter<'_> {
             item.attrs
                 .push(parse_quote!(#[allow(clippy::double_must_use)]));
         }
-        if self.plan.function.form == Form::Awaited {
+        if self.function.form == Form::Awaited {
             item.attrs
                 .push(parse_quote!(#[allow(clippy::semicolon_if_nothing_returned)]));
         }
-        let output = &self.plan.function.output;
-        item.sig.output = match self.plan.function.form {
-            Form::Coroutine => parse_quote!(-> ::unawait::Coroutine<#output, impl Sized>),
+        let (output, krate) = (&self.function.output, &self.krate);
+        item.sig.output = match self.function.form {
+            Form::Coroutine => {
+                parse_quote!(-> #krate::Coroutine<#output, impl #krate::NotYetAwaited>)
+            }
             Form::ImplFuture => parse_quote!(-> impl ::core::future::Future<Output = #output>),
             Form::Awaited | Form::Boxed | Form::BoxedBlock => return,
         };
@@ -136,7 +91,7 @@ impl VisitMut for Namer<'_> {
 
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if self.is_in_impl && lifetime.ident == "_" {
-            lifetime.ident = self.names.fresh("elided");
+            lifetime.ident = self.names.word(&format!("elided{}", self.named.len() + 1));
             self.named.push(lifetime.clone());
         }
     }

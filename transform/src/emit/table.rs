@@ -1,75 +1,85 @@
-//! The table by which a machine describes itself to inspection.
+//! The table by which a machine describes itself to inspection. `unawait::machine` reads its rows.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 
 use super::Emitter;
-use crate::plan::Crossing;
-use crate::plan::Reason;
+use crate::plan::{Crossing, Doubt};
 use crate::syntax::line;
 
-/// Labels in a row that a variable crosses for the same reason.
-struct Run {
-    reason: &'static str,
+/// Labels in a row that a variable crosses in the same way.
+struct Run<'a> {
+    like: &'a Crossing,
     first: usize,
     last: usize,
 }
 
 impl Emitter<'_> {
-    pub(super) fn table(&self) -> TokenStream {
-        let [label, frame, table] = ["label", "frame", "table"].map(|name| self.shared(name));
-        let function = &self.plan.function.item.sig.ident;
-        let name = function.unraw().to_string();
-        let labels = self.plan.labels.iter().map(|label| {
-            let (name, line) = (&label.name, Literal::usize_unsuffixed(line(label.span)));
-            quote!((#name, #line))
-        });
+    pub(super) fn table(self) -> TokenStream {
+        let [label, frame, rows] = self.words(["label", "frame", "rows"]);
+        let labels = self
+            .labels
+            .iter()
+            .map(|label| format!("{} {}", label.name, line(label.span)));
+        let labels = format!(
+            "{}: {}",
+            self.function.item.sig.ident.unraw(),
+            Vec::from_iter(labels).join(", ")
+        );
         let runs = self.runs();
-        let variables = self
-            .promoted()
-            .into_iter()
-            .rev()
-            .filter(|var| !runs[var.0].is_empty())
-            .map(|var| {
-                let (name, slot) = (self.naming.shown(self.program, var), self.slot(var));
-                let runs = runs[var.0].iter().map(|run| {
-                    let (reason, [first, last]) = (
-                        self.import(run.reason),
-                        [run.first, run.last].map(Literal::usize_unsuffixed),
-                    );
-                    quote!(#reason(#first..=#last))
-                });
-                quote!(#table.variable(#name, #slot.show(), &[#(#runs),*]);)
-            });
-        quote! {
-            |#label, #frame, #table| {
-                #table.function(#name, ::core::file!(), #label as usize, &[#(#labels),*]);
-                #(#variables)*
+        let variables = self.fields().into_iter().rev().map(|var| {
+            let (name, slot) = (self.naming.shown(&self.program, var), self.slot(var));
+            let row = match Vec::from_iter(runs[var.0].iter().map(|run| self.run(run))).join(", ") {
+                none if none.is_empty() => name,
+                runs => format!("{name}: {runs}"),
+            };
+            quote!(#rows.add(#row, #slot.peek().show());)
+        });
+        let head = match labels.len() > 50 {
+            true => {
+                let name = self.word("labels");
+                quote!(let #name = #labels; #rows.at(#label as usize, #name);)
             }
-        }
+            false => quote!(#rows.at(#label as usize, #labels);),
+        };
+        quote!(|#label, #frame, #rows| { #head #(#variables)* })
     }
 
-    fn runs(&self) -> Vec<Vec<Run>> {
+    fn run(self, &Run { like, first, last }: &Run) -> String {
+        let doubts = like.doubts.iter().map(|doubt| match doubt {
+            Doubt::Lent => " lent".to_owned(),
+            Doubt::Moved => " moved".to_owned(),
+            Doubt::Reborrowed => " reborrowed".to_owned(),
+            Doubt::Stale => " stale".to_owned(),
+            Doubt::Behind(owner) => format!(" behind:{}", self.naming.shown(&self.program, *owner)),
+        });
+        let (star, doubts) = (
+            if like.in_snapshot { "" } else { "*" },
+            String::from_iter(doubts),
+        );
+        let to = if first == last {
+            String::new()
+        } else {
+            format!("-{last}")
+        };
+        format!("{}{star} {first}{to}{doubts}", like.reason)
+    }
+}
+
+impl<'a> Emitter<'a> {
+    fn runs(self) -> Vec<Vec<Run<'a>>> {
         let mut runs: Vec<Vec<Run>> = self.program.vars().map(|_| Vec::new()).collect();
-        for (label, crossings) in self.plan.analysis.crossings.iter().enumerate() {
-            for &Crossing {
-                var,
-                reason,
-                readable,
-            } in &crossings.kept
-            {
-                let reason = match (reason, readable) {
-                    (Reason::Live, true) => "Live",
-                    (Reason::Live, false) => "LiveInUse",
-                    (Reason::Borrowed, true) => "Shared",
-                    (Reason::Borrowed, false) => "Borrowed",
-                    (Reason::Destructor, _) => "Destructor",
+        for (label, crossings) in self.0.crossings.iter().enumerate() {
+            for kept in &crossings.kept {
+                let is_alike = |like: &Crossing| {
+                    (like.reason, like.in_snapshot, &like.doubts)
+                        == (kept.reason, kept.in_snapshot, &kept.doubts)
                 };
-                match runs[var.0].last_mut() {
-                    Some(run) if run.last + 1 == label && run.reason == reason => run.last = label,
-                    _ => runs[var.0].push(Run {
-                        reason,
+                match runs[kept.var.0].last_mut() {
+                    Some(run) if run.last + 1 == label && is_alike(run.like) => run.last = label,
+                    _ => runs[kept.var.0].push(Run {
+                        like: kept,
                         first: label,
                         last: label,
                     }),

@@ -18,6 +18,11 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(graph: &Graph, variables: usize) -> Liveness {
+        Liveness::counting(graph, variables, &|_| true)
+    }
+
+    /// The same, as if only the mentions that `counts` were there.
+    pub fn counting(graph: &Graph, variables: usize, counts: &dyn Fn(Use) -> bool) -> Liveness {
         let mut parts: Vec<Vec<(Path, usize)>> =
             (0..variables).map(|var| vec![(Vec::new(), var)]).collect();
         let mut bits = variables;
@@ -39,7 +44,9 @@ impl Liveness {
         let mut pending: std::collections::BTreeSet<usize> = (0..graph.nodes.len()).collect();
         while let Some(node) = pending.pop_last() {
             let mut live = liveness.after[node].clone();
-            liveness.step_back(graph, &graph.nodes[node].event, &mut live);
+            if graph.read_at(node).is_none_or(counts) {
+                liveness.step_back(graph, &graph.nodes[node].event, &mut live);
+            }
             pending.extend(
                 previous[node]
                     .iter()
@@ -57,8 +64,8 @@ impl Liveness {
                 .for_each(|(_, bit)| live.set(*bit, value));
         };
         match event {
-            Event::Reset(var) => set(*var, false, &|_| true),
-            Event::Read(var, path) => set(*var, true, &|part| overlap(part, path)),
+            Event::Reset(var) | Event::Define(var) => set(*var, false, &|_| true),
+            Event::Read(mention, path) => set(mention.var, true, &|part| overlap(part, path)),
             // The pattern has made its reads already.
             Event::Site(site) if matches!(graph.sites[*site].kind, Move::Emptied) => {}
             Event::Site(site) => set(graph.sites[*site].mention.var, true, &|part| {

@@ -83,11 +83,8 @@ impl Moves {
                 .into_iter()
                 .flatten()
                 .for_each(|var| self.empty(*var, true, facts)),
-            Event::Write(mention, path) if path.is_empty() => {
-                self.empty(mention.var, false, facts);
-                facts.insert(bit(mention.var, Fact::Full));
-                facts.remove(bit(mention.var, Fact::Empty));
-            }
+            Event::Define(var) => self.fill(*var, facts),
+            Event::Write(mention, path) if path.is_empty() => self.fill(mention.var, facts),
             Event::Write(mention, path) => {
                 let refilled = self.partial[mention.var.0]
                     .iter()
@@ -118,6 +115,12 @@ impl Moves {
             }
             Event::Pass | Event::Read(..) | Event::Site(_) => {}
         }
+    }
+
+    fn fill(&self, var: Var, facts: &mut FixedBitSet) {
+        self.empty(var, false, facts);
+        facts.insert(bit(var, Fact::Full));
+        facts.remove(bit(var, Fact::Empty));
     }
 
     fn empty(&self, var: Var, ends_loans: bool, facts: &mut FixedBitSet) {

@@ -41,9 +41,9 @@ pub fn runs_code(expr: &Expr) -> bool {
     contains(expr, |part| is_construct(part) && !only_braces(part))
 }
 
-/// Whether, as a constant, it would run code or build a value that may have a destructor.
-pub fn is_checkable(expr: &Expr) -> bool {
-    runs_code(expr) || only_builds(expr, &|_| true) && contains(expr, constructs)
+/// Whether it builds a struct or a variant, which may have a destructor and then is no constant.
+pub fn is_built(expr: &Expr) -> bool {
+    only_builds(expr, &|_| true) && contains(expr, constructs)
 }
 
 fn constructs(expr: &Expr) -> bool {

@@ -71,10 +71,13 @@ pub fn passing<'a>(
     let (shape, base) = (Shape::of(program, receiver), place::base(receiver));
     let is_field =
         matches!(bare(receiver), Expr::Field(field) if place::base(&field.base).is_none());
-    let is_in_box = base
-        .and_then(Use::of)
-        .is_some_and(|whole| program[whole.var].is_one_of("Box"));
+    let is_box = |whole: Use| program[whole.var].is_one_of("Box");
+    let is_in_box = base.and_then(Use::of).is_some_and(is_box);
     match method {
+        // Before 2024, `into_iter` on a `Box<[T]>` borrows it.
+        Some(method) if method == "into_iter" && Use::of(receiver).is_some_and(is_box) => {
+            Passing::Undecided
+        }
         Some(method) if consumes(&shape, method) => Passing::Consumes,
         Some(method) if seems_to_borrow(&shape, method) => Passing::Borrows,
         _ if shape.is_copy() || shape.is_reference() => Passing::Borrows,
@@ -91,7 +94,7 @@ pub fn passing<'a>(
 }
 
 /// Few methods consume a field, so more names count as borrowing there.
-fn seems_to_borrow_field(method: &Ident) -> bool {
+pub fn seems_to_borrow_field(method: &Ident) -> bool {
     let name = method.to_string();
     let first = name.split('_').next().unwrap_or_default();
     lists(
@@ -127,7 +130,7 @@ pub fn unwraps(method: &Ident) -> bool {
 }
 
 /// Whether it is as good as certain to borrow. If it consumes after all, rustc refuses the move.
-fn seems_to_borrow(receiver: &Shape, method: &Ident) -> bool {
+pub fn seems_to_borrow(receiver: &Shape, method: &Ident) -> bool {
     const BORROWS: &str = "len is_empty iter iter_mut clone to_string to_vec contains contains_key \
         starts_with ends_with trim chars as_str as_bytes as_slice as_ref as_mut as_ptr is_some \
         is_none is_ok is_err push_str push_back pop_front lock borrow borrow_mut elapsed recv \
@@ -168,6 +171,54 @@ pub fn seems_detached(method: &Ident) -> bool {
     ]
     .iter()
     .any(|list| lists(list, &name))
+}
+
+/// Whether it is likely to leave its receiver unchanged. If not, rustc refuses the change.
+pub fn seems_to_read(method: &Ident) -> bool {
+    let name = method.to_string();
+    let first = name.split('_').next().unwrap_or_default();
+    !name.ends_with("_mut")
+        && lists(
+            "as clone contains get is iter keys len lock to values",
+            first,
+        )
+}
+
+/// Whether a closure that it is given is likely to be called many times, and so consumes nothing.
+/// If the closure does, rustc refuses the move.
+pub fn seems_to_repeat(function: &Ident) -> bool {
+    let name = function.to_string();
+    name.starts_with("sort")
+        || name.ends_with("_by")
+        || name.ends_with("_by_key")
+        || name.ends_with("_while")
+        || name.ends_with("for_each")
+        || lists(
+            "all any filter filter_map find find_map flat_map fold from_fn partition poll_fn position repeat_with retain scan try_fold",
+            &name,
+        )
+}
+
+/// Whether the value seems to be an iterator, as in `rows.iter().skip(1)`.
+pub fn seems_to_iterate(value: &Expr) -> bool {
+    match bare(value) {
+        Expr::MethodCall(call) => {
+            lists(ITERATES, &call.method.to_string()) || seems_to_iterate(&call.receiver)
+        }
+        value => matches!(value, Expr::Range(_)),
+    }
+}
+
+/// Whether it is likely to be called once. If not, rustc refuses a closure that can only be.
+pub fn seems_to_call_once(function: &Ident) -> bool {
+    let name = function.to_string();
+    name.starts_with("spawn")
+        || name.ends_with("_else")
+        || name.ends_with("_with")
+        || lists(
+            "and_then catch_unwind is_some_and map_err map_or then with_context",
+            &name,
+        )
 }
 
 /// The shape of a method call's result.

@@ -16,6 +16,8 @@ pub enum Marker {
     Combinator(Ident),
     /// `(temporary, value)`: stores the value in the frame, and is that place.
     Hold,
+    /// `(operand)`: its value, as against its place, so that the statement drops what it leaves.
+    Moved,
     /// `(iterator, items)`: starts a `for` loop.
     Iterate,
     /// `(iterator)`: its next item.
@@ -27,9 +29,16 @@ pub enum Marker {
         arity: usize,
     },
     /// `(call, arguments..)`: the rest of that call.
-    FinishCall,
-    /// `(place, value)`: whether a compound assignment evaluates its value first.
-    ValueComesFirst,
+    FinishCall {
+        receiver: Box<syn::Expr>,
+        method: Option<Method>,
+    },
+    /// `(ended, jumps..)`: the value of an unknown macro that has ended, or the jump that it made.
+    Outcome(Unknown),
+    /// `(place)`: whether a compound assignment evaluates its value first. It is asked twice.
+    ValueComesFirst { is_again: bool },
+    /// `(place, value)`: has rustc answer that question, now that it knows both types.
+    Order,
     /// `(view, binding)`: lets a guard see a binding while it awaits.
     See,
     /// `()`: goes to the loop head with this number.
@@ -45,6 +54,7 @@ pub struct Method {
     pub turbofish: Option<syn::AngleBracketedGenericArguments>,
 }
 
+#[derive(Clone)]
 pub struct Known {
     /// The call as it was written, for its path and its brackets.
     pub call: syn::Macro,
@@ -53,6 +63,8 @@ pub struct Known {
     pub family: Family,
     /// The arguments from this one on may be skipped.
     pub lazy_from: usize,
+    /// How many arguments, from the first, lowering has evaluated ahead of the macro.
+    pub lifted: usize,
     pub result: Shape,
     /// It formats with `{:p}`, which lets an address out.
     pub shows_address: bool,
@@ -64,6 +76,8 @@ pub enum Family {
     Open,
     /// Drops the temporaries of its arguments itself.
     Closed,
+    /// As `Closed`, and the first argument is a condition.
+    Assert,
     /// As `Closed`, but known only by a name that a user's own macro might have.
     Log,
     /// Never returns.
@@ -78,8 +92,11 @@ pub enum Family {
     Write,
 }
 
+#[derive(Clone)]
 pub enum Piece {
     Tokens(TokenStream),
+    /// These brackets around more pieces.
+    Group(proc_macro2::Group, Vec<Piece>),
     /// The argument with this number, as it is.
     Value(usize),
     /// The argument without its `&`, which the macro adds.
@@ -94,7 +111,7 @@ pub enum Piece {
     },
     /// The message of an `assert!`, to be spelled out if its condition changes.
     Message {
-        original: String,
+        original: TokenStream,
         text: String,
     },
 }
@@ -110,6 +127,8 @@ pub struct Unknown {
     pub definitions: Vec<Definition>,
     /// The loops that it could leave or continue, outermost first.
     pub loops: Vec<Exit>,
+    /// It is an `ensure!` whose message quotes a condition with `self` in it.
+    pub quotes_self: bool,
 }
 
 #[derive(Clone)]
@@ -131,6 +150,33 @@ impl Unknown {
     pub fn name(&self) -> &Ident {
         crate::syntax::last_name(&self.call.path)
     }
+}
+
+impl Marker {
+    /// Whether control cannot go on after it.
+    pub fn diverges(&self) -> bool {
+        match self {
+            Marker::Known(known) => matches!(known.family, Family::Panic | Family::Bail),
+            marker => matches!(marker, Marker::Never | Marker::Goto(_)),
+        }
+    }
+}
+
+const MATCHES: &str = "__unawait_matches";
+
+/// Notes that a `match` was written as this `matches!`.
+pub fn written_as(choice: &mut syn::ExprMatch, call: &syn::Macro) {
+    let (name, path) = (quote::format_ident!("{MATCHES}"), &call.path);
+    choice.attrs.push(syn::parse_quote!(#[#name(#path)]));
+}
+
+/// Takes that note off again, and gives the macro's path.
+pub fn take_written_as(choice: &mut syn::ExprMatch) -> Option<syn::Path> {
+    choice
+        .attrs
+        .pop_if(|last| last.path().is_ident(MATCHES))?
+        .parse_args()
+        .ok()
 }
 
 impl Family {

@@ -1,9 +1,11 @@
-//! The tables that every pass shares, and the placeholders by which syntax points into them.
+//! The intermediate representation: the tables of variables, and the syntax that points into them.
 //!
 //! After name resolution each mention of a variable is an identifier of its own, such as
 //! `__unawait_v3_17`: mention 17, of variable 3. What Rust has no syntax for is a call of a
-//! marker, such as `__unawait_m2(a, b)`. So every pass can work on ordinary `syn` trees.
+//! marker, such as `__unawait_m2(a, b)`. So every pass can work on ordinary `syn` trees, and
+//! only [`Use::of_ident`] and [`Program::marker`] know that spelling.
 
+mod guesses;
 pub mod marker;
 pub mod names;
 pub mod pattern;
@@ -12,19 +14,19 @@ pub mod query;
 pub mod reach;
 mod shape;
 pub mod tree;
+pub mod usage;
 
-use std::cell::Cell;
-use std::collections::HashMap;
 use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::format_ident;
 use syn::{Expr, Ident, Lifetime, parse_quote};
 
 use crate::ir::marker::Marker;
 use crate::ir::names::Names;
 use crate::syntax::{call, path};
+pub use guesses::Guess;
 pub use shape::Shape;
 
 /// Everything known about one function, but its body.
@@ -32,12 +34,11 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub names: Names,
     pub edition: Edition,
-    /// Guesses that the source check must put to rustc.
+    /// Guesses that must be put to rustc.
     pub guesses: Vec<Guess>,
     /// The function's result, with `_` for what cannot be named.
     pub output: syn::Type,
-    /// Each `.await` with its operand as the source has it, by the [`key`] of its keyword.
-    pub awaits: HashMap<String, String>,
+    pub choices: Vec<Choice>,
     markers: Vec<Rc<Marker>>,
     /// Where each mention stands.
     mentions: Vec<Span>,
@@ -112,36 +113,27 @@ pub struct Scope {
     pub labels: Range<usize>,
 }
 
-/// A guess, with the key of the token at which the source check tests it.
-pub enum Guess {
-    /// The expression is a temporary, and no constant that lives for ever.
-    Temporary(String),
-    /// This method's arguments leave its receiver, a variable or a part of one, unchanged.
-    Unchanged(Ident, Ident, crate::ir::place::Path),
-    /// The macro that runs in this slot gives a value, where a place would have been borrowed.
-    Value(Var),
-    /// `Some`, `None`, `Ok` or `Err` is the standard library's.
-    Standard(Ident),
-    /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
-    Constant,
+/// What `select!` is made to give: an enum with a variant for each branch.
+pub struct Choice {
+    pub name: Ident,
+    pub span: Span,
+    /// Each with whether it holds an output.
+    pub variants: Vec<(Ident, bool)>,
 }
 
-/// The edition of the user's code. Reading it notes that the machine depends on it.
-pub struct Edition {
-    pub year: u16,
-    pub consulted: Cell<bool>,
-}
+/// The edition of the user's code.
+#[derive(Clone, Copy)]
+pub struct Edition(pub u16);
 
 impl Edition {
     /// Whether the temporaries of a block's tail and of `if let` outlive that construct.
-    pub fn has_long_temporaries(&self) -> bool {
-        self.consulted.set(true);
-        self.year < 2024
+    pub fn has_long_temporaries(self) -> bool {
+        self.0 < 2024
     }
 
     /// Whether a closure captures a whole variable when it mentions one field.
-    pub fn captures_whole(&self) -> bool {
-        self.year < 2021
+    pub fn captures_whole(self) -> bool {
+        self.0 < 2021
     }
 }
 
@@ -150,16 +142,15 @@ const MARKER: &str = "__unawait_m";
 
 impl Program {
     pub fn new(names: Names, year: u16, output: syn::Type) -> Program {
-        let consulted = Cell::new(false);
         Program {
             variables: Vec::new(),
             names,
-            edition: Edition { year, consulted },
+            edition: Edition(year),
             guesses: Vec::new(),
             output,
             markers: Vec::new(),
             mentions: Vec::new(),
-            awaits: HashMap::new(),
+            choices: Vec::new(),
             error: None,
         }
     }
@@ -226,10 +217,6 @@ impl Program {
         self.markers.get(number).cloned()
     }
 
-    pub fn has_log_line(&self) -> bool {
-        self.markers.iter().any(|marker| matches!(&**marker, Marker::Known(known) if known.family == crate::ir::marker::Family::Log))
-    }
-
     /// An expression that stands where control never arrives.
     pub fn never(&mut self) -> Expr {
         self.mark(Marker::Never, [])
@@ -237,18 +224,7 @@ impl Program {
 
     /// A call of one of the runtime's helpers for generated code.
     pub fn helper(&self, name: &'static str, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-        call(path(self.names.import(name)), arguments)
-    }
-
-    /// Wraps a value or a pattern as alternative number `index` of `count`.
-    pub fn nth(&self, index: usize, count: usize, inner: TokenStream) -> TokenStream {
-        let (this, next) = (self.names.import("This"), self.names.import("Next"));
-        let innermost = if index + 1 < count {
-            quote!(#this(#inner))
-        } else {
-            inner
-        };
-        (0..index).fold(innermost, |inner, _| quote!(#next(#inner)))
+        call(path(self.names.word(name)), arguments)
     }
 
     /// `let var = value;`
@@ -268,7 +244,7 @@ impl Program {
         crate::syntax::local(pat, value)
     }
 
-    pub fn block_label(&self, name: &str) -> Lifetime {
+    pub fn block_label(&mut self, name: &str) -> Lifetime {
         Lifetime::new(&format!("'{}", self.names.fresh(name)), Span::call_site())
     }
 
@@ -347,9 +323,4 @@ impl IndexMut<Var> for Program {
     fn index_mut(&mut self, var: Var) -> &mut Variable {
         &mut self.variables[var.0]
     }
-}
-
-/// Identifies a token of the source across passes.
-pub fn key(span: Span) -> String {
-    format!("{span:?}")
 }

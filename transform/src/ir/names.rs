@@ -2,42 +2,54 @@
 //!
 //! Hygiene would do that for variables alone, and would be lost when the expansion is printed.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Ident;
 use syn::ext::IdentExt;
-
-use crate::syntax::each_ident;
 
 pub struct Names {
     /// Every identifier in the user's function.
     written: HashSet<String>,
+    /// Those that stand somewhere but after a dot, so that a name of ours could hide them.
+    visible: HashSet<String>,
     /// The identifiers that stand for an item where a variable could.
-    free: RefCell<HashSet<String>>,
+    free: HashSet<String>,
     /// Each name that was handed out.
-    taken: RefCell<HashSet<String>>,
+    taken: HashSet<String>,
     /// The last number that was put after each name.
-    counts: RefCell<HashMap<String, usize>>,
-    shared: RefCell<HashMap<&'static str, Ident>>,
-    imports: RefCell<BTreeMap<&'static str, Ident>>,
+    counts: HashMap<String, usize>,
 }
 
 impl Names {
     pub fn new(function: TokenStream) -> Names {
-        let mut written = HashSet::new();
-        each_ident(function, &mut |ident| {
-            written.insert(ident.unraw().to_string());
-        });
-        Names {
+        let (written, visible, free, taken, counts) = Default::default();
+        let mut names = Names {
             written,
-            free: RefCell::default(),
-            taken: RefCell::default(),
-            counts: RefCell::default(),
-            shared: RefCell::default(),
-            imports: RefCell::default(),
+            visible,
+            free,
+            taken,
+            counts,
+        };
+        names.read(function);
+        names
+    }
+
+    fn read(&mut self, tokens: TokenStream) {
+        let mut dots = 0;
+        for token in tokens {
+            let is_member = dots == 1;
+            let is_dot = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.');
+            dots = if is_dot { dots + 1 } else { 0 };
+            match token {
+                TokenTree::Ident(ident) => {
+                    let name = ident.unraw().to_string();
+                    self.visible.extend((!is_member).then(|| name.clone()));
+                    self.written.insert(name);
+                }
+                TokenTree::Group(group) => self.read(group.stream()),
+                _ => {}
+            }
         }
     }
 
@@ -45,110 +57,70 @@ impl Names {
         self.written.contains(name)
     }
 
-    pub fn note_free(&self, ident: &Ident) {
-        self.free.borrow_mut().insert(ident.unraw().to_string());
+    pub fn note_free(&mut self, ident: &Ident) {
+        self.free.insert(ident.unraw().to_string());
     }
 
     pub fn is_free(&self, name: &str) -> bool {
-        self.free.borrow().contains(name)
+        self.free.contains(name)
     }
 
     /// `name`, or else `name_2` and so on: a name that nothing else has.
-    pub fn fresh(&self, name: &str) -> Ident {
-        self.numbered(name, |candidate| self.written.contains(candidate))
+    pub fn fresh(&mut self, name: &str) -> Ident {
+        self.numbered(name, |names, candidate| names.is_written(candidate))
     }
 
     /// The same for a variable of the machine, which may share its name with a method or a field.
-    pub fn variable(&self, name: &str) -> Ident {
-        self.numbered(name, |candidate| {
-            self.is_free(candidate) || candidate != name && self.is_written(candidate)
+    pub fn variable(&mut self, name: &str) -> Ident {
+        self.numbered(name, |names, candidate| {
+            names.is_free(candidate) || candidate != name && names.is_written(candidate)
         })
     }
 
-    pub fn reserve(&self, names: [&str; 2]) {
-        self.taken.borrow_mut().extend(names.map(str::to_owned));
+    /// Keeps [`Names::word`] from giving these, which a macro's expansion may need.
+    pub fn reserve(&mut self, names: &[&str]) {
+        self.visible
+            .extend(names.iter().map(|&name| name.to_owned()));
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
-        self.taken.borrow().contains(name)
+        self.taken.contains(name)
     }
 
-    fn numbered(&self, name: &str, unfit: impl Fn(&str) -> bool) -> Ident {
-        let (mut taken, mut counts) = (self.taken.borrow_mut(), self.counts.borrow_mut());
+    fn numbered(&mut self, name: &str, unfit: impl Fn(&Names, &str) -> bool) -> Ident {
         let separator = if name.starts_with(char::is_uppercase) {
             ""
         } else {
             "_"
         };
-        let mut number = counts.get(name).copied().unwrap_or(1);
+        let mut number = self.counts.get(name).copied().unwrap_or(1);
         let mut candidate = name.to_owned();
-        while taken.contains(&candidate) || unfit(&candidate) || is_keyword(&candidate) {
+        while self.is_taken(&candidate) || unfit(self, &candidate) || is_keyword(&candidate) {
             number += 1;
             candidate = format!("{name}{separator}{number}");
         }
-        counts.insert(name.to_owned(), number);
-        taken.insert(candidate.clone());
+        self.counts.insert(name.to_owned(), number);
+        self.taken.insert(candidate.clone());
         Ident::new(&candidate, Span::call_site())
     }
 
-    /// The one name for something that the whole machine shares, such as `frame`.
-    pub fn shared(&self, name: &'static str) -> Ident {
-        let mut shared = self.shared.borrow_mut();
-        shared
-            .entry(name)
-            .or_insert_with(|| self.fresh(name))
-            .clone()
-    }
-
-    /// The name of an item of `unawait::machine`, which is then imported.
-    pub fn import(&self, name: &'static str) -> Ident {
-        let mut imports = self.imports.borrow_mut();
-        imports
-            .entry(name)
-            .or_insert_with(|| self.fresh(name))
-            .clone()
-    }
-
-    /// The standard `Some` or `drop`. If the user writes it too, a type error shows any difference.
-    pub fn standard(&self, name: &'static str) -> Ident {
-        match self.is_written(name) {
-            true => Ident::new(name, Span::call_site()),
-            false => self.import(name),
+    /// What the whole machine calls one of its own things, such as `frame` or `Done`.
+    ///
+    /// If the user has that name, it gets a `_` at its end, which no fresh name has.
+    pub fn word(&self, name: &str) -> Ident {
+        let mut word = match name {
+            "frame" if self.visible.contains(name) => "state".to_owned(),
+            _ => name.to_owned(),
+        };
+        while self.visible.contains(&word) {
+            word.push('_');
         }
+        Ident::new(&word, Span::call_site())
     }
 
-    pub fn is_import(&self, ident: &Ident, name: &str) -> bool {
-        self.imports.borrow().get(name) == Some(ident)
-    }
-
-    /// The `use` of each imported item that `code` has.
-    pub fn imports(&self, code: TokenStream) -> TokenStream {
-        let mut used = HashSet::new();
-        each_ident(code, &mut |ident| {
-            used.insert(ident.to_string());
-        });
-        let imports = self.imports.borrow();
-        let items = imports.iter().filter_map(|(name, local)| {
-            let item = Ident::new(name, Span::call_site());
-            let import = if *local == item {
-                quote!(#item)
-            } else {
-                quote!(#item as #local)
-            };
-            used.contains(&local.to_string()).then_some(import)
-        });
-        let traits = [
-            ("resume", quote!(Await)),
-            ("show", quote!(Show)),
-            ("seen", quote!(SeePart)),
-            ("boxed", quote!(Unboxed)),
-            ("after_release", quote!(Release)),
-        ];
-        let traits = traits
-            .into_iter()
-            .filter(|(method, _)| used.contains(*method))
-            .map(|(_, name)| name);
-        quote!(use ::unawait::machine::{#(#items,)* #(#traits as _),*};)
+    /// Whether the user has this name anywhere but after a dot.
+    pub fn is_visible(&self, name: &str) -> bool {
+        self.visible.contains(name)
     }
 }
 

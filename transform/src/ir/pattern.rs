@@ -5,7 +5,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, parse_quote};
 
 use super::place::{Path, Step};
-use crate::ir::{Guess, Program, Use, Var};
+use crate::ir::{Program, Use, Var};
 
 /// The variables that a pattern binds, in the order of their declaration.
 pub fn bindings(pat: &Pat) -> Vec<Var> {
@@ -74,36 +74,39 @@ pub fn alternatives(pat: &Pat) -> Vec<&Pat> {
 /// Whether a value that matches has nothing left to drop, once the bindings are moved out.
 ///
 /// Only the standard library's variants qualify: any other type may have a destructor.
-pub fn is_complete(program: &mut Program, pat: &Pat) -> bool {
+pub fn is_complete(program: &Program, pat: &Pat) -> bool {
+    let is_ours = |path: &syn::Path| {
+        (program.choices.iter()).any(|choice| choice.name == path.segments[0].ident)
+    };
     match bare(pat) {
-        Pat::Ident(name) if name.ident == "None" => is_standard(program, &name.ident),
+        Pat::Ident(name) if name.ident == "None" => true,
         Pat::Ident(name) => name.by_ref.is_none() && Use::of_ident(&name.ident).is_some(),
         Pat::Lit(_) | Pat::Range(_) => true,
+        Pat::Path(variant) => is_ours(&variant.path),
         Pat::Reference(_) => !borrows(pat),
         Pat::Or(or) => or.cases.iter().all(|case| is_complete(program, case)),
         Pat::Tuple(tuple) => tuple.elems.iter().all(|part| is_complete(program, part)),
         Pat::TupleStruct(variant) => {
             variant.elems.iter().all(|part| is_complete(program, part))
-                && (variant.path.get_ident()).is_some_and(|name| is_standard(program, name))
+                && (is_ours(&variant.path) || variant.path.get_ident().is_some_and(is_standard))
         }
         _ => false,
     }
 }
 
-fn is_standard(program: &mut Program, name: &syn::Ident) -> bool {
-    if ["This", "Next", "Some"]
+fn is_standard(name: &syn::Ident) -> bool {
+    ["Some", "None", "Ok", "Err"]
         .iter()
-        .any(|ours| program.names.is_import(name, ours))
-    {
-        return true;
-    }
-    let standard = ["Some", "None", "Ok", "Err"]
-        .iter()
-        .any(|known| name == known);
-    if standard {
-        program.guesses.push(Guess::Standard(name.clone()));
-    }
-    standard
+        .any(|known| name == known)
+}
+
+/// The names in a complete pattern that are taken for the standard library's variants.
+pub fn standard_variants(pat: &Pat) -> Vec<syn::Ident> {
+    let mut names = Vec::new();
+    crate::syntax::each_ident(quote::quote!(#pat), &mut |name| {
+        names.extend(is_standard(name).then(|| name.clone()));
+    });
+    names
 }
 
 /// Whether every value that does not match is `None`.

@@ -62,6 +62,19 @@ pub fn contains(code: &impl Code, test: impl FnMut(&Expr) -> bool) -> bool {
     search.1
 }
 
+/// Calls `found` on every expression in `code`, in closures too.
+pub fn each<'ast>(code: &'ast impl Code, found: &mut dyn FnMut(&'ast Expr)) {
+    struct Each<'a, 'ast>(&'a mut dyn FnMut(&'ast Expr));
+    impl<'ast> Visit<'ast> for Each<'_, 'ast> {
+        fn visit_expr(&mut self, expr: &'ast Expr) {
+            (self.0)(expr);
+            visit::visit_expr(self, expr);
+        }
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+    code.accept(&mut Each(found));
+}
+
 pub fn suspends(program: &Program, code: &impl Code) -> bool {
     contains(code, |expr| {
         matches!(expr, Expr::Await(_))

@@ -3,7 +3,6 @@
 use syn::{Expr, Stmt};
 
 use super::Program;
-use super::marker::{Family, Marker};
 use crate::syntax::bare;
 
 /// Whether the syntax shows that control does not go on after the statement.
@@ -24,9 +23,6 @@ pub fn never_ends(program: &Program, expr: &Expr) -> bool {
                 && (branch.else_branch.as_ref())
                     .is_some_and(|(_, other)| never_ends(program, other))
         }
-        expr => match program.marker(expr).as_deref() {
-            Some(Marker::Known(known)) => matches!(known.family, Family::Panic | Family::Bail),
-            marker => matches!(marker, Some(Marker::Never | Marker::Goto(_))),
-        },
+        expr => program.marker(expr).is_some_and(|marker| marker.diverges()),
     }
 }

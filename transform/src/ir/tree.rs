@@ -13,6 +13,15 @@ use crate::ir::{Use, Var};
 pub struct Lowered {
     pub root: Block,
     pub labels: Vec<Label>,
+    /// The labels of the blocks that each loop has become, by the number of its head.
+    pub loops: std::collections::HashMap<usize, LoopLabels>,
+}
+
+pub struct LoopLabels {
+    /// A `break` leaves this block.
+    pub done: Lifetime,
+    /// A `continue` leaves this one.
+    pub next: Option<Lifetime>,
 }
 
 #[derive(Clone, Default)]
@@ -48,6 +57,43 @@ pub enum Statement {
     Goto(usize),
     /// Goes round a loop that starts with this suspension point, and so needs no label of its own.
     Again(Suspend),
+    /// A statement that only the check has.
+    Proof(syn::Stmt),
+    /// What the plan adds to an arm, to move variables between the frame and the stack.
+    Op(Op),
+}
+
+#[derive(Clone)]
+pub enum Op {
+    /// Moves a variable from the frame to the stack.
+    Take(Var),
+    /// Copies it there.
+    Copy(Var),
+    /// Names the pointer to a variable that stays in the frame.
+    Point { var: Var, is_full: bool },
+    /// Names a reference to it, for a format string such as `"{name}"`.
+    Lend(Var),
+    /// Declares a variable, on the stack or in the frame, with a value or without.
+    Define(Var, Option<Expr>),
+    /// Declares it with what a pattern has just bound under its name.
+    Rebind(Var),
+    /// Declares it with the output of the await that the arm resumes from.
+    Receive(Var),
+    /// Makes the value that drops a variable of the frame in its turn among those on the stack.
+    Guard(Var),
+    /// Forgets that value, since the variable's scope goes on at the next label.
+    Keep(Var),
+    /// Moves a variable from the stack to the frame.
+    Save(Var),
+    /// Drops variables of the frame, first to last. With several, each is dropped even if an
+    /// earlier one panics, and before anything on the stack.
+    Clear(Vec<Var>),
+    /// Drops a variable on the stack.
+    Drop(Var),
+    /// Frees a `&mut` that a guarded arm has bound from the lifetime of the whole `match`.
+    Detach(Var),
+    /// Goes to a label. The last thing in an arm can do so by being the arm's value.
+    Goto { label: usize, is_last: bool },
 }
 
 #[derive(Clone)]
@@ -112,6 +158,22 @@ pub struct Label {
 }
 
 impl Block {
+    /// Calls `found` on every statement inside it, in the order of the source.
+    pub fn each<'tree>(&'tree self, found: &mut impl FnMut(&'tree Statement)) {
+        self.statements
+            .iter()
+            .for_each(|statement| statement.each(found));
+    }
+
+    /// Whether its last statement gives its value.
+    pub fn has_tail(&self) -> bool {
+        match self.statements.last() {
+            Some(Statement::Plain(stmt)) => matches!(stmt, syn::Stmt::Expr(_, None)),
+            Some(Statement::Nested(nested)) => matches!(nested.target, Target::Tail),
+            _ => false,
+        }
+    }
+
     /// The same block with other statements.
     pub fn with(&self, statements: Vec<Statement>) -> Block {
         Block {
@@ -211,6 +273,7 @@ impl Statement {
         match self {
             Statement::Plain(stmt) => vec![Piece::Stmt(stmt)],
             Statement::Suspend(suspend) => vec![Piece::Expr(&suspend.awaited)],
+            Statement::Op(Op::Define(_, Some(value))) => vec![Piece::Expr(value)],
             Statement::Nested(nested) => nested
                 .construct
                 .heads()
@@ -240,7 +303,8 @@ impl Statement {
             Statement::Suspend(Suspend { label, .. })
             | Statement::Again(Suspend { label, .. })
             | Statement::Label(label)
-            | Statement::Goto(label) => Some(*label),
+            | Statement::Goto(label)
+            | Statement::Op(Op::Goto { label, .. }) => Some(*label),
             _ => None,
         }
     }

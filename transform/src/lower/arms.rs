@@ -4,10 +4,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use syn::{Expr, Lifetime};
+use syn::Lifetime;
 
-use crate::ir::query;
-use crate::ir::tree::Lowered;
+use crate::ir::tree::Label;
 use crate::ir::tree::{Arm, Block, Construct, Nested, Statement, Suspend};
 use crate::ir::{Program, Var};
 
@@ -23,14 +22,14 @@ pub struct Resumption {
     pub next: BTreeSet<usize>,
 }
 
-pub fn cut_arms(program: &Program, lowered: &Lowered) -> Vec<Resumption> {
-    let arm = |label: &crate::ir::tree::Label| {
+pub fn cut_arms(program: &Program, root: &Block, labels: &[Label]) -> Vec<Resumption> {
+    let arm = |label: &Label| {
         let mut cutter = Cutter {
             program,
             breaks: Vec::new(),
             from: None,
         };
-        let (block, _) = cutter.resume(&lowered.root, &label.way);
+        let (block, _) = cutter.resume(root, &label.way);
         let mut declared: HashSet<Var> =
             cutter.from.iter().filter_map(|from| from.result).collect();
         let (mut mentions, mut next) = (Vec::new(), BTreeSet::new());
@@ -61,28 +60,7 @@ pub fn cut_arms(program: &Program, lowered: &Lowered) -> Vec<Resumption> {
             next,
         }
     };
-    lowered.labels.iter().map(arm).collect()
-}
-
-impl Resumption {
-    /// Whether it can leave the function.
-    pub fn returns(&self, program: &Program) -> bool {
-        let returns = |expr: &Expr| match program.marker(expr).as_deref() {
-            Some(crate::ir::marker::Marker::Known(known)) => known.family.may_return(),
-            _ => matches!(expr, Expr::Return(_) | Expr::Try(_)),
-        };
-        let mut found = (self.from.as_ref())
-            .is_some_and(|from| program[from.slot].role == crate::ir::Role::Macro);
-        for statement in &self.block.statements {
-            statement.each(&mut |statement| {
-                found |= statement
-                    .code()
-                    .into_iter()
-                    .any(|code| query::contains(&code, returns))
-            });
-        }
-        found
-    }
+    labels.iter().map(arm).collect()
 }
 
 struct Cutter<'a> {

@@ -50,7 +50,13 @@ impl Lowerer<'_> {
         let mut pointer: syn::ExprRawAddr = parse_quote!(&raw mut place);
         *pointer.expr = take(place);
         // Only the types can tell the order, so one side is written both before the other and after.
-        let sides = [(operand, take(value)), (target, Expr::RawAddr(pointer))];
+        let sides = [
+            (operand, take(value)),
+            (
+                target,
+                self.program.helper("left_side", [Expr::RawAddr(pointer)]),
+            ),
+        ];
         let [once, twice] = if value_suspends {
             sides
         } else {
@@ -63,12 +69,16 @@ impl Lowerer<'_> {
         }
         self.temporaries.push(target);
         let again = (twice.0, self.copy_of(&twice.1));
-        self.store_if([target, operand], !value_suspends, twice);
+        self.rearranges();
+        self.store_if(target, false, !value_suspends, twice);
         self.store(once);
-        self.store_if([target, operand], value_suspends, again);
+        self.store_if(target, true, value_suspends, again);
+        let sides = [target, operand].map(|var| self.program.mention(var));
+        let order = self.program.mark(Marker::Order, sides);
+        self.plain(syntax::statement(order));
         self.temporaries.push(operand);
         (*place, *value) = (
-            syntax::dereference(self.program.mention(target)),
+            syntax::dereference(syntax::dereference(self.program.mention(target))),
             self.program.mention(operand),
         );
     }
@@ -81,10 +91,12 @@ impl Lowerer<'_> {
         self.plain(syntax::assignment(temporary, value));
     }
 
-    fn store_if(&mut self, sides: [Var; 2], value_first: bool, side: (Var, Expr)) {
+    fn store_if(&mut self, target: Var, is_again: bool, value_first: bool, side: (Var, Expr)) {
         let span = self.program[side.0].ident.span();
-        let sides = sides.map(|var| self.program.mention(var));
-        let question = self.program.mark(Marker::ValueComesFirst, sides);
+        let target = self.program.mention(target);
+        let question = self
+            .program
+            .mark(Marker::ValueComesFirst { is_again }, [target]);
         let condition = if value_first {
             question
         } else {

@@ -76,7 +76,7 @@ impl Lowerer<'_> {
     pub(super) fn has_long_scrutinee(&self, branch: &syn::ExprIf) -> bool {
         matches!(*branch.cond, Expr::Let(_))
             && crate::guess::temporaries::may_have_temporaries(self.program, &branch.cond)
-            && self.program.edition.has_long_temporaries()
+            && self.has_long_temporaries()
     }
 
     /// One `if` for each link. The `else` follows them all, and success jumps over it.
@@ -201,15 +201,15 @@ impl Lowerer<'_> {
             };
         }
         let value = self.value(expr, context);
-        let mut is_complete = |(pat, _): &(&Pat, bool)| pattern::is_complete(self.program, pat);
-        match Use::of(&value).is_some() && arms.iter().all(&mut is_complete) {
+        let is_complete = |(pat, _): &(&Pat, bool)| pattern::is_complete(self.program, pat);
+        match Use::of(&value).is_some() && arms.iter().all(is_complete) {
             true => value,
             false => self.as_value(value),
         }
     }
 
     /// Whether the arms that outlive the statement need nothing of the value but their bindings.
-    fn leaves_nothing(&mut self, value: &Expr, arms: &[(&Pat, bool)]) -> bool {
+    fn leaves_nothing(&self, value: &Expr, arms: &[(&Pat, bool)]) -> bool {
         let mut outliving = arms.iter().filter(|(_, outlives)| *outlives);
         outliving.all(|(pat, _)| match (bare(value), pattern::bare(pat)) {
             _ if pattern::borrows(pat) => false,
@@ -251,15 +251,16 @@ impl Lowerer<'_> {
                     ..Block::default()
                 }
             }
-            // An arm does not mingle, but the block that it ends up in would, if it had temporaries.
+            // In `_ => pair(make(), lock().get(), next().await)` the temporary is dropped before the
+            // operands would be. In a block's tail it would not, so here it goes in the frame.
             mut body => {
-                let hoists = self.suspends(&body) && self.mingles(&mut body);
+                let hoists = self.suspends(&body) && self.has_operand_before_temporary(&mut body);
                 self.collect(|this| {
                     this.own_scope(
                         body,
                         Context {
                             hoists,
-                            mingles: false,
+                            is_own_scope: false,
                             ..context
                         },
                     )

@@ -1,46 +1,31 @@
 //! Calls of functions, methods, closures and known macros.
 
-use syn::Expr;
+use crate::ir::tree::Statement;
+use syn::{Expr, parse_quote};
 
 use super::{Context, Lowerer};
 use crate::guess::methods::{self, Passing};
 use crate::ir::Shape;
-use crate::ir::marker::{Family, Marker, Method};
+use crate::ir::marker::{Family, Known, Marker, Method};
 use crate::ir::place::{self, Place};
 use crate::ir::query;
-use crate::ir::{Guess, Role, Use};
+use crate::ir::{Role, Use};
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, mut expr: Expr, context: Context) -> Expr {
-        let (marker, suspends) = (self.program.marker(&expr), self.suspends(&expr));
+        let marker = self.program.marker(&expr);
         let Expr::Call(call) = &mut expr else {
             return expr;
         };
-        if let Some(Marker::Known(known)) = marker.as_deref()
-            && suspends
-            && !matches!(known.family, Family::Pin | Family::Open)
-        {
-            for argument in &mut call.args {
-                if let Expr::Reference(formatted) = argument {
-                    self.borrowed_briefly(&mut formatted.expr);
-                }
-            }
-        }
         match marker.as_deref() {
             Some(Marker::Unknown(unknown)) => return self.unknown_macro(unknown, expr, context),
-            Some(Marker::Known(known)) => match known.family {
-                Family::Pin => self.operands(&mut call.args, context),
-                Family::Open => self.operands(&mut call.args, context.inner()),
-                Family::Write => self.write(call, context.inner()),
-                _ if !suspends => {}
-                _ => {
-                    return self.closed(|this| {
-                        this.operands(&mut call.args, Context::default());
-                        Expr::Call(call.clone())
-                    });
-                }
-            },
+            Some(Marker::Known(known)) => {
+                self.macros += 1;
+                let lowered = self.known_macro(known, call.clone(), context);
+                self.macros -= 1;
+                return lowered;
+            }
             Some(_) => {}
             None if syntax::is_constructor(&call.func) => self.operands(&mut call.args, context),
             None if matches!(bare(&call.func), Expr::Path(_)) && Use::of(&call.func).is_none() => {
@@ -49,6 +34,39 @@ impl Lowerer<'_> {
             None => return self.invocation(expr, context.of_call()),
         }
         expr
+    }
+
+    fn known_macro(&mut self, known: &Known, mut call: syn::ExprCall, context: Context) -> Expr {
+        let last = call
+            .args
+            .iter()
+            .rposition(|argument| self.suspends(argument));
+        // The macro may be anybody's, so the check asks whether it evaluates these.
+        let rebuilt = |this: &mut Self, call: syn::ExprCall| match last {
+            None => Expr::Call(call),
+            Some(last) => {
+                this.rearranges();
+                let known = Known {
+                    lifted: last + 1,
+                    ..known.clone()
+                };
+                this.program.mark(Marker::Known(known), call.args)
+            }
+        };
+        match known.family {
+            Family::Pin => self.operands(&mut call.args, context),
+            Family::Open => self.operands(&mut call.args, context.inner()),
+            Family::Write => self.write(&mut call, context.inner()),
+            _ if last.is_none() => {}
+            Family::Assert => call.args[0] = self.condition(take(&mut call.args[0])),
+            _ => {
+                return self.closed(|this| {
+                    this.operands(&mut call.args, Context::default());
+                    rebuilt(this, call)
+                });
+            }
+        }
+        rebuilt(self, call)
     }
 
     fn write(&mut self, call: &mut syn::ExprCall, context: Context) {
@@ -79,7 +97,8 @@ impl Lowerer<'_> {
             _ => return expr,
         };
         let name = method.as_ref().map(|method| &method.name);
-        let waits = context.mingles || arguments.iter().any(|argument| self.suspends(argument));
+        let waits =
+            context.is_own_scope || arguments.iter().any(|argument| self.suspends(argument));
         let (shape, is_place) = (
             Shape::of(self.program, receiver),
             place::is_place(self.program, receiver),
@@ -115,7 +134,11 @@ impl Lowerer<'_> {
             *receiver = self.keep(value, waits, context);
         } else {
             *receiver = self.place(take(receiver), of_receiver);
-            if waits && self.receiver_waits(receiver, name, passing, arguments.iter().collect()) {
+            if waits && self.receiver_may_move(receiver, passing) {
+                let finish = Marker::FinishCall {
+                    receiver: Box::new(receiver.clone()),
+                    method: method.clone(),
+                };
                 let begin = Marker::BeginCall {
                     method,
                     of_field: passing == Passing::UndecidedField,
@@ -125,7 +148,22 @@ impl Lowerer<'_> {
                 let begun = self.keep(begun, true, context);
                 self.operands(arguments.iter_mut(), context);
                 let arguments = std::iter::once(begun).chain(std::mem::take(arguments));
-                return self.program.mark(Marker::FinishCall, arguments);
+                return self.program.mark(finish, arguments);
+            }
+            if waits && name.is_some() && is_changed {
+                // A receiver that is `Copy` and passed by value would have been read already, so
+                // the check keeps it borrowed while the arguments are evaluated.
+                let borrow = self
+                    .program
+                    .helper("unchanged", [syntax::borrow(receiver.clone(), false)]);
+                let watched = self.program.names.fresh("watched");
+                self.rearranges();
+                self.out
+                    .push(Statement::Proof(parse_quote!(let #watched = #borrow;)));
+                self.operands(arguments.iter_mut(), context);
+                let used = self.program.helper("moved", [syntax::path(watched)]);
+                self.out.push(Statement::Proof(syntax::statement(used)));
+                return expr;
             }
         }
         self.operands(arguments.iter_mut(), context);
@@ -133,13 +171,7 @@ impl Lowerer<'_> {
     }
 
     /// Prepares a receiver to wait for its arguments. Says whether it may have to move first.
-    fn receiver_waits(
-        &mut self,
-        receiver: &mut Expr,
-        method: Option<&syn::Ident>,
-        passing: Passing,
-        arguments: Vec<&Expr>,
-    ) -> bool {
+    fn receiver_may_move(&mut self, receiver: &mut Expr, passing: Passing) -> bool {
         self.settle(receiver);
         let Some(place) = Place::of(self.program, receiver) else {
             return false;
@@ -147,15 +179,6 @@ impl Lowerer<'_> {
         let variable = &self.program[place.root.var];
         let is_last = variable.role == Role::Temporary || self.last_uses.contains(&place.root);
         let may_move = passing != Passing::Borrows && is_last && !place.indexed;
-        if let (Some(method), false) = (method, may_move)
-            && arguments
-                .iter()
-                .any(|argument| self.may_change(receiver, argument))
-        {
-            // A receiver that is `Copy` and passed by value would have been read already.
-            let guess = Guess::Unchanged(method.clone(), variable.ident.clone(), place.path);
-            self.program.guesses.push(guess);
-        }
         // In place, a receiver that moves although it was taken to be borrowed does not compile.
         let variable = &mut self.program[place.root.var];
         variable.needs_place |= may_move || !variable.shape.is_quiet();

@@ -18,10 +18,11 @@ use crate::syntax::{bare, ident_of};
 /// The labels from whose arms control arrives somewhere.
 type Reach = BTreeSet<usize>;
 
-pub fn place_labels(program: &mut Program, lowered: &mut Lowered) {
+pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Label>) {
+    let mut root = lowered.root.clone();
     let mut placer = Placer {
         program,
-        drafts: std::mem::take(&mut lowered.labels),
+        drafts: lowered.labels.clone(),
         numbers: HashMap::new(),
         labels: Vec::new(),
         names: HashMap::new(),
@@ -31,8 +32,8 @@ pub fn place_labels(program: &mut Program, lowered: &mut Lowered) {
         age: 0,
     };
     let start = placer.number(0);
-    placer.block(&mut lowered.root, Reach::from([start]));
-    lowered.labels = placer.labels;
+    placer.block(&mut root, Reach::from([start]));
+    (root, placer.labels)
 }
 
 struct Placer<'a> {
@@ -315,7 +316,10 @@ fn first_await(body: &Nested) -> Option<&Suspend> {
                 imports,
                 ..
             },
-        ) if imports.is_empty() => match statements.first()? {
+        ) if imports.is_empty() => match statements
+            .iter()
+            .find(|first| !matches!(first, Statement::Proof(_)))?
+        {
             Statement::Suspend(first) => Some(first),
             _ => None,
         },
@@ -342,8 +346,7 @@ fn is_trivial(program: &Program, statement: &Statement) -> bool {
                 true
             }
             Expr::Call(call)
-                if ident_of(&call.func)
-                    .is_some_and(|name| program.names.is_import(name, "unit")) =>
+                if ident_of(&call.func).is_some_and(|name| *name == program.names.word("unit")) =>
             {
                 true
             }

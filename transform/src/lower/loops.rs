@@ -8,7 +8,7 @@ use super::{Context, Lowerer, Want};
 use crate::ir::Shape;
 use crate::ir::marker::Marker;
 use crate::ir::tree::Kind;
-use crate::ir::tree::{Construct, Statement, Target};
+use crate::ir::tree::{Construct, LoopLabels, Statement, Target};
 use crate::ir::{Program, Role};
 use crate::syntax::{self, take};
 
@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         };
         let iterator = self.hidden("iterator", for_token.span, Role::Temporary, shape);
         let (some, mention) = (
-            self.program.names.standard("Some"),
+            syn::Ident::new("Some", Span::call_site()),
             self.program.mention(iterator),
         );
         let next = self.program.mark(Marker::Next, [mention]);
@@ -114,20 +114,21 @@ impl Lowerer<'_> {
         let label = repeat.label.map(|label| label.name);
         let mut jumps = Jumps {
             program: self.program,
-            label,
+            label: label.clone(),
             inside_another: false,
             has_value: !matches!(target, Target::Discard) && repeat.condition.is_none(),
-            done: None,
+            done: label,
             next: None,
         };
         jumps.visit_block_mut(&mut repeat.body);
-        let body = syntax::labelled(jumps.next.take(), repeat.body);
+        let next = jumps.next.take();
+        let body = syntax::labelled(next.clone(), repeat.body);
         repeat
             .condition
             .iter_mut()
             .for_each(|condition| jumps.visit_expr_mut(condition));
-        let done = jumps.done;
-        if jumps.next.is_some() {
+        let (done, is_continued) = (jumps.done, jumps.next.is_some());
+        if is_continued {
             self.program.refuse(
                 repeat.keyword,
                 "`#[suspend]` cannot `continue` a loop from its own condition: use `loop` and `if`",
@@ -142,6 +143,10 @@ impl Lowerer<'_> {
                     repeat.keyword,
                     repeat.name.to_lowercase(),
                 );
+                let done = done
+                    .clone()
+                    .unwrap_or_else(|| this.program.block_label("again"));
+                this.loops.insert(head, LoopLabels { done, next });
                 this.out.push(Statement::Label(head));
                 let again = this.program.mark(Marker::Goto(head), []);
                 match repeat.condition {
@@ -166,7 +171,7 @@ impl Lowerer<'_> {
 
 /// Turns one loop's `break` and `continue` into a `break` out of the loop's block or its body's.
 struct Jumps<'a> {
-    program: &'a Program,
+    program: &'a mut Program,
     label: Option<Lifetime>,
     inside_another: bool,
     /// The loop's value goes somewhere.

@@ -16,7 +16,10 @@ mod returns;
 mod suspend;
 mod value;
 
-use std::collections::HashSet;
+use crate::ir::Guess;
+use crate::ir::tree::LoopLabels;
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 use std::mem::{replace, take};
 
 use proc_macro2::Span;
@@ -30,32 +33,28 @@ use crate::ir::query::{self, Code};
 use crate::ir::tree::Kind;
 use crate::ir::tree::{Block, Construct, Label, Lowered, Nested, Statement, Target};
 use crate::ir::{Program, Role, Use, Var};
-use crate::parse::Function;
 use crate::resolve::Resolved;
 use crate::syntax;
 
 /// `last_uses` are the mentions that may move a value, since nothing reads it afterwards.
 pub fn lower(
     program: &mut Program,
-    function: &Function,
+    name: &syn::Ident,
     resolved: Resolved,
     last_uses: HashSet<Use>,
 ) -> Lowered {
     let mut lowerer = Lowerer {
         program,
         last_uses,
-        checkable: place::checkable_constants(&function.body),
+        macros: 0,
+        asked_edition: Cell::new(false),
+        loops: HashMap::new(),
         labels: Vec::new(),
         out: Vec::new(),
         temporaries: Vec::new(),
         extended: Vec::new(),
     };
-    lowerer.label(
-        "Start",
-        Kind::Start,
-        function.item.sig.ident.span(),
-        String::new(),
-    );
+    lowerer.label("Start", Kind::Start, name.span(), String::new());
     let root = lowerer.collect(|this| {
         for parameter in resolved.parameters {
             this.out.push(Statement::Parameter(parameter.var));
@@ -64,17 +63,30 @@ pub fn lower(
         let body = this.returning(syntax::block(resolved.body));
         this.statement(body, Want::Nothing);
     });
+    let Lowerer {
+        labels,
+        loops,
+        asked_edition,
+        ..
+    } = lowerer;
+    program
+        .guesses
+        .extend(asked_edition.get().then_some(Guess::Edition));
     Lowered {
         root,
-        labels: lowerer.labels,
+        labels,
+        loops,
     }
 }
 
 struct Lowerer<'a> {
     program: &'a mut Program,
     last_uses: HashSet<Use>,
-    /// See [`place::checkable_constants`].
-    checkable: HashSet<String>,
+    /// How many macros are around the code.
+    macros: usize,
+    /// Something has been lowered as only one edition has it.
+    asked_edition: Cell<bool>,
+    loops: HashMap<usize, LoopLabels>,
     labels: Vec<Label>,
     /// The statements of the current block so far.
     out: Vec<Statement>,
@@ -92,8 +104,8 @@ struct Context {
     /// A `let` extends the temporaries that it borrows.
     extends: bool,
     want: Want,
-    /// It is itself the scope of its temporaries, and its operands are dropped in turn with them.
-    mingles: bool,
+    /// It is a condition or a tail, whose operands are dropped in turn with its temporaries.
+    is_own_scope: bool,
 }
 
 /// What becomes of a construct's value.
@@ -111,7 +123,7 @@ impl Context {
         hoists: true,
         extends: false,
         want: Want::Dropped,
-        mingles: false,
+        is_own_scope: false,
     };
 
     /// The context of an operand that no `let` extends.
@@ -125,7 +137,7 @@ impl Context {
     /// The context in which a call that no `let` extends evaluates its operands.
     fn of_call(self) -> Context {
         Context {
-            mingles: self.mingles,
+            is_own_scope: self.is_own_scope,
             ..self.inner()
         }
     }
@@ -141,6 +153,27 @@ impl Context {
 impl Lowerer<'_> {
     fn suspends(&self, code: &impl Code) -> bool {
         query::suspends(self.program, code)
+    }
+
+    /// Notes that rustc must check the lowered function, and not only the source.
+    fn rearranges(&mut self) {
+        self.program.guesses.push(Guess::Rearranged);
+    }
+
+    fn has_long_temporaries(&self) -> bool {
+        self.asked_edition.set(true);
+        self.program.edition.has_long_temporaries()
+    }
+
+    /// Whether it is the `match` that a `select!` has become.
+    fn is_select(&self, expr: &Expr) -> bool {
+        let Expr::Match(choice) = syntax::bare(expr) else {
+            return false;
+        };
+        let Expr::Await(wait) = &*choice.expr else {
+            return false;
+        };
+        matches!(self.program.marker(&wait.base).as_deref(), Some(Marker::Combinator(name)) if name.to_string().starts_with("select"))
     }
 
     fn label(&mut self, name: &str, kind: Kind, span: Span, text: String) -> usize {
@@ -228,12 +261,12 @@ impl Lowerer<'_> {
             let value = self.value(
                 expr,
                 Context {
-                    mingles: false,
+                    is_own_scope: false,
                     ..context
                 },
             );
             // In braces of our own it is still the scope of its temporaries.
-            let is_tail = context.mingles && matches!(target, Target::Discard);
+            let is_tail = context.is_own_scope && matches!(target, Target::Discard);
             return self.send(
                 if is_tail {
                     syntax::braced(value)
@@ -246,7 +279,20 @@ impl Lowerer<'_> {
         if let Some(Marker::Goto(head)) = self.program.marker(&expr).as_deref() {
             return self.out.push(Statement::Goto(*head));
         }
+        let is_select = self.is_select(&expr);
         match (syntax::take(syntax::bare_mut(&mut expr)), target) {
+            // What its pattern leaves of the output is dropped when the handler ends.
+            (Expr::Match(choice), target) if is_select => {
+                self.macros += 1;
+                let context = Context {
+                    hoists: false,
+                    ..context
+                };
+                self.scoped(!matches!(target, Target::Tail), |this| {
+                    this.choice(choice, target, context)
+                });
+                self.macros -= 1;
+            }
             // A tail's type is `()`, which may be all that decides the future's.
             (Expr::Await(wait), Target::Discard) if context.want == Want::Nothing => {
                 let output = self.value(Expr::Await(wait), context);
@@ -292,7 +338,7 @@ impl Lowerer<'_> {
     fn has_long_tail(&self, block: &syn::Block) -> bool {
         syntax::tail(block)
             .is_some_and(|tail| crate::guess::temporaries::may_have_temporaries(self.program, tail))
-            && self.program.edition.has_long_temporaries()
+            && self.has_long_temporaries()
     }
 
     fn block(
@@ -328,6 +374,9 @@ impl Lowerer<'_> {
         let lowered = self.collect(|this| {
             for (position, stmt) in block.stmts.into_iter().enumerate() {
                 match stmt {
+                    Stmt::Item(syn::Item::Macro(syn::ItemMacro { ident: Some(_), .. })) => {
+                        this.out.push(Statement::Proof(stmt))
+                    }
                     Stmt::Item(item) => imports.push(item),
                     Stmt::Local(local) if Some(position) <= last_suspension => this.local(local),
                     Stmt::Local(local) => this.late_local(local),
@@ -356,13 +405,13 @@ impl Lowerer<'_> {
 
     /// Lowers a tail whose temporaries are dropped before the variables of its block.
     fn own_tail(&mut self, mut tail: Expr, context: Context) {
-        let mingles = self.mingles(&mut tail);
-        let hoists = mingles && self.suspends(&tail);
+        let is_own_scope = self.has_operand_before_temporary(&mut tail);
+        let hoists = is_own_scope && self.suspends(&tail);
         self.own_scope(
             tail,
             Context {
                 hoists,
-                mingles,
+                is_own_scope,
                 ..context
             },
         );
@@ -384,9 +433,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A guard or an operand of `&&`, in a form that mingles wherever it stands.
+    /// A guard or an operand of `&&`, in a form that is a condition wherever it stands.
     fn as_condition(&self, mut test: Expr) -> Expr {
-        match self.mingles(&mut test) {
+        match self.has_operand_before_temporary(&mut test) {
             true => syntax::conditional(
                 test,
                 vec![Stmt::Expr(parse_quote!(true), None)],
@@ -396,9 +445,12 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether it shows if the expression is the scope of its own temporaries, as a condition and, from 2024 on, a tail are: one of
-    /// its operands, which has a destructor, is made before a temporary.
-    fn mingles(&self, expr: &mut Expr) -> bool {
+    /// Whether an operand with a destructor is made before a temporary: `pair(make(), lock().get())`.
+    ///
+    /// If that call is left early, which of the two is dropped first depends on where it stands. A
+    /// condition and, from 2024 on, a tail drop both together, youngest first. Anywhere else the
+    /// operand goes first.
+    fn has_operand_before_temporary(&self, expr: &mut Expr) -> bool {
         let is_marker = self.program.marker(syntax::bare(expr)).is_some();
         let is_borrowed = matches!(syntax::bare(expr), Expr::MethodCall(call)
             if methods::passing(self.program, &call.receiver, Some(&call.method), call.args.iter()) == Passing::Borrows);
@@ -424,7 +476,7 @@ impl Lowerer<'_> {
             hoists: false,
             extends: true,
             want: Want::Value,
-            mingles: false,
+            is_own_scope: false,
         };
         self.scoped(true, |this| match pattern::simple(&local.pat) {
             Some(var) if init.diverge.is_none() && this.suspends(&*init.expr) => {

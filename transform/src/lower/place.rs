@@ -1,9 +1,5 @@
 //! Expressions that name memory, and the temporaries that give a value an address.
 
-use std::collections::HashSet;
-
-use proc_macro2::Span;
-use syn::visit::{self, Visit};
 use syn::{Expr, UnOp, parse_quote};
 
 use super::{Context, Lowerer};
@@ -12,7 +8,7 @@ use crate::ir::Shape;
 use crate::ir::marker::Marker;
 use crate::ir::place::{self, Place};
 use crate::ir::query;
-use crate::ir::{Guess, Role, Use, key};
+use crate::ir::{Guess, Role, Use};
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
@@ -24,7 +20,13 @@ impl Lowerer<'_> {
             }
             Expr::Field(field) => *field.base = self.base(take(&mut field.base), context),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                *unary.expr = self.base(take(&mut unary.expr), context.inner());
+                *unary.expr = self.base(
+                    take(&mut unary.expr),
+                    Context {
+                        extends: context.extends,
+                        ..context.inner()
+                    },
+                );
             }
             Expr::Index(index) => {
                 let waits = self.suspends(&*index.index);
@@ -38,44 +40,24 @@ impl Lowerer<'_> {
             made if !constant::may_be(self.program, made) => {
                 return self.temporary(expr, context);
             }
+            // rustc may make a constant of it, which can be borrowed for ever. It is taken for a
+            // temporary, and the check has it as one.
             made if constant::runs_code(made) => {
-                let span = syntax::own_span(made);
-                if (context.hoists || context.extends) && !self.guess_temporary(span) {
-                    let message = "`#[suspend]` cannot tell inside a macro whether this value is a constant: bind it with `let` first";
-                    self.program.refuse(span, message);
+                if context.hoists || context.extends {
+                    self.rearranges();
                 }
                 return self.temporary(expr, context);
             }
-            // A constant may live for ever, and then it must not go in the frame.
-            _ if context.hoists || context.extends => {
-                let span = syntax::own_span(&expr);
-                if self.guess_temporary(span) {
-                    return self.temporary(expr, context);
-                }
+            made if (context.hoists || context.extends)
+                && self.macros == 0
+                && constant::is_built(made) =>
+            {
+                self.rearranges();
+                return self.temporary(expr, context);
             }
             _ => {}
         }
         expr
-    }
-
-    /// Has the source check confirm that the value at `span` is a temporary. Says whether it can.
-    fn guess_temporary(&mut self, span: Span) -> bool {
-        let key = key(span);
-        let is_checkable = self.checkable.contains(&key);
-        if is_checkable {
-            self.program.guesses.push(Guess::Temporary(key));
-        }
-        is_checkable
-    }
-
-    /// Settles that a value is a temporary, where no borrow of it can last.
-    pub(super) fn borrowed_briefly(&self, value: &mut Expr) {
-        if !place::is_place(self.program, value)
-            && constant::runs_code(value)
-            && constant::may_be(self.program, value)
-        {
-            *value = self.program.helper("not_constant", [take(value)]);
-        }
     }
 
     /// What a field or an index is applied to. A reference needs no address for that.
@@ -107,6 +89,7 @@ impl Lowerer<'_> {
         let shape = Shape::of(self.program, &value);
         let var = self.hidden("temporary", self.span_of(&value), Role::Temporary, shape);
         if context.extends {
+            self.rearranges();
             self.extended.push(var)
         } else {
             self.temporaries.push(var)
@@ -119,6 +102,7 @@ impl Lowerer<'_> {
     pub(super) fn settle(&mut self, place: &mut Expr) {
         self.settle_parts(place);
         if query::contains(&*place, |part| matches!(part, Expr::Index(_))) {
+            self.rearranges();
             // An index that is out of bounds panics here, before the suspension.
             let touched = self.copy_of(place);
             self.plain(syntax::local(
@@ -189,22 +173,4 @@ impl Lowerer<'_> {
                     .any(|mention| mention.var == place.root.var)
         })
     }
-}
-
-/// The keys of the expressions that are [`constant::is_checkable`].
-///
-/// They are taken for temporaries. The source check can test that guess only outside macros.
-pub fn checkable_constants(body: &syn::Block) -> HashSet<String> {
-    struct Finder(HashSet<String>);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            if constant::is_checkable(expr) {
-                self.0.insert(key(syntax::own_span(expr)));
-            }
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut finder = Finder(HashSet::new());
-    finder.visit_block(body);
-    finder.0
 }

@@ -64,16 +64,17 @@ impl Lowerer<'_> {
         let is_unit = matches!(&self.program.output, Type::Tuple(tuple) if tuple.elems.is_empty());
         let end = match syntax::tail_mut(block) {
             Some(tail) if !is_unit && !is_statement(tail) => {
-                // A tail that mingles must stay one.
-                let end = match self.mingles(tail) && !self.program.edition.has_long_temporaries() {
-                    true => syntax::give_back(Some(syntax::braced(take(tail)))),
-                    false => self.returning(take(tail)),
-                };
+                // `return` would drop its operands before its temporaries, so it must stay a tail.
+                let end =
+                    match self.has_operand_before_temporary(tail) && !self.has_long_temporaries() {
+                        true => syntax::give_back(Some(syntax::braced(take(tail)))),
+                        false => self.returning(take(tail)),
+                    };
                 block.stmts.pop();
                 end
             }
             Some(tail) => {
-                if self.mingles(tail) {
+                if self.has_operand_before_temporary(tail) {
                     *tail = syntax::braced(take(tail));
                 }
                 syntax::give_back(None)

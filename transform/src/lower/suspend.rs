@@ -9,24 +9,19 @@ use crate::ir::Shape;
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Kind;
 use crate::ir::tree::{Statement, Suspend};
-use crate::ir::{Role, Use, Var, key};
-use crate::syntax::lists;
-use crate::syntax::{self, bare, last_name};
+use crate::ir::{Role, Use, Var};
+use crate::syntax::{self};
 
 impl Lowerer<'_> {
     pub(super) fn suspend(&mut self, wait: syn::ExprAwait, result: Option<Var>) {
         let (span, name) = (wait.await_token.span, self.name_of(&wait.base));
         let (kind, text) = match self.program.marker(&wait.base).as_deref() {
             Some(Marker::Combinator(name)) => (Kind::Opaque(name.to_string()), format!("{name}!")),
-            _ => (
-                Kind::Await,
-                self.program
-                    .awaits
-                    .get(&key(span))
-                    .cloned()
-                    .unwrap_or_default(),
-            ),
+            _ => (Kind::Await, quoted(&wait).unwrap_or_default()),
         };
+        if kind != Kind::Await {
+            self.rearranges();
+        }
         let awaited = self.value(*wait.base, Context::HOISTING);
         let slot = self.hidden(&name, span, Role::Future, Shape::Unknown);
         let label = self.label(&name, kind, span, text);
@@ -40,38 +35,17 @@ impl Lowerer<'_> {
 
     /// What to call the label of an await: the function that made the future, or its variable.
     fn name_of(&self, future: &Expr) -> String {
-        let name = match (bare(future), self.program.marker(bare(future)).as_deref()) {
-            (_, Some(Marker::Combinator(name))) => return snake(name),
-            (_, Some(Marker::Unknown(unknown))) => return snake(unknown.name()),
-            (Expr::MethodCall(call), _)
-                if lists("as_mut unwrap expect fuse", &call.method.to_string()) =>
-            {
-                return self.name_of(&call.receiver);
-            }
-            (Expr::MethodCall(call), _) => &call.method,
-            (Expr::Call(call), None) => {
-                let pins =
-                    matches!(&*call.func, Expr::Path(path) if last_name(&path.path) == "pin");
-                return self.name_of(call.args.first().filter(|_| pins).unwrap_or(&call.func));
-            }
-            (Expr::Path(path), _) => Use::of(future).map_or(last_name(&path.path), |found| {
-                &self.program[found.var].ident
-            }),
-            (
-                Expr::Field(syn::ExprField {
-                    member: syn::Member::Named(name),
-                    ..
-                }),
-                _,
-            ) => name,
-            (
-                Expr::Reference(syn::ExprReference { expr, .. })
-                | Expr::Try(syn::ExprTry { expr, .. }),
-                _,
-            ) => return self.name_of(expr),
-            _ => return "future".to_owned(),
+        let Some(name) = syntax::maker_of(future) else {
+            return "future".to_owned();
         };
-        snake(name)
+        let call = syntax::call(syntax::path(name.clone()), []);
+        match (Use::of_ident(name), self.program.marker(&call).as_deref()) {
+            (Some(mention), _) => snake(&self.program[mention.var].ident),
+            (_, Some(Marker::Combinator(name))) => snake(name),
+            (_, Some(Marker::Unknown(unknown))) => snake(unknown.name()),
+            (_, Some(_)) => "future".to_owned(),
+            (_, None) => snake(name),
+        }
     }
 
     /// Runs the macro as one step. Gives the code that takes its value, or the jump that it made.
@@ -96,6 +70,7 @@ impl Lowerer<'_> {
         self.program[slot].lends = context.hoists
             && !context.extends
             && matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_));
+        self.rearranges();
         if !unknown.statement {
             self.temporaries.push(slot);
         }
@@ -117,20 +92,21 @@ impl Lowerer<'_> {
         let Some(result) = result else {
             return parse_quote!(());
         };
-        let value = self.hidden("value", span, Role::Operand, Shape::Unknown);
-        let [result, bound, value] = [result, value, value].map(|var| self.program.mention(var));
-        let ended = self.program.names.import("Ended");
-        let mut arms = vec![syntax::arm(
-            parse_quote!(#ended::Value(#bound)),
-            None,
-            value,
-        )];
-        for (number, jump) in jumps.into_iter().enumerate() {
-            let number = proc_macro2::Literal::usize_unsuffixed(number);
-            arms.push(syntax::arm(parse_quote!(#ended::Jump(#number)), None, jump));
-        }
-        arms.push(syntax::arm(parse_quote!(_), None, self.program.never()));
-        syntax::choice(syntax::braced(result), arms)
+        let result = self.program.mention(result);
+        let outcome = Marker::Outcome(unknown.clone());
+        self.program
+            .mark(outcome, std::iter::once(result).chain(jumps))
+    }
+}
+
+/// The text that name resolution has noted on an await.
+fn quoted(wait: &syn::ExprAwait) -> Option<String> {
+    match &wait.attrs.first()?.meta.require_name_value().ok()?.value {
+        Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(text),
+            ..
+        }) => Some(text.value()),
+        _ => None,
     }
 }
 

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
         if !suspends && !context.hoists && !context.extends {
             return expr;
         }
-        if suspends && self.only_head_suspends(&expr) {
+        if suspends && self.only_head_suspends(&expr) && !self.is_select(&expr) {
             self.whole(&mut expr, context);
             return expr;
         }
@@ -117,7 +117,7 @@ impl Lowerer<'_> {
             let value = self.value(
                 take(operand),
                 Context {
-                    mingles: false,
+                    is_own_scope: false,
                     ..context.hoisting(waits)
                 },
             );
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
 
     /// Keeps an operand for the expression in `context`, if it `waits` for a later one.
     pub(super) fn keep(&mut self, value: Expr, waits: bool, context: Context) -> Expr {
-        if !context.mingles || self.can_wait(&value) && Use::of(&value).is_none() {
+        if !context.is_own_scope || self.can_wait(&value) && Use::of(&value).is_none() {
             return if waits { self.spill(value) } else { value };
         }
         let var = self.hidden(
@@ -136,6 +136,7 @@ impl Lowerer<'_> {
             Role::Temporary,
             Shape::of(self.program, &value),
         );
+        self.rearranges();
         self.temporaries.push(var);
         let temporary = self.program.mention(var);
         self.plain(syntax::assignment(temporary, value));
@@ -173,7 +174,7 @@ impl Lowerer<'_> {
                 let arm = syntax::arm(parse_quote!(#bound @ #name { .. }), None, value);
                 hold.args[1] = syntax::choice(self.as_value(take(&mut hold.args[1])), vec![arm]);
             }
-            if context.mingles {
+            if context.is_own_scope {
                 self.settle(base);
             }
         }
@@ -226,6 +227,7 @@ impl Lowerer<'_> {
     /// `let operand = value;`
     pub(super) fn operand(&mut self, value: Expr) -> Expr {
         let shape = Shape::of(self.program, &value);
+        self.rearranges();
         let var = self.hidden("operand", self.span_of(&value), Role::Operand, shape);
         self.send(value, Target::Let(var));
         self.program.mention(var)
@@ -243,11 +245,7 @@ impl Lowerer<'_> {
             (Expr::Call(call), _)
                 if matches!(call.args.first(), Some(Expr::Closure(_))) && call.args.len() == 1 =>
             {
-                let function = quote::ToTokens::to_token_stream(&call.func)
-                    .to_string()
-                    .replace(' ', "");
-                crate::syntax::lists("Box::new Arc::new Rc::new", &function)
-                    && self.can_wait(&call.args[0])
+                is_boxing(&call.func) && self.can_wait(&call.args[0])
             }
             (Expr::Closure(closure), _) => (query::mentions(value).into_iter())
                 .filter(|mention| self.program[mention.var].depth == 0)
@@ -263,10 +261,10 @@ impl Lowerer<'_> {
     }
 
     /// Keeps an operand's variable from being taken for a place, which would outlive its statement.
-    pub(super) fn as_value(&self, value: Expr) -> Expr {
+    pub(super) fn as_value(&mut self, value: Expr) -> Expr {
         match Use::of(&value).map(|mention| &self.program[mention.var]) {
             Some(variable) if variable.role == Role::Operand && !variable.shape.is_copy() => {
-                syntax::braced(value)
+                self.program.mark(crate::ir::marker::Marker::Moved, [value])
             }
             _ => value,
         }
@@ -286,13 +284,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn condition(&mut self, mut condition: Expr) -> Expr {
-        let mingles = self.suspends(&condition) && self.mingles(&mut condition);
+        let is_own_scope =
+            self.suspends(&condition) && self.has_operand_before_temporary(&mut condition);
         self.closed(|this| {
             this.value(
                 condition,
                 Context {
-                    hoists: mingles,
-                    mingles,
+                    hoists: is_own_scope,
+                    is_own_scope,
                     ..Context::default()
                 },
             )
@@ -302,10 +301,6 @@ impl Lowerer<'_> {
     /// A comparison borrows its operands, unless they are primitive.
     fn comparison(&mut self, binary: &mut syn::ExprBinary, context: Context) {
         let waits = self.suspends(&*binary.right);
-        if context.hoists || waits {
-            self.borrowed_briefly(&mut binary.left);
-            self.borrowed_briefly(&mut binary.right);
-        }
         let left = take(&mut binary.left);
         let context_of_left = context.hoisting(waits);
         *binary.left = if Shape::of(self.program, &left).is_copy() {
@@ -317,11 +312,9 @@ impl Lowerer<'_> {
                 self.settle(&mut left);
             }
             if waits && self.may_change(&left, &binary.right) {
-                let compared = self
-                    .program
-                    .helper("compared", [syntax::borrow(left, false)]);
-                let compared = self.operand(compared);
-                left = syntax::dereference(self.as_value(compared));
+                let side = self.program.helper("Left", [syntax::borrow(left, false)]);
+                let kept = self.operand(parse_quote!(#side.kept()));
+                left = syntax::dereference(self.as_value(kept));
             }
             left
         };
@@ -402,6 +395,15 @@ impl Lowerer<'_> {
             None => syntax::own_span(expr),
         }
     }
+}
+
+/// Whether it is `Box::new`, `Arc::new` or `Rc::new`.
+fn is_boxing(function: &Expr) -> bool {
+    let Expr::Path(function) = function else {
+        return false;
+    };
+    matches!(Vec::from_iter(&function.path.segments).as_slice(), [owner, new]
+        if new.ident == "new" && syntax::lists("Box Arc Rc", &owner.ident.to_string()))
 }
 
 fn is_constant_buffer(expr: &Expr) -> bool {

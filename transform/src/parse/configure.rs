@@ -10,7 +10,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, FnArg, ItemFn, Pat, Stmt};
 
 /// The two versions of the function, if it has a condition inside.
-pub fn split(arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> {
+pub fn split(krate: &syn::Path, arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> {
     let mut first = None;
     let mut with = function.clone();
     settle(&mut with, &mut |condition| {
@@ -22,8 +22,8 @@ pub fn split(arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> 
         (first.to_string() == condition.to_string()).then_some(false)
     });
     Some(quote! {
-        #[cfg(#first)] #[::unawait::suspend(#arguments)] #with
-        #[cfg(not(#first))] #[::unawait::suspend(#arguments)] #without
+        #[cfg(#first)] #[#krate::suspend(#arguments)] #with
+        #[cfg(not(#first))] #[#krate::suspend(#arguments)] #without
     })
 }
 

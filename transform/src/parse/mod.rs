@@ -22,6 +22,7 @@ pub struct Function {
     pub item: ItemFn,
     /// The arguments that the future owns, in the order in which it drops them if never polled.
     pub parameters: Vec<Parameter>,
+    /// Its items and macro statements are [numbered](syntax::numbered).
     pub body: syn::Block,
     pub output: Type,
     pub form: Form,
@@ -73,7 +74,13 @@ pub fn parse(item: TokenStream) -> syn::Result<ItemFn> {
 }
 
 impl Function {
-    pub fn new(item: ItemFn, options: &Options, names: &Names) -> syn::Result<Function> {
+    pub fn new(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
+        let mut function = Function::read(item, options, names)?;
+        syntax::numbered::number(&mut function.body);
+        Ok(function)
+    }
+
+    fn read(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
         if names.is_written("__tracing_attr_span") {
             let message =
                 "`#[instrument]` has already rewritten this function: put `#[suspend]` above it";
@@ -89,8 +96,9 @@ impl Function {
         };
         let output = match &item.sig.output {
             ReturnType::Default => parse_quote!(()),
-            ReturnType::Type(_, output) if output.to_token_stream().to_string() == "!" => {
-                parse_quote!(::unawait::machine::Never)
+            ReturnType::Type(_, output) if matches!(**output, Type::Never(_)) => {
+                let krate = &options.krate;
+                parse_quote!(#krate::machine::Never)
             }
             ReturnType::Type(_, output) => (**output).clone(),
         };
@@ -210,7 +218,7 @@ fn parameters_of(
     input: &mut FnArg,
     form: Form,
     is_instrumented: bool,
-    names: &Names,
+    names: &mut Names,
 ) -> syn::Result<Vec<Parameter>> {
     let plain = plain_parameter(input);
     let typed = match input {

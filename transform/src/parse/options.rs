@@ -3,11 +3,23 @@
 use proc_macro2::TokenStream;
 use syn::parse::Parser;
 
-#[derive(Default)]
 pub struct Options {
+    /// The path of the `unawait` crate.
+    pub krate: syn::Path,
     pub release_dead: bool,
     pub impl_future: bool,
     pub edition: Option<u16>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            krate: syn::parse_quote!(::unawait),
+            release_dead: false,
+            impl_future: false,
+            edition: None,
+        }
+    }
 }
 
 const EDITIONS: [u16; 3] = [2018, 2021, 2024];
@@ -20,6 +32,12 @@ impl Options {
                 options.release_dead = true;
             } else if argument.path.is_ident("impl_future") {
                 options.impl_future = true;
+            } else if argument.path.is_ident("crate") {
+                let value = argument.value()?;
+                options.krate = match value.parse::<Option<syn::LitStr>>()? {
+                    Some(quoted) => quoted.parse_with(syn::Path::parse_mod_style)?,
+                    None => value.call(syn::Path::parse_mod_style)?,
+                };
             } else if argument.path.is_ident("edition") {
                 let year = argument
                     .value()?
@@ -31,7 +49,7 @@ impl Options {
                     .edition
                     .ok_or_else(|| argument.error("unknown edition: write 2018, 2021 or 2024"))?;
             } else {
-                let message = "unknown argument: `#[suspend]` takes `release_dead`, `impl_future` and `edition = ..`";
+                let message = "unknown argument: `#[suspend]` takes `release_dead`, `impl_future`, `edition = ..` and `crate = ..`";
                 return Err(argument.error(message));
             }
             Ok(())

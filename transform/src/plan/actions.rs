@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::Mode;
-use super::analysis::Facts;
+use super::captures::Captures;
+use super::facts::Facts;
+use super::modes::Mode;
 use crate::flow::graph::{Event, Move};
-use crate::ir::{Use, Var};
+use crate::ir::usage::How;
+use crate::ir::{Use, Var, pattern};
 
 /// The drop flags that a variable can have for its parts.
 const FLAGS: usize = 64;
@@ -18,8 +20,6 @@ pub enum Action {
     Get,
     /// Lets rustc decide whether the method consumes it.
     LastCall,
-    /// A closure that is not `move` takes it, which rustc checks.
-    GuessedTake,
     /// Takes a part, at this site.
     Part(usize),
     /// Takes the bindings of a pattern out, at these sites.
@@ -45,55 +45,68 @@ pub struct Actions {
 }
 
 impl Facts<'_> {
-    pub(super) fn actions(&self, modes: &[Mode]) -> syn::Result<Actions> {
+    pub fn actions(&self, modes: &[Mode], captures: &Captures) -> syn::Result<Actions> {
         let mut actions = Actions::default();
         let mut by_use: Vec<(Use, Vec<usize>)> = Vec::new();
         let mut positions = HashMap::new();
-        for (index, site) in self
-            .graph
-            .sites
-            .iter()
-            .enumerate()
-            .filter(|(_, site)| modes[site.mention.var.0] == Mode::InPlace)
-        {
-            let position = *positions.entry(site.mention).or_insert(by_use.len());
-            by_use.resize(by_use.len().max(position + 1), (site.mention, Vec::new()));
-            by_use[position].1.push(index);
+        for (index, site) in self.graph.sites.iter().enumerate() {
+            if modes[site.mention.var.0] == Mode::InPlace && !captures.sites.contains(&index) {
+                let position = *positions.entry(site.mention).or_insert(by_use.len());
+                by_use.resize(by_use.len().max(position + 1), (site.mention, Vec::new()));
+                by_use[position].1.push(index);
+            }
         }
+        let mut flagged = captures.flagged();
         for (mention, sites) in by_use {
             let Some(action) = self.action(mention, &sites) else {
                 continue;
             };
-            let flagged = match &action {
-                Action::Part(site) => std::slice::from_ref(site),
-                Action::Extract(sites) => sites,
-                _ => &[],
-            };
-            for &site in flagged {
-                let count = actions.counts.entry(mention.var).or_default();
-                let earlier = self
-                    .moves
-                    .taken(self.graph.sites[site].node, mention.var)
-                    .collect();
-                actions.flags.insert(
-                    site,
-                    Flag {
-                        index: *count,
-                        earlier,
-                    },
-                );
-                *count += 1;
-                if *count > FLAGS {
-                    let cause = format!(
-                        "cannot follow more than {FLAGS} moves out of one variable: take it apart with one `let`"
-                    );
-                    return Err(self.refusal(mention, &cause));
+            match &action {
+                Action::Part(site) => flagged.push(*site),
+                Action::Extract(sites) => {
+                    self.check_guards(mention)?;
+                    flagged.extend(sites);
                 }
+                _ => {}
             }
             actions.of_use.insert(mention, action);
         }
+        flagged.sort_unstable();
+        for site in flagged {
+            let (mention, node) = (self.graph.sites[site].mention, self.graph.sites[site].node);
+            let count = actions.counts.entry(mention.var).or_default();
+            let earlier = self.moves.taken(node, mention.var).collect();
+            actions.flags.insert(
+                site,
+                Flag {
+                    index: *count,
+                    earlier,
+                },
+            );
+            *count += 1;
+            if *count > FLAGS {
+                let cause = format!(
+                    "cannot follow more than {FLAGS} moves out of one variable: take it apart with one `let`"
+                );
+                return Err(self.refusal(mention, &cause));
+            }
+        }
         self.refills(&mut actions)?;
         Ok(actions)
+    }
+
+    /// In `(Some(x), _) | (_, Some(x))` inside another pattern, a guard may reject the side that
+    /// matches first. A replay has no guard, and would forget the wrong `x`.
+    fn check_guards(&self, mention: Use) -> syn::Result<()> {
+        let Some(How::Matched { guarded, .. }) = self.usages.get(mention).map(|usage| &usage.how)
+        else {
+            return Ok(());
+        };
+        let mut alternatives = guarded.iter().flat_map(pattern::alternatives);
+        match alternatives.any(|pat| pattern::chooses_bindings(pat) && !pattern::moved_by(pat).is_empty()) {
+    true => Err(self.refusal(mention, "cannot tell which side of this `|` the guard accepts: give each side an arm of its own")),
+    false => Ok(()),
+  }
     }
 
     fn action(&self, mention: Use, sites: &[usize]) -> Option<Action> {
@@ -115,9 +128,9 @@ impl Facts<'_> {
             }
             _ if site.is_partial() => moving.then_some(Action::Part(sites[0]))?,
             Move::Receiver { .. } | Move::Begun { .. } => moving.then_some(Action::LastCall)?,
-            Move::GuessedCapture => moving.then_some(Action::GuessedTake)?,
             _ if moving => Action::Take,
-            _ => Action::Get,
+            // Anywhere else it stays a place, out of which rustc lets nothing move.
+            _ => self.usages.is_value(mention).then_some(Action::Get)?,
         })
     }
 

@@ -5,7 +5,8 @@ use std::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use super::analysis::Facts;
+use super::facts::Facts;
+use super::release::Release;
 use crate::flow::moves::Fact::{Empty, Full, Lent};
 use crate::ir::Shape;
 use crate::ir::{Role, Var, Variable};
@@ -19,12 +20,32 @@ pub struct Crossings {
     empty_set: FixedBitSet,
 }
 
-#[derive(Clone, Copy)]
 pub struct Crossing {
     pub var: Var,
     pub reason: Reason,
-    /// It is whole, is read again, and nothing may hold it mutably.
-    pub readable: bool,
+    /// It is read again, whatever else keeps it.
+    pub is_live: bool,
+    /// A variable that crosses too and may point into it.
+    pub holder: Option<Var>,
+    /// A snapshot has its value, if inspection may read that.
+    pub in_snapshot: bool,
+    /// What keeps inspection from reading it.
+    pub doubts: Vec<Doubt>,
+}
+
+/// What could not be ruled out about a variable at a label. Its type may settle the matter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// Something holds a `&mut` to it.
+    Lent,
+    /// A part of it has left.
+    Moved,
+    /// If it is a `&mut`, something has reborrowed it.
+    Reborrowed,
+    /// What it points into has gone or changed.
+    Stale,
+    /// The same, if this older variable is a `&mut`.
+    Behind(Var),
 }
 
 impl Crossings {
@@ -38,25 +59,45 @@ impl Crossings {
 }
 
 impl Facts<'_> {
-    /// Also notes in `in_place` the variables that cannot be moved to the stack and back here.
-    pub(super) fn crossings(
+    /// Also notes in `in_place` the variables that cannot be moved to the stack and back.
+    pub fn all_crossings(
         &self,
-        label: usize,
-        in_scope: &[Var],
-        released: &[Var],
+        released: &HashMap<usize, Vec<Release>>,
         in_place: &mut FixedBitSet,
-    ) -> Crossings {
-        let node = self.graph.labels[&label];
-        let named = self
-            .graph
-            .named_by_macro
-            .get(&label)
-            .map_or(&[][..], Vec::as_slice);
+    ) -> Vec<Crossings> {
+        let partial = released
+            .values()
+            .flatten()
+            .filter(|release| !release.is_whole);
+        in_place.extend(partial.map(|release| release.var.0));
+        let at = |label: usize| {
+            let released = released
+                .get(&label)
+                .into_iter()
+                .flatten()
+                .map(|release| release.var);
+            self.crossings(label, &Vec::from_iter(released), in_place)
+        };
+        (0..self.scopes.len()).map(at).collect()
+    }
+
+    fn crossings(&self, label: usize, released: &[Var], in_place: &mut FixedBitSet) -> Crossings {
+        let (node, in_scope, named) = (
+            self.graph.labels[&label],
+            &self.scopes[label],
+            self.named_at(label),
+        );
         let mut crossings = Crossings {
             kept_set: FixedBitSet::with_capacity(self.program.variables.len()),
             ..Crossings::default()
         };
-        let held = self.held_at(node, in_scope.iter().filter(|var| !released.contains(var)));
+        let holders = || {
+            in_scope
+                .iter()
+                .copied()
+                .filter(|var| !released.contains(var))
+        };
+        let held = self.held_at(node, holders());
         for &var in in_scope.iter().filter(|&&var| !self.runs_at(var, label)) {
             let variable = &self.program[var];
             let [full, empty, lent] = [Full, Empty, Lent]
@@ -81,18 +122,28 @@ impl Facts<'_> {
                     .push((var, if full { Absence::Dead } else { Absence::Empty }));
                 continue;
             };
+            let holds = |&holder: &Var| {
+                self.loans.held[holder.0].contains(var.0)
+                    && self.held_at(node, [holder]).contains(var.0)
+            };
             let is_in_use = || is_named || self.is_in_use(var, reason, label);
             crossings.kept.push(Crossing {
                 var,
                 reason,
-                readable: live && is_whole && (label == 0 || !is_in_use()),
+                is_live: live,
+                holder: held
+                    .contains(var.0)
+                    .then(|| holders().rfind(holds))
+                    .flatten(),
+                in_snapshot: live && is_whole && (label == 0 || !is_in_use()),
+                doubts: Vec::new(),
             });
             crossings.kept_set.insert(var.0);
         }
         crossings
     }
 
-    /// Whether inspection could meet a `&mut` to the variable, or follow it to what is gone.
+    /// Whether a snapshot leaves the value out. Users store snapshots, so this rule does not change.
     fn is_in_use(&self, var: Var, reason: Reason, label: usize) -> bool {
         let variable = &self.program[var];
         let may_change =
@@ -105,10 +156,7 @@ impl Facts<'_> {
             || self.may_dangle(var, label)
     }
 
-    /// Whether what the variable points into may be gone or changed.
-    ///
-    /// rustc sees to it that a live variable does not dangle, but to rustc it may be dead: its last
-    /// read may follow a call that never returns, or stand in a macro that drops its arguments.
+    /// Whether what the variable seems to point into may be gone or changed.
     fn may_dangle(&self, var: Var, label: usize) -> bool {
         let node = self.graph.labels[&label];
         let is_firm =
@@ -130,70 +178,6 @@ impl Facts<'_> {
         let variable = &self.program[var];
         matches!(variable.role, Role::Future | Role::Macro)
             && !variable.in_scope_at(label.wrapping_sub(1))
-    }
-
-    /// What those of `holders` that outlast the node may point into.
-    fn held_at<'v>(&self, node: usize, holders: impl Iterator<Item = &'v Var>) -> FixedBitSet {
-        let mut held = FixedBitSet::new();
-        for &holder in holders.filter(|holder| !self.loans.held[holder.0].is_empty()) {
-            if self.liveness.is_live(node, holder)
-                || self.moves.may_be(node, holder, Full) && !self.program[holder].is_quiet()
-            {
-                held.union_with(&self.loans.held[holder.0]);
-            }
-        }
-        held
-    }
-
-    /// Kotlin's rule: the dead variables to drop before each suspension point, youngest first.
-    pub(super) fn dead_variables(
-        &self,
-        scopes: &[Vec<Var>],
-        suspends: impl Fn(usize) -> bool,
-    ) -> HashMap<usize, Vec<Var>> {
-        let dead_at = |label: usize| {
-            let (node, mut held, mut dead) =
-                (self.graph.labels[&label], FixedBitSet::new(), Vec::new());
-            let named = self
-                .graph
-                .named_by_macro
-                .get(&label)
-                .map_or(&[][..], Vec::as_slice);
-            // A variable may be held by an older one, into which its loan was stored.
-            let live = scopes[label]
-                .iter()
-                .filter(|&&var| self.liveness.is_live(node, var) || !self.program[var].is_named());
-            held.union_with(&self.held_at(node, live));
-            for &var in scopes[label].iter().rev() {
-                let (variable, lent) = (&self.program[var], self.moves.may_be(node, var, Lent));
-                let is_dead = variable.is_named()
-                    && !self.liveness.is_live(node, var)
-                    && !named.contains(&var)
-                    && !held.contains(var.0);
-                // The source check cannot name a shadowed variable, to ask whether it is borrowed.
-                let is_exempt = variable.ident.to_string().starts_with('_')
-                    || lent && self.is_shadowed(var, &scopes[label]);
-                if !is_dead || is_exempt {
-                    held.union_with(&self.held_at(node, [var].iter()));
-                } else if self.moves.may_be(node, var, Full)
-                    && (lent && !variable.shape.is_reference() || !variable.is_quiet())
-                {
-                    dead.push(var);
-                }
-            }
-            (label, dead)
-        };
-        (0..scopes.len())
-            .filter(|&label| suspends(label))
-            .map(dead_at)
-            .collect()
-    }
-
-    pub(super) fn is_shadowed(&self, var: Var, in_scope: &[Var]) -> bool {
-        let younger = in_scope.iter().rev().take_while(|&&other| other != var);
-        younger
-            .map(|&other| &self.program[other])
-            .any(|other| other.is_named() && other.ident == self.program[var].ident)
     }
 }
 

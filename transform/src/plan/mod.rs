@@ -1,77 +1,166 @@
 //! The plan: every decision about the machine, and every refusal.
+//!
+//! [`Plan::of`] runs the passes. Nothing changes a plan afterwards, and printing one cannot fail.
 
 mod actions;
-mod analysis;
+mod captures;
+mod closures;
 mod crossing;
+mod facts;
+mod handover;
 mod modes;
 mod naming;
+mod proofs;
+mod release;
+mod returning;
+mod script;
+mod sight;
+mod why;
+
+use std::collections::{HashMap, HashSet};
 
 use quote::ToTokens;
 
 use crate::flow::graph::Graph;
 use crate::flow::liveness::Liveness;
-use crate::ir::Program;
 use crate::ir::names::Names;
-use crate::ir::tree::Label;
+use crate::ir::tree::{Block, Label, Lowered};
+use crate::ir::usage::Usages;
+use crate::ir::{Program, Var};
 use crate::lower::{self, arms, labels};
 use crate::parse::Function;
 use crate::parse::options::Options;
 use crate::resolve;
-pub use actions::Action;
-pub use analysis::{Analysis, Handed, Release};
-pub use crossing::{Absence, Crossing, Reason};
+pub use actions::{Action, Actions};
+pub use captures::{Captures, Closure, Way};
+pub use crossing::{Absence, Crossing, Crossings, Doubt, Reason};
+use facts::Facts;
+pub use handover::{Handing, Handover};
 pub use modes::Mode;
 pub use naming::Naming;
+pub use proofs::{Probe, Proofs};
+pub use release::Release;
+pub use returning::{Returning, variant_of};
+pub use script::{Reached, Script, Scripts};
 
-/// All that the passes make of one function. Code and views are both written from it.
+/// All that the passes make of one function. Code and views are both printed from it.
 pub struct Plan {
     pub function: Function,
+    /// The path of the `unawait` crate.
+    pub krate: syn::Path,
     pub program: Program,
-    /// The body's items that stand at the top of the function.
+    /// The body's items that stand at the top of the function, and their numbers in the body.
     pub items: Vec<syn::Item>,
+    pub hoisted: Vec<usize>,
+    /// The function with its awaits lifted, before it has its joins.
+    pub lifted: Lowered,
+    /// The same with every label in place.
+    pub labelled: Block,
     pub labels: Vec<Label>,
     pub arms: Vec<arms::Resumption>,
     pub graph: Graph,
-    pub analysis: Analysis,
+    pub usages: Usages,
+    /// The variables in scope at each label, oldest first.
+    pub scopes: Vec<Vec<Var>>,
+    /// By label.
+    pub crossings: Vec<Crossings>,
+    /// By variable.
+    pub modes: Vec<Mode>,
+    pub actions: Actions,
+    pub captures: Captures,
+    /// By the variable that holds the running macro.
+    pub handovers: HashMap<Var, Handover>,
+    /// The variables whose remains rustc drops, in a block that a macro or a closure has left.
+    pub heirs: HashSet<Var>,
+    /// What `release_dead` drops on the way to a label, youngest first.
+    pub released: HashMap<usize, Vec<Release>>,
+    pub returning: Returning,
+    pub proofs: Proofs,
+    pub scripts: Scripts,
+    pub naming: Naming,
 }
 
 impl Plan {
     pub fn of(item: syn::ItemFn, options: &Options, edition: u16) -> syn::Result<Plan> {
-        let names = Names::new(item.to_token_stream());
-        let function = Function::new(item, options, &names)?;
+        let mut names = Names::new(item.to_token_stream());
+        let function = Function::new(item, options, &mut names)?;
         let mut program = Program::new(names, edition, function.nameable_output());
-
         let mut resolved = resolve::resolve(&mut program, &function);
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
+        let hoisted = std::mem::take(&mut resolved.hoisted);
 
-        // Lowering needs to know which uses may move. Only the machine's graph makes guesses.
-        let guesses = program.guesses.len();
-        let source = Graph::of_source(&mut program, &resolved);
+        let source = Graph::of_source(&program, &resolved);
         let last_uses = Liveness::of(&source, program.variables.len()).last_uses(&source);
-        program.guesses.truncate(guesses);
-
-        let mut lowered = lower::lower(&mut program, &function, resolved, last_uses);
+        let lifted = lower::lower(&mut program, &function.item.sig.ident, resolved, last_uses);
         program.refusal()?;
-        labels::place_labels(&mut program, &mut lowered);
-        let arms = arms::cut_arms(&program, &lowered);
+        let (labelled, labels) = labels::place_labels(&mut program, &lifted);
+        let arms = arms::cut_arms(&program, &labelled, &labels);
 
-        let graph = Graph::of_machine(&mut program, &lowered);
-        let analysis = analysis::analyse(
-            &program,
-            &graph,
-            &lowered.labels,
-            &arms,
-            options.release_dead,
-        )?;
-        Ok(Plan {
+        let graph = Graph::of_machine(&program, &labelled);
+        let usages = Usages::of(&program, &labelled.statements);
+        let mut facts = Facts::of(&program, &graph, &usages, labels.len());
+        let released = match options.release_dead {
+            true => facts.release_dead(&labels),
+            false => HashMap::new(),
+        };
+        let closures = closures::outermost(&program, &labelled);
+        let mut in_place = facts.wanted_as_variables(&closures);
+        let mut crossings = facts.all_crossings(&released, &mut in_place);
+        let modes = facts.modes(&crossings, &arms, in_place);
+        let captures = facts.captures(&closures, &modes);
+        let actions = facts.actions(&modes, &captures)?;
+        let handovers = facts.handovers(&arms, &crossings, options.release_dead)?;
+        facts.note_doubts(&labelled, &arms, &modes, &mut crossings);
+
+        let heirs = handovers
+            .values()
+            .flat_map(|handover| handover.heirs.iter().copied());
+        let heirs = heirs.chain(captures.heirs()).collect();
+        let scopes = facts.scopes;
+        let mut plan = Plan {
+            returning: Returning::of(&program, &labelled),
+            krate: options.krate.clone(),
             function,
             program,
             items,
-            labels: lowered.labels,
+            hoisted,
+            lifted,
+            labelled,
+            labels,
             arms,
             graph,
-            analysis,
-        })
+            usages,
+            scopes,
+            crossings,
+            modes,
+            actions,
+            captures,
+            handovers,
+            heirs,
+            released,
+            proofs: Proofs::default(),
+            scripts: Scripts::default(),
+            naming: Naming::default(),
+        };
+        plan.scripts = Scripts::of(&plan);
+        plan.naming = Naming::of(&mut plan.program, &plan.modes);
+        plan.proofs = Proofs::of(&plan);
+        Ok(plan)
+    }
+
+    pub fn mode(&self, var: Var) -> Mode {
+        self.modes[var.0]
+    }
+
+    /// The variables that have a place on the heap, in the order in which Rust drops them.
+    pub fn promoted(&self) -> Vec<Var> {
+        let mut vars: Vec<Var> = self
+            .program
+            .vars()
+            .filter(|&var| self.mode(var) != Mode::Local)
+            .collect();
+        vars.sort_by_key(|&var| std::cmp::Reverse(self.program[var].age()));
+        vars
     }
 }

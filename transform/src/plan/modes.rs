@@ -2,8 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::analysis::Facts;
 use super::crossing::Crossings;
+use super::facts::Facts;
 use crate::flow::graph::Move;
 use crate::ir::Shape;
 use crate::ir::{Role, Var};
@@ -44,6 +44,16 @@ impl Facts<'_> {
                 .filter(|&&var| !arm.declared.contains(&var) && !crossings.keeps(var));
             in_place.extend(unknown.map(|var| var.0));
         }
+        // These two are mistakes in the source. In place, the machine does not repeat rustc's error.
+        let is_owned = |var: &Var| matches!(program[*var].shape, Shape::Owned(_));
+        let sites = self.graph.sites.iter().zip(&self.moving);
+        let used_after_move = sites.filter(|(site, moving)| {
+            !**moving && site.path.is_empty() && matches!(site.kind, Move::Value { .. })
+        });
+        let in_error = used_after_move
+            .map(|(site, _)| site.mention.var)
+            .chain(self.graph.returned.iter().copied());
+        in_place.extend(in_error.filter(is_owned).map(|var| var.0));
         for var in program.vars() {
             // A value that is reborrowed cannot be saved, and only its type tells whether it is.
             let may_reborrow = self.may_reborrow(var) && !self.can_be_copied(var, &crossings[0]);

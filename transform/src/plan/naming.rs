@@ -1,50 +1,65 @@
 //! The name of each variable in the machine. It is the user's, unless that would be ambiguous.
 
-use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use syn::Ident;
 use syn::ext::IdentExt;
 
+use super::modes::Mode;
 use crate::ir::{Program, Role, Var};
-use crate::plan::Mode;
-use crate::plan::Plan;
 
+#[derive(Default)]
 pub struct Naming {
     names: Vec<Ident>,
-    guards: RefCell<HashMap<Var, Ident>>,
+    guards: HashMap<Var, Ident>,
+    /// What an arm calls the output of its await, unless the source names that.
+    pub output: Option<Ident>,
 }
 
 impl Naming {
-    pub fn of(plan: &Plan) -> Naming {
-        let (program, names) = (&plan.program, &plan.program.names);
+    pub fn of(program: &mut Program, modes: &[Mode]) -> Naming {
         let mut chosen: Vec<Ident> = program
             .variables
             .iter()
             .map(|variable| variable.ident.clone())
             .collect();
         // An arm may have to save a variable that another hides, so promoted ones have unique names.
-        let is_unique =
-            |var: &Var| plan.analysis.modes[var.0] != Mode::Local || program[*var].seen_by_macro;
-        let (unique, local): (Vec<Var>, Vec<Var>) = program.vars().partition(is_unique);
-        let is_field_only = |var: &Var| matches!(program[*var].role, Role::Future | Role::Macro);
-        for &var in unique
+        let (unique, local): (Vec<Var>, Vec<Var>) = program
+            .vars()
+            .partition(|var| modes[var.0] != Mode::Local || program[*var].seen_by_macro);
+        let roles: Vec<Role> = program
+            .variables
+            .iter()
+            .map(|variable| variable.role)
+            .collect();
+        let is_field_only = |var: &Var| matches!(roles[var.0], Role::Future | Role::Macro);
+        // Stored snapshots have `output_2` for a promoted output in a function with a `select!`.
+        let mut output = (!program.choices.is_empty()).then(|| program.names.fresh("output"));
+        for (position, &var) in unique
             .iter()
             .chain(&local)
-            .filter(|var| !is_field_only(var))
+            .enumerate()
+            .filter(|(_, var)| !is_field_only(var))
         {
-            let name = program[var].ident.unraw().to_string();
-            let new = match program[var].role {
-                Role::Named if name == "self" => names.shared("this"),
-                Role::Named if is_unique(&var) => names.variable(&name),
-                Role::Named if program[var].depth > 0 || !names.is_taken(&name) => continue,
+            let (name, is_unique) = (
+                program[var].ident.unraw().to_string(),
+                position < unique.len(),
+            );
+            let (depth, names) = (program[var].depth, &mut program.names);
+            let new = match roles[var.0] {
+                Role::Named if name == "self" => names.word("this"),
+                Role::Named if is_unique => names.variable(&name),
+                Role::Named if depth > 0 || !names.is_taken(&name) => continue,
                 Role::Argument => continue,
                 // An arm has only one of these.
-                Role::Operand if name == "output" && !is_unique(&var) => names.shared("output"),
+                Role::Operand if name == "output" && !is_unique => {
+                    output.get_or_insert_with(|| names.fresh("output")).clone()
+                }
                 _ => names.fresh(&name),
             };
-            chosen[var.0] = Ident::new(&new.to_string(), program[var].ident.span());
+            chosen[var.0] = new;
+            chosen[var.0].set_span(program[var].ident.span());
         }
         let mut fields: HashSet<String> = unique
             .iter()
@@ -63,9 +78,20 @@ impl Naming {
             }
             chosen[var.0] = Ident::new(&name, Span::call_site());
         }
+        output.get_or_insert_with(|| program.names.fresh("output"));
+        let mut guard = |var: Var| {
+            (
+                var,
+                program
+                    .names
+                    .fresh(&format!("{}_scope", chosen[var.0].unraw())),
+            )
+        };
+        let guards = unique.iter().map(|&var| guard(var)).collect();
         Naming {
             names: chosen,
-            guards: RefCell::default(),
+            guards,
+            output,
         }
     }
 
@@ -96,16 +122,7 @@ impl Naming {
     }
 
     /// The name of the value that drops a variable of the frame when its scope ends.
-    pub fn guard(&self, program: &Program, var: Var) -> Ident {
-        let fresh = || {
-            program
-                .names
-                .fresh(&format!("{}_scope", self.local(var).unraw()))
-        };
-        self.guards
-            .borrow_mut()
-            .entry(var)
-            .or_insert_with(fresh)
-            .clone()
+    pub fn guard(&self, var: Var) -> &Ident {
+        &self.guards[&var]
     }
 }

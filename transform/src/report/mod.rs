@@ -1,59 +1,65 @@
-//! Describes a plan in the terms of [`crate::model`].
+//! Describes a plan in the terms of [`model`].
 
+mod exits;
 pub mod model;
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 
 use crate::ir::Var;
-use crate::plan::Naming;
 use crate::plan::Plan;
 use model::{Kept, Left, Machine, State, Variable};
 
-pub fn machine(plan: &Plan, naming: &Naming, code: TokenStream) -> Machine {
-    let program = &plan.program;
-    let variable = |var: Var| Variable {
-        name: naming.shown(program, var),
-        temporary: !program[var].is_named(),
-        span: program[var].ident.span(),
-        written_type: program[var].written_type.clone(),
-        origin: program[var].origin.clone(),
-    };
-    let states = plan
-        .labels
-        .iter()
-        .zip(&plan.arms)
-        .zip(&plan.analysis.crossings)
-        .map(|((label, arm), crossings)| {
-            let left = crossings
-                .left
-                .iter()
-                .filter(|(var, _)| program[*var].is_named());
-            State {
-                label: label.name.clone(),
-                kind: label.kind.clone(),
-                span: label.span,
-                kept: crossings
-                    .kept
-                    .iter()
-                    .map(|kept| Kept {
-                        variable: variable(kept.var),
-                        reason: kept.reason,
-                    })
-                    .collect(),
-                left: left
-                    .map(|&(var, absence)| Left {
-                        variable: variable(var),
-                        absence,
-                    })
-                    .collect(),
-                next: arm.next.iter().copied().collect(),
-                returns: arm.returns(program),
-            }
-        });
+pub fn machine(plan: &Plan, code: TokenStream) -> Machine {
     Machine {
         name: plan.function.item.sig.ident.unraw().to_string(),
-        states: states.collect(),
+        states: (0..plan.labels.len())
+            .map(|label| state(plan, label))
+            .collect(),
         code,
+    }
+}
+
+fn state(plan: &Plan, index: usize) -> State {
+    let (label, crossings, exits) = (
+        &plan.labels[index],
+        &plan.crossings[index],
+        exits::exits(plan, index),
+    );
+    let whys = plan.whys(index, &Vec::from_iter(&crossings.kept));
+    let kept = crossings.kept.iter().zip(whys).map(|(kept, why)| Kept {
+        variable: variable(plan, kept.var),
+        reason: kept.reason,
+        why: plan.sentence(why),
+    });
+    let left = crossings
+        .left
+        .iter()
+        .filter(|(var, _)| plan.program[*var].is_named());
+    State {
+        label: label.name.clone(),
+        kind: label.kind.clone(),
+        span: label.span,
+        kept: kept.collect(),
+        left: left
+            .map(|&(var, absence)| Left {
+                variable: variable(plan, var),
+                absence,
+            })
+            .collect(),
+        next: plan.arms[index].next.iter().copied().collect(),
+        returns: exits.iter().any(|exit| exit.to.is_none()),
+        exits,
+    }
+}
+
+fn variable(plan: &Plan, var: Var) -> Variable {
+    let variable = &plan.program[var];
+    Variable {
+        name: plan.naming.shown(&plan.program, var),
+        temporary: !variable.is_named(),
+        span: variable.ident.span(),
+        written_type: variable.written_type.clone(),
+        origin: variable.origin.clone(),
     }
 }

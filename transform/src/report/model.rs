@@ -36,6 +36,18 @@ pub struct State {
     pub next: Vec<usize>,
     /// Whether the arm can return from the function.
     pub returns: bool,
+    /// The arm's ways out, in the order of the source. `Suspended` is not among them.
+    pub exits: Vec<Exit>,
+}
+
+/// A way out of an arm.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exit {
+    /// The state that it goes on to, or `None` if it returns from the function.
+    pub to: Option<usize>,
+    /// The branches that lead to it, outermost first: `true`, `false`, a pattern, or `Err` for a `?`.
+    pub branches: Vec<String>,
 }
 
 /// A variable of the function, or a value that the source gives no name.
@@ -62,6 +74,8 @@ pub struct Kept {
     pub variable: Variable,
     /// Why it crosses.
     pub reason: Reason,
+    /// What is known of that, for a person to read, such as "read again at line 7".
+    pub why: String,
 }
 
 /// A variable that is in scope at a label and does not cross it.

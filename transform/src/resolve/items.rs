@@ -4,12 +4,19 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::{Ident, Item, Stmt};
 
 use super::Resolver;
+use crate::ir::Guess;
 use crate::ir::marker::Definition;
 use crate::ir::query;
 use crate::syntax::each_ident;
+use crate::syntax::numbered::take_number;
+use crate::syntax::tokens::without_metavariables;
 
 pub fn has_items(block: &syn::Block) -> bool {
-    block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_)))
+    let is_item = |stmt: &Stmt| match stmt {
+        Stmt::Macro(call) => crate::syntax::last_name(&call.mac.path) == "thread_local",
+        other => matches!(other, Stmt::Item(_)),
+    };
+    block.stmts.iter().any(is_item)
 }
 
 /// How often `tokens` have this name.
@@ -36,45 +43,63 @@ fn count_but_members(tokens: TokenStream, name: &Ident) -> usize {
 }
 
 impl Resolver<'_> {
-    /// Takes a `macro_rules!` out of the body, and gives back any other item.
-    pub(super) fn item(&mut self, item: Item) -> Option<Item> {
-        let Item::Macro(
+    /// Notes a `macro_rules!`. Gives back the item, unless it has moved to the top.
+    pub(super) fn item(&mut self, item: Item) -> Option<Stmt> {
+        let (stmt, mut plain) = (Stmt::Item(item.clone()), Stmt::Item(item));
+        let number = take_number(&mut plain);
+        let Stmt::Item(Item::Macro(
             definition @ syn::ItemMacro {
                 ident: Some(name), ..
             },
-        ) = &item
+        )) = &plain
         else {
-            return Some(item);
+            return Some(stmt);
         };
         let redefined = self.local_macros.contains(name);
         self.local_macros.push(name.clone());
-        let sees = self.named_in(definition.mac.tokens.clone());
+        let sees = self.named_in(without_metavariables(definition.mac.tokens.clone()));
         if self.blocks == 1 && sees.is_empty() && !redefined {
-            self.items.push(item);
-        } else {
-            // Its names mean the variables at its definition, so each call brings a copy along.
-            sees.iter()
-                .for_each(|&var| self.program[var].seen_by_macro = true);
-            let item = definition.clone();
-            self.definitions.push(Definition { item, sees });
+            self.items.push(Item::Macro(definition.clone()));
+            self.hoisted.extend(number);
+            return None;
         }
-        None
+        // Its names mean the variables at its definition, so each call brings a copy along.
+        sees.iter()
+            .for_each(|&var| self.program[var].seen_by_macro = true);
+        let item = definition.clone();
+        self.definitions.push(Definition { item, sees });
+        Some(plain)
+    }
+
+    /// A macro outside an inner block might name what that block's items hide once they have moved.
+    pub(super) fn check_inner_items(&mut self) {
+        let inner = self.inner_items.iter();
+        let exposed = inner.filter(|(_, inside)| *inside < self.unknown_macros);
+        (self.program.guesses).extend(exposed.map(|(name, _)| Guess::HidesNothing(name.clone())));
     }
 
     /// Moves the items of a resolved block to the top of the function, if the block is to be cut.
-    pub(super) fn hoist_items(&mut self, block: &mut syn::Block, source: TokenStream) {
+    ///
+    /// A `macro_rules!` stays there for the check alone. The block has `macros` unknown calls.
+    pub(super) fn hoist_items(
+        &mut self,
+        block: &mut syn::Block,
+        source: TokenStream,
+        macros: usize,
+    ) {
         let outermost = self.blocks == 0;
-        if !outermost && (self.depth > 0 || !query::suspends(self.program, block)) {
-            return;
-        }
-        for stmt in std::mem::take(&mut block.stmts) {
+        let suspends = self.depth == 0 && query::suspends(self.program, block);
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            let number = take_number(&mut stmt);
             match stmt {
-                Stmt::Item(item) if outermost || !matches!(item, Item::Use(_)) => {
-                    let uses = |tokens: &TokenStream, name: &Ident| {
-                        count_but_members(tokens.clone(), name)
-                    };
-                    let clash = name_of(&item).filter(|name| {
-                        !outermost && uses(&self.source, name) > uses(&source, name)
+                Stmt::Item(Item::Macro(syn::ItemMacro { ident: Some(_), .. })) => {
+                    block.stmts.extend(suspends.then_some(stmt));
+                }
+                Stmt::Item(item) if outermost || suspends && !matches!(item, Item::Use(_)) => {
+                    let name = name_of(&item).filter(|_| !outermost);
+                    let clash = name.filter(|name| {
+                        count_but_members(self.source.clone(), name)
+                            > count_but_members(source.clone(), name)
                     });
                     // Like a `use`, these can be repeated in each arm.
                     if clash.is_some() && matches!(item, Item::Const(_) | Item::Type(_)) {
@@ -88,6 +113,9 @@ impl Resolver<'_> {
                         );
                         self.program.refuse(name.span(), message);
                     }
+                    self.inner_items
+                        .extend(name.map(|name| (name.clone(), macros)));
+                    self.hoisted.extend(number);
                     self.items.push(item);
                 }
                 stmt => block.stmts.push(stmt),

@@ -15,7 +15,10 @@ pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> s
     while input.peek(Ident) && input.peek2(Token![:]) && !input.peek2(Token![::]) {
         let (name, colon): (Ident, Token![:]) = (input.parse()?, input.parse()?);
         template.tokens(quote!(#name #colon));
-        template.value(input.parse()?);
+        match name == "parent" {
+            true => template.value(input.parse()?),
+            false => option(template, input.parse()?),
+        }
         template.comma(input)?;
     }
     let has_level = matches!(macro_name, "log" | "event" | "span");
@@ -23,7 +26,7 @@ pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> s
         let leading: Expr = input.parse()?;
         match leading {
             Expr::Lit(_) => template.tokens(&leading),
-            _ => template.value(leading),
+            _ => option(template, leading),
         }
         template.formats |= macro_name.ends_with("span");
         template.comma(input)?;
@@ -36,6 +39,15 @@ pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> s
         template.comma(input)?;
     }
     Ok(())
+}
+
+/// A level or a target is `Copy`, and a logger is borrowed, so none of them is moved.
+fn option(template: &mut Template, value: Expr) {
+    match syntax::bare(&value) {
+        Expr::Field(_) => template.borrowed(value),
+        _ if syntax::ident_of(&value).is_some() => template.borrowed(value),
+        _ => template.value(value),
+    }
 }
 
 /// `name = value`, or `name` alone, where a value may have a `%` or a `?` in front.

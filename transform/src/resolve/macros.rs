@@ -5,13 +5,15 @@
 
 use std::collections::VecDeque;
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Pat, Stmt, Token, parse_quote};
 
 use super::format::Template;
-use super::{Resolver, logging};
+use super::{Resolver, json, logging};
+use crate::ir::Guess;
 use crate::ir::Shape;
 use crate::ir::marker::{Family, INERT_MACROS, Known, Marker, Piece};
 use crate::syntax::lists;
@@ -29,27 +31,29 @@ impl Resolver<'_> {
     /// Replaces a statement that is a macro. It may put statements in front of the `rest` instead.
     pub(super) fn statement_macro(
         &mut self,
-        stmt: Stmt,
+        mut stmt: Stmt,
         rest: &mut VecDeque<Stmt>,
     ) -> Option<Stmt> {
-        let Stmt::Macro(syn::StmtMacro {
-            mac: call,
-            semi_token,
-            ..
-        }) = stmt
-        else {
+        let Stmt::Macro(written) = &stmt else {
             return Some(stmt);
         };
+        let syn::StmtMacro {
+            mac: call,
+            semi_token,
+            attrs,
+        } = written.clone();
+        let number = syntax::numbered::take_number(&mut stmt);
         if semi_token.is_none() && rest.is_empty() {
             return Some(Stmt::Expr(self.expression_macro(&call), None));
         }
         let name = self.well_known_name(&call);
         if name == "thread_local" {
-            return Some(Stmt::Item(parse_quote!(#call #semi_token)));
+            return Some(Stmt::Item(parse_quote!(#(#attrs)* #call #semi_token)));
         }
         if lists("pin pin_mut", &name)
             && let Ok(pinned) = pinning.parse2(call.tokens.clone())
         {
+            self.guess_pins(&call, true);
             pinned
                 .into_iter()
                 .rev()
@@ -62,9 +66,27 @@ impl Resolver<'_> {
         } else {
             self.known_macro(&call)
         };
+        if known.is_some() && lists(LOGS, &name) && self.depth == 0 {
+            let awaits = |part: &Expr| matches!(part, Expr::Await(_) | Expr::Macro(_));
+            let goes_on = |stmt: &Stmt| {
+                matches!(stmt, Stmt::Macro(_)) || crate::ir::query::contains(stmt, awaits)
+            };
+            let number = number.filter(|_| rest.iter().any(goes_on));
+            self.program.guesses.extend(number.map(Guess::LogLine));
+        }
         Some(syntax::statement(
             known.unwrap_or_else(|| self.unknown_macro(&call, Some(rest))),
         ))
+    }
+
+    fn guess_pins(&mut self, call: &syn::Macro, is_statement: bool) {
+        let guess = |name: &Ident| Guess::Pins {
+            name: name.clone(),
+            is_statement,
+        };
+        self.program
+            .guesses
+            .extend(call.path.get_ident().map(guess));
     }
 
     /// The macro's name, or nothing if it is the user's own.
@@ -77,7 +99,7 @@ impl Resolver<'_> {
     fn known_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let name = self.well_known_name(call);
         let parse = |input: ParseStream| match name.as_str() {
-            "matches" => matches(input),
+            "matches" => matches(call, input),
             "addr_of" => input
                 .parse()
                 .map(|place: Expr| parse_quote!(&raw const #place)),
@@ -145,7 +167,25 @@ impl Resolver<'_> {
                 result = self.vector(&mut template, input)?;
                 Family::Open
             }
+            "json" => {
+                let is_object = input.peek(syn::token::Brace);
+                json::value(&mut template, input)?;
+                // It turns each value into JSON before it evaluates the next.
+                if template
+                    .arguments
+                    .iter()
+                    .any(|value| self.may_suspend(value))
+                {
+                    return Err(input.error("a value suspends"));
+                }
+                if is_object {
+                    Family::Closed
+                } else {
+                    Family::Open
+                }
+            }
             "pin" => {
+                self.guess_pins(call, false);
                 let mut moved = syntax::braces(vec![Stmt::Expr(input.parse()?, None)]);
                 moved.brace_token = syn::token::Brace(
                     moved
@@ -198,6 +238,7 @@ impl Resolver<'_> {
             pieces,
             family,
             lazy_from,
+            lifted: 0,
             result,
             shows_address,
         };
@@ -206,7 +247,7 @@ impl Resolver<'_> {
 
     /// Whether code that is not resolved yet holds an await or an unknown macro.
     pub(super) fn may_suspend(&mut self, expr: &Expr) -> bool {
-        let harmless = "format format_args matches vec";
+        let harmless = "format format_args json matches vec";
         self.depth == 0
             && crate::ir::query::contains(expr, |inner| match inner {
                 Expr::Await(_) => true,
@@ -252,25 +293,24 @@ impl Resolver<'_> {
         let has_message = template.comma(input)?;
         let text = format!("assertion failed: {}", as_written(call, &condition));
         let always = last_name(&call.path) == "assert";
-        if always && self.may_suspend(&condition) {
-            let message: proc_macro2::TokenStream = input.parse()?;
-            let message = if has_message {
-                message
-            } else {
-                quote!("{}", #text)
-            };
+        if always
+            && has_message
+            && self.may_suspend(&condition)
+            && input.fork().parse::<TokenStream>().is_ok_and(awaits)
+        {
+            let message: TokenStream = input.parse()?;
             let panic = quote::quote_spanned!(call.bang_token.span=> ::core::panic!(#message));
             return Ok(parse_quote!(if !(#condition) { #panic }));
         }
         if !has_message {
-            let original = condition.to_token_stream().to_string();
+            let original = condition.to_token_stream();
             template.pieces.push(Piece::Message { original, text });
         }
         template.format(input, !self.program.edition.captures_whole())?;
         self.known(
             call,
             template,
-            Family::Closed,
+            Family::Assert,
             usize::from(always),
             Shape::Scalar,
         )
@@ -299,7 +339,7 @@ impl Resolver<'_> {
     }
 }
 
-fn matches(input: ParseStream) -> syn::Result<Expr> {
+fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
     let scrutinee: Expr = input.parse()?;
     input.parse::<Token![,]>()?;
     let pat = Pat::parse_multi_with_leading_vert(input)?;
@@ -310,6 +350,7 @@ fn matches(input: ParseStream) -> syn::Result<Expr> {
     input.parse::<Option<Token![,]>>()?;
     let mut choice: syn::ExprMatch = parse_quote!(match () { #pat #guard => true, _ => false });
     *choice.expr = scrutinee;
+    crate::ir::marker::written_as(&mut choice, call);
     Ok(Expr::Match(choice))
 }
 
@@ -350,4 +391,11 @@ fn as_written(call: &syn::Macro, argument: &Expr) -> String {
     } else {
         syntax::text::spaced(argument.to_token_stream(), usize::MAX)
     }
+}
+
+/// Whether the tokens have an await, or a macro that might.
+fn awaits(tokens: TokenStream) -> bool {
+    let mut found = syntax::tokens::calls_a_macro(tokens.clone());
+    syntax::each_ident(tokens, &mut |word| found |= word == "await");
+    found
 }

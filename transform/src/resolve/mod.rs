@@ -5,6 +5,7 @@
 mod assign;
 mod format;
 mod items;
+mod json;
 mod logging;
 mod macros;
 mod scopes;
@@ -18,7 +19,7 @@ use syn::{Expr, Pat, Stmt};
 
 use crate::ir::Shape;
 use crate::ir::marker::{Definition, Exit};
-use crate::ir::{Guess, Program, Role, Var, key};
+use crate::ir::{Guess, Program, Role, Var};
 use crate::ir::{pattern, query};
 use crate::parse::Function;
 use crate::syntax;
@@ -30,6 +31,8 @@ pub struct Resolved {
     pub body: syn::Block,
     /// The items that move to the top of the function, since no one arm can have them.
     pub items: Vec<syn::Item>,
+    /// Their numbers in the body.
+    pub hoisted: Vec<usize>,
 }
 
 pub struct Parameter {
@@ -50,6 +53,9 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
         definitions: Vec::new(),
         local_macros: Vec::new(),
         items: Vec::new(),
+        hoisted: Vec::new(),
+        inner_items: Vec::new(),
+        unknown_macros: 0,
     };
     let parameters = function
         .parameters
@@ -58,11 +64,13 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
     let parameters = parameters.collect();
     let mut body = function.body.clone();
     resolver.visit_block_mut(&mut body);
-    let items = resolver.items;
+    resolver.check_inner_items();
+    let Resolver { items, hoisted, .. } = resolver;
     Resolved {
         parameters,
         body,
         items,
+        hoisted,
     }
 }
 
@@ -82,6 +90,11 @@ struct Resolver<'a> {
     /// The names of the function's own macros, which mean what the user says.
     local_macros: Vec<syn::Ident>,
     items: Vec<syn::Item>,
+    hoisted: Vec<usize>,
+    /// The names of the items that come from inner blocks, each with how many unknown macros that
+    /// block has.
+    inner_items: Vec<(syn::Ident, usize)>,
+    unknown_macros: usize,
 }
 
 impl Resolver<'_> {
@@ -180,7 +193,7 @@ impl Resolver<'_> {
     /// Resolves a value that a pattern will bind, and gives its shape and its source.
     fn matched(&mut self, value: &mut Expr) -> (Shape, Option<TokenStream>) {
         let is_construct = !syntax::branches_mut(value).is_empty();
-        let origin = (!is_construct).then(|| value.to_token_stream());
+        let origin = (!is_construct).then(|| syntax::numbered::unnumbered(value));
         self.visit_expr_mut(value);
         (Shape::of(self.program, value), origin)
     }
@@ -224,12 +237,13 @@ impl Resolver<'_> {
 impl VisitMut for Resolver<'_> {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         let source = items::has_items(block).then(|| block.to_token_stream());
+        let macros_before = self.unknown_macros;
         self.blocks += 1;
         self.scoped(|this| {
             let mut rest = std::collections::VecDeque::from(std::mem::take(&mut block.stmts));
             while let Some(stmt) = rest.pop_front() {
                 match this.statement_macro(stmt, &mut rest) {
-                    Some(Stmt::Item(item)) => block.stmts.extend(this.item(item).map(Stmt::Item)),
+                    Some(Stmt::Item(item)) => block.stmts.extend(this.item(item)),
                     Some(mut stmt) => {
                         this.visit_stmt_mut(&mut stmt);
                         let declared = this.declared_by_macro(&stmt);
@@ -242,7 +256,7 @@ impl VisitMut for Resolver<'_> {
         });
         self.blocks -= 1;
         if let Some(source) = source {
-            self.hoist_items(block, source);
+            self.hoist_items(block, source, self.unknown_macros - macros_before);
         }
     }
 
@@ -269,7 +283,15 @@ impl VisitMut for Resolver<'_> {
             Expr::Path(path) => {
                 if let (None, Some(ident)) = (&path.qself, path.path.get_ident()) {
                     match self.scopes.find(ident) {
-                        Some(var) => path.path = self.program.mention_at(var, ident.span()).into(),
+                        Some(var) => {
+                            let mention = ident.span();
+                            if !scopes::is_exact(&self.program[var].ident, ident) {
+                                self.program
+                                    .guesses
+                                    .push(Guess::SameVariable { var, mention });
+                            }
+                            path.path = self.program.mention_at(var, mention).into();
+                        }
                         None => self.program.names.note_free(ident),
                     }
                 }
@@ -332,9 +354,11 @@ impl VisitMut for Resolver<'_> {
                     this.loop_body(&repeat.label, false, &mut repeat.body);
                 });
             }
-            Expr::Await(wait) => {
-                let text = syntax::text::short(wait.to_token_stream());
-                self.program.awaits.insert(key(wait.await_token.span), text);
+            Expr::Await(wait) if self.depth == 0 => {
+                // The label's doc comment quotes the await as it was written.
+                let operand = syntax::numbered::unnumbered(&wait.base);
+                let text = syntax::text::short(quote::quote!(#operand.await));
+                wait.attrs = vec![syn::parse_quote!(#[doc = #text])];
                 self.visit_expr_mut(&mut wait.base);
             }
             Expr::Const(_) => {}

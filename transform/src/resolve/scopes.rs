@@ -37,7 +37,7 @@ impl Scopes {
     /// The variable that `ident` means.
     ///
     /// Two contexts can differ and still resolve alike, as after another attribute macro. So a
-    /// name is enough where no context matches; the mention keeps its own span for rustc to check.
+    /// name is enough where no context matches; see [`is_exact`].
     pub fn find(&self, ident: &Ident) -> Option<Var> {
         match self.by_name.get(&ident.unraw().to_string())?.as_slice() {
             [] => None,
@@ -57,4 +57,9 @@ impl Scopes {
 fn context(ident: &Ident) -> String {
     let text = format!("{:?}", ident.span());
     text.split("bytes").next().unwrap_or_default().to_owned()
+}
+
+/// Whether the two names were written by the same macro expansion, or by none.
+pub fn is_exact(variable: &Ident, mention: &Ident) -> bool {
+    context(variable) == context(mention)
 }

@@ -4,8 +4,10 @@
 //! point. A `select!` only reports there which branch won: its handlers become a `match`, so that
 //! their awaits, `return`, `?`, `break` and `continue` are ordinary code.
 
+use crate::ir::Choice;
+use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::visit_mut::{self, VisitMut};
@@ -56,14 +58,19 @@ impl Resolver<'_> {
             .map(|branch| branch.head.as_ref().ok()?.2.clone())
             .map(|condition| Some(template.argument(condition?)))
             .collect();
-        let (count, won) = (branches.len(), self.program.names.shared("output"));
+        let (won, name) = (
+            self.program.names.word("won"),
+            self.program.names.fresh("Select"),
+        );
+        let (mut variants, mut may_fail) = (Vec::new(), false);
         let mut arms = Vec::new();
-        for (index, (Branch { head, handler }, condition)) in
-            branches.into_iter().zip(conditions).enumerate()
-        {
+        for (Branch { head, handler }, condition) in branches.into_iter().zip(conditions) {
+            let variant = variant_for(&head, &variants);
+            variants.push((variant.clone(), head.is_ok()));
             let (output, pat) = match head {
                 Ok((pat, future, _)) => {
                     let test = self.without_bindings(pat.clone());
+                    may_fail |= !always_matches(&test);
                     template.tokens(if matches!(test, Pat::Wild(_)) {
                         quote!(#won =)
                     } else {
@@ -74,23 +81,27 @@ impl Resolver<'_> {
                         template.tokens(quote!(, if));
                         template.pieces.push(Piece::Value(condition));
                     }
-                    (quote!(#won), pat.to_token_stream())
+                    (quote!((#won)), quote!((#pat)))
                 }
                 Err(word) => {
                     template.tokens(word);
-                    (quote!(()), quote!(()))
+                    (quote!(), quote!())
                 }
             };
-            let (output, pat) = (
-                self.program.nth(index, count, output),
-                self.program.nth(index, count, pat),
-            );
-            template.tokens(quote!(=> #output,));
-            arms.push(quote!(#pat => #handler,));
+            template.tokens(quote!(=> #name::#variant #output,));
+            arms.push(quote!(#name::#variant #pat => #handler,));
         }
-        let (winner, never) = (self.combinator(call, template)?, self.program.never());
+        let winner = self.combinator(call, template)?;
+        let span = last_name(&call.path).span();
+        self.program.choices.push(Choice {
+            name,
+            span,
+            variants,
+        });
+        // `select!` has tested the pattern already.
+        let never = may_fail.then(|| self.program.never()).into_iter();
         let keyword = Token![match](last_name(&call.path).span());
-        Ok(parse_quote!(#keyword #winner { #(#arms)* _ => #never }))
+        Ok(parse_quote!(#keyword #winner { #(#arms)* #(_ => #never)* }))
     }
 
     /// futures' `select!` borrows a future that is a variable, where tokio's moves it.
@@ -195,4 +206,27 @@ fn branch(input: ParseStream) -> syn::Result<Branch> {
     let handler = Expr::parse_with_earlier_boundary_rule(input)?;
     input.parse::<Option<Token![,]>>()?;
     Ok(Branch { head, handler })
+}
+
+fn always_matches(test: &Pat) -> bool {
+    match test {
+        Pat::Tuple(tuple) => tuple.elems.iter().all(always_matches),
+        test => matches!(test, Pat::Wild(_)),
+    }
+}
+
+/// A variant that is named after the branch's future, and unlike the `others`.
+fn variant_for(head: &Result<(Pat, Expr, Option<Expr>), Ident>, others: &[(Ident, bool)]) -> Ident {
+    let name = match head {
+        Ok((_, future, _)) => syntax::maker_of(future),
+        Err(word) => Some(word),
+    };
+    let stem = name.map(|name| name.unraw().to_string().to_upper_camel_case());
+    let stem = stem.filter(|stem| stem.starts_with(char::is_uppercase) && stem != "Self");
+    let stem = stem.as_deref().unwrap_or("Branch");
+    let mut candidates = [stem.to_owned()]
+        .into_iter()
+        .chain((2..).map(|n| format!("{stem}{n}")));
+    let name = candidates.find(|name| others.iter().all(|(other, _)| other != name));
+    quote::format_ident!("{}", name.expect("there is no end of candidates"))
 }

@@ -22,7 +22,8 @@ impl Resolver<'_> {
     ) -> Expr {
         let definitions = self.definitions_for(call);
         // Its expansion may name a type of the user's, which ours must not hide.
-        self.program.names.reserve(["Frame", "Label"]);
+        self.program.names.reserve(&["Frame", "Label", "Wait"]);
+        self.unknown_macros += 1;
         let mut named = self.named_in(call.tokens.clone());
         named.extend(definitions.iter().flat_map(|definition| &definition.sees));
         named.sort();
@@ -53,12 +54,13 @@ impl Resolver<'_> {
             declares,
             definitions,
             loops,
+            quotes_self: self.depth == 0 && quotes_self(call),
         };
         self.program.mark(Marker::Unknown(unknown), arguments)
     }
 
     /// The variables in scope whose names are among `tokens`, format strings included.
-    pub(super) fn named_in(&self, tokens: TokenStream) -> Vec<Var> {
+    pub(super) fn named_in(&mut self, tokens: TokenStream) -> Vec<Var> {
         let mut named = Vec::new();
         for name in possible_variables(tokens) {
             match self.scopes.find(&name) {
@@ -161,7 +163,10 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
                 "format print println assert assert_eq write writeln vec",
                 &name,
             );
-            if formats && possible_variables(call.tokens.clone()).contains(self.0) {
+            if formats
+                && possible_variables(call.tokens.clone()).contains(self.0)
+                && !syntax::tokens::is_called(call.tokens.clone(), self.0)
+            {
                 self.1.get_or_insert(true);
             }
         }
@@ -171,4 +176,22 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
         .iter()
         .for_each(|stmt| syn::visit::Visit::visit_stmt(&mut first, stmt));
     first.1 == Some(true)
+}
+
+/// Whether it is `ensure!(condition)`, and the condition has `self` and nothing that returns.
+fn quotes_self(call: &syn::Macro) -> bool {
+    let leaves = |part: &Expr| {
+        matches!(
+            part,
+            Expr::Try(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)
+        )
+    };
+    let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
+    syntax::last_name(&call.path) == "ensure"
+        && possible_variables(call.tokens.clone())
+            .iter()
+            .any(|name| name == "self")
+        && call.parse_body_with(parser).is_ok_and(|arguments| {
+            arguments.len() == 1 && !crate::ir::query::contains(&arguments[0], leaves)
+        })
 }

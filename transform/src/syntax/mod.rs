@@ -1,5 +1,6 @@
 //! Small questions about syntax trees, and ways to build them.
 
+pub mod numbered;
 pub mod text;
 pub mod tokens;
 
@@ -279,43 +280,6 @@ pub fn each_ident(tokens: TokenStream, found: &mut impl FnMut(&Ident)) {
     }
 }
 
-/// Gives another name to each `old` that does not start a path.
-pub fn rename_variable(tokens: TokenStream, old: &str, new: &str) -> TokenStream {
-    let mut tokens = tokens.into_iter().peekable();
-    let mut renamed = TokenStream::new();
-    while let Some(token) = tokens.next() {
-        let starts_path = matches!(tokens.peek(), Some(TokenTree::Punct(colon)) if colon.as_char() == ':' && colon.spacing() == proc_macro2::Spacing::Joint);
-        renamed.extend([match token {
-            TokenTree::Ident(ident) if ident == old && !starts_path => {
-                Ident::new(new, ident.span()).into()
-            }
-            TokenTree::Group(group) => regroup(&group, rename_variable(group.stream(), old, new)),
-            other => other,
-        }]);
-    }
-    renamed
-}
-
-/// Makes an error in the tokens that we wrote point at `place`, and not at the attribute.
-pub fn located(tokens: TokenStream, place: Span) -> TokenStream {
-    let (ours, place) = (
-        crate::ir::key(Span::call_site()),
-        Span::call_site().located_at(place),
-    );
-    let relocated = tokens.into_iter().map(|token| {
-        let is_ours = crate::ir::key(token.span()) == ours;
-        let mut token = match token {
-            TokenTree::Group(group) if is_ours => regroup(&group, located(group.stream(), place)),
-            other => other,
-        };
-        if is_ours {
-            token.set_span(place);
-        }
-        token
-    });
-    relocated.collect()
-}
-
 /// The same brackets around other tokens.
 pub fn regroup(group: &proc_macro2::Group, tokens: TokenStream) -> TokenTree {
     let mut new = proc_macro2::Group::new(group.delimiter(), tokens);
@@ -366,4 +330,92 @@ pub fn line(span: Span) -> usize {
 /// Whether `name` is one of the words in `list`.
 pub fn lists(list: &str, name: &str) -> bool {
     list.split(' ').any(|word| word == name)
+}
+
+/// The function that makes a future, or the variable or field that holds it.
+pub fn maker_of(future: &Expr) -> Option<&Ident> {
+    match bare(future) {
+        Expr::MethodCall(call) if lists("as_mut unwrap expect fuse", &call.method.to_string()) => {
+            maker_of(&call.receiver)
+        }
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) => {
+            let pins = matches!(&*call.func, Expr::Path(path) if last_name(&path.path) == "pin");
+            maker_of(call.args.first().filter(|_| pins).unwrap_or(&call.func))
+        }
+        Expr::Path(path) => Some(last_name(&path.path)),
+        Expr::Field(syn::ExprField {
+            member: syn::Member::Named(name),
+            ..
+        }) => Some(name),
+        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Try(syn::ExprTry { expr, .. }) => {
+            maker_of(expr)
+        }
+        _ => None,
+    }
+}
+
+/// Whether it is a `move` closure or an `async move` block.
+pub fn is_move(closure: &Expr) -> bool {
+    matches!(
+        closure,
+        Expr::Closure(syn::ExprClosure {
+            capture: Some(_),
+            ..
+        }) | Expr::Async(syn::ExprAsync {
+            capture: Some(_),
+            ..
+        })
+    )
+}
+
+/// Puts statements at the start of a closure or an `async` block.
+pub fn prepend(closure: &mut Expr, statements: TokenStream) {
+    match closure {
+        _ if statements.is_empty() => {}
+        Expr::Async(inner) => inner.block.stmts.insert(0, verbatim(statements)),
+        Expr::Closure(closure) => {
+            let body = Stmt::Expr(take(&mut closure.body), None);
+            *closure.body = block(braces(vec![verbatim(statements), body]));
+        }
+        _ => {}
+    }
+}
+
+/// The same tokens, which an error or a panic then finds at `span`.
+pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
+    let moved = tokens.into_iter().map(|token| {
+        let mut token = match token {
+            TokenTree::Group(group) => regroup(&group, located(group.stream(), span)),
+            token => token,
+        };
+        token.set_span(token.span().located_at(span));
+        token
+    });
+    moved.collect()
+}
+
+/// What a call is made on, its method if it has one, and its arguments.
+pub fn call_parts(
+    call: &Expr,
+) -> Option<(
+    &Expr,
+    Option<&Ident>,
+    &syn::punctuated::Punctuated<Expr, syn::Token![,]>,
+)> {
+    match call {
+        Expr::MethodCall(call) => Some((&call.receiver, Some(&call.method), &call.args)),
+        Expr::Call(call) => Some((&call.func, None, &call.args)),
+        _ => None,
+    }
+}
+
+/// `Point { x: x }` as `Point { x }`.
+pub fn shorten(field: &mut syn::FieldPat) {
+    if let (syn::Member::Named(name), syn::Pat::Ident(pat)) = (&field.member, &*field.pat)
+        && pat.ident == *name
+        && pat.subpat.is_none()
+    {
+        field.colon_token = None;
+    }
 }

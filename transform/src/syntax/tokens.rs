@@ -1,6 +1,6 @@
 //! What can be read off the tokens of a macro, whose grammar is unknown.
 
-use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Literal, Spacing, Span, TokenStream, TokenTree};
 use syn::Ident;
 
 /// The identifiers that are not evidently a field, a label, a macro or a part of a path.
@@ -28,9 +28,7 @@ pub fn possible_variables(tokens: TokenStream) -> Vec<Ident> {
                         && punct(index + 2, ':').is_some();
                 let is_macro = is_macro_call(&tokens[index..]);
                 let is_name = ident == "self" || syn::parse2::<Ident>(token.clone().into()).is_ok();
-                if is_name
-                    && !(is_field || in_path || is_macro || before(1, '\'') || before(1, '$'))
-                {
+                if is_name && !(is_field || in_path || is_macro || before(1, '\'')) {
                     names.push(ident.clone());
                 }
             }
@@ -42,6 +40,15 @@ pub fn possible_variables(tokens: TokenStream) -> Vec<Ident> {
 
 fn is_macro_call(tokens: &[TokenTree]) -> bool {
     matches!(tokens, [TokenTree::Ident(_), TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!')
+}
+
+/// Whether the tokens have `name(..)`.
+pub fn is_called(tokens: TokenStream, name: &Ident) -> bool {
+    let mut follows_name = false;
+    tokens.into_iter().any(|token| {
+  let was_name = std::mem::replace(&mut follows_name, matches!(&token, TokenTree::Ident(ident) if ident == name));
+  matches!(&token, TokenTree::Group(group) if was_name && group.delimiter() == proc_macro2::Delimiter::Parenthesis || is_called(group.stream(), name))
+ })
 }
 
 pub fn calls_a_macro(tokens: TokenStream) -> bool {
@@ -111,4 +118,95 @@ fn identifier(name: &str, span: Span) -> Option<Ident> {
         .ok()?;
     ident.set_span(span);
     Some(ident)
+}
+
+/// The rules of a `macro_rules!` without their `$names`, which are not variables.
+pub fn without_metavariables(rules: TokenStream) -> TokenStream {
+    let mut after_dollar = false;
+    let kept = rules.into_iter().filter_map(|token| {
+        let is_dollar = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '$');
+        match (std::mem::replace(&mut after_dollar, is_dollar), token) {
+            (true, TokenTree::Ident(_)) => None,
+            (_, TokenTree::Group(group)) => Some(super::regroup(
+                &group,
+                without_metavariables(group.stream()),
+            )),
+            (_, token) => Some(token),
+        }
+    });
+    kept.collect()
+}
+
+/// Gives the variable `self` another name, in `self.id` and in `"{self:?}"` but not in `self::f`.
+pub fn rename_self(tokens: TokenStream, new: &Ident) -> TokenStream {
+    let mut tokens = tokens.into_iter().peekable();
+    let mut renamed = TokenStream::new();
+    while let Some(token) = tokens.next() {
+        let starts_path = matches!(tokens.peek(), Some(TokenTree::Punct(colon)) if colon.as_char() == ':' && colon.spacing() == Spacing::Joint);
+        renamed.extend([match token {
+            TokenTree::Ident(ident) if ident == "self" && !starts_path => {
+                Ident::new(&new.to_string(), ident.span()).into()
+            }
+            TokenTree::Literal(literal) => rename_in_string(literal, new).into(),
+            TokenTree::Group(group) => super::regroup(&group, rename_self(group.stream(), new)),
+            other => other,
+        }]);
+    }
+    renamed
+}
+
+fn rename_in_string(literal: Literal, new: &Ident) -> Literal {
+    let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) else {
+        return literal;
+    };
+    let text = text.value();
+    if !captures(&text, literal.span())
+        .iter()
+        .any(|name| name == "self")
+    {
+        return literal;
+    }
+    let pieces = text.split("{{").map(|piece| {
+        (piece.replace("{self}", &format!("{{{new}}}"))).replace("{self:", &format!("{{{new}:"))
+    });
+    let mut renamed = Literal::string(&Vec::from_iter(pieces).join("{{"));
+    renamed.set_span(literal.span());
+    renamed
+}
+
+/// How a macro's tokens seem to use a variable.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Seems {
+    /// `&x`, `"{x}"`, or a method that `reads` knows.
+    Read,
+    Unclear,
+    /// `&mut x` or `x = ..`
+    Changed,
+}
+
+/// The most that any mention of `name` seems to do.
+pub fn seems(tokens: TokenStream, name: &Ident, reads: &impl Fn(&Ident) -> bool) -> Seems {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let is = |token: Option<&TokenTree>, wanted: char| matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+    let each = tokens.iter().enumerate().map(|(index, token)| match token {
+        TokenTree::Group(group) => seems(group.stream(), name, reads),
+        TokenTree::Ident(ident) if ident == name => {
+            let (before, after) = (tokens[..index].last(), &tokens[index + 1..]);
+            match (before, after) {
+                (Some(TokenTree::Ident(word)), _) if word == "mut" => Seems::Changed,
+                _ if is(before, '&') || is(before, '.') => Seems::Read,
+                (_, [TokenTree::Punct(equals), ..])
+                    if equals.as_char() == '=' && equals.spacing() == Spacing::Alone =>
+                {
+                    Seems::Changed
+                }
+                (_, [dot, TokenTree::Ident(method), ..]) if is(Some(dot), '.') && reads(method) => {
+                    Seems::Read
+                }
+                _ => Seems::Unclear,
+            }
+        }
+        _ => Seems::Read,
+    });
+    each.max().unwrap_or(Seems::Read)
 }

@@ -34,8 +34,7 @@ impl Builder<'_> {
 
     pub(super) fn read(&mut self, mention: Use, path: Path) -> Loans {
         if self.follows(mention.var) && !self.capture(mention, &path, None) {
-            self.graph.read_at.insert(mention.var, mention);
-            self.add(Event::Read(mention.var, path));
+            self.add(Event::Read(mention, path));
         }
         self.copy_of(mention.var)
     }
@@ -58,7 +57,7 @@ impl Builder<'_> {
         if self.program[var].shape.is_reference() && !place.is_whole() {
             return loans;
         }
-        self.graph.borrowed_at.entry(var).or_insert(place.root);
+        self.graph.borrows.insert(place.root);
         if !place.is_whole() && !self.program[var].is_quiet() {
             self.graph.borrowed_in_part.insert(var);
         }
@@ -103,7 +102,6 @@ impl Builder<'_> {
         {
             return;
         }
-        self.graph.read_at.insert(mention.var, mention);
         let node = self.add(Event::Site(self.graph.sites.len()));
         self.graph.sites.push(Site {
             mention,
@@ -167,11 +165,7 @@ impl Builder<'_> {
         self.hold(var, &loans);
         if self.follows(var) {
             self.add(Event::Reset(var));
-            let mention =
-                Use::of_ident(&self.program.mention_at(var, self.program[var].ident.span()));
-            mention
-                .into_iter()
-                .for_each(|mention| _ = self.add(Event::Write(mention, Vec::new())));
+            self.add(Event::Define(var));
         }
     }
 

@@ -2,18 +2,19 @@
 
 use syn::Expr;
 
-use super::{Builder, Loan, Loans, Move};
+use super::{Builder, Event, Loan, Loans, Move};
 use crate::guess::methods;
-use crate::ir::place::{Path, Place, Step, overlap};
+use crate::ir::place::{Path, Place, Step};
 use crate::ir::query;
 use crate::ir::{Use, Var};
-use crate::syntax::infers_parameters;
 
 /// What the body of a closure has done so far.
 #[derive(Default)]
 pub struct Enclosure {
     captures: Vec<Capture>,
     pub lent: Loans,
+    /// The variables that a pattern which cannot fail moves something out of.
+    pub taken_apart: Vec<Var>,
 }
 
 struct Capture {
@@ -58,7 +59,10 @@ impl Builder<'_> {
                 .collect(),
         );
         let is_value = matches!(kind, Some(Move::Value { .. }));
-        if is_value && !path.is_empty() && !path.contains(&Step::Deref) {
+        if (is_value || matches!(kind, Some(Move::GuessedCapture | Move::Emptied)))
+            && !path.is_empty()
+            && !path.contains(&Step::Deref)
+        {
             capture.fields.push((mention, capture.parts.len() - 1));
         }
         capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver { .. }));
@@ -86,6 +90,7 @@ impl Builder<'_> {
 
     /// The site of each capture has the closure's first mention of that variable.
     pub(super) fn closure(&mut self, expr: &Expr) -> Loans {
+        let before = self.add(Event::Pass);
         let outside = self.enclosure.replace(Enclosure::default());
         let (frontier, exits) = (
             std::mem::take(&mut self.frontier),
@@ -103,23 +108,20 @@ impl Builder<'_> {
             let first = mentions.iter().find(|mention| mention.var == capture.var);
             let Some(&first) = first else { continue };
             loans.extend(self.captured(first, &capture, moves));
-            let is_alone = mentions
-                .iter()
-                .filter(|mention| mention.var == capture.var)
-                .count()
-                == 1;
-            // An `async` block runs once, so its one call can be begun when the block is made.
-            if !moves
-                && capture.is_receiver
-                && is_alone
-                && self.enclosure.is_none()
-                && calls_once(expr, first)
+            if moves || self.enclosure.is_some() || capture.taken || capture.guessed {
+                continue;
+            }
+            let whole = Place {
+                root: first,
+                path: Vec::new(),
+                indexed: false,
+            };
+            if inside.taken_apart.contains(&capture.var)
+                && !capture.parts.iter().any(Vec::is_empty)
+                && capture.fields.is_empty()
             {
-                let whole = Place {
-                    root: first,
-                    path: Vec::new(),
-                    indexed: false,
-                };
+                self.site(first, Move::Patterned, Vec::new(), capture.parts.clone());
+            } else if capture.is_receiver {
                 self.take(
                     whole,
                     Move::Receiver {
@@ -132,6 +134,10 @@ impl Builder<'_> {
         // What a `move` closure borrows is its own copy.
         let own = |loan: Loan| if moves { Loan::From(loan.var()) } else { loan };
         self.lend(&Vec::from_iter(inside.lent.into_iter().map(own)));
+        let after = self.add(Event::Pass);
+        self.graph
+            .closures
+            .extend(mentions.first().map(|&first| (first, (before, after))));
         loans.extend(
             mentions
                 .iter()
@@ -153,14 +159,17 @@ impl Builder<'_> {
         if moves && is_whole {
             return self.take(whole, Move::Capture);
         }
-        let is_all_or_none = [0, capture.parts.len()].contains(&capture.fields.len());
-        if !is_whole && (moves || capture.guessed && is_all_or_none) {
+        if moves {
             self.site(
                 root,
                 Move::CaptureOfParts,
                 Vec::new(),
                 capture.parts.clone(),
             );
+            return Loans::new();
+        }
+        if !is_whole && capture.guessed && capture.fields.len() == capture.parts.len() {
+            self.captured_fields(capture);
             return Loans::new();
         }
         let parts = if is_whole {
@@ -193,39 +202,26 @@ impl Builder<'_> {
         loans
     }
 
-    /// A field that the closure uses once, by value, can be taken when the closure is made.
+    /// A field that the closure uses by value is taken when the closure is made. If it uses what
+    /// is around that field too, it takes all of that.
     fn captured_fields(&mut self, capture: &Capture) {
+        let mut taken: Vec<&Path> = Vec::new();
         for &(root, index) in &capture.fields {
-            let path = &capture.parts[index];
-            if capture
-                .parts
-                .iter()
-                .filter(|other| overlap(other, path))
-                .count()
-                == 1
-            {
-                self.take(
-                    Place {
-                        root,
-                        path: path.clone(),
-                        indexed: false,
-                    },
-                    Move::Value { dropped: false },
-                );
-            }
+            let around =
+                (capture.parts.iter()).filter(|other| capture.parts[index].starts_with(other));
+            let Some(path) = around
+                .min_by_key(|path| path.len())
+                .filter(|path| !taken.contains(path))
+            else {
+                continue;
+            };
+            taken.push(path);
+            let field = Place {
+                root,
+                path: path.clone(),
+                indexed: false,
+            };
+            self.take(field, Move::Value { dropped: false });
         }
     }
-}
-
-/// Whether `receiver` has a method called on it by an `async` block itself, outside any loop.
-fn calls_once(block: &Expr, receiver: Use) -> bool {
-    let Expr::Async(block) = block else {
-        return false;
-    };
-    let is_call = |part: &Expr| matches!(part, Expr::MethodCall(call) if Use::of(&call.receiver) == Some(receiver) && !call.args.iter().any(infers_parameters));
-    let repeats_it = |part: &Expr| {
-        matches!(part, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))
-            && query::contains(part, is_call)
-    };
-    query::contains(&block.block, is_call) && !query::contains(&block.block, repeats_it)
 }

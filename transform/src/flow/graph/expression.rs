@@ -135,7 +135,13 @@ impl Builder<'_> {
     fn call(&mut self, expr: &Expr, call: &syn::ExprCall) -> Loans {
         let operands = arguments(expr);
         match (self.program.marker(expr).as_deref(), operands.as_slice()) {
-            (Some(marker), _) => self.marker(marker, &operands),
+            (Some(marker), _) => {
+                let loans = self.marker(marker, &operands);
+                if marker.diverges() {
+                    self.frontier.clear();
+                }
+                loans
+            }
             (None, [dropped]) if matches!(&*call.func, Expr::Path(path) if syntax::last_name(&path.path) == "drop") => {
                 match place::is_place(self.program, dropped) {
                     true => self.moved(dropped, Move::Value { dropped: true }),
@@ -303,13 +309,20 @@ impl Builder<'_> {
                 self.lend(&loans);
                 return loans;
             }
-            (Marker::FinishCall, _) => {
+            (Marker::Moved, [operand]) => return self.value(operand),
+            (Marker::Outcome(_), [ended, jumps @ ..]) => {
+                let loans = self.value(ended);
+                jumps
+                    .iter()
+                    .for_each(|jump| drop(self.maybe(|this| this.value(jump))));
+                return loans;
+            }
+            (Marker::FinishCall { .. }, _) => {
                 return operands
                     .iter()
                     .flat_map(|operand| self.operand(operand))
                     .collect();
             }
-            (Marker::Never, _) => self.frontier.clear(),
             _ => {}
         }
         Loans::new()
@@ -335,9 +348,6 @@ impl Builder<'_> {
         }
         if known.shows_address {
             self.lend(&loans);
-        }
-        if matches!(known.family, Family::Panic | Family::Bail) {
-            self.frontier.clear();
         }
         let keeps = matches!(known.family, Family::Open | Family::Pin) && !known.result.is_closed();
         if keeps { loans } else { Loans::new() }

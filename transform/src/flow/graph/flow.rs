@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use syn::{Expr, Lifetime};
 
-use super::{Builder, Event, Exit, Loans};
+use super::{Builder, Event, Exit, Loan, Loans};
 use crate::syntax::bare;
 
 impl Builder<'_> {
@@ -57,7 +57,23 @@ impl Builder<'_> {
 
     fn leave(&mut self, jump: &Expr) {
         match jump {
-            Expr::Return(jump) => jump.expr.iter().for_each(|value| drop(self.value(value))),
+            Expr::Return(jump) => {
+                let loans: Loans = jump
+                    .expr
+                    .iter()
+                    .flat_map(|value| self.value(value))
+                    .collect();
+                if self.enclosure.is_none()
+                    && matches!(self.program.output, syn::Type::Reference(_))
+                {
+                    self.graph.returned.extend(
+                        loans
+                            .iter()
+                            .filter(|loan| matches!(loan, Loan::Of(_)))
+                            .map(|loan| loan.var()),
+                    );
+                }
+            }
             Expr::Break(jump) => {
                 let loans: Loans = jump
                     .expr

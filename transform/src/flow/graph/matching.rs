@@ -16,6 +16,7 @@ impl Builder<'_> {
         let matched = self.locate(value);
         // No variant is tested, so only the bindings are read.
         self.inspect(&matched, pattern::parts(pat, !pattern::borrows(pat)));
+        self.note_taken_apart(&matched, pat);
         let emptied = self.enter(&matched, pat, 0);
         self.note_emptied(&matched, emptied);
     }
@@ -43,7 +44,15 @@ impl Builder<'_> {
         let matched = self.locate(scrutinee);
         let (mut ends, mut loans, mut emptied) = (Vec::new(), Loans::new(), true);
         for (index, (pat, guard)) in arms.iter().enumerate() {
-            self.inspect(&matched, pattern::parts(pat, false));
+            // A `match` with one arm tests no variant, which matters to what a closure captures.
+            let is_let = self.enclosure.is_some()
+                && arms.len() == 1
+                && !pattern::borrows(pat)
+                && !pattern::chooses_bindings(pat);
+            self.inspect(&matched, pattern::parts(pat, is_let));
+            if is_let {
+                self.note_taken_apart(&matched, pat);
+            }
             let mut missed = self.frontier.clone();
             if let Some(guard) = guard {
                 // The guard sees the bindings before they are made.
@@ -70,6 +79,14 @@ impl Builder<'_> {
         }
     }
 
+    fn note_taken_apart(&mut self, matched: &Matched, pat: &Pat) {
+        if let (Ok(place), Some(enclosure)) = (matched, &mut self.enclosure)
+            && !pattern::moved_by(pat).is_empty()
+        {
+            enclosure.taken_apart.push(place.root.var);
+        }
+    }
+
     fn note_emptied(&mut self, matched: &Matched, emptied: bool) {
         self.graph
             .emptied
@@ -87,10 +104,7 @@ impl Builder<'_> {
         };
         let mut loans = self.copy_of(place.root.var);
         if pattern::borrows(pat) {
-            self.graph
-                .borrowed_at
-                .entry(place.root.var)
-                .or_insert(place.root);
+            self.graph.borrows.insert(place.root);
             self.graph.borrowed_in_part.insert(place.root.var);
             loans.push(Loan::Of(place.root.var));
         }

@@ -12,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 use syn::{Lifetime, Pat};
 
 use crate::ir::place::{Path, Step};
-use crate::ir::tree::Lowered;
+use crate::ir::tree::Block;
 use crate::ir::{Program, Use, Var};
 use crate::resolve::Resolved;
 
@@ -21,17 +21,22 @@ pub struct Graph {
     /// The first node is the entry.
     pub nodes: Vec<Node>,
     pub sites: Vec<Site>,
+    /// The node after each statement that has no blocks, in the order of the source.
+    pub after: Vec<usize>,
     /// The node of each label.
     pub labels: HashMap<usize, usize>,
     /// The variable may hold the loan, at some time.
     pub holds: Vec<(Var, Loan)>,
     /// Variables that are given loans after their declaration, perhaps of younger variables.
     pub stored_into: HashSet<Var>,
-    /// The first mention that borrows each variable, and the last that reads it.
-    pub borrowed_at: HashMap<Var, Use>,
-    pub read_at: HashMap<Var, Use>,
+    /// The mentions that borrow a variable.
+    pub borrows: HashSet<Use>,
+    /// The nodes before and after each outermost closure is made, by its first mention.
+    pub closures: HashMap<Use, (usize, usize)>,
     /// Variables with a part that may be borrowed mutably, although they are not `mut`.
     pub borrowed_in_part: HashSet<Var>,
+    /// Variables that a returned reference seems to point into.
+    pub returned: HashSet<Var>,
     /// Matched variables that no arm leaves anything of.
     pub emptied: HashSet<Use>,
     /// The variables that the macro at a label names.
@@ -48,8 +53,10 @@ pub enum Event {
     Pass,
     /// The variable's scope starts or ends, so it has no value.
     Reset(Var),
+    /// It is declared with a value.
+    Define(Var),
     Write(Use, Path),
-    Read(Var, Path),
+    Read(Use, Path),
     /// A read that may be a move, by its position in [`Graph::sites`].
     Site(usize),
     /// Code that we cannot see gets the loan, and may keep a raw pointer.
@@ -104,6 +111,8 @@ pub enum Move {
     GuessedCapture,
     /// A closure takes only parts of the variable.
     CaptureOfParts,
+    /// A closure without `move` takes the variable apart with a pattern that cannot fail.
+    Patterned,
 }
 
 impl Loan {
@@ -119,7 +128,7 @@ impl Site {
         !self.path.is_empty()
             || matches!(
                 self.kind,
-                Move::Pattern { .. } | Move::Base { .. } | Move::CaptureOfParts
+                Move::Pattern { .. } | Move::Base { .. } | Move::CaptureOfParts | Move::Patterned
             )
     }
 
@@ -128,6 +137,7 @@ impl Site {
         matches!(
             self.kind,
             Move::CaptureOfParts
+                | Move::Patterned
                 | Move::Receiver { of_field: true, .. }
                 | Move::Begun { of_field: true }
         )
@@ -147,8 +157,18 @@ impl Site {
 }
 
 impl Graph {
+    /// The mention that the node reads, if it reads one.
+    pub fn read_at(&self, node: usize) -> Option<Use> {
+        match &self.nodes[node].event {
+            Event::Read(mention, _) => Some(*mention),
+            Event::Write(mention, path) => (!path.is_empty()).then_some(*mention),
+            Event::Site(site) => Some(self.sites[*site].mention),
+            _ => None,
+        }
+    }
+
     /// The graph of the function as it was written, for lowering to learn of last uses.
-    pub fn of_source(program: &mut Program, function: &Resolved) -> Graph {
+    pub fn of_source(program: &Program, function: &Resolved) -> Graph {
         let mut builder = Builder::new(program, |variable| variable.depth == 0);
         for unpack in function
             .parameters
@@ -162,9 +182,9 @@ impl Graph {
     }
 
     /// The graph of the machine. It follows the variables whose scope has a label or a temporary.
-    pub fn of_machine(program: &mut Program, function: &Lowered) -> Graph {
+    pub fn of_machine(program: &Program, root: &Block) -> Graph {
         let mut builder = Builder::new(program, |variable| variable.scope.is_some());
-        builder.function(&function.root);
+        builder.function(root);
         builder.graph
     }
 }
@@ -172,7 +192,7 @@ impl Graph {
 type Loans = Vec<Loan>;
 
 struct Builder<'a> {
-    program: &'a mut Program,
+    program: &'a Program,
     follows: fn(&crate::ir::Variable) -> bool,
     graph: Graph,
     /// The nodes from which control arrives here.
@@ -194,7 +214,7 @@ struct Exit {
 }
 
 impl<'a> Builder<'a> {
-    fn new(program: &'a mut Program, follows: fn(&crate::ir::Variable) -> bool) -> Builder<'a> {
+    fn new(program: &'a Program, follows: fn(&crate::ir::Variable) -> bool) -> Builder<'a> {
         let (frontier, exits) = (Vec::new(), Vec::new());
         let mut builder = Builder {
             program,

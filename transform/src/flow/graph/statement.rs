@@ -29,7 +29,7 @@ impl Builder<'_> {
         for statement in &block.statements {
             match statement {
                 Statement::Plain(stmt) => loans = self.plain(stmt),
-                Statement::Parameter(_) => {}
+                Statement::Parameter(_) | Statement::Proof(_) | Statement::Op(_) => {}
                 Statement::Declare(var) => self.reset(*var),
                 Statement::End(vars) => vars.iter().for_each(|var| self.reset(*var)),
                 Statement::Suspend(suspend) => self.suspend(suspend),
@@ -38,7 +38,15 @@ impl Builder<'_> {
                 Statement::Label(label) => self.label(*label),
                 Statement::Goto(label) => self.jump(self.graph.labels[label]),
             }
+            if !matches!(statement, Statement::Nested(_)) {
+                let after = self.add(Event::Pass);
+                self.graph.after.push(after);
+            }
         }
+        let declared = block.statements.iter().flat_map(Statement::declares);
+        declared
+            .chain(block.bindings.iter().copied())
+            .for_each(|var| self.reset(var));
         loans
     }
 

@@ -1,0 +1,109 @@
+//! The check: code that never runs, on which rustc gives the verdict that makes the machine sound.
+//!
+//! Every function has its source there, as it was written. One whose machine does something that
+//! the source does not spell out also has the [`lifted`] function.
+
+mod lifted;
+mod probes;
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Pat, Stmt, parse_quote};
+
+use super::Emitter;
+use super::output::Body;
+use crate::parse::Parameter;
+use crate::syntax::{self, numbered};
+
+impl Emitter<'_> {
+    /// The call that takes the source.
+    pub(super) fn source_check(self) -> TokenStream {
+        let edit = |number: usize, stmt: Stmt| match stmt {
+            _ if self.hoisted.contains(&number) => None,
+            // If the macro is no log line after all and hides a `let`, this does not parse.
+            Stmt::Macro(syn::StmtMacro { mac, .. }) if self.proofs.log_lines.contains(&number) => {
+                Some(parse_quote!(let () = #mac;))
+            }
+            stmt => Some(stmt),
+        };
+        let body = numbered::edited(&self.function.body, &edit);
+        let (parameters, declares) = self.parameters(&body);
+        let (typed, statements) = (self.typed_return(Body::Source), &body.stmts);
+        // Before 2024, the tail's temporaries would outlive arguments that were declared in its block.
+        let source = match declares
+            && self.program.edition.has_long_temporaries()
+            && syntax::tail(&body).is_some()
+        {
+            true => quote!({ #parameters #typed ({ #body }) }),
+            false => {
+                let stmts = vec![syntax::verbatim(quote!(#parameters #typed #(#statements)*))];
+                syn::Block {
+                    brace_token: body.brace_token,
+                    stmts,
+                }
+                .into_token_stream()
+            }
+        };
+        // A binding that was taken for a constant breaks this lint.
+        let denies = self.proofs.has_constants && !self.program.names.is_written("non_snake_case");
+        let (lint, coroutine) = (
+            denies.then(|| quote!(#[deny(non_snake_case)])),
+            self.word("Coroutine"),
+        );
+        quote!(#coroutine::checked(#lint async move #source))
+    }
+
+    /// Gives an `async` block the function's result type, which it has no syntax for.
+    fn typed_return(self, body: Body) -> TokenStream {
+        let is_never = matches!(&self.function.item.sig.output, syn::ReturnType::Type(_, output) if matches!(**output, syn::Type::Never(_)));
+        let (never, returns) = (
+            is_never.then(|| quote!(#[allow(unreachable_code, clippy::diverging_sub_expression)])),
+            self.returns_of(body),
+        );
+        quote!(#never if false { return #returns.any(); })
+    }
+
+    /// Names each argument whole, so that the block owns all of it. Says whether it has a `let`.
+    fn parameters(self, body: &syn::Block) -> (TokenStream, bool) {
+        let mut mentioned = HashSet::new();
+        syntax::each_ident(body.to_token_stream(), &mut |ident| {
+            _ = mentioned.insert(ident.to_string())
+        });
+        // A `let` keeps rustc's warning about an argument that is not used.
+        let is_plain = |Parameter { name, pat, .. }: &&Parameter| {
+            name == "self"
+                || mentioned.contains(&name.to_string())
+                    && matches!(pat, Pat::Ident(plain) if plain.ident == *name && plain.mutability.is_none())
+        };
+        let (plain, bound): (Vec<&Parameter>, Vec<&Parameter>) =
+            self.0.function.parameters.iter().partition(is_plain);
+        let named = match Vec::from_iter(plain.iter().map(|parameter| &parameter.name)).as_slice() {
+            [] => quote!(),
+            [only] => quote!(let _ = &#only;),
+            names => quote!(let _ = (#(&#names),*);),
+        };
+        let lets = bound.iter().map(|parameter| rebinding(parameter));
+        (quote!(#named #(#lets)*), !bound.is_empty())
+    }
+}
+
+fn rebinding(
+    Parameter {
+        name,
+        pat,
+        attributes,
+        ..
+    }: &Parameter,
+) -> TokenStream {
+    let is_ignored = name.to_string().starts_with('_');
+    let allow = is_ignored.then(
+        || quote!(#[allow(clippy::used_underscore_binding, clippy::no_effect_underscore_binding)]),
+    );
+    let binding = quote!(#(#attributes)* #allow let #pat = #name;);
+    match pat {
+        Pat::Ident(plain) if plain.ident == *name => binding,
+        _ => quote!(let mut #name = #name; #binding),
+    }
+}

@@ -1,0 +1,234 @@
+//! Closures and `async` blocks that capture variables of the frame.
+//!
+//! Such a closure may outlive the arm that makes it, so it gets references into the frame, or the values.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::visit_mut;
+use syn::{Expr, Stmt};
+
+use super::Emitter;
+use super::rewrite::{Access, Rewriter};
+use crate::ir::place::follow;
+use crate::ir::{Use, Var};
+use crate::plan::{Closure, Way};
+use crate::syntax::{self, doc};
+
+/// What surrounds a closure.
+#[derive(Default)]
+struct Around {
+    /// Statements before it.
+    before: TokenStream,
+    /// Statements at its start.
+    inside: TokenStream,
+    /// Names, and the places that they stand for while it is made.
+    read: Vec<(TokenStream, TokenStream)>,
+}
+
+impl<'a> Rewriter<'a> {
+    pub(super) fn closure(&mut self, mut expr: Expr) -> Expr {
+        let (emitter, nothing) = (self.emitter, Closure::default());
+        let planned = emitter.0.captures.of(&expr, self.depth);
+        let (closure, mut around, fields) = (
+            planned.unwrap_or(&nothing),
+            Around::default(),
+            self.fields.len(),
+        );
+        let ways = planned.into_iter().flat_map(|closure| &closure.ways);
+        for &site in &closure.fields {
+            self.field(site, &mut around);
+        }
+        let changes = ways
+            .map(|(first, way)| {
+                (
+                    first.var,
+                    self.capture(*first, way, closure.adds_move, &mut around),
+                )
+            })
+            .collect();
+        if let (
+            true,
+            Expr::Closure(syn::ExprClosure { capture, .. })
+            | Expr::Async(syn::ExprAsync { capture, .. }),
+        ) = (closure.adds_move, &mut expr)
+        {
+            *capture = Some(Default::default());
+        }
+        self.depth += 1;
+        self.with_access(changes, |this| visit_mut::visit_expr_mut(this, &mut expr));
+        self.depth -= 1;
+        self.fields.truncate(fields);
+        syntax::prepend(&mut expr, around.inside);
+        let owns = syntax::is_move(&expr);
+        if !around.read.is_empty() {
+            expr = emitter.reading(around.read, &quote!(), &quote!(#expr));
+        }
+        if closure
+            .ways
+            .iter()
+            .any(|(_, way)| matches!(way, Way::Duplicated(_)))
+        {
+            expr = emitter.leaking(&around.before, &quote!(#expr));
+        } else if !around.before.is_empty() {
+            expr = syntax::block(syntax::braces(vec![
+                syntax::verbatim(around.before),
+                Stmt::Expr(expr, None),
+            ]));
+        }
+        emitter.inheriting(closure.those(&Way::Inherited).collect(), expr, owns)
+    }
+
+    /// Gives the closure one variable, and says how its code then reaches that.
+    fn capture(
+        &mut self,
+        first: Use,
+        way: &'a Way,
+        is_made_move: bool,
+        around: &mut Around,
+    ) -> Access<'a> {
+        let (emitter, var) = (self.emitter, first.var);
+        let (name, pat, slot) = (
+            emitter.0.naming.local(var),
+            emitter.binding(var),
+            self.slot_of(first),
+        );
+        let place = match self.access(var) {
+            Access::Direct => quote!(#name),
+            _ => [quote!(*), self.address(first)].into_iter().collect(),
+        };
+        let (statement, access) = match way {
+            Way::Lent { mutably: true } => (quote!(let #name = &mut #place;), Access::Reference),
+            Way::Lent { mutably: false } => (quote!(let #name = &#place;), Access::Reference),
+            Way::InFrame => (quote!(), Access::Frame),
+            Way::Taken if self.depth > 0 => (quote!(let #pat = #place;), Access::Direct),
+            Way::Taken => (quote!(let #pat = #slot.take();), Access::Direct),
+            Way::Reused => (quote!(let #pat = #slot.reuse();), Access::Direct),
+            Way::Copied => (quote!(let #pat = #slot.get();), Access::Direct),
+            Way::Read => {
+                around.read.push((quote!(#name), place));
+                (quote!(), Access::Direct)
+            }
+            Way::Duplicated(site) => {
+                let duplicate = self.duplicate(&slot, *site);
+                (quote!(let #pat = #duplicate;), Access::Direct)
+            }
+            Way::Used => {
+                let (note, captured) = (used_note(&name.to_string()), emitter.captured(var));
+                (
+                    quote!(#note let #pat = #slot.used().#captured();),
+                    Access::Reference,
+                )
+            }
+            Way::Receiver(calls) => {
+                let (guard, blanks) =
+                    (emitter.0.naming.guard(var), calls.iter().map(|_| quote!(_)));
+                around.inside.extend(if is_made_move {
+                    quote!(let #guard = #name.until_return();)
+                } else {
+                    quote!(let #name = #name;)
+                });
+                let note = doc(&format!(
+                    "Has `{name}` if a call below consumes it, and else points to it."
+                ));
+                (
+                    quote!(#note let #name = #slot.receiver::<(#(#blanks,)*)>();),
+                    Access::Receiver(calls),
+                )
+            }
+            Way::Inherited => (quote!(), Access::Direct),
+        };
+        around.before.extend(statement);
+        access
+    }
+
+    /// Gives the closure a field that it uses by value.
+    fn field(&mut self, site: usize, around: &mut Around) {
+        let (emitter, taken) = (self.emitter, &self.emitter.0.graph.sites[site]);
+        let (var, whole) = (taken.mention.var, emitter.word("whole"));
+        let name = format_ident!("{}_{}", emitter.word("field"), self.fields.len() + 1);
+        let (slot, replaying, index, field) = (
+            emitter.slot(var),
+            self.replaying(&[site]),
+            self.flag(site),
+            follow(quote!((*#whole)), &taken.path),
+        );
+        let local = emitter.0.naming.local(var);
+        let (note, captured) = (
+            used_note(&syntax::text::spaced(
+                follow(quote!(#local), &taken.path),
+                1,
+            )),
+            emitter.captured(var),
+        );
+        around.before.extend(quote! {
+            #note
+            let #name = #slot #replaying.used_part(#index, #slot.boxed(), |#whole| &#field);
+            let mut #name = #name.#captured();
+        });
+        self.fields.push((var, &taken.path, name));
+    }
+}
+
+fn used_note(what: &str) -> TokenStream {
+    doc(&format!(
+        "The closure borrows `{what}` if that is `Copy`, and else takes it."
+    ))
+}
+
+impl Emitter<'_> {
+    fn captured(self, var: Var) -> TokenStream {
+        if self.program[var].mutable {
+            quote!(captured_mut)
+        } else {
+            quote!(captured)
+        }
+    }
+
+    /// Gives `value`, which has each name for its place. In a match guard a binding is the matched
+    /// place itself, and can be read or borrowed but neither moved nor changed.
+    pub(super) fn reading(
+        self,
+        places: Vec<(TokenStream, TokenStream)>,
+        items: &TokenStream,
+        value: &TokenStream,
+    ) -> Expr {
+        let (label, never) = (self.block_label("read"), self.word("never"));
+        let guarded = |inside, (name, place)| quote!(match #place { #name if #inside => #never(), _ => #never() });
+        let run = places
+            .into_iter()
+            .rfold(quote!({ #items break #label (#value) }), guarded);
+        Expr::Verbatim(quote!((#label: { #run })))
+    }
+
+    /// Makes the closure in a block that has the `heirs` as variables, and drops each in its turn.
+    fn inheriting(self, mut heirs: Vec<Var>, closure: Expr, owns: bool) -> Expr {
+        if heirs.is_empty() {
+            return closure;
+        }
+        heirs.sort_by_key(|&var| self.program[var].age());
+        let [closure_in, made, name, never, pause] =
+            self.words(["closure_in", "made", "closure", "never", "pause"]);
+        let give = match owns {
+            true => quote!(#made.put(#closure).await;),
+            false => {
+                quote!(let #name = #closure; if false { #made.is(#never(), #name) } #made.give(#name).await;)
+            }
+        };
+        let scoped = |inside: TokenStream, (older, &var): (usize, &Var)| {
+            let (pat, slot) = (self.binding(var), self.slot(var));
+            let scope = quote!(let #pat = #slot.take(); #inside);
+            if older == 0 {
+                scope
+            } else {
+                quote!({ #scope } #pause().await;)
+            }
+        };
+        let (block, slots) = (
+            heirs.iter().enumerate().rfold(give, scoped),
+            heirs.iter().map(|&var| self.slot(var)),
+        );
+        Expr::Verbatim(
+            quote!(#closure_in(&[#(#slots.heir()),*], |#made| async { let #made = #made; #block })),
+        )
+    }
+}

@@ -1,0 +1,242 @@
+//! Runs a macro whose expansion is unknown, in an `async` block of its own.
+//!
+//! The block takes each variable that the macro names out of the frame, under that name, and puts
+//! it back when the macro has ended.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::Expr;
+
+use super::Emitter;
+use crate::emit::output::Body;
+use crate::ir::marker::Unknown;
+use crate::ir::{Shape, Var};
+use crate::plan::{Handing, Handover, Returning};
+use crate::syntax;
+
+impl Emitter<'_> {
+    pub(super) fn opaque(self, running: Var, unknown: &Unknown) -> TokenStream {
+        let (handover, [exit, given, ended, forget]) = (
+            &self.0.handovers[&running],
+            self.words(["exit", "given", "Ended", "forget"]),
+        );
+        let (call, saves, same) = (
+            self.without_self(&unknown.call),
+            self.saves(handover),
+            self.same_variables(handover),
+        );
+        let leave = quote!(break 'ended <_ as ::core::default::Default>::default(););
+        let mut run = if unknown.statement {
+            let (slots, names) = (
+                unknown.declares.iter().map(|&var| self.slot(var)),
+                unknown.declares.iter().map(|&var| self.as_written(var)),
+            );
+            quote!(#call; #same #saves #(#slots.save(#names);)* #exit.with(#ended::Value(())).await; #leave)
+        } else {
+            let (is_value, report) = (self.is_value(handover), self.report(running));
+            quote!(match #call { #is_value #given => { #same #saves #report.await; #leave } })
+        };
+        if !unknown.loops.is_empty() {
+            let jump = self.jumps(unknown, run);
+            run = quote!(let #given = #jump; #saves #exit.with(#ended::Jump(#given)).await; #leave);
+        }
+        let end = self.after_scope(handover, handover.heirs.len());
+        let body = handover
+            .steps
+            .iter()
+            .rfold(quote!(#forget('ended: { #run }); #end), |inside, &step| {
+                self.hand_over(step, handover, unknown, &inside)
+            });
+        let (slot, returns, heirs) = (
+            self.slot(running),
+            self.returns_of(Body::Machine),
+            handover.heirs.iter().map(|&var| self.slot(var)),
+        );
+        let note = syntax::doc(&format!(
+            "`{}!` may await, return or jump, so it runs in a block of its own.",
+            unknown.name()
+        ));
+        quote! {
+            #note
+            #slot.enter(|#exit| async move { if false { return #returns.any(); } #body });
+            #(#slot.bequeath(&#heirs);)*
+        }
+    }
+
+    /// Runs the macro on, and binds `pat` to how it has ended, unless it has returned.
+    pub(super) fn resume_macro(
+        self,
+        running: Var,
+        unknown: &Unknown,
+        pat: &TokenStream,
+    ) -> TokenStream {
+        let [ended, done, suspended, result, continuation] =
+            self.words(["Ended", "Done", "Suspended", "result", "continuation"]);
+        let (slot, suspension, returned) = (
+            self.slot(running),
+            self.suspension(),
+            self.done(Expr::Verbatim(quote!(#result))),
+        );
+        let requoted = (unknown.quotes_self && matches!(self.returning, Returning::Inside { variant: "Ok", .. })).then(|| {
+            let ([requoted, never], this, path, krate) = (self.words(["requoted", "never"]), self.word("this").to_string(), &unknown.call.path, &self.0.krate);
+            quote!(#done(#ended::Return(#krate::machine::Err(#result))) => { #path!(false, "{}", #requoted(&#result, #this)); #never() })
+        });
+        quote! {
+            let #pat = match #slot.resume(#continuation) {
+                #suspended => #suspension,
+                #requoted
+                #done(#ended::Return(#result)) => return #returned,
+                #done(#result) => #result,
+            };
+        }
+    }
+
+    /// The name that the macro's tokens have for a variable.
+    fn as_written(self, var: Var) -> TokenStream {
+        self.without_self(&self.program[var].ident)
+    }
+
+    /// One step before the macro, with the code that is `inside` its scope.
+    fn hand_over(
+        self,
+        step: Handing,
+        handover: &Handover,
+        unknown: &Unknown,
+        inside: &TokenStream,
+    ) -> TokenStream {
+        match step {
+            Handing::Define(index) => [
+                self.without_self(&unknown.definitions[index].item),
+                inside.clone(),
+            ]
+            .into_iter()
+            .collect(),
+            Handing::Guard(var) => [self.guard(var), inside.clone()].into_iter().collect(),
+            Handing::Copy(var) => {
+                let (name, copy) = (self.as_written(var), self.copy(var));
+                quote!(let #name = #copy; #inside)
+            }
+            // In a guard, a binding is the matched place itself.
+            Handing::Read(var) => {
+                let (name, slot, never) =
+                    (self.as_written(var), self.slot(var), self.word("never"));
+                quote!(match *#slot.in_place() { #name if { #inside } => #never(), _ => #never() })
+            }
+            Handing::Take(var) => {
+                let (name, slot) = (self.as_written(var), self.slot(var));
+                let scope = quote!(let mut #name = #slot.take(); #inside);
+                match handover
+                    .heirs
+                    .iter()
+                    .position(|&heir| heir == var)
+                    .filter(|&older| older > 0)
+                {
+                    None => scope,
+                    Some(older) => {
+                        let (label, end) =
+                            (self.heir_label(older), self.after_scope(handover, older));
+                        quote!(#label: { #scope } #end)
+                    }
+                }
+            }
+        }
+    }
+
+    fn heir_label(self, older: usize) -> syn::Lifetime {
+        self.block_label(&format!("heir{older}"))
+    }
+
+    /// Waits while the block still has so many heirs, and then leaves the scope of the youngest.
+    fn after_scope(self, handover: &Handover, left: usize) -> TokenStream {
+        let [rest, pause] = self.words(["rest", "pause"]);
+        match left.min(handover.heirs.len()) {
+            0 | 1 => quote!(#rest().await),
+            left => {
+                let label = self.heir_label(left - 1);
+                quote!(#pause().await; break #label)
+            }
+        }
+    }
+
+    /// Puts back what the block has taken out of the frame.
+    fn saves(self, handover: &Handover) -> TokenStream {
+        let each = handover.steps.iter().filter_map(|step| match *step {
+            Handing::Guard(var) => Some(
+                [
+                    quote::ToTokens::to_token_stream(self.naming.guard(var)),
+                    quote!(.keep();),
+                ]
+                .into_iter()
+                .collect(),
+            ),
+            Handing::Take(var) if handover.saved.contains(&var) => {
+                let (name, slot) = (self.as_written(var), self.slot(var));
+                Some(quote!(#slot.save(#name);))
+            }
+            _ => None::<TokenStream>,
+        });
+        each.collect()
+    }
+
+    /// Arms that do not compile if the macro is a place in a variable that could be changed.
+    fn is_value(self, handover: &Handover) -> TokenStream {
+        let [given, never] = self.words(["given", "never"]);
+        let arms = handover.not_places.iter().map(|&var| {
+            let (name, star) = (
+                self.as_written(var),
+                matches!(self.program[var].shape, Shape::Unique(_)).then(|| quote!(*)),
+            );
+            quote!(ref #given if false && { let _ = (#given, &mut #star #name); true } => #never(),)
+        });
+        arms.collect()
+    }
+
+    /// The future that reports the macro's value.
+    fn report(self, running: Var) -> TokenStream {
+        let [exit, given, ended, never] = self.words(["exit", "given", "Ended", "never"]);
+        let report = quote!(#exit.with(#ended::Value(#given)));
+        match self.program[running].lends {
+            // The dead branch gives the type, and asks nothing of its lifetimes.
+            true => quote!(if false { #never(); #report; } #exit.with_borrowed(#given)),
+            false => report,
+        }
+    }
+
+    /// Does not compile if the macro has declared a new variable under the name of a live one.
+    fn same_variables(self, handover: &Handover) -> TokenStream {
+        let (unchanged, names) = (
+            self.word("unchanged"),
+            handover.live.iter().map(|&var| self.as_written(var)),
+        );
+        let borrows = names.fold(
+            quote!(()),
+            |others, name| quote!((#unchanged(&#name), #others)),
+        );
+        quote!(if false { break 'ended #borrows; })
+    }
+
+    /// Stands in for the loops around the macro. Gives the number of the jump that it makes.
+    fn jumps(self, unknown: &Unknown, run: TokenStream) -> TokenStream {
+        let again = self.word("again");
+        let loops = unknown
+            .loops
+            .iter()
+            .enumerate()
+            .rfold(run, |inside, (index, exit)| {
+                let (label, [left, continued]) = (
+                    exit.label.iter(),
+                    [2 * index, 2 * index + 1].map(Literal::usize_unsuffixed),
+                );
+                quote! {
+                    let mut #again = false;
+                    let () = #(#label:)* loop {
+                        if #again { break 'jump #continued; }
+                        #again = true;
+                        #inside
+                    };
+                    break 'jump #left;
+                }
+            });
+        quote!('jump: { #loops })
+    }
+}

@@ -1,0 +1,118 @@
+//! The short view: the machine as notation that fits a slide.
+
+use quote::quote;
+use syn::Stmt;
+use syn::ext::IdentExt;
+
+use super::Emitter;
+use super::notation::{self, Level, Notation};
+use super::spelling::Spelling;
+use crate::plan::{Plan, Script};
+use crate::syntax::text;
+
+const WIDTH: usize = 90;
+
+pub fn text(plan: &Plan) -> String {
+    let emitter = Emitter(plan);
+    let field = |var| match (plan.naming.field(var), emitter.written(var)) {
+        (name, Some(ty)) => format!("{name}: {}", text::of_type(ty)),
+        (name, None) => name.to_string(),
+    };
+    let mut lines = vec![format!(
+        "// {}, simplified: `expand` without --short prints the code that runs",
+        plan.function.item.sig.ident.unraw()
+    )];
+    lines.extend(listed(
+        "enum Label",
+        plan.labels.iter().map(|label| label.name.clone()),
+    ));
+    lines.extend(listed(
+        "struct Frame",
+        plan.promoted().into_iter().rev().map(field),
+    ));
+    lines.push(String::new());
+    lines.extend(arms(plan, Level::Machine));
+    lines.join("\n") + "\n"
+}
+
+/// `head { a, b, c }`, on as many lines as it needs.
+fn listed(head: &str, items: impl Iterator<Item = String>) -> Vec<String> {
+    let items: Vec<String> = items.collect();
+    let whole = format!("{head} {{ {} }}", items.join(", ")).replace("{  }", "{}");
+    if width(&whole) <= WIDTH {
+        return vec![whole];
+    }
+    let mut lines = vec![format!("{head} {{")];
+    for (position, item) in items.iter().enumerate() {
+        match lines.last_mut() {
+            Some(line) if position > 0 && width(line) + width(item) + 2 <= WIDTH => {
+                *line += &format!(" {item},")
+            }
+            _ => lines.push(format!("    {item},")),
+        }
+    }
+    lines.push("}".to_owned());
+    lines
+}
+
+/// The loop with its `match`.
+pub fn arms(plan: &Plan, level: Level) -> Vec<String> {
+    let (emitter, label) = (Emitter(plan), plan.program.names.word("label"));
+    let arms = (0..plan.labels.len()).map(|index| {
+        let (script, mut notation, variant) = (
+            Script::simplified(plan, index),
+            Notation::new(emitter, level),
+            emitter.variant(index),
+        );
+        let resume = plan.arms[index]
+            .from
+            .as_ref()
+            .map(|from| notation.resume(from, script.receives));
+        match (resume, notation.block(&script.block).as_slice()) {
+            (None, [Stmt::Expr(only, None)]) => quote!(#variant => #only,),
+            (resume, statements) => quote!(#variant => { #resume #(#statements)* }),
+        }
+    });
+    let mut lines = joined(notation::lines(&quote!(match #label { #(#arms)* })));
+    if let [first, .., last] = lines.as_mut_slice() {
+        (*first, *last) = (format!("loop {{ {first}"), format!("{last} }}"));
+    }
+    lines
+}
+
+/// Puts on one line each small block that is an `else` of a `let`, or an arm of an inner `match`.
+fn joined(lines: Vec<String>) -> Vec<String> {
+    let mut done: Vec<String> = Vec::new();
+    for line in lines {
+        let margin = &line[..line.len() - line.trim_start().len()];
+        let opens = |open: &String| {
+            open.strip_prefix(margin)
+                .is_some_and(|rest| !rest.starts_with(' '))
+        };
+        let start = done
+            .iter()
+            .rposition(opens)
+            .filter(|_| matches!(line.trim(), "}" | "};"));
+        done.push(line.clone());
+        let Some(start) = start.filter(|&start| done.len() - start <= 4) else {
+            continue;
+        };
+        let is_else = done[start].ends_with(" else {") && line.ends_with(';');
+        let is_arm = done[start].ends_with("=> {") && margin.len() > 4;
+        let parts = done[start..].iter().map(|part| part.trim());
+        let whole = format!("{margin}{}", Vec::from_iter(parts).join(" "));
+        if (is_else || is_arm) && width(&whole) <= WIDTH {
+            done.truncate(start);
+            done.push(if is_else {
+                whole.replace("; };", " };")
+            } else {
+                whole
+            });
+        }
+    }
+    done
+}
+
+fn width(text: &str) -> usize {
+    text.chars().count()
+}

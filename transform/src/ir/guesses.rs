@@ -1,0 +1,34 @@
+//! The guesses that the passes make, each with how rustc is asked about it.
+//!
+//! A guess that moves, copies or borrows something needs no entry. It is an explicit step in the
+//! tree, and the check is printed from that tree too.
+
+use proc_macro2::Span;
+use syn::Ident;
+
+use super::Var;
+
+pub enum Guess {
+    /// Lowering has evaluated or kept something in a way that the source does not spell out.
+    /// Checked by printing the lowered function in safe code.
+    Rearranged,
+    /// The macro that runs in this slot gives a value, where a place would have been borrowed.
+    /// Checked by borrowing its variables mutably while that value is in use.
+    Value(Var),
+    /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
+    /// Checked by denying `non_snake_case`.
+    Constant,
+    /// A name that one macro wrote means a variable that another wrote.
+    /// Checked by a `let` and a mention with their spans.
+    SameVariable { var: Var, mention: Span },
+    /// The statement of this number is a log line, and declares nothing.
+    /// Checked by using it as an expression.
+    LogLine(usize),
+    /// This `pin!` or `pin_mut!` pins. Checked by calling it on a `()`.
+    Pins { name: Ident, is_statement: bool },
+    /// An item that moves to the top of the function hides nothing from a macro there.
+    /// Checked by importing that name from a glob, which is ambiguous if it is in scope.
+    HidesNothing(Ident),
+    /// The function has the edition that was assumed. Checked by a temporary in a block's tail.
+    Edition,
+}

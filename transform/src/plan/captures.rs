@@ -1,0 +1,441 @@
+//! What each closure and `async` block gets of the variables that stay in the frame.
+//!
+//! Rust decides what a closure captures from types, which a macro does not have. So each way
+//! here either lets rustc make that decision again, or does not compile if it is the wrong one.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use syn::Expr;
+
+use super::closures::{self, Calls, Found};
+use super::facts::Facts;
+use super::modes::Mode;
+use crate::flow::graph::Move;
+use crate::guess::methods::{self, Passing};
+use crate::ir::marker::Marker;
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Role, Shape, Use, Var, pattern, query};
+use crate::syntax::tokens::{self, Seems};
+use crate::syntax::{self, infers_parameters, is_move};
+
+#[derive(Default)]
+pub struct Captures {
+    /// By the closure's first mention, and the number of closures around it.
+    closures: HashMap<(Use, usize), Closure>,
+    /// The sites at which a closure is made.
+    pub sites: HashSet<usize>,
+    /// For each site of a [`Way::Duplicated`], the uses that decide what the closure takes.
+    pub replays: HashMap<usize, Vec<Usage>>,
+}
+
+#[derive(Default)]
+pub struct Closure {
+    /// Each with the closure's first mention of the variable.
+    pub ways: Vec<(Use, Way)>,
+    /// The sites of the fields that it uses by value, as in `|_| Bad(request.id)`.
+    pub fields: Vec<usize>,
+    /// It is made `move`, so that it owns what it is given.
+    pub adds_move: bool,
+    /// The check has it borrow these variables themselves, and not only what they point to.
+    pub borrows_whole: Vec<Var>,
+    /// The variables that it takes although no syntax proves that. The check moves them.
+    pub guessed: Vec<Var>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Way {
+    /// Its name stands for a reference, through which the closure captures as the source does.
+    Lent { mutably: bool },
+    /// The closure goes to the frame for it. Before 2021 it would capture a reference's variable.
+    InFrame,
+    /// It is moved.
+    Taken,
+    /// It is moved or copied, and is read again.
+    Reused,
+    /// It is copied, which rustc checks.
+    Copied,
+    /// The closure is made in a match guard, where it can copy parts of a place and move none.
+    Read,
+    /// The closure takes parts from a copy that is never dropped, at this site.
+    Duplicated(usize),
+    /// The closure uses it by value, and so borrows it exactly if it is `Copy`.
+    Used,
+    /// It is the receiver at these mentions, and is moved exactly if one of those calls consumes it.
+    Receiver(Vec<Use>),
+    /// It moves into a block that makes the closure, and that drops what is left in its turn.
+    Inherited,
+}
+
+impl Captures {
+    pub fn of(&self, closure: &Expr, depth: usize) -> Option<&Closure> {
+        self.closures
+            .get(&(*query::mentions(closure).first()?, depth))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Closure> {
+        self.closures.values()
+    }
+
+    pub fn heirs(&self) -> impl Iterator<Item = Var> {
+        self.all()
+            .flat_map(|closure| closure.those(&Way::Inherited))
+    }
+
+    /// The sites that need a drop flag.
+    pub fn flagged(&self) -> Vec<usize> {
+        let fields = self.all().flat_map(|closure| &closure.fields);
+        fields.chain(self.replays.keys()).copied().collect()
+    }
+}
+
+impl Closure {
+    /// The variables that it gets in this way.
+    pub fn those(&self, way: &Way) -> impl Iterator<Item = Var> {
+        (self.ways.iter()).filter_map(move |(mention, other)| (other == way).then_some(mention.var))
+    }
+}
+
+/// One variable that a closure names.
+struct Captured<'a> {
+    first: Use,
+    usages: Vec<&'a Usage>,
+    /// The sites at which the closure may take something of it.
+    sites: Vec<usize>,
+}
+
+impl Facts<'_> {
+    /// The variables that must stay in the frame, for the sake of a [`Way::Inherited`].
+    pub fn wanted_as_variables(&self, closures: &[Found]) -> FixedBitSet {
+        let mut wanted = FixedBitSet::with_capacity(self.program.variables.len());
+        let meets_label = |var: Var| {
+            (self.program[var].scope.as_ref()).is_some_and(|scope| !scope.labels.is_empty())
+        };
+        for &Found { expr, .. } in closures {
+            let all = self.named_by(expr);
+            if all.iter().any(|captured| {
+                meets_label(captured.first.var)
+                    && self.is_opaque_to(expr, captured)
+                    && self.can_inherit(expr, captured)
+            }) {
+                wanted.extend(all.iter().map(|captured| captured.first.var.0));
+            }
+        }
+        wanted
+    }
+
+    pub fn captures(&self, closures: &[Found], modes: &[Mode]) -> Captures {
+        let mut captures = Captures::default();
+        for found in closures {
+            let Some(&key) = query::mentions(found.expr).first() else {
+                continue;
+            };
+            captures.sites.extend(self.sites_of(found.expr));
+            let is_framed = |captured: &Captured| {
+                modes[captured.first.var.0] == Mode::InPlace
+                    && !captured
+                        .usages
+                        .iter()
+                        .any(|usage| usage.around.in_own_guard)
+            };
+            let (framed, direct): (Vec<_>, Vec<_>) =
+                self.named_by(found.expr).into_iter().partition(is_framed);
+            let closure = match is_move(found.expr) {
+                true => self.owning(found.expr, &framed),
+                false => self.borrowing(found, &framed, &direct),
+            };
+            for (first, way) in &closure.ways {
+                if let Way::Duplicated(site) = way {
+                    let usages = self.usages.within(found.expr, first.var);
+                    captures
+                        .replays
+                        .insert(*site, usages.into_iter().cloned().collect());
+                }
+            }
+            let is_indirect =
+                |way: &Way| matches!(way, Way::Lent { .. } | Way::InFrame | Way::Used);
+            let indirect = closure.ways.iter().filter(|(_, way)| is_indirect(way));
+            self.inner(
+                found.expr,
+                1,
+                &Vec::from_iter(indirect.map(|(first, _)| first.var)),
+                &mut captures,
+            );
+            captures.closures.insert((key, 0), closure);
+        }
+        captures
+    }
+
+    /// A `move` closure inside another must get the value, and not our reference to it.
+    fn inner(&self, outer: &Expr, depth: usize, indirect: &[Var], captures: &mut Captures) {
+        for expr in closures::inside(outer)
+            .into_iter()
+            .filter(|_| !indirect.is_empty())
+        {
+            let Some(&key) = query::mentions(expr).first() else {
+                continue;
+            };
+            if !is_move(expr) {
+                self.inner(expr, depth + 1, indirect, captures);
+                continue;
+            }
+            let named = closures::captured(self.program, expr, 0).into_iter();
+            let ways = named
+                .filter(|first| indirect.contains(&first.var))
+                .map(|first| {
+                    let names_whole = self
+                        .usages
+                        .within(expr, first.var)
+                        .into_iter()
+                        .any(|usage| self.names_whole(usage));
+                    (first, if names_whole { Way::Taken } else { Way::Read })
+                });
+            captures.closures.insert(
+                (key, depth),
+                Closure {
+                    ways: ways.collect(),
+                    ..Closure::default()
+                },
+            );
+        }
+    }
+
+    fn nodes_of(&self, closure: &Expr) -> (usize, usize) {
+        let first = query::mentions(closure).first().copied();
+        first
+            .and_then(|first| self.graph.closures.get(&first).copied())
+            .unwrap_or_default()
+    }
+
+    fn sites_of(&self, closure: &Expr) -> Range<usize> {
+        let (before, after) = self.nodes_of(closure);
+        let position = |node| self.graph.sites.partition_point(|site| site.node < node);
+        position(before)..position(after)
+    }
+
+    fn named_by(&self, closure: &Expr) -> Vec<Captured<'_>> {
+        let sites = self.sites_of(closure);
+        let captured = |first: Use| Captured {
+            first,
+            usages: self.usages.within(closure, first.var),
+            sites: sites
+                .clone()
+                .filter(|&site| {
+                    self.moving[site] && self.graph.sites[site].mention.var == first.var
+                })
+                .collect(),
+        };
+        closures::captured(self.program, closure, 0)
+            .into_iter()
+            .map(captured)
+            .collect()
+    }
+
+    /// Whether a `move` closure with this use takes all of the variable, if it keeps that use.
+    fn names_whole(&self, usage: &Usage) -> bool {
+        let shape = &self.program[usage.place.root.var].shape;
+        match &usage.how {
+            How::Tokens => false,
+            _ if self.program.edition.captures_whole() || shape.is_reference() => true,
+            How::Matched { patterns, .. } => {
+                usage.place.path.is_empty()
+                    && patterns.iter().any(|pat| pattern::simple(pat).is_some())
+            }
+            How::Base(..) => false,
+            _ => usage.place.path.is_empty(),
+        }
+    }
+
+    /// Whether only rustc can tell what the closure leaves of a variable whose drop can be seen.
+    fn is_opaque_to(&self, closure: &Expr, captured: &Captured) -> bool {
+        let (variable, usages) = (&self.program[captured.first.var], &captured.usages);
+        if is_move(closure) {
+            let is_taken = captured
+                .sites
+                .iter()
+                .any(|&site| !self.graph.sites[site].is_partial());
+            return is_taken
+                && !variable.is_quiet()
+                && !usages.iter().any(|usage| self.names_whole(usage));
+        }
+        let mut seems = Seems::Read;
+        let bodies = |expr: &Expr| match self.program.marker(expr).as_deref() {
+            Some(Marker::Unknown(unknown)) => tokens::seems(
+                unknown.call.tokens.clone(),
+                &variable.ident,
+                &methods::seems_to_read,
+            ),
+            _ => Seems::Read,
+        };
+        query::each(closure, &mut |expr| seems = seems.max(bodies(expr)));
+        seems != Seems::Read && !variable.shape.is_copy() && !variable.shape.is_reference()
+    }
+
+    fn can_inherit(&self, closure: &Expr, captured: &Captured) -> bool {
+        let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
+        self.program[var].role != Role::View
+            && self.program[var].scope.is_some()
+            && !infers_parameters(closure)
+            && self.is_whole(before, var)
+            && !self.liveness.is_live(after, var)
+            && !self.held_at(before, self.program.vars()).contains(var.0)
+    }
+
+    fn owning(&self, expr: &Expr, framed: &[Captured]) -> Closure {
+        let mut closure = Closure::default();
+        for captured in framed {
+            let whole = || {
+                captured
+                    .usages
+                    .iter()
+                    .filter(|usage| self.names_whole(usage))
+            };
+            let is_evident = whole().any(|usage| !usage.around.in_macro);
+            let way = match captured.sites.first() {
+                _ if self.program[captured.first.var].role == Role::View => Way::Read,
+                _ if self.program[captured.first.var].shape.is_copy() => Way::Copied,
+                Some(&site) if self.graph.sites[site].is_partial() => Way::Duplicated(site),
+                Some(_)
+                    if self.is_opaque_to(expr, captured) && self.can_inherit(expr, captured) =>
+                {
+                    Way::Inherited
+                }
+                Some(_) => Way::Taken,
+                None if is_evident => Way::Reused,
+                None if whole().next().is_some() => Way::Copied,
+                None => Way::Read,
+            };
+            closure
+                .guessed
+                .extend((way == Way::Taken && !is_evident).then_some(captured.first.var));
+            closure.ways.push((captured.first, way));
+        }
+        closure
+    }
+
+    fn borrowing(&self, found: &Found, framed: &[Captured], direct: &[Captured]) -> Closure {
+        let mut closure = Closure::default();
+        let rebound: Option<Vec<_>> = direct
+            .iter()
+            .map(|captured| self.survives_move(captured))
+            .collect();
+        for captured in framed {
+            let (first, mut way) = (captured.first, self.lent(captured));
+            let has_inner_move = captured.usages.iter().any(|usage| usage.around.inner_move);
+            // A closure that borrows from the stack must not have its lifetimes erased.
+            let can_inherit = || direct.is_empty() && self.can_inherit(found.expr, captured);
+            let mut fields = Vec::new();
+            for &site in &captured.sites {
+                match &self.graph.sites[site].kind {
+                    Move::Capture | Move::GuessedCapture => way = Way::Used,
+                    Move::Value { .. } if !has_inner_move => fields.push(site),
+                    Move::Patterned if rebound.is_some() => way = Way::Duplicated(site),
+                    Move::Receiver { .. }
+                        if !has_inner_move
+                            && found.calls != Calls::Often
+                            && (rebound.is_some() || found.calls == Calls::Once) =>
+                    {
+                        way = self
+                            .undecided_calls(found.expr, first.var)
+                            .map_or(way, Way::Receiver);
+                    }
+                    Move::Value { .. } | Move::Patterned if can_inherit() => way = Way::Inherited,
+                    _ => {}
+                }
+            }
+            if matches!(way, Way::Lent { .. } | Way::InFrame)
+                && self.is_opaque_to(found.expr, captured)
+                && can_inherit()
+            {
+                way = Way::Inherited;
+            }
+            let is_value = |usage: &&Usage| {
+                matches!(usage.how, How::Value) && usage.place.is_whole() && !usage.around.in_macro
+            };
+            closure.guessed.extend(
+                (way == Way::Used && !captured.usages.iter().any(is_value)).then_some(first.var),
+            );
+            closure.fields.extend(
+                fields
+                    .into_iter()
+                    .filter(|_| matches!(way, Way::Lent { .. })),
+            );
+            closure.ways.push((first, way));
+        }
+        let wants_move = |way: &Way| match way {
+            Way::Receiver(_) => found.calls != Calls::Once,
+            way => matches!(way, Way::Duplicated(_) | Way::InFrame),
+        };
+        if let Some(rebound) =
+            rebound.filter(|_| closure.ways.iter().any(|(_, way)| wants_move(way)))
+        {
+            closure.adds_move = true;
+            closure.ways.extend(rebound.into_iter().flatten());
+        }
+        // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
+        let holds_slot = |way: &Way| {
+            matches!(way, Way::Receiver(_))
+                || closure.adds_move && matches!(way, Way::Lent { .. } | Way::Used)
+        };
+        let in_doubt = closure
+            .ways
+            .iter()
+            .filter(|(first, way)| holds_slot(way) && !self.program[first.var].shape.is_closed());
+        closure.borrows_whole = in_doubt.map(|(first, _)| first.var).collect();
+        closure
+    }
+
+    fn lent(&self, captured: &Captured) -> Way {
+        let variable = &self.program[captured.first.var];
+        let reads =
+            |usage: &&Usage| matches!(usage.how, How::Shared | How::Formatted | How::Tokens);
+        let is_fixed = variable.role == Role::View
+            || !variable.mutable
+                && variable.is_quiet()
+                && !matches!(variable.shape, Shape::Unique(_));
+        match self.program.edition.captures_whole() {
+            true => Way::InFrame,
+            false => Way::Lent {
+                mutably: !is_fixed && !captured.usages.iter().all(reads),
+            },
+        }
+    }
+
+    /// How a closure still gets the same of a variable on the stack once it is `move`, if it can.
+    #[expect(clippy::option_option, reason = "most need nothing done")]
+    fn survives_move(&self, captured: &Captured) -> Option<Option<(Use, Way)>> {
+        let (variable, mut usages) = (&self.program[captured.first.var], captured.usages.iter());
+        let is_value = |usage: &&Usage| matches!(usage.how, How::Value) && usage.place.is_whole();
+        if !variable.mutable
+            && (variable.shape.is_copy()
+                || !variable.shape.is_reference() && usages.clone().any(is_value))
+        {
+            return Some(None);
+        }
+        let reads = |usage: &&Usage| matches!(usage.how, How::Shared | How::Formatted);
+        usages
+            .all(|usage| reads(&usage))
+            .then_some(Some((captured.first, Way::Lent { mutably: false })))
+    }
+
+    /// The receivers of the calls that may consume the variable, if rustc can be asked about each.
+    fn undecided_calls(&self, closure: &Expr, var: Var) -> Option<Vec<Use>> {
+        let mut receivers = Vec::new();
+        for call in closures::calls_on(closure, var) {
+            let (receiver, method, arguments) = syntax::call_parts(call)?;
+            if methods::passing(self.program, receiver, method, arguments.iter())
+                != Passing::Borrows
+            {
+                let mention = Use::of(receiver)?;
+                if arguments.iter().any(infers_parameters)
+                    || self.usages.get(mention)?.around.closures > 1
+                {
+                    return None;
+                }
+                receivers.push(mention);
+            }
+        }
+        Some(receivers)
+    }
+}

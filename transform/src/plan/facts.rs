@@ -1,0 +1,148 @@
+//! What the dataflow passes have found. The other files of the plan read it.
+
+use std::collections::{HashMap, HashSet};
+
+use fixedbitset::FixedBitSet;
+
+use crate::flow::graph::{Graph, Move};
+use crate::flow::liveness::Liveness;
+use crate::flow::loans::Loans;
+use crate::flow::moves::{Fact, Given, Moves};
+use crate::ir::usage::Usages;
+use crate::ir::{Program, Use, Var};
+
+pub struct Facts<'a> {
+    pub program: &'a Program,
+    pub graph: &'a Graph,
+    pub usages: &'a Usages,
+    pub liveness: Liveness,
+    pub loans: Loans,
+    pub moves: Moves,
+    /// For each site, whether it may move.
+    pub moving: Vec<bool>,
+    /// The variables that are used by value and read again, whole or in part, and only in part.
+    pub reused: FixedBitSet,
+    pub reused_in_part: FixedBitSet,
+    /// The variables in scope at each label, oldest first.
+    pub scopes: Vec<Vec<Var>>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(
+        program: &'a Program,
+        graph: &'a Graph,
+        usages: &'a Usages,
+        labels: usize,
+    ) -> Facts<'a> {
+        let (liveness, loans) = (
+            Liveness::of(graph, program.variables.len()),
+            Loans::of(program, graph),
+        );
+        let last = liveness.last_sites(graph);
+        let is_pattern = |kind: &Move| matches!(kind, Move::Pattern { .. });
+        let sites = || graph.sites.iter().zip(last.iter().copied());
+        // The bindings of one `match` all leave in the same way.
+        let extracted: HashSet<Use> = sites()
+            .filter(|(site, last)| *last && is_pattern(&site.kind))
+            .map(|(site, _)| site.mention)
+            .collect();
+        let moving: Vec<bool> = sites()
+            .map(|(site, last)| match site.kind {
+                Move::Pattern { .. } => extracted.contains(&site.mention),
+                Move::Base { .. } | Move::CaptureOfParts | Move::Begun { .. } => true,
+                _ => last,
+            })
+            .collect();
+        let mut reused = FixedBitSet::with_capacity(program.variables.len());
+        let mut reused_in_part = reused.clone();
+        for (site, _) in
+            sites().filter(|(site, last)| !last && !program[site.mention.var].shape.is_closed())
+        {
+            if matches!(
+                site.kind,
+                Move::Value { .. } | Move::Pattern { .. } | Move::Capture
+            ) {
+                reused.insert(site.mention.var.0);
+            }
+            if site.is_partial() {
+                reused_in_part.insert(site.mention.var.0);
+            }
+        }
+        let moves = Moves::of(&Given {
+            program,
+            graph,
+            loans: &loans,
+            moving: &moving,
+            released: &HashMap::new(),
+        });
+        let scopes = scopes(program, labels);
+        Facts {
+            program,
+            graph,
+            usages,
+            liveness,
+            loans,
+            moves,
+            moving,
+            reused,
+            reused_in_part,
+            scopes,
+        }
+    }
+
+    /// Whether the variable is certain to have all of its value when control arrives at the node.
+    pub fn is_whole(&self, node: usize, var: Var) -> bool {
+        !self.moves.may_be(node, var, Fact::Empty) && self.moves.taken(node, var).next().is_none()
+    }
+
+    /// What those of `holders` that outlast the node may point into.
+    pub fn held_at(&self, node: usize, holders: impl IntoIterator<Item = Var>) -> FixedBitSet {
+        let mut held = FixedBitSet::new();
+        for holder in holders
+            .into_iter()
+            .filter(|holder| !self.loans.held[holder.0].is_empty())
+        {
+            if self.liveness.is_live(node, holder)
+                || self.moves.may_be(node, holder, Fact::Full) && !self.program[holder].is_quiet()
+            {
+                held.union_with(&self.loans.held[holder.0]);
+            }
+        }
+        held
+    }
+
+    /// The variables that the macro at this label names, oldest first.
+    pub fn named_at(&self, label: usize) -> &'a [Var] {
+        self.graph
+            .named_by_macro
+            .get(&label)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a younger variable of the same name hides this one at the label.
+    pub fn is_shadowed(&self, var: Var, label: usize) -> bool {
+        let younger = self.scopes[label]
+            .iter()
+            .rev()
+            .take_while(|&&other| other != var);
+        younger
+            .map(|&other| &self.program[other])
+            .any(|other| other.is_named() && other.ident == self.program[var].ident)
+    }
+}
+
+fn scopes(program: &Program, labels: usize) -> Vec<Vec<Var>> {
+    let mut vars: Vec<Var> = program.vars().collect();
+    vars.sort_by_key(|&var| program[var].age());
+    let mut scopes = vec![Vec::new(); labels];
+    for var in vars {
+        let range = program[var]
+            .scope
+            .as_ref()
+            .map_or(0..0, |scope| scope.labels.clone());
+        scopes[range]
+            .iter_mut()
+            .for_each(|in_scope| in_scope.push(var));
+    }
+    scopes
+}

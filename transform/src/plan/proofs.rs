@@ -1,0 +1,305 @@
+//! What rustc must be asked, beyond whether the source compiles.
+
+use std::collections::{BTreeMap, HashSet};
+
+use proc_macro2::Span;
+use syn::ext::IdentExt;
+use syn::visit::{self, Visit};
+use syn::{Expr, Ident};
+
+use super::Plan;
+use super::actions::Action;
+use super::captures::Way;
+use super::crossing::Absence;
+use super::handover::Handing;
+use super::modes::Mode;
+use crate::flow::graph::Move;
+use crate::guess::shape::CONTAINERS;
+use crate::ir::marker::Marker;
+use crate::ir::tree::{Construct, Statement};
+use crate::ir::usage::How;
+use crate::ir::{Guess, Role, Shape, Use, Var, pattern, query};
+use crate::syntax;
+
+#[derive(Default)]
+pub struct Proofs {
+    /// The machine does something that the source does not spell out, so the check has the lifted
+    /// function too.
+    pub needs_lifted: bool,
+    /// The uses at which the machine moves something although Rust's grammar does not say so.
+    pub moves: HashSet<Use>,
+    /// The variables that the lifted function writes to, though the source does not.
+    pub made_mutable: HashSet<Var>,
+    /// The variables that a macro's tokens name, and that therefore keep their names there.
+    pub in_tokens: HashSet<Var>,
+    /// The numbers of the statements that are taken for log lines.
+    pub log_lines: Vec<usize>,
+    /// Some capitalised name in a pattern is taken for a constant.
+    pub has_constants: bool,
+    pub probes: Vec<Probe>,
+}
+
+/// A statement that compiles only if a guess is right.
+pub enum Probe {
+    /// These are the variants of `Option` and `Result`.
+    Variants(Vec<Ident>),
+    /// This is std's container with so many type arguments.
+    Container(Ident, usize),
+    /// This macro, `format!` or `vec!`, gives one of those.
+    Makes(syn::Path),
+    /// This name in a pattern binds a variable.
+    Binds(Ident),
+    /// A mention with this span finds the variable.
+    Finds(Ident, Span),
+    Pins {
+        name: Ident,
+        is_statement: bool,
+    },
+    /// No item of this name is in scope outside the function.
+    Hides(Ident),
+    Edition,
+    /// Our closures capture as in 2021, which they do not once printed into a 2018 crate.
+    PreciseClosures,
+}
+
+impl Proofs {
+    pub fn of(plan: &Plan) -> Proofs {
+        let mut proofs = Proofs::default();
+        proofs.note_moves(plan);
+        proofs.note_guesses(plan);
+        let variants = variants(plan);
+        proofs
+            .probes
+            .extend((!variants.is_empty()).then_some(Probe::Variants(variants)));
+        proofs.probes.extend(containers(plan));
+        proofs.probes.extend(bindings(plan));
+        let has_closures = plan
+            .actions
+            .of_use
+            .values()
+            .any(|action| matches!(action, Action::LastCall | Action::Part(_)));
+        proofs.probes.extend(
+            (has_closures && plan.program.edition.captures_whole())
+                .then_some(Probe::PreciseClosures),
+        );
+        proofs
+    }
+
+    fn note_moves(&mut self, plan: &Plan) {
+        for (&mention, action) in &plan.actions.of_use {
+            let how = plan.usages.get(mention).map(|usage| &usage.how);
+            let is_guessed = match action {
+                Action::Take => !matches!(how, Some(How::Value | How::Matched { .. })),
+                Action::Part(site) => {
+                    matches!(plan.graph.sites[*site].kind, Move::Value { .. })
+                        && !matches!(how, Some(How::Value))
+                }
+                _ => false,
+            };
+            self.moves.extend(is_guessed.then_some(mention));
+        }
+        let steps = plan.handovers.values().flat_map(|handover| &handover.steps);
+        self.made_mutable
+            .extend(steps.filter_map(|step| match step {
+                Handing::Take(var) => Some(*var),
+                _ => None,
+            }));
+        self.made_mutable.extend(plan.captures.heirs());
+        self.made_mutable
+            .extend(plan.released.values().flatten().map(|release| release.var));
+        let has_guess = |closure: &super::captures::Closure| {
+            let is_evident = |&site: &usize| {
+                plan.usages
+                    .get(plan.graph.sites[site].mention)
+                    .is_some_and(|usage| matches!(usage.how, How::Value) && !usage.around.in_macro)
+            };
+            !closure.guessed.is_empty()
+                || !closure.borrows_whole.is_empty()
+                || !closure.fields.iter().all(is_evident)
+                || closure.those(&Way::Inherited).next().is_some()
+        };
+        self.needs_lifted = !self.moves.is_empty()
+            || !self.made_mutable.is_empty()
+            || plan.captures.all().any(has_guess);
+        self.made_mutable.retain(|&var| !plan.program[var].mutable);
+        plan.lifted.root.each(&mut |statement| {
+            let mut note = |expr: &Expr| {
+                if let Some(Marker::Unknown(unknown)) = plan.program.marker(expr).as_deref() {
+                    self.in_tokens.extend(
+                        query::mentions(expr)
+                            .iter()
+                            .map(|mention| mention.var)
+                            .chain(unknown.declares.iter().copied()),
+                    );
+                }
+            };
+            statement
+                .code()
+                .iter()
+                .for_each(|code| query::each(code, &mut note));
+        });
+        self.in_tokens.extend(
+            plan.program
+                .vars()
+                .filter(|&var| plan.program[var].seen_by_macro),
+        );
+    }
+
+    fn note_guesses(&mut self, plan: &Plan) {
+        let mut asked = HashSet::new();
+        for guess in &plan.program.guesses {
+            match guess {
+                Guess::Rearranged => self.needs_lifted = true,
+                Guess::Constant => self.has_constants = true,
+                Guess::LogLine(number) => self.log_lines.push(*number),
+                Guess::Edition => self.probes.push(Probe::Edition),
+                Guess::HidesNothing(name) => self.probes.push(Probe::Hides(name.clone())),
+                Guess::SameVariable { var, mention } if plan.program[*var].ident != "self" => {
+                    self.probes
+                        .push(Probe::Finds(plan.program[*var].ident.clone(), *mention));
+                }
+                Guess::Pins { name, is_statement }
+                    if !is_imported_inside(plan, name) && asked.insert((name, is_statement)) =>
+                {
+                    self.probes.push(Probe::Pins {
+                        name: name.clone(),
+                        is_statement: *is_statement,
+                    });
+                }
+                // The handover has this one.
+                Guess::Value(_) | Guess::SameVariable { .. } | Guess::Pins { .. } => {}
+            }
+        }
+    }
+}
+
+/// Whether a `use` in the body has the name, which a probe at the top might then not find.
+fn is_imported_inside(plan: &Plan, name: &Ident) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+    impl Visit<'_> for Finder<'_> {
+        fn visit_use_tree(&mut self, tree: &syn::UseTree) {
+            self.1 |= matches!(tree, syn::UseTree::Glob(_));
+            visit::visit_use_tree(self, tree);
+        }
+        fn visit_use_name(&mut self, used: &syn::UseName) {
+            self.1 |= used.ident == *self.0;
+        }
+    }
+    let mut finder = Finder(name, false);
+    finder.visit_block(&plan.function.body);
+    finder.1
+}
+
+/// After `Some(x)` has matched, nothing is taken to be left of the value.
+fn variants(plan: &Plan) -> Vec<Ident> {
+    let mut names = BTreeMap::new();
+    let mut note = |pat: &syn::Pat| {
+        if pattern::is_complete(&plan.program, pat) {
+            names.extend(
+                pattern::standard_variants(pat)
+                    .into_iter()
+                    .map(|name| (name.to_string(), name)),
+            );
+        }
+    };
+    plan.labelled.each(&mut |statement| {
+        for usage in statement
+            .uses()
+            .into_iter()
+            .filter_map(|mention| plan.usages.get(mention))
+        {
+            let root = usage.place.root;
+            if let (How::Matched { patterns, .. }, true) = (
+                &usage.how,
+                plan.graph.emptied.contains(&root) || plan.program[root.var].role == Role::Operand,
+            ) {
+                patterns.iter().for_each(&mut note);
+            }
+        }
+        match statement {
+            Statement::Nested(nested) => match &nested.construct {
+                Construct::Match(_, arms) => arms.iter().for_each(|arm| note(&arm.pat)),
+                // Our own `Some` of a `for` loop matches what `next` gives, or does not compile.
+                Construct::If {
+                    condition: Expr::Let(test),
+                    ..
+                } if plan.program.marker(&test.expr).is_none() => note(&test.pat),
+                _ => {}
+            },
+            Statement::Suspend(suspend) => query::each(&suspend.awaited, &mut |expr| {
+                if let Expr::Match(choice) = expr {
+                    choice.arms.iter().for_each(|arm| note(&arm.pat));
+                }
+            }),
+            _ => {}
+        }
+    });
+    names.into_values().collect()
+}
+
+/// A dead `Vec` is dropped early, which would show if it were the user's own type of that name.
+fn containers(plan: &Plan) -> impl Iterator<Item = Probe> {
+    struct Finder(BTreeMap<String, Probe>);
+    impl Visit<'_> for Finder {
+        fn visit_path(&mut self, path: &syn::Path) {
+            let first = &path.segments[0].ident;
+            if let Some(&(name, arity)) = CONTAINERS.iter().find(|(name, _)| first == name) {
+                self.0
+                    .insert(name.to_owned(), Probe::Container(first.clone(), arity));
+            }
+            visit::visit_path(self, path);
+        }
+    }
+    let left = plan.crossings.iter().flat_map(|crossings| &crossings.left);
+    let dead: HashSet<Var> = left
+        .filter(|(_, absence)| *absence == Absence::Dead)
+        .map(|(var, _)| *var)
+        .collect();
+    let mut finder = Finder(BTreeMap::new());
+    for variable in plan
+        .program
+        .vars()
+        .filter(|var| dead.contains(var))
+        .map(|var| &plan.program[var])
+    {
+        match (
+            &variable.shape,
+            &variable.written_type,
+            variable.origin.clone().map(syn::parse2),
+        ) {
+            (Shape::Owned(_), Some(written), _) => finder.visit_type(written),
+            (Shape::Owned(_), None, Some(Ok(Expr::Call(call)))) => finder.visit_expr(&call.func),
+            (Shape::Owned(_), None, Some(Ok(Expr::Macro(call))))
+                if call
+                    .mac
+                    .path
+                    .get_ident()
+                    .is_some_and(|name| !is_imported_inside(plan, name)) =>
+            {
+                finder.0.insert(
+                    syntax::last_name(&call.mac.path).to_string(),
+                    Probe::Makes(call.mac.path),
+                );
+            }
+            _ => {}
+        }
+    }
+    finder.0.into_values()
+}
+
+/// A constant that was taken for a binding would turn into one under a new name, or in the frame.
+fn bindings(plan: &Plan) -> impl Iterator<Item = Probe> {
+    let is_in_doubt = |&var: &Var| {
+        let variable = &plan.program[var];
+        let is_renamed = plan.naming.local(var).unraw() != variable.ident.unraw();
+        variable.refutable && is_renamed
+            || syntax::is_capitalised(&variable.ident) && plan.mode(var) != Mode::Local
+    };
+    let in_doubt = plan
+        .program
+        .vars()
+        .filter(is_in_doubt)
+        .map(|var| &plan.program[var].ident);
+    BTreeMap::from_iter(in_doubt.map(|name| (name.to_string(), Probe::Binds(name.clone()))))
+        .into_values()
+}
