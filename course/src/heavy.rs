@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::{Call, wait, work};
+use crate::{Call, journal, wait, work};
 
 /// Renders a page. It computes for 2 s.
 pub fn render(page: u32) -> String {
@@ -121,4 +121,26 @@ impl Iterator for Camera {
 /// Saves a small copy of a photo, and frees the photo. It computes for 1 s.
 pub fn resize(photo: Photo) {
     work(format!("resize({})", photo.number), 1);
+}
+
+/// 4,096 bytes of a disk, held in place and not on the heap.
+pub struct Sector([u8; 4096]);
+
+impl Sector {
+    /// Reads the sector with this number, at once.
+    pub fn read(number: u8) -> Self {
+        journal::note(format!("read({number})"));
+        Self([number; 4096])
+    }
+
+    /// The sum of its bytes.
+    pub fn checksum(&self) -> u32 {
+        self.0.iter().map(|&byte| u32::from(byte)).sum()
+    }
+}
+
+impl Drop for Sector {
+    fn drop(&mut self) {
+        journal::note(format!("free({})", self.0[0]));
+    }
 }

@@ -8,6 +8,7 @@ pub mod check;
 pub mod heavy;
 pub mod journal;
 pub mod shop;
+pub mod socket;
 pub mod web;
 
 mod call;

@@ -99,12 +99,13 @@ impl Judge {
     fn stage(&self, programs: &[Program]) -> io::Result<()> {
         let folder = self.folder();
         fs::create_dir_all(&folder)?;
-        // The pack's lints and profile come along, so a program is built as rustlings builds it.
+        // The pack's settings come along, so a program is built as rustlings builds it.
         let own = fs::read_to_string(self.pack.join("Cargo.toml"))?;
-        let settings = own.find("[lints").map_or("[workspace]", |at| &own[at..]);
+        let (_, settings) = own.split_once("[dependencies]").unwrap_or_default();
+        let settings = settings.replace("../runtime", "../../../runtime");
         let mut manifest = format!(
             "[package]\nname = {:?}\nedition = \"2024\"\n\n[dependencies]\n\
-             course.path = \"../..\"\nunawait.path = \"../../../runtime\"\n\n{settings}",
+             course.path = \"../..\"{settings}",
             self.package
         );
         for program in programs {

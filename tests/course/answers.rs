@@ -14,6 +14,7 @@ struct Case {
 }
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn solutions_pass() {
     let solution = |exercise: &Exercise| Case {
         title: format!("the solution of {}", exercise.name),
@@ -24,6 +25,7 @@ fn solutions_pass() {
 }
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn starters_fail() {
     let starter = |exercise: &Exercise| Case {
         title: format!("the starter of {} (has it been worked on?)", exercise.name),
@@ -34,6 +36,7 @@ fn starters_fail() {
 }
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn wrong_answers_fail() {
     let mut cases = Vec::new();
     for exercise in exercises() {

@@ -8,6 +8,7 @@ use std::sync::Once;
 use crate::{exercises, pack, read};
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn a_class_gets_its_marks() {
     let class = Path::new(env!("CARGO_TARGET_TMPDIR")).join("class of 2ème");
     _ = fs::remove_dir_all(&class);
@@ -48,6 +49,7 @@ fn a_class_gets_its_marks() {
 }
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn a_missing_class_is_named() {
     let output = grade(Path::new("no such class"));
     assert!(!output.status.success());

@@ -8,6 +8,7 @@ use crate::judge::{Judge, Program};
 use crate::{assert_none, exercises, pack, read};
 
 #[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn figures_are_what_their_programs_print() {
     let chapters: BTreeSet<_> = exercises().into_iter().map(|it| it.chapter).collect();
     let mut problems = Vec::new();
