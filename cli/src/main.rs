@@ -1,5 +1,6 @@
 //! `cargo unawait`: views of the state machine of an `async fn`, and of a run.
 
+mod exam;
 mod expand;
 mod explain;
 mod graph;
@@ -28,6 +29,7 @@ enum Command {
     Explain(explain::Arguments),
     Graph(graph::Arguments),
     Trace(trace::Arguments),
+    Exam(exam::Arguments),
 }
 
 const EXAMPLES: &str = "\
@@ -75,6 +77,7 @@ fn run(command: Command) -> Result<()> {
         Command::Explain(arguments) => explain::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
+        Command::Exam(arguments) => exam::run(arguments),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs `cargo unawait` as a user does.
 
+mod exam;
 mod input;
 mod manual;
 mod notes;
