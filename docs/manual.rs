@@ -7,8 +7,10 @@ macro_rules! pages {
 pages! {
     command: "command.md",
     comparison: "comparison.md",
+    explain: "explain.md",
     inspection: "inspection.md",
     promotion: "promotion.md",
+    questions: "questions.md",
     readme: "../README.md",
     runtime: "runtime.md",
     snapshots: "snapshots.md",

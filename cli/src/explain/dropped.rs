@@ -1,17 +1,21 @@
 //! What is dropped if a function is cancelled at one await.
 
+use std::cmp::Reverse;
+
 use syn::Expr;
 use unawait_transform::{Absence, State, Variable};
 
 use super::lingering;
 use super::subject::Subject;
+use crate::rustc::types;
 use crate::source::{Extent, Usage};
 
 /// The values that go with a cancelled future.
 pub struct Dropped<'a> {
     /// The variables that were moved into what is awaited. They go first, with that.
     pub moved: Vec<&'a Variable>,
-    /// Then the function's own, youngest first. Without types, all that may have a destructor.
+    /// Then the function's own, in the order of their drops. Without types, all that may have a
+    /// destructor.
     pub own: Vec<&'a Variable>,
 }
 
@@ -19,6 +23,9 @@ pub struct Dropped<'a> {
 pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
     let outline = &subject.outline;
     let may_have_destructor = |variable: &&Variable| {
+        if let Some(ty) = subject.type_of(variable) {
+            return !types::is_plain(ty);
+        }
         let binding = outline
             .binding_at(variable.span)
             .filter(|_| !variable.temporary);
@@ -47,26 +54,37 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
             .filter(move |it| it.absence == absence)
             .map(|it| &it.variable)
     };
+    let suspensions = subject.suspensions();
+    let theirs = suspensions.iter().find(|it| it.is_at(point));
+    let kept = point.kept.iter().map(|kept| &kept.variable);
+    // Only types tell that `command.run().await` takes `command` by value.
+    let consumed = (kept.clone())
+        .filter(|it| !it.temporary && theirs.is_some_and(|theirs| theirs.field(it).is_none()));
     let moved: Vec<_> = absent(Absence::Empty)
+        .chain(consumed)
         .filter(is_taken)
         .filter(may_have_destructor)
         .collect();
 
     // A dead value that our frame lets go early is still there in rustc's future.
-    let kept = point.kept.iter().map(|kept| &kept.variable);
     let mut own: Vec<_> = kept
         .chain(absent(Absence::Dead))
         .filter(may_have_destructor)
         .collect();
-    let suspensions = subject.suspensions();
-    if let Some(theirs) = suspensions.iter().find(|it| it.is_at(point)) {
-        own.retain(|variable| {
-            theirs
-                .field(variable)
-                .is_some_and(|it| it.dropped && !it.ty.starts_with('&'))
-        });
+    if let Some(theirs) = theirs {
+        own.retain(|variable| theirs.field(variable).is_some_and(|it| it.dropped));
     }
-    own.sort_by_key(|variable| std::cmp::Reverse(variable.span.start()));
+    // Variables go youngest first. A block's captures go last, in the order in which it names them.
+    let first_use_of_capture = |variable: &Variable| {
+        let is_outside = !subject
+            .body
+            .function
+            .extent()
+            .contains(variable.span.into());
+        let binding = outline.binding_at(variable.span).filter(|_| is_outside)?;
+        outline.mentions_of(binding).map(|it| it.extent).min()
+    };
+    own.sort_by_key(|it| (first_use_of_capture(it), Reverse(it.span.start())));
     Dropped { moved, own }
 }
 

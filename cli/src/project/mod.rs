@@ -1,6 +1,7 @@
 //! What a path on the command line stands for: a file, a folder, a package or a workspace.
 
 mod cfg;
+mod clippy;
 mod files;
 mod flags;
 
@@ -13,6 +14,7 @@ use cargo_metadata::{Metadata, MetadataCommand};
 
 use crate::source::{self, Function, Source};
 pub use cfg::Configuration;
+pub use clippy::forbidden_types;
 use files::Files;
 pub use files::canonical;
 pub use flags::Flags;
@@ -47,8 +49,10 @@ pub struct Crate {
 
 /// How to have cargo build a project.
 pub struct Cargo {
-    /// The arguments after `cargo build`, but for the target folder.
-    pub arguments: Vec<OsString>,
+    /// The arguments that choose packages, targets and features.
+    pub selection: Vec<OsString>,
+    /// Those that `cargo clean` takes too, but for the target folder.
+    pub settings: Vec<OsString>,
     /// A target folder that no other command uses.
     pub folder: PathBuf,
 }
@@ -136,12 +140,16 @@ impl Project {
             self.crates.clear();
             return Ok(());
         }
-        let mut arguments = flags.for_cargo();
-        arguments.extend(["--manifest-path".into(), manifest.into()]);
+        let (selection, mut settings) = (flags.selection(), flags.settings());
+        settings.extend(["--manifest-path".into(), manifest.into()]);
         let folder =
             (flags.target_dir).unwrap_or_else(|| metadata.target_directory.join("unawait").into());
         let folder = std::path::absolute(folder)?;
-        self.cargo = Some(Cargo { arguments, folder });
+        self.cargo = Some(Cargo {
+            selection,
+            settings,
+            folder,
+        });
         Ok(())
     }
 

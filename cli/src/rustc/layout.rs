@@ -21,6 +21,17 @@ pub struct Layout {
     pub states: Vec<State>,
 }
 
+/// A coroutine with types but no sizes: all that a generic body has.
+#[derive(Serialize, Deserialize)]
+pub struct Written {
+    /// Its arguments or captures.
+    pub start: Vec<Field>,
+    /// What it holds at each await.
+    pub states: Vec<State>,
+    /// The variables that it holds at none.
+    pub unsaved: Vec<Field>,
+}
+
 /// A coroutine that waits at one await.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct State {
@@ -47,6 +58,8 @@ pub struct Field {
     pub place: Option<Place>,
     /// Whether to cancel the future can run a destructor on it.
     pub dropped: bool,
+    /// Whether the body ever takes a reference to it.
+    pub borrowed: bool,
 }
 
 /// Why a value is in a future.
@@ -85,7 +98,7 @@ impl Layout {
             let name = printed.name.trim_start_matches("_ref__");
             let mut upvars = coroutine.upvars.iter();
             let local = upvars.find(|local| local.name.as_deref() == Some(name))?;
-            Some(field(local, Some(printed), upvar_role(coroutine)))
+            Some(field(local, Some(printed), upvar_role(coroutine, local)))
         });
         let start: Vec<_> = start.collect::<Option<_>>()?;
         let states = states(coroutine, &start, &pair_up(coroutine, sized, sizes)?);
@@ -101,14 +114,20 @@ impl Layout {
     }
 }
 
-/// The first state and the others, with types but no sizes: all that a generic body has.
-pub fn without_sizes(coroutine: &Coroutine) -> (Vec<Field>, Vec<State>) {
-    let upvars = coroutine.upvars.iter();
-    let start: Vec<_> = upvars
-        .map(|local| field(local, None, upvar_role(coroutine)))
-        .collect();
-    let states = states(coroutine, &start, &HashMap::new());
-    (start, states)
+impl Written {
+    /// That of a coroutine.
+    pub fn of(coroutine: &Coroutine) -> Written {
+        let upvars = coroutine.upvars.iter();
+        let start: Vec<_> = upvars
+            .map(|local| field(local, None, upvar_role(coroutine, local)))
+            .collect();
+        let unsaved = coroutine.unsaved.iter();
+        Written {
+            states: states(coroutine, &start, &HashMap::new()),
+            start,
+            unsaved: unsaved.map(|it| field(it, None, Role::Variable)).collect(),
+        }
+    }
 }
 
 fn states(
@@ -137,10 +156,12 @@ fn states(
         .collect()
 }
 
-fn upvar_role(coroutine: &Coroutine) -> Role {
-    match coroutine.function_name() {
-        Some(_) => Role::Argument,
-        None => Role::Capture,
+fn upvar_role(coroutine: &Coroutine, upvar: &Local) -> Role {
+    let mut arguments = coroutine.closure_arguments.iter();
+    match coroutine.function_name().is_some() || arguments.any(|it| Some(it) == upvar.name.as_ref())
+    {
+        true => Role::Argument,
+        false => Role::Capture,
     }
 }
 
@@ -167,6 +188,7 @@ fn field(local: &Local, printed: Option<&sizes::Field>, role: Role) -> Field {
         bytes: printed.map(|printed| printed.bytes),
         place: local.place,
         dropped: local.dropped,
+        borrowed: local.borrowed,
     }
 }
 

@@ -6,6 +6,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use serde::{Deserialize, Serialize};
 
 use super::copy::{Origin, Place};
+use super::types;
 use crate::source::Extent;
 
 /// One reason why a future is not `Send`.
@@ -13,6 +14,8 @@ use crate::source::Extent;
 pub struct Refusal {
     /// The body that was asked about, unless the user's own code asked.
     pub probe: Option<usize>,
+    /// Where the user's own code asked, such as the call of `spawn`.
+    pub asked: Option<Place>,
     /// The type of the value that the future holds.
     pub ty: Option<String>,
     /// The type inside that which is to blame, such as `Cell<u8>` for `&Cell<u8>`.
@@ -23,6 +26,29 @@ pub struct Refusal {
     pub wait: Option<Place>,
     /// Where the value is in another crate: what holds it, from the inside out.
     pub holders: Vec<Place>,
+}
+
+impl Refusal {
+    /// Those of a body's `generics` that are to blame, so that another choice of them would do.
+    pub fn parameters(&self, generics: &[String]) -> Vec<String> {
+        let Some(blamed) = self.inner.as_ref().or(self.ty.as_ref()) else {
+            return Vec::new();
+        };
+        if types::is_parameter(blamed, generics) {
+            return vec![blamed.clone()];
+        }
+        // rustc names no inner type where it could suggest a bound, as for the `T` of `&Pool<T>`.
+        // And it sees through each `impl Future`, but for that of a trait's method on a parameter.
+        if self.inner.is_some() && !blamed.starts_with("impl ") {
+            return Vec::new();
+        }
+        let words = || blamed.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let named = generics.iter().filter(|name| words().any(|it| it == *name));
+        match named.cloned().collect::<Vec<_>>() {
+            none if none.is_empty() => generics.to_vec(),
+            named => named,
+        }
+    }
 }
 
 /// The errors of one run of rustc.
@@ -52,6 +78,7 @@ pub fn parse(stderr: &str, origin: &mut impl FnMut(&str, Extent) -> Origin) -> E
 fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) -> Option<Refusal> {
     let mut refusal = Refusal {
         probe: None,
+        asked: None,
         ty: None,
         inner: None,
         value: None,
@@ -89,6 +116,12 @@ fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) 
                 _ => {}
             }
         }
+    }
+    let primary = error.spans.iter().find(|span| span.is_primary);
+    match primary.map(|span| locate(span, origin)) {
+        Some(Origin::Source(asked)) => refusal.asked = Some(asked),
+        Some(Origin::Edit(probe)) if is_about_send => refusal.probe = refusal.probe.or(probe),
+        _ => {}
     }
     if !is_about_send {
         // "`Rc<u8>` cannot be sent between threads safely"
