@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
 use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
+use unawait_views::expansion::formatted;
+use unawait_views::source::{Function, Source};
 
-use crate::source::{Function, Input, Source, take_attribute};
+use crate::input::Input;
 
 /// Print the state machine that #[suspend] writes, as formatted Rust
 ///
@@ -38,21 +38,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let functions = source.select(name)?.into_iter();
     let expansions: Result<Vec<_>> = functions.map(|each| formatted(&source, each)).collect();
     crate::print(&expansions?.join("\n"))
-}
-
-/// The expansion of one function as formatted Rust, unindented, with a newline at its end.
-pub fn formatted(source: &Source, function: &Function) -> Result<String> {
-    let item = source.expansion(function)?;
-    let mut file: syn::File = syn::parse_quote!(#item);
-    let mut nested = Nested {
-        edition: source.edition,
-        error: None,
-    };
-    nested.visit_file_mut(&mut file);
-    match nested.error {
-        Some(error) => Err(source.error(&error)),
-        None => Ok(prettyplease::unparse(&file)),
-    }
 }
 
 fn whole_file(source: &Source) -> Result<String> {
@@ -123,46 +108,5 @@ fn mark_literals(tokens: TokenStream, lines: &mut [bool]) {
             }
             TokenTree::Ident(_) | TokenTree::Punct(_) => {}
         }
-    }
-}
-
-/// Expands the annotated functions that are declared inside an expansion.
-struct Nested {
-    edition: u16,
-    error: Option<syn::Error>,
-}
-
-impl Nested {
-    fn expand<F: ToTokens + syn::parse::Parse>(&mut self, arguments: TokenStream, item: &mut F) {
-        let machine = unawait_transform::compile(arguments, item.to_token_stream(), self.edition);
-        match machine.and_then(|machine| syn::parse2(machine.code)) {
-            Ok(expanded) => *item = expanded,
-            Err(error) => self.error = self.error.take().or(Some(error)),
-        }
-    }
-}
-
-impl VisitMut for Nested {
-    fn visit_item_fn_mut(&mut self, item: &mut syn::ItemFn) {
-        if let Some(arguments) = take_attribute(&mut item.attrs) {
-            self.expand(arguments, item);
-        }
-        visit_mut::visit_item_fn_mut(self, item);
-    }
-
-    fn visit_impl_item_fn_mut(&mut self, item: &mut syn::ImplItemFn) {
-        if let Some(arguments) = take_attribute(&mut item.attrs) {
-            self.expand(arguments, item);
-        }
-        visit_mut::visit_impl_item_fn_mut(self, item);
-    }
-
-    fn visit_trait_item_fn_mut(&mut self, item: &mut syn::TraitItemFn) {
-        if item.default.is_some()
-            && let Some(arguments) = take_attribute(&mut item.attrs)
-        {
-            self.expand(arguments, item);
-        }
-        visit_mut::visit_trait_item_fn_mut(self, item);
     }
 }

@@ -4,10 +4,10 @@ mod exam;
 mod expand;
 mod explain;
 mod graph;
+mod input;
 mod layout;
 mod project;
 mod rustc;
-mod source;
 mod trace;
 
 use std::io::{self, Write};

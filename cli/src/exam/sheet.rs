@@ -4,9 +4,10 @@ use anyhow::Result;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use unawait_transform::State;
+use unawait_views::source::printable;
 
 use super::question::{GIVEN, Question};
-use crate::source::{LATEST_EDITION, printable};
+use crate::input::LATEST_EDITION;
 
 /// Makes a browser or a PDF converter begin a new page.
 pub const PAGE_BREAK: &str = "\n<div style=\"break-after: page\"></div>\n\n";

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use unawait_views::source::{Module, Source};
+
 use super::cfg::Configuration;
-use crate::source::{Module, Source};
+use crate::input;
 
 /// The files that have been read, and why others could not be.
 #[derive(Default)]
@@ -35,7 +37,7 @@ impl Files {
         if let Some(&known) = self.known.get(&path) {
             return known;
         }
-        match Source::read_module(&shown(&path), Some(edition), module) {
+        match input::read_module(&shown(&path), Some(edition), module) {
             Ok(source) => Some(self.insert(source)),
             Err(error) => {
                 self.errors.push((path.clone(), format!("{error:#}")));

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use cargo_metadata::{Metadata, MetadataCommand};
+use unawait_views::source::{self, Body, Function, Source};
 
-use crate::source::{self, Function, Source};
+use crate::input;
 pub use cfg::Configuration;
 pub use clippy::forbidden_types;
 use files::Files;
@@ -57,19 +58,6 @@ pub struct Cargo {
     pub folder: PathBuf,
 }
 
-/// An `async fn`, block or closure of a project.
-#[derive(Clone, Copy)]
-pub struct Body<'project> {
-    /// The position of its file in [`Project::sources`].
-    pub file: usize,
-    /// That file.
-    pub source: &'project Source,
-    /// The name of its crate, or nothing for a file that was read alone.
-    pub home: &'project str,
-    /// The body, as a function.
-    pub function: &'project Function,
-}
-
 impl Project {
     /// Reads what `path` stands for, by default the package around the current folder.
     ///
@@ -92,7 +80,7 @@ impl Project {
             .with_context(|| format!("cannot read {}", project.path.display()))?;
         let is_manifest = path.ends_with("Cargo.toml");
         if !path.is_dir() && !is_manifest {
-            project.files.insert(Source::read(&project.path, edition)?);
+            project.files.insert(input::read(&project.path, edition)?);
             project.part = Some(path.clone());
             if !to_build {
                 return Ok(project);
@@ -107,7 +95,7 @@ impl Project {
             project.read_packages(&manifest, edition, flags.clone())?;
         }
         if project.cargo.is_none() {
-            project.read_loose(&path, edition.unwrap_or(source::LATEST_EDITION))?;
+            project.read_loose(&path, edition.unwrap_or(input::LATEST_EDITION))?;
         }
         Ok(project)
     }

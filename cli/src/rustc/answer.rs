@@ -6,19 +6,22 @@ use std::{env, fs, thread};
 use anyhow::{Result, anyhow};
 use quote::ToTokens;
 use serde::{Deserialize, Serialize};
+use unawait_views::facts::{
+    Instance, Layout, Written,
+    types::{self, Shape},
+};
+use unawait_views::source::{Body, Form};
 
 use super::build::Unit;
 use super::edits::{self, Plain, TWIN_SUFFIX};
 use super::invocation::hash;
-use super::layout::{Layout, Written};
+use super::layout;
+use super::made;
 use super::mir::Coroutine;
-use super::owners::Owners;
 use super::refusals::Errors;
 use super::runs::{Printed, Run};
 use super::sizes::Sized;
-use super::types::{self, Shape};
-use crate::project::{Body, Project};
-use crate::source::Form;
+use crate::project::Project;
 
 /// What one crate's two runs gave. Bodies go by their positions in the project's list.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,17 +38,6 @@ pub struct Answer {
     pub errors: Errors,
     /// Whether annotated functions had to stay, beside their plain twins.
     pub has_twins: bool,
-}
-
-/// A body with a type for each generic parameter.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Instance {
-    /// The type of its future.
-    pub name: String,
-    /// The size of that.
-    pub bytes: u64,
-    /// The coroutine that holds the body's text. An attribute may have put it inside the future.
-    pub layout: Layout,
 }
 
 /// The generic coroutines of the crates that were asked before, which a later crate may use.
@@ -191,17 +183,17 @@ impl Answer {
             |outer: &Coroutine, inner: &Coroutine, fits: &dyn Fn(&str, &str) -> bool| {
                 let layouts = |coroutine| {
                     let all = named(coroutine, fits).into_iter();
-                    all.filter_map(|sized| Layout::join(coroutine, sized, &printed.sizes))
+                    all.filter_map(|sized| layout::join(coroutine, sized, &printed.sizes))
                         .collect::<Vec<_>>()
                 };
                 let inners = (outer.name != inner.name).then(|| layouts(inner));
                 let all = layouts(outer).into_iter();
-                all.filter_map(|layout| Instance::new(layout, inners.as_deref()))
+                all.filter_map(|layout| instance(layout, inners.as_deref()))
                     .collect::<Vec<_>>()
             };
 
         let mut exports = Vec::new();
-        let mut made = Vec::from_iter(Owners::new(bodies).assign(bodies, &printed.coroutines));
+        let mut made = Vec::from_iter(made::by_body(bodies, &printed.coroutines));
         made.sort_by_key(|&(body, _)| body);
         for (body, made) in made {
             let function = bodies[body].function;
@@ -240,7 +232,7 @@ impl Answer {
                 // Two functions of one name in two blocks of one function are printed alike.
                 found.clear();
             }
-            self.compiled.push((body, Written::of(inner)));
+            self.compiled.push((body, layout::written(inner)));
             self.instances
                 .extend(found.into_iter().map(|it| (body, it)));
         }
@@ -274,29 +266,27 @@ impl Answer {
     }
 }
 
-impl Instance {
-    /// `inners` are the layouts of the block that an attribute has put the body in.
-    fn new(outer: Layout, inners: Option<&[Layout]>) -> Option<Instance> {
-        let (name, bytes) = (outer.name.replace(TWIN_SUFFIX, ""), outer.bytes);
-        let layout = match inners {
-            None => outer,
-            Some([only]) => only.clone(),
-            // Every instance of a block has the same name, so its size has to tell.
-            Some(several) => {
-                let mut fields = outer.states.iter().flat_map(|state| &state.fields);
-                let held = fields.find(|field| several.iter().any(|it| it.name == field.ty))?;
-                several
-                    .iter()
-                    .find(|it| Some(it.bytes) == held.bytes)?
-                    .clone()
-            }
-        };
-        Some(Instance {
-            name,
-            bytes,
-            layout,
-        })
-    }
+/// `inners` are the layouts of the block that an attribute has put the body in.
+fn instance(outer: Layout, inners: Option<&[Layout]>) -> Option<Instance> {
+    let (name, bytes) = (outer.name.replace(TWIN_SUFFIX, ""), outer.bytes);
+    let layout = match inners {
+        None => outer,
+        Some([only]) => only.clone(),
+        // Every instance of a block has the same name, so its size has to tell.
+        Some(several) => {
+            let mut fields = outer.states.iter().flat_map(|state| &state.fields);
+            let held = fields.find(|field| several.iter().any(|it| it.name == field.ty))?;
+            several
+                .iter()
+                .find(|it| Some(it.bytes) == held.bytes)?
+                .clone()
+        }
+    };
+    Some(Instance {
+        name,
+        bytes,
+        layout,
+    })
 }
 
 /// What all instances of a coroutine have in common: the function's name, or the block's place.

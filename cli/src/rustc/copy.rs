@@ -8,20 +8,11 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
+use unawait_views::facts::Place;
+use unawait_views::source::{Extent, Lines, Position};
 
 use crate::project::canonical;
-use crate::source::{Extent, Lines, Position};
-
-/// A stretch of one of the project's files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    /// The file's position in `Project::sources`.
-    pub file: usize,
-    /// Where in it.
-    pub extent: Extent,
-}
 
 /// What a stretch of the copy was made from.
 #[derive(Clone, Copy)]

@@ -7,10 +7,10 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Generics, Ident, ItemImpl, Signature, parse_quote};
+use unawait_views::source::{Body, Form, Function, Owner, last_name};
 
 use super::copy::{Draft, Edit};
-use crate::project::{Body, Project};
-use crate::source::{Form, Function, Owner, last_name};
+use crate::project::Project;
 
 /// Ends the name of a plain function that stands beside its annotated twin.
 pub const TWIN_SUFFIX: &str = "__plain";

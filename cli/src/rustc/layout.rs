@@ -1,132 +1,48 @@
-//! A future as rustc lays it out, put together from its dump and from its sizes.
+//! Puts a future's layout together from rustc's dump and from its sizes.
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use unawait_views::facts::{Field, Layout, Place, Role, State, Written};
 
-use super::copy::Place;
 use super::mir::{Coroutine, Local, Suspension};
 use super::sizes::{self, Sized, Sizes};
 
-/// One instance of a coroutine.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Layout {
-    /// Its type, such as `{async fn body of f<u8>()}`.
-    pub name: String,
-    /// What `size_of_val` gives.
-    pub bytes: u64,
-    /// What it holds before it starts: its arguments or captures.
-    pub start: Vec<Field>,
-    /// What it holds at each await, in rustc's order.
-    pub states: Vec<State>,
-}
-
-/// A coroutine with types but no sizes: all that a generic body has.
-#[derive(Serialize, Deserialize)]
-pub struct Written {
-    /// Its arguments or captures.
-    pub start: Vec<Field>,
-    /// What it holds at each await.
-    pub states: Vec<State>,
-    /// The variables that it holds at none.
-    pub unsaved: Vec<Field>,
-}
-
-/// A coroutine that waits at one await.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct State {
-    /// The name of rustc's variant, such as `Suspend0`.
-    pub name: String,
-    /// The `await`, or the last of the user's text before a macro's.
-    pub place: Option<Place>,
-    /// Largest first.
-    pub fields: Vec<Field>,
-}
-
-/// A value in a future.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Field {
-    /// Its name, if it is a variable, an argument or a capture.
-    pub name: Option<String>,
-    /// What it is to the function.
-    pub role: Role,
-    /// Its type, with whole paths.
-    pub ty: String,
-    /// Its size, unless the body has no instance, or rustc prints another variable just like it.
-    pub bytes: Option<u64>,
-    /// Its declaration or its expression, if that is the user's text.
-    pub place: Option<Place>,
-    /// Whether to cancel the future can run a destructor on it.
-    pub dropped: bool,
-    /// Whether the body ever takes a reference to it.
-    pub borrowed: bool,
-}
-
-/// Why a value is in a future.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// It is a local variable.
-    Variable,
-    /// The source gives it no name.
-    Temporary,
-    /// It is the future that is awaited.
-    Awaited,
-    /// The call put it there. The body moves it to a variable, and its room stays unused.
-    Argument,
-    /// A block or a closure took it from around itself, and uses it where it lies.
-    Capture,
-    /// It tells whether another value still has to be dropped.
-    DropFlag,
-}
-
-impl State {
-    /// The bytes of its fields together, without padding, if all are known.
-    pub fn bytes(&self) -> Option<u64> {
-        self.fields.iter().map(|field| field.bytes).sum()
+/// `None` if the two do not describe the same states and fields.
+pub fn join(coroutine: &Coroutine, sized: &Sized, sizes: &Sizes) -> Option<Layout> {
+    let waiting = sized.variants.keys().filter(|it| it.starts_with("Suspend"));
+    if waiting.count() != coroutine.suspensions.len() {
+        return None;
     }
+    let start = sized.variants.get("Unresumed")?.iter().map(|printed| {
+        let name = printed.name.trim_start_matches("_ref__");
+        let mut upvars = coroutine.upvars.iter();
+        let local = upvars.find(|local| local.name.as_deref() == Some(name))?;
+        Some(field(local, Some(printed), upvar_role(coroutine, local)))
+    });
+    let start: Vec<_> = start.collect::<Option<_>>()?;
+    let states = states(coroutine, &start, &pair_up(coroutine, sized, sizes)?);
+    let fits = states
+        .iter()
+        .all(|state| state.bytes() <= Some(sized.bytes));
+    fits.then(|| Layout {
+        name: sized.name.clone(),
+        bytes: sized.bytes,
+        start,
+        states,
+    })
 }
 
-impl Layout {
-    /// `None` if the two do not describe the same states and fields.
-    pub fn join(coroutine: &Coroutine, sized: &Sized, sizes: &Sizes) -> Option<Layout> {
-        let waiting = sized.variants.keys().filter(|it| it.starts_with("Suspend"));
-        if waiting.count() != coroutine.suspensions.len() {
-            return None;
-        }
-        let start = sized.variants.get("Unresumed")?.iter().map(|printed| {
-            let name = printed.name.trim_start_matches("_ref__");
-            let mut upvars = coroutine.upvars.iter();
-            let local = upvars.find(|local| local.name.as_deref() == Some(name))?;
-            Some(field(local, Some(printed), upvar_role(coroutine, local)))
-        });
-        let start: Vec<_> = start.collect::<Option<_>>()?;
-        let states = states(coroutine, &start, &pair_up(coroutine, sized, sizes)?);
-        let fits = states
-            .iter()
-            .all(|state| state.bytes() <= Some(sized.bytes));
-        fits.then(|| Layout {
-            name: sized.name.clone(),
-            bytes: sized.bytes,
-            start,
-            states,
-        })
-    }
-}
-
-impl Written {
-    /// That of a coroutine.
-    pub fn of(coroutine: &Coroutine) -> Written {
-        let upvars = coroutine.upvars.iter();
-        let start: Vec<_> = upvars
-            .map(|local| field(local, None, upvar_role(coroutine, local)))
-            .collect();
-        let unsaved = coroutine.unsaved.iter();
-        Written {
-            states: states(coroutine, &start, &HashMap::new()),
-            start,
-            unsaved: unsaved.map(|it| field(it, None, Role::Variable)).collect(),
-        }
+/// The states of a coroutine, without sizes.
+pub fn written(coroutine: &Coroutine) -> Written {
+    let upvars = coroutine.upvars.iter();
+    let start: Vec<_> = upvars
+        .map(|local| field(local, None, upvar_role(coroutine, local)))
+        .collect();
+    let unsaved = coroutine.unsaved.iter();
+    Written {
+        states: states(coroutine, &start, &HashMap::new()),
+        start,
+        unsaved: unsaved.map(|it| field(it, None, Role::Variable)).collect(),
     }
 }
 

@@ -20,10 +20,10 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use unawait_views::facts::{Place, types};
+use unawait_views::source::Extent;
 
-use super::copy::{Origin, Place};
-use super::types;
-use crate::source::Extent;
+use super::copy::Origin;
 
 /// The variants before the first that waits: not started, returned, and panicked.
 const FIRST_SUSPENDED: usize = 3;
@@ -126,7 +126,7 @@ pub fn parse(
         if comment.starts_with("return place") {
             coroutine.place = here;
         }
-        let is_inside = |here: &Place| coroutine.place.is_none_or(|body| body.may_hold(*here));
+        let is_inside = |here: &Place| coroutine.place.is_none_or(|body| may_hold(body, *here));
         latest = here.filter(is_inside).or(latest);
         let code = code.trim_end().trim_end_matches(';');
         match code.strip_prefix("let ") {
@@ -155,15 +155,6 @@ pub fn parse(
         coroutine.name
     );
     Ok(coroutine)
-}
-
-impl Place {
-    /// Whether `inner` can be text of the body that rustc says is here. For a body that an
-    /// attribute such as `#[tokio::main]` wrote, it names a single token, which rules nothing out.
-    fn may_hold(self, inner: Place) -> bool {
-        let is_token = self.extent.start.0 == self.extent.end.0;
-        self.file == inner.file && (is_token || self.extent.contains(inner.extent))
-    }
 }
 
 impl Coroutine {
@@ -280,4 +271,11 @@ fn span(text: &str) -> Option<(&str, Extent)> {
     let (file, line) = start.rsplit_once(':')?;
     let (start, end) = (position(line, column)?, position(end_line, end_column)?);
     Some((file, Extent { start, end }))
+}
+
+/// Whether `inner` can be text of the body that rustc says is here. For a body that an
+/// attribute such as `#[tokio::main]` wrote, it names a single token, which rules nothing out.
+fn may_hold(outer: Place, inner: Place) -> bool {
+    let is_token = outer.extent.start.0 == outer.extent.end.0;
+    outer.file == inner.file && (is_token || outer.extent.contains(inner.extent))
 }

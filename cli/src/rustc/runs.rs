@@ -6,11 +6,12 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use unawait_views::facts::Refusal;
 
 use super::build::Unit;
 use super::copy::{Copy, Draft};
 use super::mir::{self, Coroutine};
-use super::refusals::{self, Errors, Refusal};
+use super::refusals::{self, Errors};
 use super::sizes::Sizes;
 
 /// What rustc printed about the coroutines of one crate.

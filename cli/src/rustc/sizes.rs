@@ -10,8 +10,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-
-use super::types::Shape;
+use unawait_views::facts::types::Shape;
 
 /// The size of every type that a crate uses, and the inside of each coroutine.
 #[derive(Default)]

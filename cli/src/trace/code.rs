@@ -6,16 +6,16 @@ use std::path::Path;
 use anyhow::Result;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
+use unawait_views::expansion::formatted;
+use unawait_views::source::{self, Source};
 
 use super::format::{Event, Function, Kind, Lines};
-use crate::expand::formatted;
-use crate::source::{self, Source};
 
 /// The files and functions that `events` name. What cannot be read is left out, with a warning.
 pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>, Vec<Function>) {
     let (mut files, mut functions) = (BTreeMap::new(), Vec::new());
     for (file, lines) in called_lines(events) {
-        let source = match Source::read(&workspace.join(file), None) {
+        let source = match crate::input::read(&workspace.join(file), None) {
             Ok(source) => source,
             Err(error) => {
                 crate::warn(&format!("the trace lacks a source file: {error:#}"));

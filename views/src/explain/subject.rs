@@ -5,9 +5,8 @@ use std::cell::OnceCell;
 use unawait_transform::{Absence, Kept, Kind, State, Variable};
 
 use super::temporaries;
-use crate::project::Body;
-use crate::rustc::{self, Facts, Field, Owners, Report, Role};
-use crate::source::{Extent, Form, Outline, Wait, abridged};
+use crate::facts::{self, Facts, Field, Owners, Report, Role};
+use crate::source::{Body, Extent, Form, Outline, Wait, abridged};
 
 /// Every body of the project. One function's notes may rest on the functions that it awaits.
 pub struct Subjects<'a> {
@@ -35,7 +34,7 @@ pub struct Subject<'a> {
 /// One await, as rustc has it and as our machine has it.
 pub struct Suspension<'a> {
     /// rustc's state.
-    pub theirs: &'a rustc::State,
+    pub theirs: &'a facts::State,
     /// Ours, unless a macro that we do not know hides the await.
     pub ours: Option<&'a State>,
     /// The `.await` or the macro.
@@ -124,8 +123,8 @@ impl Subject<'_> {
     }
 
     /// Sets one of rustc's states beside ours.
-    pub fn suspension<'s>(&'s self, theirs: &'s rustc::State) -> Suspension<'s> {
-        let wait = rustc::wait_of(theirs, &self.outline);
+    pub fn suspension<'s>(&'s self, theirs: &'s facts::State) -> Suspension<'s> {
+        let wait = facts::wait_of(theirs, &self.outline);
         Suspension {
             theirs,
             ours: wait.and_then(|wait| self.point_at(wait)),

@@ -8,7 +8,7 @@ use super::guards::Guard;
 use super::note::{Note, Topic, listed};
 use super::subject::Subject;
 use super::temporaries;
-use crate::rustc::Role;
+use crate::facts::Role;
 
 /// At most one note for each variable. Where rustc gave types, those find the guards instead.
 pub fn notes(subject: &Subject) -> Vec<Note> {

@@ -7,7 +7,7 @@ use unawait_transform::{Absence, State, Variable};
 
 use super::lingering;
 use super::subject::Subject;
-use crate::rustc::types;
+use crate::facts::types;
 use crate::source::{Extent, Usage};
 
 /// The values that go with a cancelled future.

@@ -17,7 +17,8 @@ pub struct Note {
 }
 
 /// What a note is about.
-#[derive(Clone, Copy, PartialEq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Topic {
     /// A guard that is held across an await

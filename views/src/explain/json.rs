@@ -8,7 +8,7 @@ use super::explanation::Explanation;
 use super::note::Topic;
 use super::subject::{Subject, Suspension};
 use super::{compare, dropped, lingering, temporaries};
-use crate::rustc::Role;
+use crate::facts::Role;
 use crate::source::{Extent, Form};
 
 const VERSION: u32 = 1;

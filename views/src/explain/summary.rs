@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::explanation::Explanation;
 use super::note::Topic;
 use super::text::{self, BOLD, counted};
-use crate::rustc::grouped;
+use crate::facts::grouped;
 use crate::source::printable;
 
 const MAX_RANKED: usize = 10;

@@ -7,7 +7,7 @@ use unawait_transform::Absence;
 use super::calls::Calls;
 use super::note::{Note, Topic};
 use super::subject::{Subject, Subjects};
-use crate::rustc::{Refusal, Role, types};
+use crate::facts::{Refusal, Role, types};
 use crate::source::{Extent, Form, Wait, abridged};
 
 /// One note for each value that keeps the future from being `Send`.

@@ -1,6 +1,6 @@
 //! The wording that each view of rustc's layouts shares.
 
-use super::answer::Instance;
+use super::layout::Instance;
 use super::types;
 
 /// `16,384`.

@@ -2,21 +2,19 @@
 
 mod attributes;
 mod blocks;
-mod edition;
 mod expressions;
 mod extent;
 mod finder;
 mod functions;
 mod imports;
 mod macros;
+mod mistake;
 mod outline;
 mod select;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail};
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -24,14 +22,13 @@ use unawait_transform::Machine;
 
 pub use attributes::take_attribute;
 pub use blocks::INFERRED;
-pub use edition::LATEST as LATEST_EDITION;
-pub use edition::parser as edition_parser;
 pub use expressions::Expressions;
 pub use extent::{Extent, Lines, Position};
 pub use finder::{Module, type_name};
 pub use functions::{Form, Function, Owner};
 pub use imports::Imports;
 pub use macros::{Arguments as MacroArguments, last_name};
+pub use mistake::Mistake;
 pub use outline::{Binding, Outline, Usage, Wait};
 pub use select::select;
 
@@ -56,38 +53,7 @@ pub struct Source {
     lines: Lines,
 }
 
-/// The arguments that name a file.
-#[derive(clap::Args)]
-pub struct Input {
-    /// A Rust source file
-    pub file: PathBuf,
-    /// The file's edition [default: from its Cargo.toml, or else 2024]
-    #[arg(long, value_name = "YEAR", value_parser = edition::parser())]
-    pub edition: Option<u16>,
-}
-
-impl Input {
-    /// Reads and parses the file.
-    pub fn read(&self) -> Result<Source> {
-        Source::read(&self.file, self.edition)
-    }
-}
-
-const MAX_MEBIBYTES: u64 = 8;
-
 impl Source {
-    /// Reads and parses a file. Without an `edition`, cargo is asked for it.
-    pub fn read(path: &Path, edition: Option<u16>) -> Result<Source> {
-        Source::read_module(path, edition, &[])
-    }
-
-    /// The same for the file of a `module`, whose path then begins each function's name.
-    pub fn read_module(path: &Path, edition: Option<u16>, module: &[String]) -> Result<Source> {
-        let text = read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let edition = edition.unwrap_or_else(|| edition::of(path));
-        Source::parse(path, &text, edition, module)
-    }
-
     /// Parses a text, and touches no file: `path` is only what messages call it.
     pub fn parse(path: &Path, text: &str, edition: u16, module: &[String]) -> Result<Source> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -169,16 +135,23 @@ impl Source {
             .map_err(|error| self.error(&error))
     }
 
-    /// An error that begins with its place in this file.
+    /// An error that begins with its place in this file. It holds a [`Mistake`].
     pub fn error(&self, error: &syn::Error) -> anyhow::Error {
-        let path = self.path.display();
-        let at = error.span().start();
-        // An error with no token of its own is about the input ending too soon.
-        if error.span().source_text().is_none() {
-            return anyhow!("{path}:{}: {error}", self.text.lines().count().max(1));
-        }
-        anyhow!("{path}:{}:{}: {error}", at.line, at.column + 1)
+        Mistake::new(&self.path, &self.text, error).into()
     }
+}
+
+/// An `async fn`, block or closure of a project.
+#[derive(Clone, Copy)]
+pub struct Body<'project> {
+    /// The position of its file among the project's sources.
+    pub file: usize,
+    /// That file.
+    pub source: &'project Source,
+    /// The name of its crate, or nothing for a file that was read alone.
+    pub home: &'project str,
+    /// The body, as a function.
+    pub function: &'project Function,
 }
 
 /// Source text made safe to show: a control character could command a terminal or break XML.
@@ -203,20 +176,6 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
         return text.to_owned();
     }
     text.chars().take(max_chars - 1).chain(['…']).collect()
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let limit = MAX_MEBIBYTES << 20;
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        bail!("it is larger than the limit of {MAX_MEBIBYTES} MiB");
-    }
-    let text = str::from_utf8(&bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()].split(|&b| b == b'\n').count();
-        anyhow!("line {line} is not UTF-8; save the file as UTF-8, which rustc requires too")
-    })?;
-    Ok(text.to_owned())
 }
 
 fn parse(text: &str) -> syn::Result<syn::File> {

@@ -11,7 +11,7 @@ use unawait_transform::{Absence, Left, State};
 use super::guards::Guard;
 use super::note::{Note, Topic};
 use super::subject::Subject;
-use crate::rustc::types;
+use crate::facts::types;
 use crate::source::{Binding, Extent, Usage, last_name, type_name};
 
 /// An array of fewer elements is not worth a note.

@@ -5,8 +5,8 @@ use unawait_transform::Absence;
 use super::guards::Guard;
 use super::note::{Note, Topic, listed};
 use super::subject::{Subject, Suspension};
-use crate::rustc::types::{self, Shape};
-use crate::rustc::{Field, Role};
+use crate::facts::types::{self, Shape};
+use crate::facts::{Field, Role};
 use crate::source::{Extent, Usage};
 
 /// One note for each guard. `forbidden` holds the paths of more types that count as guards.

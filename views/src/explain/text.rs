@@ -11,9 +11,8 @@ use super::explanation::Explanation;
 use super::note::{Note, Topic, listed};
 use super::subject::{Subject, Suspension};
 use super::{compare, lingering, temporaries};
-use crate::project::Body;
-use crate::rustc::{Field, Role, describe_instance, grouped, in_bytes, types};
-use crate::source::{Extent, printable, shortened};
+use crate::facts::{Field, Role, describe_instance, grouped, in_bytes, types};
+use crate::source::{Body, Extent, printable, shortened};
 
 /// The style of a heading.
 pub const BOLD: Style = Style::new().bold();

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use syn::{Expr, GenericArgument, Member, PathArguments, Type};
 
 use super::subject::{Subject, Subjects};
-use crate::rustc::Place;
+use crate::facts::Place;
 use crate::source::{Extent, Form, MacroArguments, last_name, type_name};
 
 /// Methods that libraries have too, so that the name alone does not point to this project's.

@@ -3,7 +3,7 @@
 use syn::{Expr, Type};
 use unawait_transform::Variable;
 
-use crate::rustc::types::Shape;
+use crate::facts::types::Shape;
 
 /// A value that keeps others out for as long as it lives.
 #[derive(Clone, Copy, PartialEq)]

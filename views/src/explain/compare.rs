@@ -3,7 +3,7 @@
 use unawait_transform::{Absence, Kept, Reason};
 
 use super::subject::{Subject, Suspension};
-use crate::rustc::{Field, Role, types};
+use crate::facts::{Field, Role, types};
 
 /// Why rustc keeps a field that our frame does not.
 pub fn why_only_theirs(

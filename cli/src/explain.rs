@@ -1,41 +1,17 @@
-//! `explain`: what crosses each suspension point and why, and what that costs.
-//!
-//! `subject` holds what is known of each body. The modules that find notes read that, `explanation`
-//! calls them all, and `text`, `summary` and `json` print the result. Only this file touches
-//! the world outside: the others turn parsed source into text.
-
-mod blocking;
-mod calls;
-mod compare;
-mod crossings;
-mod dropped;
-mod explanation;
-mod guards;
-mod held;
-mod json;
-mod lingering;
-mod note;
-mod races;
-mod received;
-mod send;
-mod size;
-mod subject;
-mod summary;
-mod temporaries;
-mod text;
+//! `explain`: reads a project, asks rustc if told to, and prints what the views make of that.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use unawait_views::explain::{self, Explanation, Subjects, Topic, json, listed, summary, text};
+use unawait_views::facts::Report;
+use unawait_views::source::{Form, printable};
 
+use crate::input::edition_parser;
 use crate::project::{Flags, Project};
-use crate::rustc::{self, Report};
-use crate::source::{Form, edition_parser, printable};
-use explanation::Explanation;
-use note::{Topic, listed};
-use subject::Subjects;
+use crate::rustc;
 
 /// Show what each await keeps, and why a future is large, not Send, or unsafe to cancel
 ///
@@ -103,7 +79,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         .then(|| rustc::build(&mut project))
         .transpose()?;
     let bodies = project.bodies();
-    let report = build.map(|build| Report::of(&project, &bodies, &build));
+    let report = build.map(|build| rustc::report(&project, &bodies, &build));
     let subjects = Subjects::new(&bodies, report.as_ref());
 
     let mut selected = project.select(&bodies, name)?;
@@ -126,7 +102,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         subject.facts.is_some()
     });
     let max_bytes = arguments.max_bytes.unwrap_or(LARGE);
-    let explanations = explanation::all(&subjects, project.sources(), &selected, max_bytes);
+    let explanations = explain::all(&subjects, project.sources(), &selected, max_bytes);
     errors.extend(report.iter().flat_map(|report| report.errors.clone()));
     let mut printed = Ok(());
     if !explanations.is_empty() || errors.is_empty() {
@@ -160,7 +136,7 @@ fn print(
             .first()
             .map(|it| it.subject.body.source)
             .or(project.sources().first());
-        let edition = first.map_or(crate::source::LATEST_EDITION, |source| source.edition);
+        let edition = first.map_or(crate::input::LATEST_EDITION, |source| source.edition);
         return crate::print(&json::render(edition, version, explanations)?);
     }
     let is_overview = arguments.name.is_none() && explanations.len() > 1;

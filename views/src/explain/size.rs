@@ -2,7 +2,7 @@
 
 use super::note::{Note, Topic};
 use super::subject::{Subject, Subjects};
-use crate::rustc::{self, Field, Instance, Role, in_bytes, types};
+use crate::facts::{self, Field, Instance, Role, in_bytes, types};
 use crate::source::{Extent, Wait, abridged};
 
 /// Why a future is as large as it is.
@@ -102,7 +102,7 @@ impl<'a> Step<'a> {
             field,
             bytes: field.bytes.filter(|&bytes| bytes > 0)?,
             fields,
-            wait: state.and_then(|state| rustc::wait_of(state, &subject.outline)),
+            wait: state.and_then(|state| facts::wait_of(state, &subject.outline)),
         })
     }
 

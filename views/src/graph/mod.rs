@@ -1,54 +1,16 @@
-//! `graph`: the states of a machine, and the transitions between them.
+//! The states of a machine, and the transitions between them.
 
-mod dot;
-mod mermaid;
-mod svg;
+pub mod dot;
+pub mod mermaid;
+pub mod svg;
 
-use anyhow::Result;
 use syn::spanned::Spanned;
 use unawait_transform::{Kind, Machine, Reason, State};
 
-use crate::source::{Expressions, Function, Input, Source, abridged, printable};
-
-/// Draw the states of an async fn and the transitions between them
-///
-/// A filled box is a suspension point, and lists what crosses it. A dashed box is a label that the
-/// machine only passes through: the head of a loop, or where branches meet.
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    input: Input,
-    /// The async fn: `greet`, `Type::method`, or a line number
-    name: String,
-    /// The language of the drawing
-    #[arg(long, value_enum, default_value_t = Format::Mermaid)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// A Mermaid flowchart, for a Markdown page
-    Mermaid,
-    /// Input for Graphviz
-    Dot,
-    /// A finished picture
-    Svg,
-}
-
-/// Runs the subcommand.
-pub fn run(arguments: Arguments) -> Result<()> {
-    let source = arguments.input.read()?;
-    let function = source.select_one(&arguments.name)?;
-    let graph = Graph::of(&source, function, &source.compile(function)?);
-    crate::print(&match arguments.format {
-        Format::Mermaid => mermaid::render(&graph),
-        Format::Dot => dot::render(&graph),
-        Format::Svg => svg::render(&graph),
-    })
-}
+use crate::source::{Expressions, Function, Source, abridged, printable};
 
 /// What every format draws. Its texts are not escaped, but hold no control character.
-struct Graph {
+pub struct Graph {
     title: String,
     nodes: Vec<Node>,
     /// From and to, as positions in `nodes`.
@@ -76,7 +38,8 @@ const WAITS_STROKE: &str = "#1d4ed8";
 const INK: &str = "#1f2937";
 
 impl Graph {
-    fn of(source: &Source, function: &Function, machine: &Machine) -> Graph {
+    /// That of a function's machine.
+    pub fn of(source: &Source, function: &Function, machine: &Machine) -> Graph {
         let lines: Vec<_> = source.text.lines().collect();
         let expressions = Expressions::of(function);
         let mut nodes: Vec<_> = machine
