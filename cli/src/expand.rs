@@ -3,7 +3,7 @@
 use anyhow::Result;
 use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::Visit;
-use unawait_views::expansion::formatted;
+use unawait_views::expansion::{formatted, short};
 use unawait_views::source::{Function, Source};
 
 use crate::input::Input;
@@ -18,6 +18,9 @@ pub struct Arguments {
     input: Input,
     /// One async fn, with #[suspend] or without: `greet`, `Type::method`, or a line number
     name: Option<String>,
+    /// Print a simplified view that fits a slide, and does not compile
+    #[arg(long, requires = "name", conflicts_with = "rustc")]
+    short: bool,
     /// Build the crate, and print rustc's own layout of the future as an enum
     #[arg(long)]
     rustc: bool,
@@ -36,7 +39,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         return crate::print(&whole_file(&source)?);
     };
     let functions = source.select(name)?.into_iter();
-    let expansions: Result<Vec<_>> = functions.map(|each| formatted(&source, each)).collect();
+    let view = if arguments.short { short } else { formatted };
+    let expansions: Result<Vec<_>> = functions.map(|each| view(&source, each)).collect();
     crate::print(&expansions?.join("\n"))
 }
 
@@ -48,8 +52,8 @@ fn whole_file(source: &Source) -> Result<String> {
     // `suspend` is unused from here on, and rustc no longer sees that a macro wrote the others.
     let mut copied = source.header_end;
     let mut text = match &source.text[..copied] {
-        "" => "#![allow(unused_imports)]\n".to_owned(),
-        header => format!("{header}\n#![allow(unused_imports)]"),
+        "" => "#![allow(unused_doc_comments, unused_imports)]\n".to_owned(),
+        header => format!("{header}\n#![allow(unused_doc_comments, unused_imports)]"),
     };
     for function in &source.functions {
         let bytes = function.bytes();

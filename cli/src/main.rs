@@ -6,6 +6,7 @@ mod explain;
 mod graph;
 mod input;
 mod layout;
+mod passes;
 mod project;
 mod rustc;
 mod trace;
@@ -26,6 +27,7 @@ use clap::Parser;
 #[command(after_help = EXAMPLES)]
 enum Command {
     Expand(expand::Arguments),
+    Passes(passes::Arguments),
     Explain(explain::Arguments),
     Graph(graph::Arguments),
     Trace(trace::Arguments),
@@ -37,6 +39,7 @@ Examples:
   cargo unawait explain src/server.rs Handler::run
   cargo unawait explain --rustc --workspace --max-bytes 16384
   cargo unawait expand src/main.rs > machine.rs
+  cargo unawait expand src/main.rs greet --short
   cargo unawait graph src/main.rs greet --format svg > greet.svg
   cargo unawait trace --example greet --output greet.html";
 
@@ -74,6 +77,7 @@ fn fail(error: &anyhow::Error) -> ExitCode {
 fn run(command: Command) -> Result<()> {
     match command {
         Command::Expand(arguments) => expand::run(arguments),
+        Command::Passes(arguments) => passes::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),

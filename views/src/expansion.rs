@@ -22,6 +22,23 @@ pub fn formatted(source: &Source, function: &Function) -> Result<String> {
     }
 }
 
+/// The same machine as notation that fits a slide.
+pub fn short(source: &Source, function: &Function) -> Result<String> {
+    source.view(function, unawait_transform::short)
+}
+
+/// The function after each stage of the compiler, each under its number, title and summary.
+pub fn passes(source: &Source, function: &Function) -> Result<String> {
+    let stages = source.view(function, unawait_transform::passes)?;
+    let sections = stages.iter().zip(1..).map(|(stage, number)| {
+        format!(
+            "{number}. {}\n{}\n\n{}",
+            stage.title, stage.summary, stage.text
+        )
+    });
+    Ok(Vec::from_iter(sections).join("\n"))
+}
+
 /// Expands the annotated functions that are declared inside an expansion.
 struct Nested {
     edition: u16,

@@ -58,16 +58,7 @@ pub fn stages(plan: &Plan) -> Vec<Stage> {
 }
 
 fn printed(plan: &Plan, root: &Block, level: Level) -> Vec<String> {
-    // The body's own braces hold all but the arguments.
-    let (mut notation, mut statements) = (Notation::new(Emitter(plan), level), Vec::new());
-    for statement in &root.statements {
-        match statement {
-            Statement::Nested(body) if body.name == "Block" && body.construct.label().is_none() => {
-                statements.extend(notation.block(body.construct.blocks()[0]))
-            }
-            other => notation.statements(std::slice::from_ref(other), &mut statements),
-        }
-    }
+    let statements = Notation::new(Emitter(plan), level).body(root);
     notation::lines(&quote!(#(#statements)*))
 }
 

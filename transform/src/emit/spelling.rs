@@ -48,6 +48,22 @@ pub trait Spelling: VisitMut {
         out
     }
 
+    /// The whole function, without the braces of its body where those end no scope early.
+    fn body(&mut self, root: &Block) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        for statement in &root.statements {
+            match statement {
+                Statement::Nested(Nested {
+                    construct: Construct::Block(None, body),
+                    target: Target::Discard,
+                    ..
+                }) if body.imports.is_empty() && !body.has_tail() => out.extend(self.block(body)),
+                other => self.statements(std::slice::from_ref(other), &mut out),
+            }
+        }
+        out
+    }
+
     fn statements(&mut self, statements: &[Statement], out: &mut Vec<Stmt>) {
         for (position, statement) in statements.iter().enumerate() {
             let labels = |head: &usize| {

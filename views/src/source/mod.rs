@@ -115,24 +115,33 @@ impl Source {
 
     /// The machine of one of this file's functions, whatever other attributes it has.
     pub fn compile(&self, function: &Function) -> Result<Machine> {
-        self.compile_under(&[], function)
+        self.view(function, unawait_transform::compile)
+    }
+
+    /// What one of the transform's views, such as `short`, gives for a function.
+    pub fn view<T>(
+        &self,
+        function: &Function,
+        view: fn(TokenStream, TokenStream, u16) -> syn::Result<T>,
+    ) -> Result<T> {
+        let arguments = function.attribute.clone().unwrap_or_default();
+        let mut item = function.item.clone();
+        item.attrs.clear();
+        view(arguments, item.into_token_stream(), self.edition).map_err(|error| self.error(&error))
     }
 
     /// The function that `#[suspend]` writes, with its other attributes.
     pub fn expansion(&self, function: &Function) -> Result<syn::ItemFn> {
-        let attributes = [&function.implied[..], &function.item.attrs].concat();
-        let code = self.compile_under(&attributes, function)?.code;
+        let (arguments, mut item) = (
+            function.attribute.clone().unwrap_or_default(),
+            function.item.clone(),
+        );
+        item.attrs = [&function.implied[..], &function.item.attrs].concat();
+        let machine = unawait_transform::compile(arguments, item.into_token_stream(), self.edition);
+        let code = machine.map_err(|error| self.error(&error))?.code;
         let mut item: syn::ItemFn = syn::parse2(code).map_err(|error| self.error(&error))?;
         item.attrs.drain(..function.implied.len());
         Ok(item)
-    }
-
-    fn compile_under(&self, attributes: &[syn::Attribute], function: &Function) -> Result<Machine> {
-        let arguments = function.attribute.clone().unwrap_or_default();
-        let mut item = function.item.clone();
-        item.attrs = attributes.to_vec();
-        unawait_transform::compile(arguments, item.into_token_stream(), self.edition)
-            .map_err(|error| self.error(&error))
     }
 
     /// An error that begins with its place in this file. It holds a [`Mistake`].

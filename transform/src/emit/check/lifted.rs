@@ -33,13 +33,15 @@ impl Emitter<'_> {
             proofs: 0,
         };
         let (statements, typed, verified) = (
-            printer.block(&self.lifted.root),
+            printer.body(&self.lifted.root),
             self.typed_return(Body::Lifted),
             self.word("verified"),
         );
+        let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
+        let end = (!returns).then(|| self.program.helper("never", []));
         let note =
             syntax::doc("Never runs: rustc checks the steps that the machine takes, in its order.");
-        quote!(if false { #note #verified(async move { #typed #(#statements)* }); })
+        quote!(if false { #note #verified(async move { #typed #(#statements)* #end }); })
     }
 }
 
@@ -379,6 +381,8 @@ impl Spelling for Lifted<'_> {
                 out.push(stmt);
                 self.after_bindings(&statement.declares(), out);
             }
+            Statement::Parameter(var)
+                if self.binding(*var).to_string() == emitter.program[*var].ident.to_string() => {}
             Statement::Parameter(var) => {
                 let (pat, argument) = (self.binding(*var), &emitter.program[*var].ident);
                 out.push(verbatim(quote!(let #pat = #argument;)));
