@@ -1,5 +1,6 @@
 //! One call of a `#[suspend]` function: how its arguments, arms and table become a coroutine.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::task::Poll;
@@ -44,14 +45,20 @@ impl<T> Returns<T> {
 
     /// Starts a call, whose variables are an `F` and whose futures are a `W`.
     #[inline]
-    pub fn call<F, W, L>(self, start: L) -> Call<T, L, F, W, (), ()> {
+    pub fn call<F, W, L, C: Default>(self, start: L) -> Call<T, L, F, W, (), C> {
         Call {
             start,
             arguments: (),
-            arms: (),
+            code: C::default(),
             types: PhantomData,
         }
     }
+}
+
+/// [`Returns::call`] for a function that returns nothing.
+#[inline]
+pub fn unit_call<F, W, L, C: Default>(start: L) -> Call<(), L, F, W, (), C> {
+    Returns::new().call(start)
 }
 
 impl<T: Fallible> Returns<T> {
@@ -63,77 +70,90 @@ impl<T: Fallible> Returns<T> {
 }
 
 /// A call that is being put together.
-pub struct Call<T, L, F, W, Arguments, Arms> {
+pub struct Call<T, L, F, W, Arguments, Code> {
     start: L,
     arguments: Arguments,
-    arms: Arms,
+    code: Code,
     types: PhantomData<Types<(T, F, W)>>,
 }
 
-impl<T, L, F, W, A> Call<T, L, F, W, A, ()> {
+impl<T, L, F, W, A, C> Call<T, L, F, W, A, C> {
     /// Gives the next argument, and the way to its slot.
     #[inline]
     pub fn argument<V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R> + Copy>(
         self,
         value: V,
         slot: Find,
-    ) -> Call<T, L, F, W, Argument<A, V, R, Find>, ()> {
+    ) -> Call<T, L, F, W, Argument<A, V, R, Find>, C> {
         Call {
             start: self.start,
             arguments: Argument(self.arguments, value, slot, PhantomData),
-            arms: (),
-            types: PhantomData,
-        }
-    }
-
-    /// Gives the code that runs at each resume, until it is `Done` or `Suspended`.
-    #[inline]
-    pub fn arms<'frame, R>(self, arms: R) -> Call<T, L, F, W, A, Arms<'frame, R, Poll<T>>>
-    where
-        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Poll<T>,
-        (F, W): 'frame,
-    {
-        self.with(Arms(arms, PhantomData))
-    }
-
-    /// The same for a function with a `?`, which must be able to return an `Err` or a `None` as it
-    /// is. `Done` and `Suspended` are then inside an `Ok` or a `Some`.
-    #[inline]
-    pub fn try_arms<'frame, R>(self, arms: R) -> Call<T, L, F, W, A, Arms<'frame, R, T::Step>>
-    where
-        T: Fallible,
-        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> T::Step,
-        (F, W): 'frame,
-    {
-        self.with(Arms(arms, PhantomData))
-    }
-
-    #[inline]
-    fn with<R>(self, arms: R) -> Call<T, L, F, W, A, R> {
-        Call {
-            start: self.start,
-            arguments: self.arguments,
-            arms,
+            code: self.code,
             types: PhantomData,
         }
     }
 }
 
-impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S> Call<T, L, F, W, A, Arms<'frame, R, S>>
-where
-    A: Arguments<F>,
-    R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
-    S: Stepped<T>,
+impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
+    Call<T, L, F, W, A, Code<'frame, R, S, D, Source>>
 {
-    /// Gives the table for inspection, and puts the frame on the heap.
+    /// In code that never runs, gives the function's source. The coroutine is `Send` if that is.
+    pub fn check(self, _source: Source) -> !
+    where
+        Source: Future<Output = T>,
+    {
+        never()
+    }
+}
+
+impl<'frame, T, L, F: 'frame, W: 'frame, A, R, D, Source>
+    Call<T, L, F, W, A, Code<'frame, R, Poll<T>, D, Source>>
+{
+    /// Gives the code that runs at each resume, until it is `Done` or `Suspended`.
+    #[inline]
+    pub fn arms(&self, arms: R)
+    where
+        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Poll<T>,
+    {
+        self.code.arms.set(Some(arms));
+    }
+}
+
+impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
+    Call<T, L, F, W, A, Code<'frame, R, S, D, Source>>
+{
+    /// The same for a function with a `?`, which must be able to return an `Err` or a `None` as it
+    /// is. `Done` and `Suspended` are then inside an `Ok` or a `Some`.
+    #[inline]
+    pub fn try_arms(&self, arms: R)
+    where
+        T: Fallible<Step = S>,
+        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
+    {
+        self.code.arms.set(Some(arms));
+    }
+
+    /// Gives the table for inspection.
+    #[inline]
+    pub fn table(&self, table: D)
+    where
+        D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+    {
+        self.code.table.set(Some(table));
+    }
+
+    /// Puts the frame on the heap.
     ///
     /// # Safety
-    /// `F` is a struct of slots, all of which `table` lists truly. `W` is a `repr(C)` union of
-    /// `Awaited` fields, or `()`. `L` has no fields. The arms do what the body `Source` does.
+    /// `F` is a struct of slots, all of which the table lists truly. `W` is an `Awaited`, a
+    /// `repr(C)` union of those, or `()`. `L` has no fields. The arms do what the body `Source` does.
     #[inline]
-    pub unsafe fn table<Source, D>(self, table: D) -> Coroutine<T, Source>
+    pub unsafe fn start(self) -> Coroutine<T, Source>
     where
-        D: Fn(L, &F, &mut Rows<'_>),
+        A: Arguments<F>,
+        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
+        S: Stepped<T>,
+        D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
     {
         // A name that the macro did not see would be captured here, and dangle after the call.
         const {
@@ -142,7 +162,13 @@ where
                 "`#[suspend]` has missed a variable that a macro uses: bind it with `let` first"
             );
         }
-        let (start, arguments, arms) = (self.start, self.arguments, self.arms);
+        let (start, arguments) = (self.start, self.arguments);
+        let code = self
+            .code
+            .arms
+            .into_inner()
+            .zip(self.code.table.into_inner());
+        let (arms, table) = code.expect("a call has its arms and its table before it starts");
         // SAFETY: every field is written, and zeroes are an empty slot. A label owns nothing.
         unsafe {
             let label = std::ptr::read(&start);
@@ -150,7 +176,7 @@ where
                 let frame = &raw mut (*machine).frame;
                 match size_of::<F>() <= SMALL_FRAME {
                     true => frame.write_bytes(0, 1),
-                    false => table(label, &*frame, &mut Rows::emptying()),
+                    false => table(label, &*frame, &mut Rows::new(true)),
                 }
                 if size_of::<W>() > 0 {
                     (&raw mut (*machine).wait)
@@ -164,15 +190,30 @@ where
     }
 }
 
-/// The closure that holds the `match`, and what it returns.
-pub struct Arms<'frame, R, Step>(R, PhantomData<Types<(&'frame (), Step)>>);
+/// The closures of a call. `Step` is what the arms return, and `Source` is what they stand for.
+pub struct Code<'frame, Arms, Step, Table, Source> {
+    arms: Cell<Option<Arms>>,
+    table: Cell<Option<Table>>,
+    types: PhantomData<Types<(&'frame (), Step, Source)>>,
+}
+
+impl<Arms, Step, Table, Source> Default for Code<'_, Arms, Step, Table, Source> {
+    #[inline]
+    fn default() -> Self {
+        Code {
+            arms: Cell::new(None),
+            table: Cell::new(None),
+            types: PhantomData,
+        }
+    }
+}
 
 /// What lies on the heap. The awaited future is the youngest value, so it is dropped first.
 struct Machine<'frame, T, L, F, W, Slots, R, S, D> {
     wait: Wait<W>,
     frame: F,
-    code: (Slots, Arms<'frame, R, S>, D),
-    types: PhantomData<Types<(T, L)>>,
+    code: (Slots, R, D),
+    types: PhantomData<Types<(&'frame (), T, L, S)>>,
 }
 
 #[repr(transparent)]
@@ -201,7 +242,7 @@ where
     Slots: ArgumentSlots<F>,
     R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
     S: Stepped<T>,
-    D: Fn(L, &F, &mut Rows<'_>),
+    D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
 {
     type Label = L;
     type Output = T;
@@ -210,7 +251,7 @@ where
     unsafe fn resume(&self, label: &mut L, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
         // SAFETY: the frame is on the heap, and outlives whatever borrows its variables.
         let (frame, wait) = unsafe { (&*std::ptr::from_ref(&self.frame), &*self.wait.0.as_ptr()) };
-        (self.code.1.0)(label, frame, wait, continuation).into_step()
+        (self.code.1)(label, frame, wait, continuation).into_step()
     }
 
     unsafe fn drop_arguments(&self, _: L) {
@@ -227,6 +268,11 @@ where
         {
             table.awaited((kind.type_name)(), kind.size);
         }
-        (self.code.2)(label, &self.frame, &mut Rows::describing(table));
+        // SAFETY: whoever started the call has promised that its table is true.
+        unsafe {
+            let mut rows = Rows::new(false);
+            (self.code.2)(label, &self.frame, &mut rows);
+            rows.describe(table);
+        }
     }
 }

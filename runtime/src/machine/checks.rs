@@ -31,6 +31,16 @@ pub fn pinned<T>(_place: &mut T) -> std::pin::Pin<&mut T> {
     never()
 }
 
+/// In such a block, starts a `for` loop.
+pub fn iterate<I: IntoIterator>(items: I) -> I::IntoIter {
+    items.into_iter()
+}
+
+/// In such a block, gives that loop's next item.
+pub fn next_of<I: Iterator>(iterator: &mut I) -> Option<I::Item> {
+    iterator.next()
+}
+
 /// In such a block, gives a value of the same type.
 pub fn like<T>(_value: &T) -> T {
     never()

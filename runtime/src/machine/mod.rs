@@ -30,14 +30,14 @@ pub use std::task::Poll::{Pending as Suspended, Ready as Done};
 pub use crate::frames::Coroutine;
 pub use crate::frames::chain::Continuation;
 pub use awaits::{Await, Awaited};
-pub use call::Returns;
+pub use call::{Returns, unit_call};
 pub use captures::Captures;
 pub use checks::*;
 pub use guards::{Detached, See, SeePart, Seen};
 pub use heirs::{closure_in, pause};
 pub use last_call::{Boxed, Unboxed};
 pub use moves::{Moved, Parts, bound, forget_part, leaking};
-pub use opaque::{Ended, Exit, Opaque, requoted, rest, returned};
+pub use opaque::{Ended, Exit, Opaque, opaque, requoted, rest, returned};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
 pub use released::Crosses::{Borrowed, Destructor, Live, LiveInUse, Shared};
 pub use released::{Crosses, Release, Show, Shown, Table, compared, value_comes_first};
@@ -46,6 +46,11 @@ pub use sugar::Arm::{Next, This};
 pub use sugar::*;
 
 pub use crate::__unawait_verbatim as verbatim;
+
+/// What nearly every machine names.
+pub mod basics {
+    pub use super::{Await as _, Awaited, Done, Returns, Slot, Suspended, unit_call};
+}
 
 /// Hides a machine from another attribute, whose parser may be too old to read it.
 #[doc(hidden)]

@@ -137,6 +137,34 @@ impl<T> Slot<T, Parts<T>> {
     }
 }
 
+/// What `Some(value)` can match.
+pub trait Optional: Sized {
+    /// The same value. What is left in `place` has nothing to drop.
+    unsafe fn take(place: *mut Self) -> Self {
+        // SAFETY: this is a reference, which is not used again through `place`.
+        unsafe { place.read() }
+    }
+}
+
+impl<T> Optional for Option<T> {
+    unsafe fn take(place: *mut Self) -> Self {
+        // SAFETY: nothing borrows a value that a pattern moves out of.
+        unsafe { (*place).take() }
+    }
+}
+
+impl<T> Optional for &T {}
+
+impl<T> Optional for &mut T {}
+
+impl<T: Optional, R: Remains<T>> Slot<T, R> {
+    /// Moves out what a `Some(value)` will bind. A `None` stays.
+    pub unsafe fn take_some(&self) -> T {
+        // SAFETY: rustc accepted that pattern here.
+        unsafe { T::take(self.pointer()) }
+    }
+}
+
 /// Runs `block` until it gives a value, and never drops its local variables.
 ///
 /// Only a suspended `async` block can be left without dropping them.

@@ -11,7 +11,6 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use super::heirs::{Heir, bequeath, pause};
-use super::moves::Parts;
 use super::slot::Slot;
 use crate::frames::chain::Continuation;
 
@@ -25,12 +24,22 @@ pub enum Ended<V, T> {
     Return(T),
 }
 
+impl<V, T> Ended<V, T> {
+    /// The value of a macro that has not returned, and has no loop around it to leave.
+    pub fn value(self) -> V {
+        let Ended::Value(value) = self else {
+            super::checks::never()
+        };
+        value
+    }
+}
+
 /// A macro that is running, or has ended and still holds its temporaries.
 pub struct Opaque<V, T> {
     block: Option<Pin<Box<dyn Future<Output = T>>>>,
     exit: Exit<V, T>,
     /// The variables whose remains are in the block, oldest first.
-    heirs: Vec<Heir>,
+    pub(super) heirs: Vec<Heir>,
     ended: bool,
 }
 
@@ -67,34 +76,37 @@ pub async fn rest() -> ! {
     }
 }
 
-impl<V, T> Slot<Opaque<V, T>> {
-    /// Keeps the block that runs the macro.
-    pub unsafe fn enter<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V, T>) -> F) {
-        let exit = Exit(Rc::new(Cell::new(None)));
-        let block: Pin<Box<dyn Future<Output = T> + '_>> = Box::pin(block(Exit(exit.0.clone())));
-        // SAFETY: the frame drops the block before anything that it borrows.
-        unsafe {
-            self.save(Opaque {
-                block: Some(std::mem::transmute::<
-                    Pin<Box<dyn Future<Output = T> + '_>>,
-                    Pin<Box<dyn Future<Output = T>>>,
-                >(block)),
-                exit,
-                heirs: Vec::new(),
-                ended: false,
-            });
-        }
+/// Makes the block that runs a macro.
+///
+/// # Safety
+/// The result goes in a frame, which drops it before anything that the block borrows.
+pub unsafe fn opaque<V, T, F: Future<Output = T>>(
+    block: impl FnOnce(Exit<V, T>) -> F,
+) -> Opaque<V, T> {
+    type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+    let exit = Exit(Rc::new(Cell::new(None)));
+    let block: Block<'_, T> = Box::pin(block(Exit(exit.0.clone())));
+    // SAFETY: only the lifetime changes, and the caller vouches for that.
+    let block = unsafe { std::mem::transmute::<Block<'_, T>, Block<'static, T>>(block) };
+    Opaque {
+        block: Some(block),
+        exit,
+        heirs: Vec::new(),
+        ended: false,
     }
+}
 
-    /// What the macro leaves of `variable` is dropped when that variable would be.
-    pub unsafe fn bequeath<U>(&self, variable: &Slot<U, Parts<U>>) {
-        // SAFETY: `enter` has just filled the slot, and the block has not started.
-        unsafe { (*self.pointer()).heirs.push(variable.heir()) }
+impl<V, T> Slot<Opaque<V, T>> {
+    /// Keeps the block. What its macro leaves of one of the `heirs` is dropped when that would be.
+    pub unsafe fn run(&self, mut block: Opaque<V, T>, heirs: impl IntoIterator<Item = Heir>) {
+        block.heirs.extend(heirs);
+        // SAFETY: a macro that ran here before has ended, with its scope.
+        unsafe { self.save(block) }
     }
 
     /// Runs the macro until it ends or waits.
     pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<Ended<V, T>> {
-        // SAFETY: `enter` has filled the slot, and nothing else reaches into it.
+        // SAFETY: `run` has filled the slot, and nothing else reaches into it.
         let opaque = unsafe { &mut *self.pointer() };
         let block = opaque.block.as_mut().expect("only `drop` takes the block");
         if let Poll::Ready(result) = block.as_mut().poll(continuation.context) {

@@ -8,6 +8,8 @@ use std::pin::Pin;
 use std::task::Poll;
 
 use super::awaits::{Await, finished};
+use super::moves::Parts;
+use super::opaque::{Exit, Opaque, opaque};
 use super::slot::{Remains, Slot};
 use crate::frames::Coroutine;
 use crate::frames::chain::{Continuation, call};
@@ -357,3 +359,23 @@ pub trait Release: Sized {
 }
 
 impl<T> Release for T {}
+
+impl<V, T> Slot<Opaque<V, T>> {
+    /// Keeps the block that runs a macro.
+    ///
+    /// # Safety
+    /// See [`Slot`].
+    pub unsafe fn enter<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V, T>) -> F) {
+        // SAFETY: the slot is in a frame.
+        unsafe { self.run(opaque(block), []) }
+    }
+
+    /// What the macro leaves of `variable` is dropped when that variable would be.
+    ///
+    /// # Safety
+    /// `enter` has just filled the slot.
+    pub unsafe fn bequeath<U>(&self, variable: &Slot<U, Parts<U>>) {
+        // SAFETY: the slot is full, and the block has not started.
+        unsafe { (*self.pointer()).heirs.push(variable.heir()) }
+    }
+}

@@ -16,7 +16,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
 use std::mem::needs_drop;
-use std::ops::{Deref, Range, RangeInclusive};
+use std::ops::{Deref, Index, IndexMut, Range, RangeInclusive};
 use std::panic::Location;
 
 use super::slot::{Remains, Slot};
@@ -25,47 +25,84 @@ use crate::frames::Coroutine;
 use crate::frames::table::{Row, Table};
 use crate::inspect::{Hidden, Reason};
 
-/// What a machine lists its slots to.
-pub struct Rows<'table> {
-    /// Without it, each slot is made empty.
-    table: Option<&'table mut Table>,
-    /// The variables so far that are a `&mut`.
-    unique: Vec<&'static str>,
+/// What a machine writes its table to: `rows[label] = "…"` once, and `rows[slot] = "…"` for each
+/// slot, oldest first.
+pub struct Rows<'frame> {
+    /// The frame is new, and each slot that is named is made empty.
+    is_emptying: bool,
+    file: &'static str,
+    label: usize,
+    /// Like `"greet: Start 9, FetchName 10"`.
+    labels: &'static str,
+    slots: Vec<(Listed<'frame>, &'static str)>,
 }
 
-impl<'table> Rows<'table> {
+impl Rows<'_> {
+    /// # Safety
+    /// With `is_emptying`, it is given only the slots of a frame that nothing uses yet.
     #[inline]
-    pub(super) fn emptying() -> Self {
-        let (table, unique) = (None, Vec::new());
-        Rows { table, unique }
+    pub(super) unsafe fn new(is_emptying: bool) -> Self {
+        Rows {
+            is_emptying,
+            file: "",
+            label: 0,
+            labels: "",
+            slots: Vec::new(),
+        }
     }
 
-    pub(super) fn describing(table: &'table mut Table) -> Self {
-        let (table, unique) = (Some(table), Vec::new());
-        Rows { table, unique }
+    /// # Safety
+    /// Each row is true of its slot, whose frame is not running.
+    pub(super) unsafe fn describe(&self, table: &mut Table) {
+        head(table, self.file, self.label, self.labels);
+        let mut unique = Vec::new();
+        for (slot, row) in &self.slots {
+            // SAFETY: the caller has promised the same.
+            unsafe { add(table, &mut unique, row, slot) }
+        }
     }
+}
 
-    /// Says at which label the frame stands. `labels` is like `"greet: Start 9, FetchName 10"`.
+impl Index<usize> for Rows<'_> {
+    type Output = &'static str;
+
+    fn index(&self, _label: usize) -> &&'static str {
+        &self.labels
+    }
+}
+
+impl IndexMut<usize> for Rows<'_> {
     #[inline]
     #[track_caller]
-    pub fn at(&mut self, label: usize, labels: &'static str) {
-        if let Some(table) = &mut self.table {
-            head(table, Location::caller().file(), label, labels);
-        }
+    fn index_mut(&mut self, label: usize) -> &mut &'static str {
+        (self.file, self.label) = (Location::caller().file(), label);
+        &mut self.labels
     }
+}
 
-    /// Lists a slot. Older ones come first.
-    ///
-    /// # Safety
-    /// `row` is true of the slot.
+impl<'frame> Index<Listed<'frame>> for Rows<'frame> {
+    type Output = &'static str;
+
+    fn index(&self, slot: Listed<'frame>) -> &&'static str {
+        let found = self
+            .slots
+            .iter()
+            .find(|(other, _)| other.address == slot.address);
+        found.map_or(&"", |(_, row)| row)
+    }
+}
+
+impl<'frame> IndexMut<Listed<'frame>> for Rows<'frame> {
     #[inline]
-    pub unsafe fn add(&mut self, row: &'static str, slot: Listed<'_>) {
-        match &mut self.table {
-            // SAFETY: the frame is new.
-            None => unsafe { (slot.empty)(slot.address) },
-            // SAFETY: the row is true.
-            Some(table) => unsafe { add(table, &mut self.unique, row, &slot) },
+    fn index_mut(&mut self, slot: Listed<'frame>) -> &mut &'static str {
+        if self.is_emptying {
+            // SAFETY: nothing uses the frame yet. Nothing reads `labels` then, so the row goes there.
+            unsafe { (slot.empty)(slot.address) };
+            return &mut self.labels;
         }
+        let position = self.slots.len();
+        self.slots.push((slot, ""));
+        &mut self.slots[position].1
     }
 }
 
@@ -121,7 +158,7 @@ unsafe fn add(
     let mut owners = words().filter_map(|doubt| doubt.strip_prefix("behind:"));
     let is_stale = doubts("stale") || owners.any(|owner| unique.contains(&owner));
     unique.extend((slot.kind == Kind::Unique).then_some(name));
-    // SAFETY: `peek` made these from a slot that is still borrowed.
+    // SAFETY: `listed` made these from a slot that is still borrowed.
     let (is_full, is_whole) = unsafe { (slot.state)(slot.address) };
     // rustc's own future holds each argument and whatever has a destructor, so `Send` covers those.
     let is_on_its_thread = slot.kind >= Kind::Sync || slot.needs_drop || at(0).is_some();
@@ -169,36 +206,42 @@ enum Kind {
     Data,
 }
 
-/// Asks rustc what a slot's type can do. Each of these has a `show` if the type meets its bound,
+/// Asks rustc what a slot's type can do. Each of these has a `listed` if the type meets its bound,
 /// and dereferences to the next, so the call finds the first that fits.
 #[repr(transparent)]
-pub struct Peek<'slot, T, R: Remains<T>, const CHOICE: u8>(&'slot Slot<T, R>);
+pub struct Peek<T, R: Remains<T>, const CHOICE: u8>(Slot<T, R>);
 
-impl<T, R: Remains<T>> Slot<T, R> {
-    /// See [`Peek`].
+impl<T, R: Remains<T>> Deref for Slot<T, R> {
+    type Target = Peek<T, R, 0>;
+
     #[inline]
-    pub fn peek(&self) -> Peek<'_, T, R, 0> {
-        Peek(self)
+    fn deref(&self) -> &Self::Target {
+        peek(self)
     }
+}
+
+#[inline]
+fn peek<T, R: Remains<T>, const CHOICE: u8>(slot: &Slot<T, R>) -> &Peek<T, R, CHOICE> {
+    // SAFETY: a `Peek` is a slot and nothing else.
+    unsafe { &*std::ptr::from_ref(slot).cast() }
 }
 
 macro_rules! choices {
     ($($choice:literal => $next:literal: $kind:ident if [$($bound:tt)*], $value:expr;)*) => {$(
-        impl<'slot, T: $($bound)*, R: Remains<T>> Peek<'slot, T, R, $choice> {
-            /// The slot for [`Rows::add`].
+        impl<T: $($bound)*, R: Remains<T>> Peek<T, R, $choice> {
+            /// The slot for [`Rows`].
             #[inline]
-            pub fn show(&self) -> Listed<'slot> {
-                listed(self.0, Kind::$kind, $value(self.0.in_place()))
+            pub fn listed(&self) -> Listed<'_> {
+                listed(&self.0, Kind::$kind, $value(self.0.in_place()))
             }
         }
 
-        impl<'slot, T, R: Remains<T>> Deref for Peek<'slot, T, R, $choice> {
-            type Target = Peek<'slot, T, R, $next>;
+        impl<T, R: Remains<T>> Deref for Peek<T, R, $choice> {
+            type Target = Peek<T, R, $next>;
 
             #[inline]
             fn deref(&self) -> &Self::Target {
-                // SAFETY: both are one reference to the slot.
-                unsafe { &*std::ptr::from_ref(self).cast() }
+                peek(&self.0)
             }
         }
     )*};
@@ -217,11 +260,11 @@ fn printable<'slot, T: Debug + 'slot>(value: *mut T) -> Option<*const (dyn Debug
     Some(value)
 }
 
-impl<'slot, T, R: Remains<T>> Peek<'slot, T, R, 5> {
-    /// The slot for [`Rows::add`], with no way to print it.
+impl<T, R: Remains<T>> Peek<T, R, 5> {
+    /// The slot for [`Rows`], with no way to print it.
     #[inline]
-    pub fn show(&self) -> Listed<'slot> {
-        listed(self.0, Kind::Any, None)
+    pub fn listed(&self) -> Listed<'_> {
+        listed(&self.0, Kind::Any, None)
     }
 }
 

@@ -47,14 +47,12 @@ impl Emitter<'_> {
         vars
     }
 
-    pub(super) fn futures(self) -> Vec<Var> {
+    pub(super) fn futures(&self) -> impl Iterator<Item = Var> {
         let slots = self
             .arms
             .iter()
             .filter_map(|arm| Some(arm.from.as_ref()?.slot));
-        slots
-            .filter(|&var| self.program[var].role == Role::Future)
-            .collect()
+        slots.filter(|&var| self.program[var].role == Role::Future)
     }
 
     /// The type that the frame can name for a variable, if there is one.
@@ -82,8 +80,11 @@ impl Emitter<'_> {
                 .filter(|&var| self.written(var).is_none())
                 .count(),
         );
-        match self.futures().len() {
+        match self.futures().count() {
             0 => quote!(#frame, ()),
+            1 => [quote!(#frame,), inferred("Awaited", 1)]
+                .into_iter()
+                .collect(),
             count => [quote!(#frame,), inferred("Wait", count)]
                 .into_iter()
                 .collect(),
@@ -146,14 +147,17 @@ impl Emitter<'_> {
     }
 
     fn wait_union(self) -> TokenStream {
-        let ([wait, awaited], futures) = (self.words(["Wait", "Awaited"]), self.futures());
+        let ([wait, awaited], futures) = (
+            self.words(["Wait", "Awaited"]),
+            Vec::from_iter(self.futures()),
+        );
         let (names, types) = (
             futures.iter().map(|&var| self.naming.field(var)),
             (0..).map(parameter),
         );
         let note =
             doc("The future that it waits for. There is one at a time, so they share their bytes.");
-        parameters(futures.len()).map_or_else(TokenStream::new, |parameters| quote!(#note #[repr(C)] union #wait #parameters { #(#names: #awaited<#types>,)* }))
+        parameters(futures.len()).filter(|_| futures.len() > 1).map_or_else(TokenStream::new, |parameters| quote!(#note #[repr(C)] union #wait #parameters { #(#names: #awaited<#types>,)* }))
     }
 
     fn select_enums(self) -> TokenStream {

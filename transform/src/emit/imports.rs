@@ -1,4 +1,4 @@
-//! The `use` at the top of the function, with just the names that its code has.
+//! The `use` at the top of the function, with the names that its code has.
 
 use std::collections::HashSet;
 
@@ -9,10 +9,21 @@ use syn::Ident;
 use super::Emitter;
 
 /// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Aligned Awaited Break Continue Coroutine Detached Done Edition Ended Left Parts Returns See \
-Slot Suspended Try any bound closure_in consumed copied drop first forget forget_part leaking left_side like \
-moved never nothing pause pinned plain plain_value requoted rest returned second settled standard unborrowed \
-unchanged unit unordered verified Never";
+const ITEMS: &str = "Aligned Awaited Break Continue Detached Done Edition Ended Left Parts Returns See \
+Slot Suspended Try any bound closure_in consumed copied drop first forget forget_part iterate leaking left_side like next_of \
+moved never nothing opaque pause pinned plain plain_value requoted rest returned second settled standard unborrowed \
+unchanged unit unit_call unordered verified Never";
+
+/// Those that `unawait::machine::basics` has too.
+const BASICS: [&str; 7] = [
+    "Await",
+    "Awaited",
+    "Done",
+    "Returns",
+    "Slot",
+    "Suspended",
+    "unit_call",
+];
 
 /// Its traits, each with a method that it has.
 const TRAITS: [(&str, &str); 7] = [
@@ -56,10 +67,12 @@ impl Emitter<'_> {
         let mut found = Found::default();
         found.read(code.clone());
         let ident = |name: &str| Ident::new(name, Span::call_site());
+        let has_basics = BASICS.iter().all(|name| self.word(name) == name);
+        let is_needed = |name: &str| !(has_basics && BASICS.contains(&name));
         let mut traits = Vec::from_iter(
             TRAITS
                 .iter()
-                .filter(|(_, method)| found.methods.contains(*method))
+                .filter(|(name, method)| is_needed(name) && found.methods.contains(*method))
                 .map(|(name, _)| ident(name)),
         );
         traits.dedup();
@@ -67,15 +80,24 @@ impl Emitter<'_> {
         let variants = ["Ok", "Some"]
             .into_iter()
             .filter(|name| !self.program.names.is_visible(name));
-        let items = ITEMS.split(' ').chain(variants).filter_map(|name| {
-            let (word, name) = (self.word(name), ident(name));
-            let alias = (word != name).then(|| quote!(as #word));
-            found
-                .names
-                .contains(&word.to_string())
-                .then(|| quote!(#name #alias))
-        });
+        let items = ITEMS
+            .split(' ')
+            .filter(|name| is_needed(name))
+            .chain(variants)
+            .filter_map(|name| {
+                let (word, name) = (self.word(name), ident(name));
+                let alias = (word != name).then(|| quote!(as #word));
+                found
+                    .names
+                    .contains(&word.to_string())
+                    .then(|| quote!(#name #alias))
+            });
+        let basics = has_basics.then(|| quote!(basics::*));
+        let traits = traits.iter().map(|name| quote!(#name as _));
         let krate = &self.krate;
-        quote!(use #krate::machine::{#(#traits as _,)* #(#items),*};)
+        match Vec::from_iter(basics.into_iter().chain(traits).chain(items)).as_slice() {
+            [only] => quote!(use #krate::machine::#only;),
+            all => quote!(use #krate::machine::{#(#all),*};),
+        }
     }
 }

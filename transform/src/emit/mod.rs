@@ -22,7 +22,7 @@ use syn::Ident;
 
 use crate::ir::{Role, Var};
 use crate::parse::Form;
-use crate::plan::Plan;
+use crate::plan::{Mode, Plan};
 use crate::syntax;
 
 /// A plan, with the spellings that all printers share.
@@ -41,19 +41,17 @@ impl std::ops::Deref for Emitter<'_> {
 /// to parse it.
 pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     let (emitter, form, krate) = (Emitter(plan), plan.function.form, &plan.krate);
-    let (probes, checked, machine) = (emitter.probes(), emitter.source_check(), emitter.machine());
-    let code = match form {
-        Form::Coroutine | Form::ImplFuture => {
-            let note = syntax::doc(
-                "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
-            );
-            quote!(if false { #probes #note return #checked; } #machine)
-        }
-        Form::Awaited | Form::BoxedBlock => {
-            quote!((if false { #probes #checked } else { #machine }).await)
-        }
-        Form::Boxed => quote!(Box::pin(if false { #probes #checked } else { #machine })),
+    let (start, checks, machine) = (emitter.start(), emitter.checks(), emitter.machine());
+    let (call, end) = (
+        emitter.word("call"),
+        plan.function.is_unit().then(|| quote!(;)),
+    );
+    let result = match form {
+        Form::Coroutine | Form::ImplFuture => quote!(unsafe { #call.start() }),
+        Form::Awaited | Form::BoxedBlock => quote!((unsafe { #call.start() }).await #end),
+        Form::Boxed => quote!(Box::pin(unsafe { #call.start() })),
     };
+    let code = quote!(#start #checks #machine #result);
     let (outside, declarations, items) = (
         [emitter.returns(), emitter.outer_probes()],
         emitter.declarations(),
@@ -66,7 +64,7 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     };
     body = [emitter.imports(&body), body].into_iter().collect();
     if is_hidden && matches!(form, Form::Awaited | Form::BoxedBlock) {
-        body = quote!(#krate::machine::verbatim!(#body));
+        body = quote!(#krate::machine::verbatim!(#body) #end);
     }
     if form == Form::BoxedBlock {
         body = quote!(Box::pin(async move { #body }));
@@ -87,20 +85,31 @@ impl Emitter<'_> {
         names.map(|name| self.word(name))
     }
 
+    /// rustc and clippy warn of the source, and so must not warn of its other copies too.
+    fn silence(self) -> TokenStream {
+        let is_dereferenced =
+            |var| self.mode(var) == Mode::InPlace && self.program[var].role != Role::Future;
+        let autorefs = (self.program.vars().any(is_dereferenced))
+            .then(|| quote!(dangerous_implicit_autorefs,));
+        quote!(#[allow(warnings, #autorefs clippy::all, clippy::pedantic)])
+    }
+
     /// One of its block labels, such as `'arm`.
     fn block_label(self, name: &str) -> syn::Lifetime {
         syn::Lifetime::new(&format!("'{}", self.word(name)), Span::call_site())
     }
 
-    /// `frame.field`, or `wait.field` for an awaited future.
+    /// `frame.field`. An awaited future is `wait.field`, or `wait` if there is no other.
     fn slot(self, var: Var) -> TokenStream {
-        let holder = self.word(if self.program[var].role == Role::Future {
-            "wait"
-        } else {
-            "frame"
-        });
-        let field = self.naming.field(var);
-        quote!(#holder.#field)
+        let (is_future, field) = (
+            self.program[var].role == Role::Future,
+            self.naming.field(var),
+        );
+        let holder = self.word(if is_future { "wait" } else { "frame" });
+        match is_future && self.futures().nth(1).is_none() {
+            true => quote!(#holder),
+            false => quote!(#holder.#field),
+        }
     }
 
     /// `Label::Name`

@@ -28,6 +28,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn returns(self) -> TokenStream {
+        if self.proofs.returns_nothing {
+            return TokenStream::new();
+        }
         let mut names = vec![self.returns_of(Body::Source)];
         names.extend(
             self.proofs

@@ -28,10 +28,6 @@ impl Emitter<'_> {
             item.attrs
                 .push(parse_quote!(#[allow(clippy::double_must_use)]));
         }
-        if self.function.form == Form::Awaited {
-            item.attrs
-                .push(parse_quote!(#[allow(clippy::semicolon_if_nothing_returned)]));
-        }
         let (output, krate) = (&self.function.output, &self.krate);
         item.sig.output = match self.function.form {
             Form::Coroutine => {

@@ -31,6 +31,11 @@ pub trait Spelling: VisitMut {
         None
     }
 
+    /// One statement for two in a row, if they read better so.
+    fn together(&mut self, _first: &Statement, _second: &Statement) -> Option<Stmt> {
+        None
+    }
+
     /// Prints a construct in a way of its own, and says whether it did.
     fn took_over(&mut self, _nested: &Nested, _out: &mut Vec<Stmt>) -> bool {
         false
@@ -65,7 +70,16 @@ pub trait Spelling: VisitMut {
     }
 
     fn statements(&mut self, statements: &[Statement], out: &mut Vec<Stmt>) {
-        for (position, statement) in statements.iter().enumerate() {
+        let mut rest = statements.iter().enumerate();
+        while let Some((position, statement)) = rest.next() {
+            if let Some(both) = statements
+                .get(position + 1)
+                .and_then(|second| self.together(statement, second))
+            {
+                out.push(both);
+                rest.next();
+                continue;
+            }
             let labels = |head: &usize| {
                 self.loops()?
                     .get(head)
@@ -222,10 +236,47 @@ fn repeated(
         true => drop(body.pop()),
         false => body.push(parse_quote!(break #done;)),
     }
-    let mut repeat: syn::ExprLoop = parse_quote!(#done: loop {});
-    repeat.body.stmts = body;
+    let mut body = syntax::braces(body);
     if next.is_some() {
-        Continues(done, next).visit_block_mut(&mut repeat.body);
+        Continues(done, next).visit_block_mut(&mut body);
     }
-    Expr::Loop(repeat)
+    let label = Some(syn::Label {
+        name: done.clone(),
+        colon_token: Default::default(),
+    });
+    match body.stmts.as_mut_slice() {
+        // `loop { if test { ..; continue } break }` is how lowering has written a `while`.
+        [Stmt::Expr(Expr::If(test), _), _]
+            if !is_endless
+                && test.else_branch.is_none()
+                && matches!(
+                    test.then_branch.stmts.last(),
+                    Some(Stmt::Expr(Expr::Continue(_), _))
+                ) =>
+        {
+            test.then_branch.stmts.pop();
+            let (cond, body) = (test.cond.clone(), unwrapped(test.then_branch.clone()));
+            Expr::While(syn::ExprWhile {
+                attrs: Vec::new(),
+                label,
+                while_token: Default::default(),
+                cond,
+                body,
+            })
+        }
+        _ => Expr::Loop(syn::ExprLoop {
+            attrs: Vec::new(),
+            label,
+            loop_token: Default::default(),
+            body: unwrapped(body),
+        }),
+    }
+}
+
+/// `{ { a; b; } }` as `{ a; b; }`.
+fn unwrapped(block: syn::Block) -> syn::Block {
+    match block.stmts.as_slice() {
+        [Stmt::Expr(Expr::Block(inner), None)] if inner.label.is_none() => inner.block.clone(),
+        _ => block,
+    }
 }

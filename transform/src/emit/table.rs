@@ -34,16 +34,14 @@ impl Emitter<'_> {
                 none if none.is_empty() => name,
                 runs => format!("{name}: {runs}"),
             };
-            quote!(#rows.add(#row, #slot.peek().show());)
+            quote!(#rows[#slot.listed()] = #row;)
         });
-        let head = match labels.len() > 50 {
-            true => {
-                let name = self.word("labels");
-                quote!(let #name = #labels; #rows.at(#label as usize, #name);)
-            }
-            false => quote!(#rows.at(#label as usize, #labels);),
+        let frame = if self.fields().is_empty() {
+            quote!(_)
+        } else {
+            quote!(#frame)
         };
-        quote!(|#label, #frame, #rows| { #head #(#variables)* })
+        quote!(|#label, #frame, #rows| { #rows[#label as usize] = #labels; #(#variables)* })
     }
 
     fn run(self, &Run { like, first, last }: &Run) -> String {

@@ -48,7 +48,8 @@ fn pieces(list: &[Piece], arguments: &[Expr]) -> TokenStream {
         {
             TokenStream::new()
         }
-        Piece::Message { text, .. } => quote!(, "{}", #text),
+        Piece::Message { text, .. } if text.contains(['{', '}']) => quote!(, "{}", #text),
+        Piece::Message { text, .. } => quote!(, #text),
     };
     list.iter().map(piece).collect()
 }

@@ -24,6 +24,9 @@ pub enum Guess {
     /// The statement of this number is a log line, and declares nothing.
     /// Checked by using it as an expression.
     LogLine(usize),
+    /// The assertion that is this statement evaluates this argument, which the machine does for it.
+    /// Checked by initialising a variable there.
+    Evaluates { statement: usize, argument: usize },
     /// This `pin!` or `pin_mut!` pins. Checked by calling it on a `()`.
     Pins { name: Ident, is_statement: bool },
     /// An item that moves to the top of the function hides nothing from a macro there.

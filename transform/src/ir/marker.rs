@@ -65,6 +65,8 @@ pub struct Known {
     pub lazy_from: usize,
     /// How many arguments, from the first, lowering has evaluated ahead of the macro.
     pub lifted: usize,
+    /// Its number in the body, if it is an assertion and a statement.
+    pub assertion: Option<usize>,
     pub result: Shape,
     /// It formats with `{:p}`, which lets an address out.
     pub shows_address: bool,

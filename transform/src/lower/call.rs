@@ -9,7 +9,7 @@ use crate::ir::Shape;
 use crate::ir::marker::{Family, Known, Marker, Method};
 use crate::ir::place::{self, Place};
 use crate::ir::query;
-use crate::ir::{Role, Use};
+use crate::ir::{Guess, Role, Use, Var};
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
@@ -41,11 +41,27 @@ impl Lowerer<'_> {
             .args
             .iter()
             .rposition(|argument| self.suspends(argument));
+        // With no other variable to change, it cannot matter when the macro evaluates that argument.
+        let is_alone = call.args.iter().enumerate().all(|(position, argument)| {
+            let is_fixed =
+                |var: Var| !self.program[var].mutable && self.program[var].shape.is_copy();
+            Some(position) == last
+                || !self.suspends(argument)
+                    && query::mentions(argument)
+                        .iter()
+                        .all(|mention| is_fixed(mention.var))
+        });
         // The macro may be anybody's, so the check asks whether it evaluates these.
         let rebuilt = |this: &mut Self, call: syn::ExprCall| match last {
             None => Expr::Call(call),
             Some(last) => {
-                this.rearranges();
+                match known.assertion.filter(|_| is_alone) {
+                    Some(statement) => this.program.guesses.push(Guess::Evaluates {
+                        statement,
+                        argument: last,
+                    }),
+                    None => this.rearranges(),
+                }
                 let known = Known {
                     lifted: last + 1,
                     ..known.clone()

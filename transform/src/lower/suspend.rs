@@ -70,7 +70,9 @@ impl Lowerer<'_> {
         self.program[slot].lends = context.hoists
             && !context.extends
             && matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_));
-        self.rearranges();
+        if self.program[slot].lends {
+            self.rearranges();
+        }
         if !unknown.statement {
             self.temporaries.push(slot);
         }

@@ -74,6 +74,10 @@ pub fn parse(item: TokenStream) -> syn::Result<ItemFn> {
 }
 
 impl Function {
+    pub fn is_unit(&self) -> bool {
+        matches!(&self.output, syn::Type::Tuple(tuple) if tuple.elems.is_empty())
+    }
+
     pub fn new(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
         let mut function = Function::read(item, options, names)?;
         syntax::numbered::number(&mut function.body);

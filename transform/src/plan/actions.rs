@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::modes::Mode;
 use crate::flow::graph::{Event, Move};
 use crate::ir::usage::How;
-use crate::ir::{Use, Var, pattern};
+use crate::ir::{Role, Use, Var, pattern};
 
 /// The drop flags that a variable can have for its parts.
 const FLAGS: usize = 64;
@@ -22,6 +22,8 @@ pub enum Action {
     LastCall,
     /// Takes a part, at this site.
     Part(usize),
+    /// Takes what a temporary has in its `Some`, and leaves a `None`.
+    TakeSome,
     /// Takes the bindings of a pattern out, at these sites.
     Extract(Vec<usize>),
     /// Assigns a part that these sites may have taken.
@@ -121,7 +123,11 @@ impl Facts<'_> {
                 {
                     Action::Take
                 } else if binding.iter().any(|&site| self.moving[site]) {
-                    Action::Extract(binding)
+                    if self.only_matches_some(mention) {
+                        Action::TakeSome
+                    } else {
+                        Action::Extract(binding)
+                    }
                 } else {
                     return None;
                 }
@@ -132,6 +138,18 @@ impl Facts<'_> {
             // Anywhere else it stays a place, out of which rustc lets nothing move.
             _ => self.usages.is_value(mention).then_some(Action::Get)?,
         })
+    }
+
+    /// Whether it is a temporary that `Some(all) => .., _ => ..` matches.
+    fn only_matches_some(&self, mention: Use) -> bool {
+        let Some(usage) = self.usages.get(mention) else {
+            return false;
+        };
+        self.program[mention.var].role == Role::Temporary
+            && usage.place.is_whole()
+            && matches!(&usage.how, How::Matched { patterns, guarded, .. }
+            if guarded.is_empty() && matches!(patterns.as_slice(), [some, syn::Pat::Wild(_)]
+                if pattern::misses_only_none(some) && pattern::is_complete(self.program, some)))
     }
 
     fn refills(&self, actions: &mut Actions) -> syn::Result<()> {

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
 
-use crate::flow::graph::{Graph, Move};
+use crate::flow::graph::{Graph, Move, Site};
 use crate::flow::liveness::Liveness;
 use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
-use crate::ir::usage::Usages;
+use crate::ir::usage::{How, Usages};
 use crate::ir::{Program, Use, Var};
 
 pub struct Facts<'a> {
@@ -46,11 +46,22 @@ impl<'a> Facts<'a> {
             .filter(|(site, last)| *last && is_pattern(&site.kind))
             .map(|(site, _)| site.mention)
             .collect();
+        // A method that has been called on a variable and left it there only borrows.
+        let method = |site: &Site| match (&site.kind, &usages.get(site.mention)?.how) {
+            (Move::Receiver { .. }, How::Receiver(Some(name))) if site.path.is_empty() => {
+                Some((site.mention.var, name.clone()))
+            }
+            _ => None,
+        };
+        let borrowing: HashSet<_> = sites()
+            .filter(|(_, last)| !last)
+            .filter_map(|(site, _)| method(site))
+            .collect();
         let moving: Vec<bool> = sites()
             .map(|(site, last)| match site.kind {
                 Move::Pattern { .. } => extracted.contains(&site.mention),
                 Move::Base { .. } | Move::CaptureOfParts | Move::Begun { .. } => true,
-                _ => last,
+                _ => last && method(site).is_none_or(|call| !borrowing.contains(&call)),
             })
             .collect();
         let mut reused = FixedBitSet::with_capacity(program.variables.len());

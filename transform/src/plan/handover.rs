@@ -174,6 +174,8 @@ impl Facts<'_> {
             is_live && (may_be_held || variable.is_quiet() || variable.is_one_of("Rc Arc"));
         match () {
             () if program[slot].lends || is_borrowed => Handing::Read(var),
+            // There may be nothing to copy yet.
+            () if variable.deferred && !self.is_whole(node, var) => Handing::Read(var),
             () if variable.mutable => Handing::Take(var),
             () if variable.shape.is_copy() || variable.shape.is_reference() => Handing::Copy(var),
             () if is_cell || is_kept => Handing::Read(var),

@@ -1,6 +1,6 @@
 //! What rustc must be asked, beyond whether the source compiles.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use proc_macro2::Span;
 use syn::ext::IdentExt;
@@ -19,6 +19,7 @@ use crate::ir::marker::Marker;
 use crate::ir::tree::{Construct, Statement};
 use crate::ir::usage::How;
 use crate::ir::{Guess, Role, Shape, Use, Var, pattern, query};
+use crate::parse::Function;
 use crate::syntax;
 
 #[derive(Default)]
@@ -34,8 +35,12 @@ pub struct Proofs {
     pub in_tokens: HashSet<Var>,
     /// The numbers of the statements that are taken for log lines.
     pub log_lines: Vec<usize>,
+    /// The assertions that must evaluate an argument, by their numbers, with its position.
+    pub evaluated: HashMap<usize, usize>,
     /// Some capitalised name in a pattern is taken for a constant.
     pub has_constants: bool,
+    /// The result is `()`, and the body has no value for rustc to convert to that type.
+    pub returns_nothing: bool,
     pub probes: Vec<Probe>,
 }
 
@@ -65,6 +70,7 @@ pub enum Probe {
 impl Proofs {
     pub fn of(plan: &Plan) -> Proofs {
         let mut proofs = Proofs::default();
+        proofs.returns_nothing = returns_nothing(&plan.function);
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
         let variants = variants(plan);
@@ -98,12 +104,7 @@ impl Proofs {
             };
             self.moves.extend(is_guessed.then_some(mention));
         }
-        let steps = plan.handovers.values().flat_map(|handover| &handover.steps);
-        self.made_mutable
-            .extend(steps.filter_map(|step| match step {
-                Handing::Take(var) => Some(*var),
-                _ => None,
-            }));
+        let (taken, may_be_borrowed) = taken_by_macros(plan);
         self.made_mutable.extend(plan.captures.heirs());
         self.made_mutable
             .extend(plan.released.values().flatten().map(|release| release.var));
@@ -118,9 +119,11 @@ impl Proofs {
                 || !closure.fields.iter().all(is_evident)
                 || closure.those(&Way::Inherited).next().is_some()
         };
-        self.needs_lifted = !self.moves.is_empty()
+        self.needs_lifted = may_be_borrowed
+            || !self.moves.is_empty()
             || !self.made_mutable.is_empty()
             || plan.captures.all().any(has_guess);
+        self.made_mutable.extend(taken);
         self.made_mutable.retain(|&var| !plan.program[var].mutable);
         plan.lifted.root.each(&mut |statement| {
             let mut note = |expr: &Expr| {
@@ -152,6 +155,10 @@ impl Proofs {
                 Guess::Rearranged => self.needs_lifted = true,
                 Guess::Constant => self.has_constants = true,
                 Guess::LogLine(number) => self.log_lines.push(*number),
+                Guess::Evaluates {
+                    statement,
+                    argument,
+                } => _ = self.evaluated.insert(*statement, *argument),
                 Guess::Edition => self.probes.push(Probe::Edition),
                 Guess::HidesNothing(name) => self.probes.push(Probe::Hides(name.clone())),
                 Guess::SameVariable { var, mention } if plan.program[*var].ident != "self" => {
@@ -171,6 +178,45 @@ impl Proofs {
             }
         }
     }
+}
+
+/// The variables that move into a macro's block, and whether one of them could be borrowed then.
+/// That takes a mention which runs before the macro.
+fn taken_by_macros(plan: &Plan) -> (Vec<Var>, bool) {
+    let (mut taken, mut may_be_borrowed, mut mentioned) = (Vec::new(), false, HashSet::new());
+    plan.labelled.each(&mut |statement| {
+        if let Statement::Suspend(suspend) = statement
+            && let Some(handover) = plan.handovers.get(&suspend.slot)
+        {
+            for step in &handover.steps {
+                if let Handing::Take(var) = *step {
+                    taken.push(var);
+                    may_be_borrowed |= mentioned.contains(&var)
+                        || !plan.lifted.loops.is_empty()
+                        || plan.program[var].deferred;
+                }
+            }
+        }
+        let uses = statement.uses().into_iter();
+        mentioned.extend(
+            uses.filter(|&mention| plan.usages.get(mention).is_some())
+                .map(|mention| mention.var),
+        );
+    });
+    (taken, may_be_borrowed)
+}
+
+fn returns_nothing(function: &Function) -> bool {
+    let gives = |expr: &Expr| {
+        matches!(
+            expr,
+            Expr::Try(_) | Expr::Return(syn::ExprReturn { expr: Some(_), .. })
+        )
+    };
+    let is_loop = |tail: &Expr| matches!(tail, Expr::While(_) | Expr::ForLoop(_) | Expr::Loop(_));
+    function.is_unit()
+        && syntax::tail(&function.body).is_none_or(is_loop)
+        && !query::contains(&function.body, gives)
 }
 
 /// Whether a `use` in the body has the name, which a probe at the top might then not find.

@@ -60,12 +60,14 @@ impl Resolver<'_> {
                 .for_each(|stmt| rest.push_front(stmt));
             return None;
         }
+        self.assertion = number.filter(|_| name.starts_with("assert"));
         // A span is of no use as a statement, so this is some other macro of that name.
         let known = if name.ends_with("span") {
             None
         } else {
             self.known_macro(&call)
         };
+        self.assertion = None;
         if known.is_some() && lists(LOGS, &name) && self.depth == 0 {
             let awaits = |part: &Expr| matches!(part, Expr::Await(_) | Expr::Macro(_));
             let goes_on = |stmt: &Stmt| {
@@ -239,6 +241,7 @@ impl Resolver<'_> {
             family,
             lazy_from,
             lifted: 0,
+            assertion: self.assertion.take(),
             result,
             shows_address,
         };

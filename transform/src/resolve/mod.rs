@@ -56,6 +56,7 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
         hoisted: Vec::new(),
         inner_items: Vec::new(),
         unknown_macros: 0,
+        assertion: None,
     };
     let parameters = function
         .parameters
@@ -95,6 +96,8 @@ struct Resolver<'a> {
     /// block has.
     inner_items: Vec<(syn::Ident, usize)>,
     unknown_macros: usize,
+    /// The number of the assertion that is being read.
+    assertion: Option<usize>,
 }
 
 impl Resolver<'_> {

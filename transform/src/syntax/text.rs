@@ -92,3 +92,9 @@ fn bracketed(group: &proc_macro2::Group, depth: usize) -> String {
         Delimiter::None => inner,
     }
 }
+
+/// Whether `cargo expand` prints the statement on one line, so many levels deep.
+pub fn fits(statement: &TokenStream, indents: usize) -> bool {
+    const COLUMNS: usize = 89;
+    4 * indents + spaced(statement.clone(), usize::MAX).chars().count() <= COLUMNS
+}

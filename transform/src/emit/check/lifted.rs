@@ -19,12 +19,12 @@ use crate::ir::marker::{Family, Known, Marker, Method, Unknown};
 use crate::ir::place::{self, Place};
 use crate::ir::tree::{Construct, LoopLabels, Nested, Statement, Suspend};
 use crate::ir::usage::How;
-use crate::ir::{Role, Use, Var};
+use crate::ir::{Role, Shape, Use, Var, query};
 use crate::plan::{Handing, Way};
 use crate::syntax::{self, verbatim};
 
 impl Emitter<'_> {
-    pub(in crate::emit) fn lifted_check(self) -> TokenStream {
+    pub(super) fn lifted_check(self) -> TokenStream {
         let mut printer = Lifted {
             emitter: self,
             depth: 0,
@@ -41,7 +41,14 @@ impl Emitter<'_> {
         let end = (!returns).then(|| self.program.helper("never", []));
         let note =
             syntax::doc("Never runs: rustc checks the steps that the machine takes, in its order.");
-        quote!(if false { #note #verified(async move { #typed #(#statements)* #end }); })
+        let call = quote!(#verified(async move { #typed #(#statements)* #end }););
+        // Lowering has opened any `unsafe` block that awaits.
+        let (silence, is_unsafe) = (self.silence(), self.program.names.is_written("unsafe"));
+        if is_unsafe {
+            quote!(#note #silence unsafe { #call })
+        } else {
+            quote!(#note #silence #call)
+        }
     }
 }
 
@@ -222,11 +229,12 @@ impl Lifted<'_> {
             Marker::Moved => return emitter.program.helper("moved", [next()]),
             Marker::Iterate => {
                 let (iterator, items) = (next(), next());
-                quote!(#iterator = ::core::iter::IntoIterator::into_iter(#items))
+                let iterate = emitter.word("iterate");
+                quote!(#iterator = #iterate(#items))
             }
             Marker::Next => {
-                let iterator = next();
-                quote!(::core::iter::Iterator::next(&mut #iterator))
+                let (iterator, next_of) = (next(), emitter.word("next_of"));
+                quote!(#next_of(&mut #iterator))
             }
             Marker::See => {
                 let (view, like, binding) = (next(), emitter.word("like"), next());
@@ -366,6 +374,29 @@ impl Lifted<'_> {
 }
 
 impl Spelling for Lifted<'_> {
+    /// `let mut iterator = iterate(items);`
+    fn together(&mut self, first: &Statement, second: &Statement) -> Option<Stmt> {
+        let (&Statement::Declare(var), Statement::Plain(Stmt::Expr(start, _))) = (first, second)
+        else {
+            return None;
+        };
+        let is_start = matches!(
+            self.emitter.program.marker(start).as_deref(),
+            Some(Marker::Iterate)
+        );
+        let arguments = syntax::arguments(start);
+        (is_start
+            && Use::of(arguments[0])?.var == var
+            && self.emitter.program[var].shape == Shape::Range
+            && !query::contains(arguments[1], |part| {
+                self.emitter.program.marker(part).is_some()
+            }))
+        .then(|| {
+            let start = self.rewritten(start.clone());
+            verbatim(quote!(let mut #start;))
+        })
+    }
+
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
         let (emitter, [any, drop]) = (self.emitter, self.emitter.words(["any", "drop"]));
         let is_ours =
@@ -400,6 +431,7 @@ impl Spelling for Lifted<'_> {
                     .iter()
                     .rev()
                     .filter(is_ours)
+                    .filter(|&&var| emitter.program[var].shape != Shape::Range)
                     .map(|&var| self.local(var));
                 out.extend(names.map(|name| verbatim(quote!(#name = #any(); #drop(#name);))));
             }

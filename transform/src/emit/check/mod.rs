@@ -10,7 +10,8 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Pat, Stmt, parse_quote};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Pat, Stmt, Token, parse_quote};
 
 use super::Emitter;
 use super::output::Body;
@@ -18,13 +19,28 @@ use crate::parse::Parameter;
 use crate::syntax::{self, numbered};
 
 impl Emitter<'_> {
+    pub(super) fn checks(self) -> TokenStream {
+        let (probes, source) = (self.probes(), self.source_check());
+        let lifted = self
+            .proofs
+            .needs_lifted
+            .then(|| self.lifted_check())
+            .into_iter();
+        quote!(if false { #probes #source } #(else if false { #lifted })*)
+    }
+
     /// The call that takes the source.
-    pub(super) fn source_check(self) -> TokenStream {
+    fn source_check(self) -> TokenStream {
         let edit = |number: usize, stmt: Stmt| match stmt {
             _ if self.hoisted.contains(&number) => None,
             // If the macro is no log line after all and hides a `let`, this does not parse.
             Stmt::Macro(syn::StmtMacro { mac, .. }) if self.proofs.log_lines.contains(&number) => {
                 Some(parse_quote!(let () = #mac;))
+            }
+            Stmt::Macro(call)
+                if !self.proofs.needs_lifted && self.proofs.evaluated.contains_key(&number) =>
+            {
+                Some(self.evaluating(call, self.proofs.evaluated[&number]))
             }
             stmt => Some(stmt),
         };
@@ -48,21 +64,42 @@ impl Emitter<'_> {
         };
         // A binding that was taken for a constant breaks this lint.
         let denies = self.proofs.has_constants && !self.program.names.is_written("non_snake_case");
-        let (lint, coroutine) = (
+        let (lint, call) = (
             denies.then(|| quote!(#[deny(non_snake_case)])),
-            self.word("Coroutine"),
+            self.word("call"),
         );
-        quote!(#coroutine::checked(#lint async move #source))
+        let note = syntax::doc(
+            "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
+        );
+        quote!(#note #lint #call.check(async move #source);)
+    }
+
+    /// An assertion that does not compile unless it evaluates its argument at `position`, once.
+    fn evaluating(self, mut call: syn::StmtMacro, position: usize) -> Stmt {
+        let [first, evaluated] = self.words(["first", "evaluated"]);
+        let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
+        let mut arguments = call.mac.parse_body_with(parser).unwrap_or_default();
+        if let Some(argument) = arguments.get_mut(position) {
+            let borrow = syntax::borrow(syntax::take(argument), false);
+            *argument = parse_quote!(*#first(#borrow, #evaluated = ()));
+        }
+        call.mac.tokens = arguments.into_token_stream();
+        syntax::verbatim(quote!(let #evaluated; #call let () = #evaluated;))
     }
 
     /// Gives an `async` block the function's result type, which it has no syntax for.
-    fn typed_return(self, body: Body) -> TokenStream {
+    pub(super) fn typed_return(self, body: Body) -> TokenStream {
+        if self.proofs.returns_nothing {
+            return TokenStream::new();
+        }
+
         let is_never = matches!(&self.function.item.sig.output, syn::ReturnType::Type(_, output) if matches!(**output, syn::Type::Never(_)));
         let (never, returns) = (
             is_never.then(|| quote!(#[allow(unreachable_code, clippy::diverging_sub_expression)])),
             self.returns_of(body),
         );
-        quote!(#never if false { return #returns.any(); })
+        let note = syntax::doc("Only tells rustc the type of this block's result.");
+        quote!(#note #never let true = true else { return #returns.any() };)
     }
 
     /// Names each argument whole, so that the block owns all of it. Says whether it has a `let`.

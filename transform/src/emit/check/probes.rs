@@ -9,7 +9,7 @@ use crate::syntax::{self, located};
 
 impl Emitter<'_> {
     /// Those that see the body's items.
-    pub(in crate::emit) fn probes(self) -> TokenStream {
+    pub(super) fn probes(self) -> TokenStream {
         let inner = self
             .proofs
             .probes

@@ -15,9 +15,6 @@ use crate::ir::tree::{Op, Statement, Suspend};
 use crate::plan::Mode;
 use crate::syntax::{self, doc, text, verbatim};
 
-/// A value of more characters than this gets a `let`, so that it is not nested in a call of ours.
-const LONG: usize = 48;
-
 impl Emitter<'_> {
     pub(super) fn arm(self, label: usize) -> TokenStream {
         let (pat, resume) = (
@@ -28,7 +25,11 @@ impl Emitter<'_> {
                 .map(|from| self.resume(from)),
         );
         let statements = Rewriter::new(self, label).block(&self.0.scripts.arms[label].block);
+        let arm = self.block_label("arm");
         match (resume, statements.as_slice()) {
+            (resume, _) if self.scripts.arms[label].is_labelled => {
+                quote!(#pat => #arm: { #resume #(#statements)* })
+            }
             (None, [Stmt::Expr(only, None)]) => quote!(#pat => #only,),
             (resume, _) => quote!(#pat => { #resume #(#statements)* }),
         }
@@ -53,7 +54,7 @@ impl Emitter<'_> {
             .result
             .and_then(|var| self.0.program[var].written_type.as_ref())
             .into_iter();
-        quote!(let #done #(::<#written>)* (#pat) = #slot.resume(#continuation) else { #suspension; };)
+        quote!(let #done #(::<#written>)* (#pat) = #slot.resume(#continuation) else { #suspension };)
     }
 
     /// What the output is called until it is given to its variable.
@@ -79,6 +80,42 @@ impl Emitter<'_> {
         quote!(#mutable #name)
     }
 
+    /// The `let` for these steps, if each gives a variable of the frame its name.
+    fn bring(self, steps: &[&Op]) -> TokenStream {
+        let named = |step: &&Op| {
+            let (var, method) = match **step {
+                Op::Take(var) => {
+                    return Some((
+                        self.binding(var),
+                        [self.slot(var), quote!(.take())].into_iter().collect(),
+                    ));
+                }
+                Op::Copy(var) => return Some((self.binding(var), self.copy(var))),
+                Op::Point {
+                    var,
+                    is_full: false,
+                } => (var, quote!(in_place)),
+                Op::Point { var, .. } | Op::Lend(var) => (var, quote!(pointer)),
+                _ => return None,
+            };
+            let (name, slot, borrow) = (
+                self.0.naming.local(var),
+                self.slot(var),
+                matches!(step, Op::Lend(_)).then(|| quote!(&*)),
+            );
+            Some((quote!(#name), quote!(#borrow #slot.#method())))
+        };
+        match steps
+            .iter()
+            .map(named)
+            .collect::<Option<(Vec<_>, Vec<_>)>>()
+        {
+            None => TokenStream::new(),
+            Some((pats, values)) if pats.len() == 1 => quote!(let #(#pats)* = #(#values)*;),
+            Some((pats, values)) => quote!(let (#(#pats),*) = (#(#values),*);),
+        }
+    }
+
     /// A copy of a variable that stays in the frame too. rustc checks that it is `Copy`, unless it
     /// is evidently a `&mut`.
     pub(super) fn copy(self, var: Var) -> TokenStream {
@@ -101,8 +138,9 @@ impl Emitter<'_> {
     }
 }
 
-fn is_long(value: &Expr) -> bool {
-    text::spaced(quote!(#value), usize::MAX).len() > LONG
+/// Whether the statement takes one line at the top of an arm.
+fn fits(statement: &TokenStream) -> bool {
+    text::fits(statement, 5)
 }
 
 impl Rewriter<'_> {
@@ -110,29 +148,7 @@ impl Rewriter<'_> {
         let emitter = self.emitter;
         let both = |var: &Var| (emitter.0.naming.local(*var), emitter.slot(*var));
         let step = match op {
-            Op::Take(var) => {
-                let (pat, slot) = (emitter.binding(*var), emitter.slot(*var));
-                quote!(let #pat = #slot.take();)
-            }
-            Op::Copy(var) => {
-                let (pat, copy) = (emitter.binding(*var), emitter.copy(*var));
-                quote!(let #pat = #copy;)
-            }
-            Op::Point { var, is_full } => {
-                let ((name, slot), method) = (
-                    both(var),
-                    if *is_full {
-                        quote!(pointer)
-                    } else {
-                        quote!(in_place)
-                    },
-                );
-                quote!(let #name = #slot.#method();)
-            }
-            Op::Lend(var) => {
-                let (name, slot) = both(var);
-                quote!(let #name = &*#slot.pointer();)
-            }
+            Op::Take(_) | Op::Copy(_) | Op::Point { .. } | Op::Lend(_) => emitter.bring(&[op]),
             Op::Define(var, Some(value)) => {
                 let value = self.rewritten(value.clone());
                 return self.define(*var, value, out);
@@ -212,14 +228,24 @@ impl Rewriter<'_> {
             emitter.word("future"),
             self.rewritten(suspend.awaited.clone()),
         );
-        match is_long(&awaited) {
-            true => quote!(let #future = #awaited; #slot.begin(#future);),
-            false => quote!(#slot.begin(#awaited);),
+        // A long value gets a `let`, so that it is not nested in a call of ours.
+        match quote!(#slot.begin(#awaited);) {
+            short if fits(&short) => short,
+            _ => quote!(let #future = #awaited; #slot.begin(#future);),
         }
     }
 }
 
 impl Spelling for Rewriter<'_> {
+    /// Two short names share a `let`.
+    fn together(&mut self, first: &Statement, second: &Statement) -> Option<Stmt> {
+        let (Statement::Op(first), Statement::Op(second)) = (first, second) else {
+            return None;
+        };
+        let both = self.emitter.bring(&[first, second]);
+        (!both.is_empty() && fits(&both)).then(|| verbatim(both))
+    }
+
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
         match statement {
             Statement::Plain(stmt) => {
@@ -249,7 +275,13 @@ impl Spelling for Rewriter<'_> {
             ));
         }
         let (name, slot) = (emitter.0.naming.local(var), emitter.slot(var));
-        if written.is_none() && is_long(&value) {
+        let has_pointer = self.script.pointers.contains(&var);
+        let stored = if has_pointer {
+            quote!(let #name = #slot.put(#value);)
+        } else {
+            quote!(#slot.save(#value);)
+        };
+        if written.is_none() && !fits(&stored) {
             out.push(syntax::local(
                 syn::parse_quote!(#name),
                 std::mem::replace(&mut value, syntax::path(name.clone())),
@@ -259,11 +291,9 @@ impl Spelling for Rewriter<'_> {
             .filter(|ty| !shape::is_printable(ty))
             .into_iter()
             .collect();
-        out.push(verbatim(
-            match self.script.pointers.contains(&var) || !typed.is_empty() {
-                true => quote!(let #name #(: *mut #typed)* = #slot.put(#value);),
-                false => quote!(#slot.save(#value);),
-            },
-        ));
+        out.push(verbatim(match has_pointer || !typed.is_empty() {
+            true => quote!(let #name #(: *mut #typed)* = #slot.put(#value);),
+            false => quote!(#slot.save(#value);),
+        }));
     }
 }

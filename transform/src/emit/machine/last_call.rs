@@ -104,7 +104,8 @@ impl Rewriter<'_> {
         let Some(place) = Place::of(&emitter.program, receiver) else {
             return quote!(#receiver);
         };
-        let [this, stem, never, frame] = emitter.words(["it", "arg", "never", "frame"]);
+        let [this, stem, never, frame, second] =
+            emitter.words(["it", "arg", "never", "frame", "second"]);
         let frame = if needs_frame {
             quote!(#frame)
         } else {
@@ -136,7 +137,7 @@ impl Rewriter<'_> {
             } else {
                 quote_spanned!(span=> (#part))
             };
-            quote!(|mut #this| { #note #never(); |#first (#(#parameters,)*)| { _ = &*#this; #part #method #arguments } })
+            quote!(|mut #this| { #note #never(); |#first (#(#parameters,)*)| #second(_ = &*#this, #part #method #arguments) })
         };
         let (slot, whole) = (self.slot(receiver, place.root), quote!((*#this)));
         let (direct, part) = (call(whole.clone()), follow(whole, &place.path));

@@ -95,11 +95,11 @@ impl Rewriter<'_> {
             return call;
         }
         // The macro hides a `return` of the function's result, which only a block of its own can take.
-        let ([done, returned, rest, result], returns) = (
+        let ([done, returned, rest, result], typed) = (
             emitter.words(["Done", "returned", "rest", "result"]),
-            emitter.returns_of(Body::Machine),
+            emitter.typed_return(Body::Machine),
         );
-        let ran = quote!(#returned(async { if false { return #returns.any(); } let () = #call; #rest().await }));
+        let ran = quote!(#returned(async { #typed let () = #call; #rest().await }));
         let never = emitter.word("never");
         Expr::Verbatim(match known.family {
             Family::Bail => {
@@ -116,6 +116,9 @@ impl Rewriter<'_> {
             .into_iter()
             .map(|argument| self.rewritten(argument));
         let result = arguments.next().unwrap_or(Expr::PLACEHOLDER);
+        if unknown.loops.is_empty() {
+            return syn::parse_quote!(#result.value());
+        }
         let value = if unknown.statement {
             quote!(())
         } else {

@@ -15,20 +15,30 @@ use quote::quote;
 
 use super::Emitter;
 use super::output::Body;
-use crate::ir::Role;
-use crate::plan::{Mode, Returning};
+use crate::plan::Returning;
 use crate::syntax;
 
 impl Emitter<'_> {
+    /// `let call = returns.call::<Frame<_>, Wait<_>, _, _>(Label::Start);`
+    pub(super) fn start(self) -> TokenStream {
+        let ([call, unit_call], returns) = (
+            self.words(["call", "unit_call"]),
+            self.returns_of(Body::Machine),
+        );
+        let function = if self.proofs.returns_nothing {
+            quote!(#unit_call)
+        } else {
+            quote!(#returns.call)
+        };
+        let (types, start) = (self.types(), self.label_path(0));
+        quote!(let #call = #function::<#types, _, _>(#start);)
+    }
+
+    /// The statements that give that call its arguments, its arms and its table.
     pub(super) fn machine(self) -> TokenStream {
         let [call, label, frame, wait, continuation] =
             self.words(["call", "label", "frame", "wait", "continuation"]);
         let arms = (0..self.labels.len()).map(|label| self.arm(label));
-        let mut choice = quote!(match *#label { #(#arms)* });
-        if self.scripts.is_labelled {
-            let arm = self.block_label("arm");
-            choice = quote!(#arm: { #choice });
-        }
         let arguments = self.0.crossings[0].kept.iter().map(|kept| {
             let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
             quote!(let #call = #call.argument(#argument, |#frame| &#slot);)
@@ -51,31 +61,14 @@ impl Emitter<'_> {
                 "For inspection: the labels with their lines, and which each variable crosses.",
             ),
         );
-        let is_dereferenced =
-            |var| self.mode(var) == Mode::InPlace && self.program[var].role != Role::Future;
-        let autorefs = self
-            .program
-            .vars()
-            .any(is_dereferenced)
-            .then(|| quote!(dangerous_implicit_autorefs,));
-        let (returns, types, start, table) = (
-            self.returns_of(Body::Machine),
-            self.types(),
-            self.label_path(0),
-            self.table(),
-        );
-        let lifted = self.proofs.needs_lifted.then(|| self.lifted_check());
+        let (silence, table) = (self.silence(), self.table());
         quote! {
-            #[allow(warnings, #autorefs clippy::all, clippy::pedantic)]
-            unsafe {
-                #lifted
-                let #call = #returns.call::<#types, _>(#start);
-                #(#arguments)*
-                #how
-                let #call = #call.#method(move |#label, #frame, #wait, #continuation| loop { *#label = #choice });
-                #what
-                #call.table(#table)
-            }
+            #(#arguments)*
+            #how
+            #silence
+            #call.#method(move |#label, #frame, #wait, #continuation| unsafe { loop { *#label = match *#label { #(#arms)* } } });
+            #what
+            #call.table(#table);
         }
     }
 }

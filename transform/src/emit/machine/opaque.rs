@@ -20,46 +20,55 @@ impl Emitter<'_> {
             &self.0.handovers[&running],
             self.words(["exit", "given", "Ended", "forget"]),
         );
-        let (call, saves, same) = (
-            self.without_self(&unknown.call),
-            self.saves(handover),
-            self.same_variables(handover),
-        );
-        let leave = quote!(break 'ended <_ as ::core::default::Default>::default(););
+        let (call, saves) = (self.without_self(&unknown.call), self.saves(handover));
+        let may_shadow = unknown.statement && !handover.live.is_empty();
+        let leave = match () {
+            () if may_shadow => quote!(break 'ended <_ as ::core::default::Default>::default();),
+            () if unknown.loops.is_empty() => quote!(),
+            () => quote!(break 'ended;),
+        };
         let mut run = if unknown.statement {
             let (slots, names) = (
                 unknown.declares.iter().map(|&var| self.slot(var)),
                 unknown.declares.iter().map(|&var| self.as_written(var)),
             );
+            let same = may_shadow.then(|| self.same_variables(handover));
             quote!(#call; #same #saves #(#slots.save(#names);)* #exit.with(#ended::Value(())).await; #leave)
+        } else if saves.is_empty() && handover.not_places.is_empty() && !self.program[running].lends
+        {
+            quote!(#exit.with(#ended::Value(#call)).await; #leave)
         } else {
             let (is_value, report) = (self.is_value(handover), self.report(running));
-            quote!(match #call { #is_value #given => { #same #saves #report.await; #leave } })
+            quote!(match #call { #is_value #given => { #saves #report.await; #leave } })
         };
         if !unknown.loops.is_empty() {
             let jump = self.jumps(unknown, run);
             run = quote!(let #given = #jump; #saves #exit.with(#ended::Jump(#given)).await; #leave);
         }
+        let run = match () {
+            () if may_shadow => quote!(#forget('ended: { #run });),
+            () if !unknown.loops.is_empty() => quote!('ended: { #run }),
+            () if unknown.statement => quote!({ #run }),
+            () => run,
+        };
         let end = self.after_scope(handover, handover.heirs.len());
-        let body = handover
-            .steps
-            .iter()
-            .rfold(quote!(#forget('ended: { #run }); #end), |inside, &step| {
-                self.hand_over(step, handover, unknown, &inside)
-            });
-        let (slot, returns, heirs) = (
+        let body = (handover.steps.iter()).rfold(quote!(#run #end), |inside, &step| {
+            self.hand_over(step, handover, unknown, &inside)
+        });
+        let (slot, typed, heirs) = (
             self.slot(running),
-            self.returns_of(Body::Machine),
+            self.typed_return(Body::Machine),
             handover.heirs.iter().map(|&var| self.slot(var)),
         );
+        let [block, opaque] = self.words(["block", "opaque"]);
         let note = syntax::doc(&format!(
             "`{}!` may await, return or jump, so it runs in a block of its own.",
             unknown.name()
         ));
         quote! {
             #note
-            #slot.enter(|#exit| async move { if false { return #returns.any(); } #body });
-            #(#slot.bequeath(&#heirs);)*
+            let #block = #opaque(|#exit| async move { #typed #body });
+            #slot.run(#block, [#(#heirs.heir()),*]);
         }
     }
 

@@ -145,7 +145,7 @@ impl<'a> Rewriter<'a> {
                     .into_iter();
                 let (mut pat, guard) = (pat.clone(), guard.iter());
                 self.visit_pat_mut(&mut pat);
-                arms.push(quote!(#pat if #((#guard) &&)* { #(#slot #replaying;)* break #label #values } => #never(),));
+                arms.push(quote!(#pat if #((#guard) &&)* { #(#slot #replaying;)* break #label (#values) } => #never(),));
             }
             let names = bindings.iter().map(|&var| {
                 let (name, mutable) = (

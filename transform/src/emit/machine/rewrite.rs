@@ -141,6 +141,7 @@ impl<'a> Rewriter<'a> {
     fn root(&mut self, expr: &mut Expr, root: Use) -> Expr {
         let method = match self.action(root) {
             Some(Action::Take) => quote!(.take()),
+            Some(Action::TakeSome) => quote!(.take_some()),
             Some(Action::Get) => quote!(.reuse()),
             _ if self.emitter.scripts.reached.get(&root) == Some(&Reached::Reference) => {
                 return syntax::path(self.name(root));

@@ -27,8 +27,6 @@ pub struct Scripts {
     pub arms: Vec<Script>,
     /// The mentions that go through a name which a step has bound.
     pub reached: HashMap<Use, Reached>,
-    /// The `match` stands in a block with a label, `'arm`.
-    pub is_labelled: bool,
 }
 
 pub struct Script {
@@ -37,6 +35,8 @@ pub struct Script {
     pub pointers: HashSet<Var>,
     /// The await's output gets its own name only after the older variables have theirs.
     pub receives: bool,
+    /// Its block has a label, `'arm`.
+    pub is_labelled: bool,
 }
 
 impl Scripts {
@@ -45,28 +45,36 @@ impl Scripts {
         let arms: Vec<Script> = (0..plan.arms.len())
             .map(|label| Script::of(plan, label, Some(&reached)))
             .collect();
-        let (mut jumps, mut has_macro) = (false, false);
-        let is_macro = |expr: &syn::Expr| {
-            matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(_)))
-        };
-        for script in &arms {
-            script.block.each(&mut |statement| {
-                jumps |= matches!(statement, Statement::Op(Op::Goto { is_last: false, .. }));
-                has_macro = has_macro
-                    || statement
+        Scripts { arms, reached }
+    }
+}
+
+/// A jump that is not the arm's value needs the label. So does a macro in a loop: one called `info!`
+/// could hide a `continue`, which rustc refuses in a labelled block.
+fn needs_label(plan: &Plan, block: &Block) -> bool {
+    let is_macro =
+        |expr: &syn::Expr| matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(_)));
+    let is_combinator = |expr: &syn::Expr| {
+        matches!(
+            plan.program.marker(expr).as_deref(),
+            Some(Marker::Combinator(_))
+        )
+    };
+    let mut found = false;
+    block.each(&mut |statement| {
+        found |= match statement {
+            Statement::Op(Op::Goto { is_last, .. }) => !is_last,
+            Statement::Suspend(suspend) if is_combinator(&suspend.awaited) => false,
+            _ => {
+                !plan.lifted.loops.is_empty()
+                    && statement
                         .code()
                         .iter()
-                        .any(|code| query::contains(code, is_macro));
-            });
+                        .any(|code| query::contains(code, is_macro))
+            }
         }
-        // A macro called `info!` could hide a `continue`, which rustc refuses in a labelled block.
-        let is_labelled = jumps || has_macro && !plan.lifted.loops.is_empty();
-        Scripts {
-            arms,
-            reached,
-            is_labelled,
-        }
-    }
+    });
+    found
 }
 
 impl Script {
@@ -113,6 +121,7 @@ impl Script {
             if guarded.len() == count {
                 let block = tidy::tidied(plan, block);
                 return Script {
+                    is_labelled: needs_label(plan, &block),
                     block,
                     pointers,
                     receives,
@@ -365,6 +374,7 @@ impl Writer<'_> {
             _ => {
                 out.push(Statement::Plain(Stmt::Local(local.clone())));
                 self.bound(&bindings, out);
+                self.save_early(&bindings, out);
             }
         }
     }
@@ -395,6 +405,38 @@ impl Writer<'_> {
                 .entries
                 .last()
                 .is_some_and(|entry| entry.home == Home::GuardedFrame);
+        }
+    }
+
+    /// Saves at once a new variable that this arm does not use. On the stack it would make every
+    /// younger variable in the frame need a guard.
+    fn save_early(&mut self, vars: &[Var], out: &mut Out) {
+        let is_unused = |var: Var| {
+            let mut is_used = false;
+            self.arm.block.each(&mut |statement| {
+                let mut uses = statement.uses().into_iter();
+                is_used |= uses
+                    .any(|mention| mention.var == var && self.plan.usages.get(mention).is_some());
+            });
+            !is_used
+        };
+        let [.., var] = *vars else { return };
+        let variable = &self.plan.program[var];
+        let is_alone = self.noisy == 1
+            && self
+                .entries
+                .last()
+                .is_some_and(|entry| entry.var == Some(var) && entry.is_noisy);
+        if self.mode(var) == Mode::Stack
+            && is_alone
+            && !variable.deferred
+            && !variable.seen_by_macro
+            && is_unused(var)
+        {
+            self.entries.pop();
+            self.noisy = 0;
+            self.push(var, Home::Frame);
+            op(out, Op::Save(var));
         }
     }
 

@@ -4,7 +4,7 @@ use syn::{Expr, Stmt};
 
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
-use crate::ir::{Role, Var};
+use crate::ir::{Role, Var, query};
 use crate::plan::Plan;
 use crate::plan::modes::Mode;
 
@@ -26,6 +26,7 @@ fn flatten(plan: &Plan, block: &mut Block) {
                 .into_iter()
                 .for_each(|inner| flatten(plan, inner));
         }
+        unwrap_only_construct(&mut statement);
         let is_code = !matches!(
             statement,
             Statement::Op(Op::Save(_) | Op::Keep(_) | Op::Goto { .. })
@@ -35,7 +36,7 @@ fn flatten(plan: &Plan, block: &mut Block) {
                 construct: Construct::Block(None, inner),
                 target,
                 ..
-            }) if can_open(plan, &inner, &target, code_follows) => {
+            }) if can_open(plan, &inner, &target, code_follows, only_leaves(&rest)) => {
                 rest.extend(inner.statements.into_iter().rev());
             }
             statement => rest.push(statement),
@@ -46,8 +47,49 @@ fn flatten(plan: &Plan, block: &mut Block) {
     block.statements = without_idle_guards(rest);
 }
 
+/// `{ match .. {} };` as `match .. {};`
+fn unwrap_only_construct(statement: &mut Statement) {
+    if let Statement::Nested(Nested {
+        construct: Construct::Block(None, inner),
+        target: Target::Discard,
+        ..
+    }) = statement
+        && let [
+            Statement::Nested(
+                only @ Nested {
+                    target: Target::Tail,
+                    ..
+                },
+            ),
+        ] = inner.statements.as_slice()
+        && inner.imports.is_empty()
+    {
+        *statement = Statement::Nested(Nested {
+            target: Target::Discard,
+            ..only.clone()
+        });
+    }
+}
+
+/// Whether all that the statements do is leave the arm, which ends every scope in its turn.
+fn only_leaves(statements: &[Statement]) -> bool {
+    match statements {
+        [Statement::Op(Op::Goto { .. })] => true,
+        [Statement::Plain(Stmt::Expr(Expr::Return(jump), _))] => {
+            jump.expr.as_deref().is_none_or(query::is_literal)
+        }
+        _ => false,
+    }
+}
+
 /// Whether the block's statements mean the same without its braces.
-fn can_open(plan: &Plan, block: &Block, target: &Target, code_follows: bool) -> bool {
+fn can_open(
+    plan: &Plan,
+    block: &Block,
+    target: &Target,
+    code_follows: bool,
+    is_last: bool,
+) -> bool {
     let is_harmless = |var: Var| {
         let (variable, is_promoted) = (&plan.program[var], plan.mode(var) != Mode::Local);
         let has_no_drop = variable.shape.has_no_drop()
@@ -70,7 +112,7 @@ fn can_open(plan: &Plan, block: &Block, target: &Target, code_follows: bool) -> 
     };
     keeps_value
         && block.imports.is_empty()
-        && (!block.passes || block.statements.iter().all(declares_nothing))
+        && (!block.passes || is_last || block.statements.iter().all(declares_nothing))
 }
 
 /// A guard does nothing if it is forgotten before any code has run.
