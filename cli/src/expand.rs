@@ -36,17 +36,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let source = arguments.input.read()?;
     let Some(name) = &arguments.name else {
-        return crate::print(&whole_file(&source)?);
+        return crate::output::print(&whole_file(&source)?);
     };
     let functions = source.select(name)?.into_iter();
     let view = if arguments.short { short } else { formatted };
     let expansions: Result<Vec<_>> = functions.map(|each| view(&source, each)).collect();
-    crate::print(&expansions?.join("\n"))
+    crate::output::print(&expansions?.join("\n"))
 }
 
 fn whole_file(source: &Source) -> Result<String> {
     if source.functions.iter().all(|each| each.attribute.is_none()) {
-        crate::warn("no function here has #[suspend]; give a NAME to expand one all the same");
+        crate::output::warn(
+            "no function here has #[suspend]; give a NAME to expand one all the same",
+        );
         return Ok(source.text.clone());
     }
     // `suspend` is unused from here on, and rustc no longer sees that a macro wrote the others.
@@ -62,7 +64,7 @@ fn whole_file(source: &Source) -> Result<String> {
             continue;
         }
         if has_cfg(function) {
-            crate::warn(&format!(
+            crate::output::warn(&format!(
                 "`{}` is expanded with a guess for each `#[cfg]` in it, so it may run differently",
                 function.name
             ));

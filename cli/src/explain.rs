@@ -94,7 +94,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         {
             errors.push(error.to_owned());
         } else {
-            crate::warn(&format!(
+            crate::output::warn(&format!(
                 "{} has no machine of ours: {error}",
                 subject.title()
             ));
@@ -137,7 +137,7 @@ fn print(
             .map(|it| it.subject.body.source)
             .or(project.sources().first());
         let edition = first.map_or(crate::input::LATEST_EDITION, |source| source.edition);
-        return crate::print(&json::render(edition, version, explanations)?);
+        return crate::output::print(&json::render(edition, version, explanations)?);
     }
     let is_overview = arguments.name.is_none() && explanations.len() > 1;
     let text = if explanations.is_empty() {

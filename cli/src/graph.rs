@@ -35,7 +35,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let source = arguments.input.read()?;
     let function = source.select_one(&arguments.name)?;
     let graph = Graph::of(&source, function, &source.compile(function)?);
-    crate::print(&match arguments.format {
+    crate::output::print(&match arguments.format {
         Format::Mermaid => mermaid::render(&graph),
         Format::Dot => dot::render(&graph),
         Format::Svg => svg::render(&graph),

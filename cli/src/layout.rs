@@ -22,9 +22,9 @@ pub fn run(input: &Input, name: Option<&str>, flags: &Flags) -> Result<()> {
         .map(|at| enumeration(bodies[at], &report.facts[at]))
         .collect();
     if bodies.is_empty() {
-        crate::warn("there is no async fn, block or closure here");
+        crate::output::warn("there is no async fn, block or closure here");
     }
-    crate::print(&enums.join("\n"))?;
+    crate::output::print(&enums.join("\n"))?;
     match &report.errors[..] {
         [] => Ok(()),
         errors => bail!(errors.join("\n       ")),

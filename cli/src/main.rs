@@ -6,16 +6,15 @@ mod explain;
 mod graph;
 mod input;
 mod layout;
+mod output;
 mod passes;
 mod project;
 mod rustc;
 mod trace;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::{env, panic, thread};
 
-use anstyle::AnsiColor;
 use anyhow::Result;
 use clap::Parser;
 
@@ -64,13 +63,13 @@ fn main() -> ExitCode {
         .and_then(|worker| worker.join().unwrap_or_else(|e| panic::resume_unwind(e)));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => fail(&error),
     }
 }
 
 fn fail(error: &anyhow::Error) -> ExitCode {
-    complain("error", AnsiColor::Red, &format!("{error:#}"));
+    output::error(error);
     ExitCode::FAILURE
 }
 
@@ -83,33 +82,4 @@ fn run(command: Command) -> Result<()> {
         Command::Trace(arguments) => trace::run(arguments),
         Command::Exam(arguments) => exam::run(arguments),
     }
-}
-
-/// Writes to standard output. Unlike `print!`, it does not panic when the reader has gone.
-fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    Ok(stdout.flush()?)
-}
-
-/// Says on standard error that the command goes on with less than it wanted.
-fn warn(message: &str) {
-    complain("warning", AnsiColor::Yellow, message);
-}
-
-/// Says on standard error what takes time, as cargo does.
-fn progress(verb: &str, what: &str) {
-    let style = AnsiColor::Green.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{style}{verb:>12}{style:#} {what}");
-}
-
-fn complain(level: &str, colour: AnsiColor, message: &str) {
-    let style = colour.on_default().bold();
-    // There is nowhere left to report that standard error is closed.
-    let _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {message}");
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let error = error.downcast_ref::<io::Error>();
-    error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -17,5 +17,5 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let source = arguments.input.read()?;
     let function = source.select_one(&arguments.name)?;
-    crate::print(&unawait_views::expansion::passes(&source, function)?)
+    crate::output::print(&unawait_views::expansion::passes(&source, function)?)
 }

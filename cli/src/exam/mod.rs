@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let questions = Question::all(&mut dice(&arguments.seed, &student));
         sheets.push(sheet::render(&student, &questions, arguments.answers)?);
     }
-    crate::print(&sheets.join(sheet::PAGE_BREAK))
+    crate::output::print(&sheets.join(sheet::PAGE_BREAK))
 }
 
 fn students(arguments: &Arguments) -> Result<Vec<String>> {

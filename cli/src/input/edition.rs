@@ -19,7 +19,7 @@ pub fn of(file: &Path) -> u16 {
     match command.manifest_path(&manifest).no_deps().exec() {
         Ok(metadata) => look_up(&metadata, &manifest, &file).unwrap_or(LATEST),
         Err(_) => {
-            crate::warn(&format!(
+            crate::output::warn(&format!(
                 "cargo cannot read {}, so edition {LATEST} is assumed; --edition sets another",
                 manifest.display()
             ));

@@ -93,7 +93,7 @@ fn ask(
         unit,
         root: &each.root,
     };
-    crate::progress("Asking", &format!("rustc about {}", each.name));
+    crate::output::progress("Asking", &format!("rustc about {}", each.name));
     let attempt = |plain| -> Result<_> {
         let [layouts, probes] =
             [false, true].map(|probing| edits::drafts(project, bodies, plain, probing));

@@ -74,7 +74,7 @@ fn add(
     owners: &Owners,
 ) {
     if answer.has_twins {
-        crate::warn(
+        crate::output::warn(
             "this crate does not compile without #[suspend], so each annotated function is \
              measured as a plain copy that still calls the annotated ones",
         );

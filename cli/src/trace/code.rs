@@ -18,7 +18,7 @@ pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>,
         let source = match crate::input::read(&workspace.join(file), None) {
             Ok(source) => source,
             Err(error) => {
-                crate::warn(&format!("the trace lacks a source file: {error:#}"));
+                crate::output::warn(&format!("the trace lacks a source file: {error:#}"));
                 continue;
             }
         };
@@ -29,7 +29,7 @@ pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>,
             }
             match describe(&source, function, file) {
                 Ok(function) => functions.push(function),
-                Err(error) => crate::warn(&format!("the trace lacks a machine: {error:#}")),
+                Err(error) => crate::output::warn(&format!("the trace lacks a machine: {error:#}")),
             }
         }
         files.insert(file.to_owned(), source.text);

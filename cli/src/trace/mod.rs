@@ -82,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     fs::write(output, text).with_context(cannot_write)?;
     let events = trace.events.len().saturating_sub(1);
-    crate::print(&format!("wrote {} ({events} events)\n", output.display()))
+    crate::output::print(&format!("wrote {} ({events} events)\n", output.display()))
 }
 
 /// Finds the usual mistakes in the path before the program has been built and run for nothing.
@@ -101,7 +101,7 @@ fn record(target: &program::Target, run: &Run) -> Result<Trace> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let ending = program.run(folder.path(), run)?;
     if !ending.success {
-        crate::warn(&format!("{} {}", program.name, ending.message));
+        crate::output::warn(&format!("{} {}", program.name, ending.message));
     }
     let events = recording::read(folder.path(), ending)?;
     let (files, functions) = code::collect(&events, &program.workspace);

@@ -19,8 +19,10 @@ pub fn read(folder: &Path, ending: Ending) -> Result<Vec<Event>> {
             .context("cannot read what the program's copy of unawait recorded")?,
     };
     match events.last().map(|event| &event.kind) {
-        None => crate::warn("the program ran no #[suspend] function and no job of unawait's"),
-        Some(Kind::Cut) => crate::warn(&format!(
+        None => {
+            crate::output::warn("the program ran no #[suspend] function and no job of unawait's")
+        }
+        Some(Kind::Cut) => crate::output::warn(&format!(
             "the trace is cut after {} events; --max-events sets the limit",
             events.len() - 1
         )),
