@@ -19,7 +19,7 @@ mod tests;
 use proc_macro2::TokenStream;
 
 #[cfg(feature = "views")]
-pub use emit::passes::Stage;
+pub use emit::{layout::formatted, passes::Stage};
 pub use ir::tree::Kind;
 use parse::configure;
 pub use parse::nesting::check_nesting;

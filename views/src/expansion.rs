@@ -18,7 +18,7 @@ pub fn formatted(source: &Source, function: &Function) -> Result<String> {
     nested.visit_file_mut(&mut file);
     match nested.error {
         Some(error) => Err(source.error(&error)),
-        None => Ok(prettyplease::unparse(&file)),
+        None => Ok(unawait_transform::formatted(file)),
     }
 }
 

@@ -3,6 +3,8 @@
 mod check;
 mod declarations;
 mod imports;
+#[cfg(feature = "views")]
+pub mod layout;
 mod machine;
 #[cfg(feature = "views")]
 mod notation;

@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::spelling::Spelling;
-use super::{Emitter, template};
+use super::{Emitter, layout, template};
 use crate::ir::marker::{Marker, Method};
 use crate::ir::tree::{LoopLabels, Op, Statement, Suspend};
 use crate::ir::{Use, Var};
@@ -333,10 +333,10 @@ impl VisitMut for Notation<'_> {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }
 
-/// The lines of these statements as prettyplease lays them out, with no margin.
+/// The lines of these statements as they are formatted, with no margin.
 pub fn lines(statements: &TokenStream) -> Vec<String> {
     let text = match syn::parse2(quote!(fn view() { #statements })) {
-        Ok(file) => prettyplease::unparse(&file),
+        Ok(file) => layout::formatted(file),
         Err(_) => format!("{{\n{statements}\n}}"),
     };
     let mut lines: Vec<String> = text
