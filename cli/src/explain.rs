@@ -16,8 +16,9 @@ use crate::rustc;
 /// Show what each await keeps, and why a future is large, not Send, or unsafe to cancel
 ///
 /// A variable is kept because it is `borrowed`, because it is `live` (read again), or for its
-/// `destructor`. That describes the machine of #[suspend], and needs no build. With --rustc the
-/// crate is built, and rustc's own types, bytes and reasons are shown beside it.
+/// `destructor`, and its row says what is known of that. This describes the machine of #[suspend],
+/// and needs no build. With --rustc the crate is built, and rustc's own types, bytes and reasons
+/// are shown beside it.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A Rust file, a folder, a package or a workspace [default: the package here]

@@ -1,20 +1,31 @@
 //! What is known of why a variable crosses a label, in more detail than its [`Reason`].
 
 use std::collections::{HashMap, VecDeque};
+use std::iter::successors;
 
 use fixedbitset::FixedBitSet;
+use syn::Expr;
 
 use super::Plan;
 use super::crossing::{Crossing, Reason};
-use crate::ir::{Role, Shape, Var};
-use crate::syntax::line;
+use crate::flow::graph::{Event, Loan, Move};
+use crate::ir::marker::Marker;
+use crate::ir::place::Place;
+use crate::ir::tree::Kind;
+use crate::ir::{Role, Use, Var};
+use crate::syntax::{self, bare, line};
 
+/// Of the causes that apply, the one that teaches most: a certain one comes before a guess.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Why {
     /// The function has not started.
     Argument,
-    /// The future that the label waits for may point into it.
+    /// As `name` in `save(&name).await`.
     AwaitedBorrows,
+    /// As `job` in `job.run().await`, where `run` may take `self` or `&self`.
+    AwaitedReceives,
+    /// As `name` in `save(key(&name)).await`.
+    AwaitedMayBorrow,
     /// The macro that runs at the label names it.
     MacroNames,
     ReadAt(usize),
@@ -28,6 +39,12 @@ pub enum Why {
     LentAt(usize),
     /// It is a temporary, which Rust drops at the end of its statement.
     Temporary,
+    /// It is a temporary that lasts as long as this variable, as in `let name = &String::new();`.
+    Extended(Var),
+    /// It is a macro that has ended, and whose block holds what the macro declared.
+    MacroLeft,
+    /// It is what a parameter's pattern, such as `_`, has not bound.
+    Unbound,
     /// Its type is written, and is not one of those whose drop nobody can see.
     WrittenType,
     UnknownType,
@@ -36,31 +53,49 @@ pub enum Why {
 impl Plan {
     /// Why each of `kept` crosses the label.
     pub fn whys(&self, label: usize, kept: &[&Crossing]) -> Vec<Why> {
-        let reads = self.next_reads(
-            label,
-            kept.iter().filter(|kept| kept.is_live).map(|kept| kept.var),
-        );
-        let awaited = self.arms[label].from.as_ref().map(|from| from.slot);
+        let live = kept.iter().filter(|kept| kept.is_live);
+        let reads = self.next_reads(label, live.map(|kept| kept.var.0).collect());
+        let from = self.arms[label].from.as_ref();
+        let mut lent = Vec::new();
+        if let Some(from) = from {
+            self.lent_to(&from.awaited, &mut lent);
+            // `self.queue.pop()` borrows what `&self` points to, and not the variable.
+            lent.retain(|mention| self.graph.borrows.contains(mention));
+        }
+        let named = self.graph.named_by_macro.get(&label);
+        let loans = &self.graph.holds;
         let why = |kept: &&Crossing| {
             let variable = &self.program[kept.var];
-            let is_named = self
-                .graph
-                .named_by_macro
-                .get(&label)
-                .is_some_and(|named| named.contains(&kept.var));
-            match (kept.holder, reads.get(&kept.var)) {
+            let loan = lent
+                .iter()
+                .find(|it| it.var == kept.var && kept.reason == Reason::Borrowed);
+            // A loan that is handed on from value to value is a thinner guess than a destructor.
+            let holder = kept.holder.filter(|&holder| {
+                variable.is_quiet() || loans.contains(&(holder, Loan::Of(kept.var)))
+            });
+            match (loan, reads.get(&kept.var), holder) {
                 _ if label == 0 => Why::Argument,
-                _ if is_named => Why::MacroNames,
-                (Some(holder), _) if Some(holder) == awaited => Why::AwaitedBorrows,
-                (_, Some(_)) if !variable.is_named() && variable.ident == "iterator" => {
+                _ if named.is_some_and(|named| named.contains(&kept.var)) => Why::MacroNames,
+                (Some(&it), None, _) if self.may_be_consumed(it) => Why::AwaitedReceives,
+                (Some(_), ..) => Why::AwaitedBorrows,
+                _ if !variable.is_named() && variable.ident == "iterator" && kept.is_live => {
                     Why::NextItem
                 }
-                (_, Some(_)) if !variable.is_named() && variable.role != Role::View => Why::Operand,
-                (_, Some(&line)) => Why::ReadAt(line),
-                (Some(holder), _) => Why::HeldBy(holder),
-                _ if matches!(variable.role, Role::Temporary | Role::Macro) => Why::Temporary,
-                _ if kept.reason == Reason::Borrowed => Why::LentAt(self.lent_at(kept.var, label)),
-                _ if variable.written_type.is_some() && variable.shape == Shape::Unknown => {
+                (_, Some(&line), _) if matches!(variable.role, Role::Named | Role::View) => {
+                    Why::ReadAt(line)
+                }
+                (_, Some(_), _) => Why::Operand,
+                _ if variable.role == Role::Argument => Why::Unbound,
+                _ if variable.role == Role::Macro => Why::MacroLeft,
+                _ if !variable.is_named() => self
+                    .extender(kept.var, label)
+                    .map_or(Why::Temporary, Why::Extended),
+                (.., Some(holder)) if from.is_some_and(|from| from.slot == holder) => {
+                    Why::AwaitedMayBorrow
+                }
+                (.., Some(holder)) => Why::HeldBy(holder),
+                _ if variable.is_quiet() => Why::LentAt(self.lent_at(kept.var, label)),
+                _ if variable.written_type.is_some() || variable.ident == "self" => {
                     Why::WrittenType
                 }
                 _ => Why::UnknownType,
@@ -69,78 +104,181 @@ impl Plan {
         kept.iter().map(why).collect()
     }
 
-    /// The line of the nearest read of each variable after the label.
-    fn next_reads(&self, label: usize, vars: impl Iterator<Item = Var>) -> HashMap<Var, usize> {
-        let (graph, mut lines) = (&self.graph, HashMap::new());
-        let mut wanted: FixedBitSet = vars.map(|var| var.0).collect();
-        let (count, mut seen) = (
-            wanted.count_ones(..),
-            FixedBitSet::with_capacity(graph.nodes.len()),
-        );
-        let mut pending = VecDeque::from([graph.labels[&label]]);
-        while let Some(node) = pending.pop_front().filter(|_| lines.len() < count) {
-            if let Some(mention) = graph
-                .read_at(node)
-                .filter(|mention| wanted.contains(mention.var.0))
-            {
-                wanted.remove(mention.var.0);
-                lines.insert(mention.var, line(self.program.span_of(mention)));
+    /// The variables whose address the call itself is given: its receiver, and each `&argument`.
+    fn lent_to(&self, future: &Expr, lent: &mut Vec<Use>) {
+        let (future, marker) = (bare(future), self.program.marker(bare(future)));
+        let (receiver, arguments) = match (future, marker.as_deref()) {
+            // The futures of a `select!` or a `join!`.
+            (_, Some(Marker::Combinator(_) | Marker::Known(_))) => {
+                let futures = syntax::arguments(future).into_iter();
+                return futures.for_each(|future| self.lent_to(future, lent));
             }
-            pending.extend(
-                graph.nodes[node]
-                    .next
-                    .iter()
-                    .filter(|&&next| !seen.put(next)),
-            );
+            (Expr::MethodCall(call), _) => (Some(&*call.receiver), Vec::from_iter(&call.args)),
+            (Expr::Call(call), _) => (None, Vec::from_iter(&call.args)),
+            _ => (None, vec![future]),
+        };
+        let referents = arguments.into_iter().filter_map(|it| match bare(it) {
+            Expr::Reference(reference) => Some(&*reference.expr),
+            _ => None,
+        });
+        let places = receiver.into_iter().chain(referents);
+        lent.extend(places.filter_map(|it| Some(Place::of(&self.program, it)?.root)));
+    }
+
+    /// The variable beside a temporary, in the same block, that borrows it.
+    fn extender(&self, temporary: Var, label: usize) -> Option<Var> {
+        let block = |var: Var| self.program[var].scope.as_ref().map(|scope| scope.block);
+        let loans = self
+            .graph
+            .holds
+            .iter()
+            .filter(|it| it.1 == Loan::Of(temporary));
+        loans.map(|it| it.0).find(|&holder| {
+            let variable = &self.program[holder];
+            variable.is_named() && variable.in_scope_at(label) && block(holder) == block(temporary)
+        })
+    }
+
+    fn may_be_consumed(&self, receiver: Use) -> bool {
+        let mut sites = self.graph.sites.iter();
+        sites.any(|site| site.mention == receiver && matches!(site.kind, Move::Receiver { .. }))
+    }
+
+    /// The line of the nearest read of the value that each `wanted` variable has at the label.
+    fn next_reads(&self, label: usize, mut wanted: FixedBitSet) -> HashMap<Var, usize> {
+        let (graph, mut lines) = (&self.graph, HashMap::new());
+        let mut seen: HashMap<usize, FixedBitSet> = HashMap::new();
+        let mut pending = VecDeque::from([(graph.labels[&label], wanted.clone())]);
+        while let Some((node, mut intact)) = pending.pop_front() {
+            let seen = seen.entry(node).or_default();
+            intact.intersect_with(&wanted);
+            intact.difference_with(seen);
+            seen.union_with(&intact);
+            if let Some(mention) = graph.read_at(node).filter(|it| intact.contains(it.var.0)) {
+                wanted.remove(mention.var.0);
+                lines.insert(mention.var, self.line_of(mention, node));
+            } else if let Event::Reset(var) | Event::Write(Use { var, .. }, _) =
+                graph.nodes[node].event
+                && intact.contains(var.0)
+            {
+                intact.remove(var.0);
+            }
+            if !intact.is_clear() {
+                let next = graph.nodes[node].next.iter();
+                pending.extend(next.map(|&next| (next, intact.clone())));
+            }
         }
         lines
     }
 
-    /// The line of the last borrow before the label, or else of the first after it, in a loop.
-    fn lent_at(&self, var: Var, label: usize) -> usize {
-        let borrows = self
-            .graph
-            .borrows
-            .iter()
-            .filter(|mention| mention.var == var);
-        let lines: Vec<usize> = borrows
-            .map(|&mention| line(self.program.span_of(mention)))
-            .collect();
-        let before = lines
-            .iter()
-            .filter(|&&at| at <= line(self.labels[label].span))
-            .max();
-        before
-            .or(lines.iter().min())
-            .copied()
-            .unwrap_or(line(self.program[var].ident.span()))
+    /// A mention in an unknown macro has the span of the declaration, so the macro's label stands in.
+    fn line_of(&self, mention: Use, node: usize) -> usize {
+        let span = self.program.span_of(mention);
+        if span.start() != self.program[mention.var].ident.span().start() {
+            return line(span);
+        }
+        let nodes = &self.graph.nodes;
+        let ahead = successors(Some(&nodes[node]), |at| Some(&nodes[*at.next.first()?]));
+        let label = ahead.take(nodes.len()).find_map(|at| match at.event {
+            Event::Label(label) => Some(&self.labels[label]),
+            _ => None,
+        });
+        let of_macro = label.filter(|label| matches!(label.kind, Kind::Opaque(_)));
+        line(of_macro.map_or(span, |label| label.span))
     }
 
-    /// The reason as a student reads it, without the variable's name.
+    /// The line of the last borrow before the label, or else of the first after it, in a loop.
+    fn lent_at(&self, var: Var, label: usize) -> usize {
+        let borrows = self.graph.borrows.iter().filter(|it| it.var == var);
+        let lines: Vec<usize> = borrows.map(|&it| line(self.program.span_of(it))).collect();
+        let here = line(self.labels[label].span);
+        let before = lines.iter().filter(|&&at| at <= here).max();
+        let found = before.or(lines.iter().min()).copied();
+        found.unwrap_or(line(self.program[var].ident.span()))
+    }
+
+    /// The cause as a student reads it, without the variable's name.
     pub fn sentence(&self, why: Why) -> String {
+        self.words(why).0
+    }
+
+    /// The same in a few words, which can stand before a list of names.
+    pub fn gist(&self, why: Why) -> String {
+        self.words(why).1
+    }
+
+    /// The [sentence](Self::sentence), and the loan if that alone would not account for `borrowed`.
+    pub fn account(&self, why: Why, kept: &Crossing, label: usize) -> String {
+        let mut sentence = self.sentence(why);
+        if kept.reason == Reason::Borrowed
+            && matches!(why, Why::ReadAt(_) | Why::WrittenType | Why::UnknownType)
+        {
+            sentence += &format!("; lent at line {}", self.lent_at(kept.var, label));
+        }
+        sentence
+    }
+
+    fn words(&self, why: Why) -> (String, String) {
+        const IN_CASE: &str = "kept in case it has a destructor";
+        let both = |sentence: &str, gist: &str| (sentence.to_owned(), gist.to_owned());
+        let extended = |gist: &str, rest: &str| both(&format!("{gist}{rest}"), gist);
         match why {
-            Why::Argument => "an argument, kept until the first poll".to_owned(),
-            Why::AwaitedBorrows => "the awaited call borrows it".to_owned(),
-            Why::MacroNames => "the running macro names it".to_owned(),
-            Why::ReadAt(line) => format!("read again at line {line}"),
-            Why::NextItem => "the loop takes its next item from it".to_owned(),
-            Why::Operand => "it waits for the rest of its expression".to_owned(),
-            Why::HeldBy(holder) => format!(
-                "`{}` may point into it",
-                self.naming.shown(&self.program, holder)
+            Why::Argument => both("an argument, kept until the first poll", "passed in"),
+            Why::AwaitedBorrows => both("the awaited call borrows it", "lent to the call"),
+            Why::AwaitedReceives => both(
+                "the awaited call borrows it, or has taken it",
+                "lent or given to the call",
             ),
-            Why::LentAt(line) => {
-                format!("lent at line {line}, so it stays to the end of its scope")
+            Why::AwaitedMayBorrow => {
+                both("the awaited call may borrow it", "perhaps lent to the call")
             }
-            Why::Temporary => {
-                "a temporary, which Rust drops only when its statement ends".to_owned()
+            Why::MacroNames => both("the running macro names it", "named by the macro"),
+            Why::ReadAt(line) => extended(&format!("read again at line {line}"), ""),
+            Why::NextItem => both(
+                "the loop takes its next item from it",
+                "gives the next item",
+            ),
+            Why::Operand => both("it waits for the rest of its expression", "an operand"),
+            Why::HeldBy(holder) => {
+                let holder = self.holder(holder);
+                both(
+                    &format!("{holder} may borrow it"),
+                    &format!("perhaps lent to {holder}"),
+                )
             }
-            Why::WrittenType => {
-                "kept in case its type has a destructor, which runs when its scope ends".to_owned()
-            }
-            Why::UnknownType => {
-                "kept in case it has a destructor, since its type is not written".to_owned()
-            }
+            Why::LentAt(line) => extended(
+                &format!("lent at line {line}"),
+                ", so it stays to the end of its scope",
+            ),
+            Why::Temporary => extended(
+                "a temporary",
+                ", which Rust drops only when its statement ends",
+            ),
+            Why::Extended(holder) => extended(
+                "a temporary",
+                &format!(", which lasts as long as {}", self.holder(holder)),
+            ),
+            Why::MacroLeft => both(
+                "kept in case the macro has made something to drop later",
+                "left by a macro",
+            ),
+            Why::Unbound => both(
+                "an argument, which Rust drops only when the function ends",
+                "an unnamed argument",
+            ),
+            Why::WrittenType => extended(IN_CASE, ", which would run when its scope ends"),
+            Why::UnknownType => extended(IN_CASE, ", since its type is not written"),
+        }
+    }
+
+    /// With its line, since it may shadow what it borrows: `let path = path.as_ref();`
+    fn holder(&self, holder: Var) -> String {
+        let variable = &self.program[holder];
+        let line = line(variable.ident.span());
+        match variable.role {
+            Role::Named | Role::View => format!("`{}` of line {line}", variable.ident),
+            _ if variable.ident == "iterator" => format!("the loop of line {line}"),
+            _ => format!("a temporary of line {line}"),
         }
     }
 }

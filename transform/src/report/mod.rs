@@ -6,7 +6,7 @@ pub mod model;
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 
-use crate::ir::Var;
+use crate::ir::{Role, Var};
 use crate::plan::Plan;
 use model::{Kept, Left, Machine, State, Variable};
 
@@ -30,7 +30,8 @@ fn state(plan: &Plan, index: usize) -> State {
     let kept = crossings.kept.iter().zip(whys).map(|(kept, why)| Kept {
         variable: variable(plan, kept.var),
         reason: kept.reason,
-        why: plan.sentence(why),
+        why: plan.account(why, kept, index),
+        gist: plan.gist(why),
     });
     let left = crossings
         .left
@@ -58,6 +59,8 @@ fn variable(plan: &Plan, var: Var) -> Variable {
     Variable {
         name: plan.naming.shown(&plan.program, var),
         temporary: !variable.is_named(),
+        of_macro: variable.role == Role::Macro,
+        plain: variable.shape.has_no_drop(),
         span: variable.ident.span(),
         written_type: variable.written_type.clone(),
         origin: variable.origin.clone(),

@@ -58,6 +58,10 @@ pub struct Variable {
     pub name: String,
     /// Whether the source gives it no name: a temporary, an operand, a loop's iterator.
     pub temporary: bool,
+    /// Whether it stands for what an opaque macro has declared or made. Its span is the macro's name.
+    pub of_macro: bool,
+    /// Whether the source shows that it has no destructor, as of a number or a reference.
+    pub plain: bool,
     /// Where it is declared or made.
     pub span: Span,
     /// Its type, if the source spells that out.
@@ -76,6 +80,8 @@ pub struct Kept {
     pub reason: Reason,
     /// What is known of that, for a person to read, such as "read again at line 7".
     pub why: String,
+    /// The same in a few words, which can stand before a list of names.
+    pub gist: String,
 }
 
 /// A variable that is in scope at a label and does not cross it.

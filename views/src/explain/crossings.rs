@@ -10,6 +10,11 @@ use super::subject::Subject;
 use super::temporaries;
 use crate::facts::Role;
 
+/// How the note on a destructor ends, if rustc has found one.
+pub const FOR_DESTRUCTOR: &str = "only for its destructor";
+/// How it ends without types, when the value may as well be a number.
+pub const IN_CASE: &str = "only in case it has a destructor";
+
 /// At most one note for each variable. Where rustc gave types, those find the guards instead.
 pub fn notes(subject: &Subject) -> Vec<Note> {
     let (mut crossings, suspensions) = (BTreeMap::new(), subject.suspensions());
@@ -60,14 +65,29 @@ impl Crossing<'_> {
     }
 
     fn destructor(&self, holder: &Subject) -> Option<Note> {
-        let labels = self.labels_where(|reason| reason == Reason::Destructor)?;
+        // Nothing can be done about what a macro leaves.
+        let labels =
+            self.labels_where(|reason| reason == Reason::Destructor && !self.variable.of_macro)?;
         let subject = temporaries::in_sentence(self.variable);
         let binding = holder.outline.binding_at(self.variable.span);
-        let condition = match holder.has_types() {
-            true => "If that may run sooner",
-            false => "If it has one that may run sooner",
+        let (purpose, condition) = match holder.has_types() {
+            true => (FOR_DESTRUCTOR, "If that may run sooner"),
+            false
+                if self.variable.written_type.is_none()
+                    && !self.variable.temporary
+                    && self.variable.name != "self" =>
+            {
+                (
+                    IN_CASE,
+                    "Its type is not written: if it is a number or the like, write that. If it has a destructor that may run sooner",
+                )
+            }
+            false => (IN_CASE, "If it has one that may run sooner"),
         };
-        let cure = if self.variable.temporary {
+        let is_argument = self.variable.written_type.is_some() && self.variable.origin.is_none();
+        let cure = if self.variable.temporary && is_argument {
+            "give it a name and `drop` it before the await: a parameter lasts until the function ends."
+        } else if self.variable.temporary {
             "compute what you need in a `let` of its own."
         } else if binding.is_some_and(|it| holder.outline.bindings[it].parameter) {
             "`drop` what is left of it before the await: a parameter lasts until the function ends."
@@ -78,7 +98,7 @@ impl Crossing<'_> {
         Some(Note {
             topic: Topic::Destructor,
             extent: self.variable.span.into(),
-            message: format!("{subject} is kept across {labels} only for its destructor"),
+            message: format!("{subject} is kept across {labels} {purpose}"),
             help: format!("{condition}, {cure}"),
         })
     }

@@ -30,8 +30,7 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
             .binding_at(variable.span)
             .filter(|_| !variable.temporary);
         let binding = binding.map(|binding| &outline.bindings[binding]);
-        let is_reference = matches!(variable.written_type, Some(syn::Type::Reference(_)));
-        !is_reference && !binding.is_some_and(|it| it.is_reference() || lingering::is_plain(it))
+        !variable.plain && !binding.is_some_and(|it| it.is_reference() || lingering::is_plain(it))
     };
 
     let mut taken = Vec::new();

@@ -4,6 +4,7 @@ use serde::Serialize;
 use syn::spanned::Spanned;
 use unawait_transform::{Absence, Kind, State};
 
+use super::crossings::{FOR_DESTRUCTOR, IN_CASE};
 use super::explanation::Explanation;
 use super::note::Topic;
 use super::subject::{Subject, Suspension};
@@ -54,6 +55,8 @@ struct Point<'a> {
 struct Variable<'a> {
     name: &'a str,
     reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a str>,
     line: usize,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     written_type: Option<String>,
@@ -65,7 +68,7 @@ struct Variable<'a> {
 struct Note<'a> {
     kind: Topic,
     line: usize,
-    message: &'a str,
+    message: String,
     help: &'a str,
 }
 
@@ -135,7 +138,8 @@ fn function<'a>(explanation: &'a Explanation) -> Function<'a> {
     let notes = explanation.notes.iter().map(|note| Note {
         kind: note.topic,
         line: note.extent.line(),
-        message: &note.message,
+        // Version 1 has one wording for both.
+        message: note.message.replace(IN_CASE, FOR_DESTRUCTOR),
         help: &note.help,
     });
     let points = subject.points().into_iter();
@@ -206,7 +210,10 @@ fn point<'a>(subject: &Subject, state: &'a State) -> Point<'a> {
             .iter()
             .filter(|kept| kept.variable.temporary == temporary);
         those
-            .map(|kept| variable(&kept.variable, kept.reason))
+            .map(|kept| Variable {
+                why: Some(&kept.why),
+                ..variable(&kept.variable, kept.reason)
+            })
             .collect()
     };
     let left = state.left.iter().map(|left| match left.absence {
@@ -234,6 +241,7 @@ fn variable(variable: &unawait_transform::Variable, reason: impl ToString) -> Va
     Variable {
         name: &variable.name,
         reason: reason.to_string(),
+        why: None,
         line: variable.span.start().line,
         written_type: written_type.and_then(|ty| ty.span().source_text()),
         description: variable.temporary.then(|| temporaries::describe(variable)),

@@ -33,8 +33,15 @@ pub fn in_sentence(variable: &Variable) -> String {
 pub fn describe(variable: &Variable) -> String {
     let text = |span: Span| span.source_text().map(|text| abridged(&text));
     let origin = variable.origin.as_ref();
+    let token = text(variable.span).unwrap_or_default();
+    let line = variable.span.start().line;
     match origin.and_then(|origin| text(origin.span())) {
-        Some(origin) if text(variable.span).as_deref() == Some("for") => {
+        _ if variable.of_macro => format!("what `{token}!` has left"),
+        _ if ["if", "loop", "match"].contains(&token.as_str()) => {
+            format!("the result of the `{token}` at line {line}")
+        }
+        _ if token == "{" => format!("the result of the block at line {line}"),
+        Some(origin) if token == "for" => {
             format!("the iterator over `{origin}`")
         }
         Some(origin) => format!("the value of `{origin}`"),

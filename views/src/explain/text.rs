@@ -23,6 +23,7 @@ const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 /// A longer run of lines about which there is nothing to say is folded.
 const MAX_QUIET_LINES: usize = 8;
 const WIDTH: usize = 80;
+const TABLE_WIDTH: usize = 100;
 
 /// The text for all the functions, with ANSI colours.
 pub fn render(explanations: &[Explanation]) -> String {
@@ -210,9 +211,16 @@ impl Listing<'_> {
         let width = names.clone().map(|name| name.width()).max().unwrap_or(0);
         for (kept, name) in point.kept.iter().zip(names) {
             let padding = " ".repeat(width - name.width());
-            let (style, detail) = why(kept);
-            let columns = format!("{style}keeps {name}{padding}  {:10}{style:#}", kept.reason);
-            self.row("", &format!("{margin}{columns}  {FAINT}{detail}{FAINT:#}"));
+            let columns = format!("keeps {name}{padding}  {:10}", kept.reason);
+            let (style, indent) = (colour(kept.reason), " ".repeat(columns.width()));
+            let room = TABLE_WIDTH.saturating_sub(self.gutter + margin.len() + indent.len() + 5);
+            for (index, line) in why(kept, room).iter().enumerate() {
+                let columns = if index == 0 { &columns } else { &indent };
+                self.row(
+                    "",
+                    &format!("{margin}{style}{columns}{style:#}  {FAINT}{line}{FAINT:#}"),
+                );
+            }
         }
         for (absence, meaning) in [
             (Absence::Dead, "dead"),
@@ -353,21 +361,27 @@ impl Listing<'_> {
     }
 }
 
-/// The colour of a kept variable's row, and the words at its end.
-fn why(kept: &Kept) -> (Style, String) {
-    let (colour, meaning) = match kept.reason {
-        Reason::Borrowed => (AnsiColor::Magenta, "something may point into it"),
-        Reason::Live => (AnsiColor::Green, "read again"),
-        Reason::Destructor => (
-            AnsiColor::Yellow,
-            "not read again, but its drop may be seen",
-        ),
+fn colour(reason: Reason) -> Style {
+    let colour = match reason {
+        Reason::Borrowed => AnsiColor::Magenta,
+        Reason::Live => AnsiColor::Green,
+        Reason::Destructor => AnsiColor::Yellow,
     };
-    let detail = match kept.variable.temporary {
-        true => temporaries::describe(&kept.variable),
-        false => meaning.to_owned(),
-    };
-    (colour.on_default(), detail)
+    colour.on_default()
+}
+
+/// The words at the end of a kept variable's row. Each clause has a line if there is no `room`.
+fn why(kept: &Kept, room: usize) -> Vec<String> {
+    let what = kept
+        .variable
+        .temporary
+        .then(|| temporaries::describe(&kept.variable) + ":");
+    let clauses = kept.why.split_inclusive(';').map(|it| it.trim().to_owned());
+    let clauses: Vec<_> = what.into_iter().chain(clauses).collect();
+    match clauses.join(" ") {
+        whole if whole.width() <= room => vec![whole],
+        _ => clauses,
+    }
 }
 
 /// A variable's name, with its line if it shadows or is shadowed.
