@@ -8,7 +8,8 @@ use crate::input::Input;
 /// Draw the states of an async fn and the transitions between them
 ///
 /// A filled box is a suspension point, and lists what crosses it. A dashed box is a label that the
-/// machine only passes through: the head of a loop, or where branches meet.
+/// machine only passes through: the head of a loop, or where branches meet. An arrow names the
+/// branches that lead to it.
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]

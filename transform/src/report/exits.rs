@@ -1,128 +1,165 @@
 //! The ways out of an arm, each with the branches that lead to it.
 
+use std::mem::take;
+
 use quote::ToTokens;
-use syn::Expr;
+use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
+use syn::{Expr, Lifetime, Pat};
 
 use super::model::Exit;
-use crate::ir::marker::Marker;
+use crate::ir::marker::{Family, Marker};
+use crate::ir::query::Code;
 use crate::ir::tree::{Block, Construct, Statement};
-use crate::ir::{Role, Use, query};
+use crate::ir::{Role, Use};
 use crate::plan::{Plan, Returning};
-use crate::syntax::text;
+use crate::syntax::{self, text};
 
 pub fn exits(plan: &Plan, label: usize) -> Vec<Exit> {
-    let (arm, mut finder) = (
-        &plan.arms[label],
-        Finder {
-            plan,
-            exits: Vec::new(),
-        },
-    );
-    if arm
-        .from
-        .as_ref()
-        .is_some_and(|from| plan.program[from.slot].role == Role::Macro)
-    {
-        finder.add(None, &["the macro returns".to_owned()]);
+    let arm = &plan.arms[label];
+    let mut finder = Finder {
+        plan,
+        exits: Vec::new(),
+        ways: vec![Way::new()],
+        left: 0,
+        breaks: Vec::new(),
+    };
+    if (arm.from.as_ref()).is_some_and(|from| plan.program[from.slot].role == Role::Macro) {
+        finder.add(None, vec!["the macro returns".to_owned()]);
     }
-    finder.block(&arm.block, &mut Vec::new());
+    finder.block(&arm.block);
     finder.exits
 }
+
+/// The branches that control has taken, outermost first.
+type Way = Vec<String>;
 
 struct Finder<'a> {
     plan: &'a Plan,
     exits: Vec<Exit>,
+    /// The ways to this place. There are none after a jump.
+    ways: Vec<Way>,
+    /// How many jumps out of the arm there were so far.
+    left: usize,
+    /// The ways that go on at the end of a labelled block.
+    breaks: Vec<(Lifetime, Vec<Way>)>,
 }
 
 impl Finder<'_> {
-    fn add(&mut self, to: Option<usize>, branches: &[String]) {
-        let exit = Exit {
-            to,
-            branches: branches.to_vec(),
-        };
+    fn add(&mut self, to: Option<usize>, branches: Way) {
+        let exit = Exit { to, branches };
         if !self.exits.contains(&exit) {
             self.exits.push(exit);
         }
     }
 
-    /// Leaves in `branches` those that every way to the block's end has taken.
-    fn block(&mut self, block: &Block, branches: &mut Vec<String>) {
+    fn leave(&mut self, to: Option<usize>) {
+        self.left += 1;
+        if self.ways.is_empty() {
+            self.ways.push(Way::new());
+        }
+        for way in take(&mut self.ways) {
+            self.add(to, way);
+        }
+    }
+
+    /// A `?`, or a macro that does the same.
+    fn fail(&mut self) {
+        let failure = match self.plan.returning {
+            Returning::Inside {
+                variant: "Some", ..
+            } => "None",
+            _ => "Err",
+        };
+        self.add(None, vec![failure.to_owned()]);
+    }
+
+    fn block(&mut self, block: &Block) {
         for statement in &block.statements {
-            self.returns(statement, branches);
-            match statement {
-                Statement::Nested(nested) => self.construct(&nested.construct, branches),
-                _ => statement
-                    .goes_to()
-                    .into_iter()
-                    .for_each(|label| self.add(Some(label), branches)),
+            statement.code().iter().for_each(|code| code.accept(self));
+            if let Statement::Nested(nested) = statement {
+                self.construct(&nested.construct);
+            } else if let Some(label) = statement.goes_to() {
+                self.leave(Some(label));
             }
         }
     }
 
-    fn returns(&mut self, statement: &Statement, branches: &[String]) {
-        let plan = self.plan;
-        let failure = if matches!(
-            plan.returning,
-            Returning::Inside {
-                variant: "Some",
-                ..
-            }
-        ) {
-            "None"
-        } else {
-            "Err"
-        };
-        let mut note = |expr: &Expr| {
-            let may_fail = matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(known)) if known.family.may_return());
-            match expr {
-                Expr::Return(_) => self.add(None, branches),
-                _ if may_fail || matches!(expr, Expr::Try(_)) => {
-                    self.add(None, &[failure.to_owned()])
-                }
-                _ => {}
-            }
-            false
-        };
-        statement
-            .code()
-            .iter()
-            .for_each(|code| _ = query::contains(code, &mut note));
-    }
-
-    fn construct(&mut self, construct: &Construct, branches: &mut Vec<String>) {
+    fn construct(&mut self, construct: &Construct) {
         let names = match construct {
-            Construct::Block(None, block) => return self.block(block, branches),
-            // A `break` arrives at its end by another way.
-            Construct::Block(Some(_), block) => return self.block(block, &mut branches.clone()),
-            Construct::If {
-                condition: Expr::Let(test),
-                ..
-            } => vec![self.text(&test.pat), missed(&test.pat)],
-            Construct::If { .. } => vec!["true".to_owned(), "false".to_owned()],
-            Construct::Match(_, arms) => arms.iter().map(|arm| self.text(&arm.pat)).collect(),
+            Construct::Block(label, block) => {
+                return self.labelled(label.as_ref(), |this| this.block(block));
+            }
+            Construct::If { condition, .. } => self.outcomes(condition),
+            Construct::Match(_, arms) => (arms.iter())
+                .map(|arm| self.arm(&arm.pat, arm.guard.is_some()))
+                .collect(),
             Construct::LetElse(pat, ..) => vec![missed(pat), self.text(pat)],
         };
-        let (blocks, mut passing) = (construct.blocks(), Vec::new());
-        for (index, name) in names.into_iter().enumerate() {
-            let mut inside = [branches.as_slice(), &[name]].concat();
-            blocks
-                .get(index)
-                .into_iter()
-                .for_each(|block| self.block(block, &mut inside));
-            passing.extend(
-                blocks
-                    .get(index)
-                    .is_none_or(|block| block.passes)
-                    .then_some(inside),
-            );
-        }
-        if let [only] = passing.as_slice() {
-            branches.clone_from(only);
+        let blocks = construct.blocks();
+        self.branch(names, |this, index| {
+            if let Some(block) = blocks.get(index) {
+                this.block(block);
+                this.ways.retain(|_| block.passes);
+            }
+        });
+    }
+
+    /// Walks each branch under its name.
+    fn branch(&mut self, names: Vec<String>, mut walk: impl FnMut(&mut Self, usize)) {
+        self.joining(|this| {
+            let (before, mut passing) = (take(&mut this.ways), Vec::new());
+            for (index, name) in names.iter().enumerate() {
+                this.ways.clone_from(&before);
+                this.ways.iter_mut().for_each(|way| way.push(name.clone()));
+                walk(this, index);
+                passing.append(&mut this.ways);
+            }
+            this.ways = passing;
+        });
+    }
+
+    /// Walks a block, at whose end its `break`s arrive too.
+    fn labelled(&mut self, label: Option<&Lifetime>, walk: impl FnOnce(&mut Self)) {
+        self.joining(|this| {
+            walk(this);
+            let arriving = this.breaks.extract_if(.., |(to, _)| Some(&*to) == label);
+            this.ways.splice(..0, arriving.flat_map(|(_, ways)| ways));
+        });
+    }
+
+    /// Walks code at whose end ways meet. If none has jumped elsewhere, its branches decide nothing.
+    fn joining(&mut self, walk: impl FnOnce(&mut Self)) {
+        // Each `if` can double them.
+        const MAX_WAYS: usize = 4;
+        let (before, jumps) = (self.ways.clone(), (self.left, self.breaks.len()));
+        walk(self);
+        let is_undecided = jumps == (self.left, self.breaks.len()) && !self.ways.is_empty();
+        if is_undecided || self.ways.len() > MAX_WAYS {
+            self.ways = before;
         }
     }
 
-    fn text(&self, pat: &syn::Pat) -> String {
+    /// Walks code that control may pass by.
+    fn aside(&mut self, walk: impl FnOnce(&mut Self)) {
+        let before = self.ways.clone();
+        walk(self);
+        self.ways = before;
+    }
+
+    /// What to call the two branches of an `if`.
+    fn outcomes(&self, condition: &Expr) -> Vec<String> {
+        match condition {
+            Expr::Let(test) => vec![self.text(&test.pat), missed(&test.pat)],
+            _ => vec!["true".to_owned(), "false".to_owned()],
+        }
+    }
+
+    fn arm(&self, pat: &Pat, has_guard: bool) -> String {
+        self.text(pat) + if has_guard { " if .." } else { "" }
+    }
+
+    fn text(&self, pat: &Pat) -> String {
         struct Namer<'a>(&'a Plan);
         impl VisitMut for Namer<'_> {
             fn visit_ident_mut(&mut self, ident: &mut syn::Ident) {
@@ -132,21 +169,105 @@ impl Finder<'_> {
             }
             fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
                 self.visit_pat_mut(&mut field.pat);
-                crate::syntax::shorten(field);
+                syntax::shorten(field);
             }
         }
         let mut pat = pat.clone();
         Namer(self.plan).visit_pat_mut(&mut pat);
-        text::short(pat.into_token_stream())
+        text::spaced(pat.into_token_stream(), usize::MAX)
+    }
+
+    fn marker(&mut self, marker: &Marker, arguments: &[&Expr]) {
+        for (index, argument) in arguments.iter().enumerate() {
+            self.aside(|this| {
+                if index > 0 && matches!(marker, Marker::Outcome(_)) {
+                    this.ways = vec![vec!["the macro jumps".to_owned()]];
+                }
+                this.visit_expr(argument);
+            });
+        }
+        match marker {
+            Marker::Known(known) if known.family == Family::Bail => self.leave(None),
+            Marker::Known(known) if known.family == Family::Ensure => self.fail(),
+            Marker::Known(known) if known.family == Family::Panic => self.ways.clear(),
+            Marker::Never => self.ways.clear(),
+            _ => {}
+        }
     }
 }
 
-/// What a value is that the pattern does not match.
-fn missed(pat: &syn::Pat) -> String {
-    if crate::ir::pattern::misses_only_none(pat) {
-        "None"
-    } else {
-        "else"
+/// The code that does not suspend has branches too, as in `if done { break }`.
+impl Visit<'_> for Finder<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        if let Some(marker) = self.plan.program.marker(expr) {
+            return self.marker(&marker, &syntax::arguments(expr));
+        }
+        match expr {
+            Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {}
+            Expr::If(choice) => {
+                self.visit_expr(&choice.cond);
+                self.branch(self.outcomes(&choice.cond), |this, index| {
+                    match (index, &choice.else_branch) {
+                        (0, _) => this.visit_block(&choice.then_branch),
+                        (_, Some((_, otherwise))) => this.visit_expr(otherwise),
+                        (_, None) => {}
+                    }
+                });
+            }
+            Expr::Match(choice) => {
+                self.visit_expr(&choice.expr);
+                let arms = choice.arms.iter();
+                let names = arms.map(|arm| self.arm(&arm.pat, arm.guard.is_some()));
+                self.branch(names.collect(), |this, index| {
+                    this.visit_arm(&choice.arms[index])
+                });
+            }
+            Expr::Block(syn::ExprBlock { label, block, .. }) => self
+                .labelled(label.as_ref().map(|it| &it.name), |this| {
+                    this.visit_block(block)
+                }),
+            Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => {
+                self.aside(|this| visit::visit_expr(this, expr))
+            }
+            Expr::Binary(both) if syntax::is_lazy(&both.op) => {
+                self.visit_expr(&both.left);
+                self.aside(|this| this.visit_expr(&both.right));
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+        match expr {
+            Expr::Try(_) => self.fail(),
+            Expr::Return(_) => self.leave(None),
+            Expr::Break(jump) => {
+                let ways = take(&mut self.ways);
+                self.breaks.extend(jump.label.clone().map(|to| (to, ways)));
+            }
+            Expr::Continue(_) => self.ways.clear(),
+            _ => {}
+        }
     }
-    .to_owned()
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        let Some(init) = &local.init else { return };
+        self.visit_expr(&init.expr);
+        if let Some((_, otherwise)) = &init.diverge {
+            let names = vec![missed(&local.pat), self.text(&local.pat)];
+            self.branch(names, |this, index| {
+                if index == 0 {
+                    this.visit_expr(otherwise);
+                    this.ways.clear();
+                }
+            });
+        }
+    }
+
+    fn visit_item(&mut self, _: &syn::Item) {}
+}
+
+/// What a value is that the pattern does not match.
+fn missed(pat: &Pat) -> String {
+    match crate::ir::pattern::misses_only_none(pat) {
+        true => "None".to_owned(),
+        false => "else".to_owned(),
+    }
 }

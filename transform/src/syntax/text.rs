@@ -44,7 +44,8 @@ pub fn spaced(tokens: TokenStream, depth: usize) -> String {
                     generics -= 1;
                     (false, true)
                 }
-                '.' => (false, false),
+                '.' => (text.ends_with([',', '@']), false),
+                '=' if text.ends_with("..") => (false, false),
                 '\'' => (true, false),
                 '?' | ',' | ';' => (false, true),
                 ':' => (

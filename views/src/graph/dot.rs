@@ -6,6 +6,7 @@ use super::{Graph, Role, WAITS_FILL, WAITS_STROKE};
 pub fn render(graph: &Graph) -> String {
     let mut text = format!("digraph \"{}\" {{\n", escape(&graph.title));
     text += "    node [shape=box, fontname=\"monospace\"];\n";
+    text += "    edge [fontname=\"monospace\"];\n";
     for (index, node) in graph.nodes.iter().enumerate() {
         let mut rows = format!("{}\\n", escape(&node.label));
         for detail in &node.details {
@@ -20,8 +21,14 @@ pub fn render(graph: &Graph) -> String {
         };
         text += &format!("    s{index} [label=\"{rows}\", {style}];\n");
     }
-    for (from, to) in &graph.edges {
-        text += &format!("    s{from} -> s{to};\n");
+    for edge in &graph.edges {
+        let rows: Vec<_> = edge.rows.iter().map(|row| escape(row)).collect();
+        let style = if edge.suspends { ", style=dotted" } else { "" };
+        let label = match rows.is_empty() {
+            true => String::new(),
+            false => format!(" [label=\"{}\"{style}]", rows.join("\\n")),
+        };
+        text += &format!("    s{} -> s{}{label};\n", edge.from, edge.to);
     }
     text + "}\n"
 }

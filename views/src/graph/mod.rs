@@ -1,20 +1,21 @@
 //! The states of a machine, and the transitions between them.
 
 pub mod dot;
+mod edges;
 pub mod mermaid;
 pub mod svg;
 
 use syn::spanned::Spanned;
-use unawait_transform::{Kind, Machine, Reason, State};
+use unawait_transform::{Kind, Machine, State};
 
 use crate::source::{Expressions, Function, Source, abridged, printable};
+use edges::Edge;
 
 /// What every format draws. Its texts are not escaped, but hold no control character.
 pub struct Graph {
     title: String,
     nodes: Vec<Node>,
-    /// From and to, as positions in `nodes`.
-    edges: Vec<(usize, usize)>,
+    edges: Vec<Edge>,
 }
 
 struct Node {
@@ -47,16 +48,6 @@ impl Graph {
             .iter()
             .map(|state| Node::of(state, &lines, &expressions))
             .collect();
-        let done = nodes.len();
-        let mut edges = Vec::new();
-        for (from, state) in machine.states.iter().enumerate() {
-            let targets = state
-                .next
-                .iter()
-                .copied()
-                .chain(state.returns.then_some(done));
-            edges.extend(targets.map(|to| (from, to)));
-        }
         if machine.states.iter().any(|state| state.returns) {
             nodes.push(Node {
                 label: "return".to_owned(),
@@ -68,7 +59,7 @@ impl Graph {
         Graph {
             title,
             nodes,
-            edges,
+            edges: edges::of(machine),
         }
     }
 }
@@ -105,15 +96,17 @@ impl Node {
     }
 }
 
-/// What crosses a label, by reason: `live: id, total`.
+/// What crosses a label, by cause: `read again at line 7: id, total`.
 fn kept_rows(state: &State) -> Vec<String> {
     const NAMES_IN_A_ROW: usize = 4;
-    let mut rows = Vec::new();
-    for reason in [Reason::Borrowed, Reason::Live, Reason::Destructor] {
-        let kept = state.kept.iter().filter(|kept| kept.reason == reason);
-        let names: Vec<_> = kept.map(|kept| kept.variable.name.as_str()).collect();
-        let chunks = names.chunks(NAMES_IN_A_ROW);
-        rows.extend(chunks.map(|names| format!("{reason}: {}", names.join(", "))));
+    let mut rows: Vec<(&str, Vec<&str>)> = Vec::new();
+    for kept in &state.kept {
+        let name = kept.variable.name.as_str();
+        match rows.iter_mut().rfind(|(gist, _)| *gist == kept.gist) {
+            Some((_, names)) if names.len() < NAMES_IN_A_ROW => names.push(name),
+            _ => rows.push((&kept.gist, vec![name])),
+        }
     }
-    rows
+    let row = |(gist, names): (&str, Vec<&str>)| format!("{gist}: {}", names.join(", "));
+    rows.into_iter().map(row).collect()
 }

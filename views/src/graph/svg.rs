@@ -2,10 +2,11 @@
 //!
 //! The states stand in one column, in the order of the `Label` enum, so that the picture reads like
 //! the source. A transition that skips states goes round on the right, and one that goes back on
-//! the left.
+//! the left. Its label stands where it leaves its box, inside all the lanes, so no line crosses it.
 
 use unicode_width::UnicodeWidthStr;
 
+use super::edges::Edge;
 use super::{Graph, INK, Node, Role, WAITS_FILL, WAITS_STROKE};
 
 // All in pixels. No common monospaced font is wider than `CHAR` at size `FONT`.
@@ -16,14 +17,15 @@ const PADDING: usize = 10;
 const GAP: usize = 28;
 const LANE: usize = 18;
 const MARGIN: usize = 16;
+/// From the top of a box to where arrows enter its sides.
+const ENTRY: usize = 14;
 
 /// The SVG document.
 pub fn render(graph: &Graph) -> String {
-    let skips = lanes(graph, |from, to| to > from + 1);
-    let loops = lanes(graph, |from, to| to <= from);
-    let column = Column::of(graph, MARGIN + LANE * loops.len());
-    let right = column.left + column.width;
-    let (width, height) = (right + LANE * skips.len() + MARGIN, column.bottom + MARGIN);
+    let [left, right] = [Route::Left, Route::Right].map(|route| Side::of(graph, route));
+    let column = Column::of(graph, MARGIN + left.width());
+    let edge = column.left + column.width;
+    let (width, height) = (edge + right.width() + MARGIN, column.bottom + MARGIN);
 
     let mut text = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="monospace" font-size="{FONT}" fill="{INK}">
@@ -36,44 +38,119 @@ pub fn render(graph: &Graph) -> String {
     for (index, node) in graph.nodes.iter().enumerate() {
         text += &column.node(index, node);
     }
-    for &(from, to) in graph.edges.iter().filter(|&&(from, to)| to == from + 1) {
-        let (x, y) = (column.left + column.width / 2, column.tops[to]);
-        text += &arrow(&format!(
-            "M{x} {}V{y}",
-            column.tops[from] + column.heights[from]
-        ));
+    for edge in routed(graph, Route::Down) {
+        text += &column.descent(edge);
     }
-    for (index, lane) in skips.iter().enumerate() {
-        text += &column.detours(lane, right, right + LANE * (index + 1));
-    }
-    for (index, lane) in loops.iter().enumerate() {
-        text += &column.detours(lane, column.left, column.left - LANE * (index + 1));
-    }
-    text + "</svg>\n"
+    text + &right.draw(&column) + &left.draw(&column) + "</svg>\n"
 }
 
-type Lane = Vec<(usize, usize)>;
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    Down,
+    Left,
+    Right,
+}
 
-/// Sorts some edges into lanes, the short ones innermost. Edges overlap only on the way to one state.
-fn lanes(graph: &Graph, wanted: impl Fn(usize, usize) -> bool) -> Vec<Lane> {
-    let mut bundles = vec![Lane::new(); graph.nodes.len()];
-    for &(from, to) in graph.edges.iter().filter(|&&(from, to)| wanted(from, to)) {
-        bundles[to].push((from, to));
-    }
-    bundles.sort_by_key(|bundle| bundle.iter().map(|(from, to)| from.abs_diff(*to)).max());
+fn routed(graph: &Graph, route: Route) -> impl Iterator<Item = &Edge> {
+    graph.edges.iter().filter(move |edge| match route {
+        Route::Down => edge.to == edge.from + 1,
+        Route::Left => edge.to <= edge.from,
+        Route::Right => edge.to > edge.from + 1,
+    })
+}
 
-    let apart = |a: &(usize, usize), b: &(usize, usize)| {
-        a.0.max(a.1) < b.0.min(b.1) || b.0.max(b.1) < a.0.min(a.1)
-    };
-    let mut lanes: Vec<Lane> = Vec::new();
-    for bundle in bundles.into_iter().filter(|bundle| !bundle.is_empty()) {
-        let fits = |lane: &&mut Lane| lane.iter().all(|a| bundle.iter().all(|b| apart(a, b)));
-        match lanes.iter_mut().find(fits) {
-            Some(lane) => lane.extend(bundle),
-            None => lanes.push(bundle),
+/// The edges that go round the column on one side.
+struct Side<'a> {
+    route: Route,
+    /// Each with its lane, from 1. Those that leave a box are together, from the top down.
+    edges: Vec<(&'a Edge, usize)>,
+    /// The room for their labels.
+    labels: usize,
+}
+
+impl<'a> Side<'a> {
+    /// The short edges get the innermost lanes. Edges overlap only on the way to one state.
+    fn of(graph: &'a Graph, route: Route) -> Side<'a> {
+        let mut edges: Vec<_> = routed(graph, route).map(|edge| (edge, 0)).collect();
+        edges.sort_by_key(|(edge, _)| (edge.from, !edge.suspends, usize::MAX - edge.to));
+        let mut spans = vec![None; graph.nodes.len()];
+        for (edge, _) in edges.iter().filter(|(edge, _)| !edge.suspends) {
+            let (low, high) = spans[edge.to].get_or_insert((edge.to, edge.to));
+            (*low, *high) = (edge.from.min(*low), edge.from.max(*high));
+        }
+        let mut targets: Vec<_> = (0..)
+            .zip(spans)
+            .filter_map(|(to, it)| Some((to, it?)))
+            .collect();
+        targets.sort_by_key(|(_, (low, high))| high - low);
+
+        let mut lanes: Vec<Vec<(usize, usize)>> = Vec::new();
+        let mut lane_to = vec![0; graph.nodes.len()];
+        for (to, (low, high)) in targets {
+            let is_free =
+                |lane: &Vec<(usize, usize)>| lane.iter().all(|it| it.1 < low || high < it.0);
+            let index = lanes.iter().position(is_free).unwrap_or(lanes.len());
+            lanes.resize(lanes.len().max(index + 1), Vec::new());
+            lanes[index].push((low, high));
+            lane_to[to] = index + 1;
+        }
+        for (edge, lane) in edges.iter_mut().filter(|(edge, _)| !edge.suspends) {
+            *lane = lane_to[edge.to];
+        }
+        let labels = edges.iter().map(|(edge, _)| width_of(&edge.rows)).max();
+        Side {
+            route,
+            edges,
+            labels: labels.unwrap_or(0),
         }
     }
-    lanes
+
+    fn width(&self) -> usize {
+        self.labels + LANE * self.edges.iter().map(|&(_, lane)| lane).max().unwrap_or(0)
+    }
+
+    fn draw(&self, column: &Column) -> String {
+        let out = |distance: usize| match self.route {
+            Route::Left => column.left - distance,
+            _ => column.left + column.width + distance,
+        };
+        let anchor = if self.route == Route::Left {
+            "end"
+        } else {
+            "start"
+        };
+        let (side, mut text) = (out(0), String::new());
+        for edges in self.edges.chunk_by(|a, b| a.0.from == b.0.from) {
+            let from = edges[0].0.from;
+            let all: usize = edges.iter().map(|(edge, _)| height_of(edge)).sum();
+            let mut top = column.tops[from] + column.heights[from] - PADDING - all;
+            for &(edge, lane) in edges {
+                let y = top + height_of(edge);
+                if edge.suspends {
+                    let (x, end) = (out(LANE), top + PADDING);
+                    text += &arrow(edge, &format!("M{side} {y}H{x}V{end}H{side}"));
+                    text += &label(edge, out(LANE + CHAR / 2), end - 2, anchor);
+                } else {
+                    let (x, end) = (out(self.labels + LANE * lane), column.tops[edge.to] + ENTRY);
+                    text += &arrow(edge, &format!("M{side} {y}H{x}V{end}H{side}"));
+                    text += &label(edge, out(CHAR), y - edge.rows.len() * ROW, anchor);
+                }
+                top = y;
+            }
+        }
+        text
+    }
+}
+
+/// The room for these rows, with some to spare.
+fn width_of(rows: &[String]) -> usize {
+    let widths = rows.iter().map(|row| row.width() * CHAR + 2 * PADDING);
+    widths.max().unwrap_or(0)
+}
+
+/// The room that an edge takes at the side of its box.
+fn height_of(edge: &Edge) -> usize {
+    edge.rows.len() * ROW + PADDING
 }
 
 /// Where the boxes stand.
@@ -87,20 +164,32 @@ struct Column {
 
 impl Column {
     fn of(graph: &Graph, left: usize) -> Column {
-        let rows = graph
-            .nodes
-            .iter()
-            .flat_map(|node| node.details.iter().chain([&node.label]));
+        let nodes = graph.nodes.iter();
+        let widths =
+            nodes.map(|it| width_of(&it.details).max(width_of(std::slice::from_ref(&it.label))));
+        // The label of an arrow down the middle has half the column.
+        let labels = routed(graph, Route::Down).map(|edge| 2 * width_of(&edge.rows));
         let mut column = Column {
             left,
-            width: rows.map(|row| row.width()).max().unwrap_or(0) * CHAR + 2 * PADDING,
+            width: widths.chain(labels).max().unwrap_or(0),
             tops: Vec::new(),
             heights: Vec::new(),
             bottom: 0,
         };
-        for node in &graph.nodes {
-            let top = column.bottom + if column.tops.is_empty() { MARGIN } else { GAP };
-            let height = (1 + node.details.len()) * ROW + 2 * PADDING;
+        let mut gaps = vec![GAP; graph.nodes.len()];
+        gaps[0] = MARGIN;
+        for edge in routed(graph, Route::Down) {
+            gaps[edge.to] = GAP.max(edge.rows.len() * ROW + 2 * PADDING);
+        }
+        let sides = [Route::Left, Route::Right].map(|route| {
+            let mut heights = vec![ENTRY + PADDING; graph.nodes.len()];
+            routed(graph, route).for_each(|edge| heights[edge.from] += height_of(edge));
+            heights
+        });
+        for (index, node) in graph.nodes.iter().enumerate() {
+            let top = column.bottom + gaps[index];
+            let inside = (1 + node.details.len()) * ROW + 2 * PADDING;
+            let height = inside.max(sides[0][index]).max(sides[1][index]);
             column.tops.push(top);
             column.heights.push(height);
             column.bottom = top + height;
@@ -130,23 +219,31 @@ impl Column {
         text
     }
 
-    /// Each edge leaves the `side` of a box near its bottom, runs along `x`, and enters near a top.
-    fn detours(&self, lane: &Lane, side: usize, x: usize) -> String {
-        let inset = PADDING + ROW / 2;
-        let detour = |&(from, to): &(usize, usize)| {
-            let start = self.tops[from] + self.heights[from] - inset;
-            arrow(&format!(
-                "M{side} {start}H{x}V{}H{side}",
-                self.tops[to] + inset
-            ))
-        };
-        lane.iter().map(detour).collect()
+    /// The arrow from a box to the one below it.
+    fn descent(&self, edge: &Edge) -> String {
+        let x = self.left + self.width / 2;
+        let y = self.tops[edge.from] + self.heights[edge.from];
+        arrow(edge, &format!("M{x} {y}V{}", self.tops[edge.to]))
+            + &label(edge, x + CHAR, y + PADDING, "start")
     }
 }
 
-fn arrow(path: &str) -> String {
-    let style = format!(r#"fill="none" stroke="{INK}" stroke-width="1.3""#);
+fn arrow(edge: &Edge, path: &str) -> String {
+    let dots = if edge.suspends {
+        r#" stroke-dasharray="2 2""#
+    } else {
+        ""
+    };
+    let style = format!(r#"fill="none" stroke="{INK}" stroke-width="1.3"{dots}"#);
     format!("<path d=\"{path}\" {style} marker-end=\"url(#tip)\"/>\n")
+}
+
+fn label(edge: &Edge, x: usize, top: usize, anchor: &str) -> String {
+    let row = |(index, row): (usize, &String)| {
+        let (y, row) = (top + FONT + index * ROW, escape(row));
+        format!("<text x=\"{x}\" y=\"{y}\" text-anchor=\"{anchor}\">{row}</text>\n")
+    };
+    edge.rows.iter().enumerate().map(row).collect()
 }
 
 fn escape(text: &str) -> String {
