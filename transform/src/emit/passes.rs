@@ -6,6 +6,7 @@ use super::notation::{self, Level, NOTE, Notation};
 use super::spelling::Spelling;
 use super::{Emitter, short};
 use crate::flow::liveness::Liveness;
+use crate::ir::reach::diverges;
 use crate::ir::tree::{Block, Statement};
 use crate::ir::{Role, Var};
 use crate::plan::{Mode, Plan};
@@ -103,7 +104,10 @@ fn liveness(plan: &Plan) -> Vec<String> {
                     plan.labels[suspend.label].name
                 ))
             }
-            (Statement::Plain(_), Some((_, last @ None))) => *last = Some(note),
+            // Nothing comes after a `return`.
+            (Statement::Plain(stmt), Some((_, last @ None))) if !diverges(&plan.program, stmt) => {
+                *last = Some(note)
+            }
             _ => {}
         }
     }
