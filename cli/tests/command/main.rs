@@ -1,9 +1,12 @@
 //! Runs `cargo unawait` as a user does.
 
+mod edges;
 mod exam;
 mod input;
+mod macros;
 mod manual;
 mod notes;
+mod reasons;
 mod views;
 
 use std::fs;

@@ -109,6 +109,7 @@ fn looks_like_output(language: &str, block: &str) -> bool {
     let signs = [
         "$ cargo unawait ex",
         "$ cargo unawait graph",
+        "$ cargo unawait passes",
         "Label::Start =>",
         "^^^^^ ",
     ];

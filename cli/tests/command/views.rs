@@ -18,6 +18,34 @@ fn expand() {
 }
 
 #[test]
+fn short() {
+    assert_snapshot!("short", view("expand shop.rs retry --short"));
+}
+
+#[test]
+fn passes() {
+    let passes = view("passes shop.rs report");
+    assert!(passes.ends_with(&view("expand shop.rs report --short")));
+    assert_snapshot!("passes", passes);
+}
+
+#[test]
+fn the_short_view_needs_a_name_and_the_passes_one_function() {
+    let file = Scratch::new("mod a { async fn f() {} } mod b { async fn f() {} }");
+    assert_eq!(
+        file.stdout("expand a.rs f --short")
+            .matches("enum Label")
+            .count(),
+        2
+    );
+    assert!(file.error("passes a.rs f").contains("a::f"));
+    let unnamed = unawait(file.path())
+        .args(["expand", "a.rs", "--short"])
+        .output();
+    assert_eq!(unnamed.unwrap().status.code(), Some(2));
+}
+
+#[test]
 fn explain() {
     assert_snapshot!("explain_shop", view("explain shop.rs"));
     assert_snapshot!("explain_mistakes", view("explain mistakes.rs"));
@@ -38,14 +66,21 @@ fn graph() {
 
 #[test]
 fn help() {
-    let pages = ["--help", "expand --help", "explain --help", "graph --help"];
+    let pages = [
+        "--help",
+        "expand --help",
+        "passes --help",
+        "explain --help",
+        "graph --help",
+    ];
     assert_snapshot!("help", pages.map(view).join("\n----\n\n"));
 }
 
 #[test]
 fn a_whole_file_keeps_all_but_its_annotated_functions() {
     let original = include_str!("../samples/shop.rs").replace("\r\n", "\n");
-    let expanded = view("expand shop.rs").replacen("\n#![allow(unused_imports)]", "", 1);
+    let expanded =
+        view("expand shop.rs").replacen("\n#![allow(unused_doc_comments, unused_imports)]", "", 1);
     assert!(expanded.starts_with(&original[..original.find("#[suspend]").unwrap()]));
     assert!(expanded.ends_with(&original[original.find("\nasync fn load").unwrap()..]));
     assert!(expanded.contains("impl Till {\n    // Between two functions.\n    "));
