@@ -104,6 +104,11 @@ impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
     {
         never()
     }
+
+    /// The same for a result with an `impl Trait`. A closure in the source has a type of its own.
+    pub fn check_impl(self, _source: Source) -> ! {
+        never()
+    }
 }
 
 impl<'frame, T, L, F: 'frame, W: 'frame, A, R, D, Source>

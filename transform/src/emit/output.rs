@@ -60,7 +60,7 @@ impl Emitter<'_> {
     }
 }
 
-fn has_impl(ty: &Type) -> bool {
+pub fn has_impl(ty: &Type) -> bool {
     let mut found = false;
     syntax::each_ident(ty.to_token_stream(), &mut |word| found |= word == "impl");
     found

@@ -31,6 +31,7 @@ impl Emitter<'_> {
             stores: Vec::new(),
             ahead: Vec::new(),
             proofs: 0,
+            has_pointers: false,
         };
         let (statements, typed, verified) = (
             printer.body(&self.lifted.root),
@@ -42,9 +43,9 @@ impl Emitter<'_> {
         let note =
             syntax::doc("Never runs: rustc checks the steps that the machine takes, in its order.");
         let call = quote!(#verified(async move { #typed #(#statements)* #end }););
+        let silence = self.silence();
         // Lowering has opened any `unsafe` block that awaits.
-        let (silence, is_unsafe) = (self.silence(), self.program.names.is_written("unsafe"));
-        if is_unsafe {
+        if printer.has_pointers || self.program.names.is_written("unsafe") {
             quote!(#note #silence unsafe { #call })
         } else {
             quote!(#note #silence #call)
@@ -62,6 +63,8 @@ struct Lifted<'a> {
     ahead: Vec<Stmt>,
     /// How many of those there have been.
     proofs: usize,
+    /// It has the raw pointer that stands for the left side of a `+=`.
+    has_pointers: bool,
 }
 
 impl Lifted<'_> {
@@ -207,6 +210,7 @@ impl Lifted<'_> {
         if let Marker::Known(known) = marker {
             return self.known(known, arguments);
         }
+        self.has_pointers |= matches!(marker, Marker::Order);
         let mut arguments = arguments
             .into_iter()
             .map(|argument| self.rewritten(argument));

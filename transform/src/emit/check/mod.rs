@@ -14,7 +14,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, Stmt, Token, parse_quote};
 
 use super::Emitter;
-use super::output::Body;
+use super::output::{Body, has_impl};
 use crate::parse::Parameter;
 use crate::syntax::{self, numbered};
 
@@ -71,7 +71,10 @@ impl Emitter<'_> {
         let note = syntax::doc(
             "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
         );
-        quote!(#note #lint #call.check(async move #source);)
+        match has_impl(&self.function.output) {
+            true => quote!(#note #lint #call.check_impl(async move #source);),
+            false => quote!(#note #lint #call.check(async move #source);),
+        }
     }
 
     /// An assertion that does not compile unless it evaluates its argument at `position`, once.
