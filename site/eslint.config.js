@@ -1,0 +1,20 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...markup.map((property) => ({ property, message: "The user's text must stay text." })),
+      ],
+    },
+  },
+  { files: ["playground/**", "test/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["playground/**"], languageOptions: { globals: globals.node } },
+];

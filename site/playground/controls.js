@@ -1,0 +1,64 @@
+// The page's switches, its lists and its sentence.
+
+/** @import { Shown } from "./engine.js" */
+/** @import { Settings } from "./link.js" */
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function element(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page has no ${type.name} #${id}`);
+  return found;
+}
+
+export const examples = element("examples", HTMLSelectElement);
+export const functions = element("functions", HTMLSelectElement);
+export const passes = element("passes", HTMLSelectElement);
+export const edition = element("edition", HTMLSelectElement);
+export const releaseDead = element("release-dead", HTMLInputElement);
+export const views = [...element("views", HTMLElement).querySelectorAll("input")];
+
+/** @param {Settings} settings */
+export function showSettings(settings) {
+  edition.value = settings.edition;
+  releaseDead.checked = settings.releaseDead;
+  for (const view of views) view.checked = view.value === settings.view;
+}
+
+/** @param {Shown} shown */
+export function showChoices(shown) {
+  const names = shown.functions.map((each) => each.name);
+  fill(functions, names, shown.function);
+  fill(passes, shown.passes, shown.pass);
+}
+
+/**
+ * @param {HTMLSelectElement} list
+ * @param {string[]} names
+ * @param {number} chosen
+ */
+function fill(list, names, chosen) {
+  list.replaceChildren(...names.map((name) => new Option(name)));
+  list.selectedIndex = chosen;
+  list.hidden = names.length < 2;
+}
+
+/**
+ * Shows a sentence, with what stands in `backticks` as code.
+ * @param {string} text
+ * @param {boolean} isError
+ */
+export function say(text, isError = false) {
+  const line = document.createElement("span");
+  for (const [index, piece] of text.split(/`([^`]+)`/).entries()) {
+    const tag = index % 2 === 1 ? "code" : "span";
+    line.append(Object.assign(document.createElement(tag), { textContent: piece }));
+  }
+  const sentence = element("sentence", HTMLElement);
+  sentence.classList.toggle("error", isError);
+  // A screen reader speaks each change.
+  if (sentence.textContent !== line.textContent) sentence.replaceChildren(line);
+}

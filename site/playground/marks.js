@@ -1,0 +1,58 @@
+// What the two editors share: Rust's colours, wrapped lines, and marks that are set from outside.
+
+import { syntaxHighlighting } from "@codemirror/language";
+import { StateEffect, StateField } from "@codemirror/state";
+import { Decoration, EditorView } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+
+/** @import { Range, StateEffectType } from "@codemirror/state" */
+
+export const colours = syntaxHighlighting(classHighlighter);
+
+const INDENT = Decoration.mark({ class: "indent-of-line" });
+
+/** A long line wraps, and goes on under its own indentation. style.css does the drawing. */
+export const wrapping = [
+  EditorView.lineWrapping,
+  EditorView.decorations.compute(["doc"], ({ doc }) => {
+    const marks = [];
+    for (let number = 1; number <= doc.lines; number++) {
+      const { from, text } = doc.line(number);
+      const depth = text.search(/[^ ]/);
+      if (depth <= 0) continue;
+      const line = Decoration.line({ attributes: { style: `--depth: ${depth}ch` } });
+      marks.push(line.range(from), INDENT.range(from, from + depth));
+    }
+    return Decoration.set(marks, true);
+  }),
+];
+
+export const TWIN = Decoration.mark({ class: "twin" });
+
+/** @type {StateEffectType<Range<Decoration>[]>} */
+export const setTwins = StateEffect.define();
+
+/** The marks of the last `setTwins`. An edit takes them away. */
+export const twins = StateField.define({
+  create: () => Decoration.none,
+  update(marks, transaction) {
+    const effect = transaction.effects.find((each) => each.is(setTwins));
+    if (effect) return Decoration.set(effect.value, true);
+    return transaction.docChanged ? Decoration.none : marks;
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/**
+ * Scrolls an editor, and never the page around it, until a position shows.
+ * @param {EditorView} editor
+ * @param {number} position
+ */
+export function reveal(editor, position) {
+  const { scrollDOM } = editor;
+  const { top } = editor.lineBlockAt(position);
+  const fromTop = top - scrollDOM.scrollTop;
+  if (fromTop < 0 || fromTop > 0.8 * scrollDOM.clientHeight) {
+    scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
+  }
+}

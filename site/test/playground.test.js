@@ -1,0 +1,249 @@
+// Drives the built playground.
+
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import axe from "axe-core";
+
+import { ROOT } from "../book/repository.js";
+import { click, clickWord, close, openPlayground, page, paste, PHONE, press } from "./tab.js";
+import { problems, PROJECTOR, replaced, settled, SITE, text, texts, visit } from "./tab.js";
+
+after(close);
+afterEach(() => {
+  replaced.clear();
+  assert.deepEqual(problems, []);
+});
+
+const code = `async fn pay(price: u32) -> u32 {
+    let timer = Timer::start();
+    let tax: u32 = price / 5;
+    charge(price).await;
+    tax
+}`;
+const source = () => text("#source .cm-line");
+const machine = () => text("#machine .cm-line");
+const sentence = () => text("#sentence");
+const choose = (/** @type {string} */ view) => click(`#views [value=${view}]`);
+
+test("the machine follows the typing", async () => {
+  await openPlayground({ code: "" });
+  assert.match(await sentence(), /no async fn/);
+  await page.type("#source .cm-content", "async fn f() { knock().await; }");
+  await settled();
+  assert.match(await machine(), /Knock/);
+  assert.match(await sentence(), /f can stop at 1 await/);
+});
+
+test("each view shows the function", async () => {
+  await openPlayground({ code });
+  assert.match(await machine(), /Charge =>/);
+  await choose("expansion");
+  assert.match(await machine(), /Slot</);
+  await choose("awaits");
+  assert.match(await text("#machine .ansi-green"), /keeps tax +live/);
+  await choose("graph");
+  assert.ok((await texts("#graph text")).includes("destructor: timer"));
+  await choose("passes");
+  const seen = new Set();
+  for (const pass of await texts("#passes option")) {
+    await page.select("#passes", pass);
+    await settled();
+    seen.add(await machine());
+  }
+  assert.equal(seen.size, 5);
+});
+
+test("an await or a variable lights its twin, from either side", async () => {
+  await openPlayground({ code: `// 😀 counts twice in JavaScript\n${code}` });
+  await clickWord("#source", "await");
+  assert.match(await text("#machine .twin-arm"), /^ *Charge =>[^]*Suspended/);
+  assert.match(await sentence(), /Charge.*timer and tax/);
+  await clickWord("#source", "tax");
+  assert.deepEqual(await texts("#source .twin"), ["tax", "tax"]);
+  assert.deepEqual(new Set(await texts("#machine .twin")), new Set(["tax"]));
+  await clickWord("#machine", "Charge");
+  assert.deepEqual(await texts("#source .twin"), ["await"]);
+  await choose("graph");
+  await clickWord("#graph", "Charge");
+  assert.deepEqual(await texts("#graph .twin + text, #source .twin"), ["await", "Charge"]);
+});
+
+test("the cursor chooses among several functions", async () => {
+  await openPlayground({ code: `async fn idle() {}\n${code}\nasync fn last() { nap().await }` });
+  assert.match(await machine(), /Charge/);
+  await clickWord("#source", "nap");
+  assert.match(await machine(), /Nap/);
+  await page.select("#functions", "idle");
+  await settled();
+  assert.match(await sentence(), /idle has no await/);
+});
+
+test("the switches act, and a link brings everything back", async () => {
+  const cached = "async fn f(m: &M) { if let Some(_) = *m.lock() {} else { g().await } } // é&+%#";
+  await openPlayground({ code: cached, view: "awaits" });
+  assert.doesNotMatch(await machine(), /lock guard/);
+  await page.select("#edition", "2021");
+  await settled();
+  assert.match(await machine(), /lock guard/);
+
+  await paste(`${code} // é&+%#`);
+  assert.match(await machine(), /keeps timer/);
+  await click("#release-dead");
+  assert.doesNotMatch(await machine(), /keeps timer/);
+
+  await click("#share");
+  const before = [await source(), await machine()];
+  await visit(`playground/${new URL(page.url()).hash}`);
+  await settled();
+  assert.deepEqual([await source(), await machine()], before);
+  assert.deepEqual(await texts("#edition :checked, label:has(#release-dead:checked) code"), [
+    "release_dead",
+    "2021",
+  ]);
+});
+
+test("a link that makes no sense gets the defaults", async () => {
+  await visit("playground/#view=%zz&edition=1&function=99&pass=-1");
+  await settled();
+  assert.match(await machine(), /FetchName/);
+});
+
+test("half-typed code keeps the last good view, and is marked at its place", async () => {
+  await openPlayground({ code });
+  const before = await machine();
+  await paste(code.replace("price / 5", "price / )"));
+  assert.equal(await machine(), before);
+  assert.match(await sentence(), /^Line 3: /);
+  assert.deepEqual(await texts("#source .cm-lintRange-error"), [")"]);
+  assert.ok(await page.$("#stale:not([hidden])"));
+  await choose("awaits");
+  assert.match(await machine(), /price \/ 5/);
+  await page.focus("#source .cm-content");
+  await press("Control", "z");
+  assert.ok(await page.$("#stale[hidden]"));
+  assert.deepEqual(await texts("#source .cm-lintRange-error"), []);
+});
+
+test("input past the limits gets a message", async () => {
+  await openPlayground({ code });
+  await paste(`async fn f() { ${"(".repeat(500)} g().await ${")".repeat(500)} }`);
+  assert.match(await sentence(), /levels deep/);
+  await paste("// padding\n".repeat(10_000) + code);
+  assert.match(await sentence(), /limit of 100 kB/);
+  await paste(`async fn f() { ${"g(".repeat(40)} x ${").await".repeat(40)} }`);
+  assert.match(await sentence(), /40 awaits/);
+});
+
+test("a crash loses no text, and the next question gets a new module", async () => {
+  // A panic in WebAssembly is a trap. This worker has one at the label `Crash`, and never recovers.
+  const trap = `const decode = TextDecoder.prototype.decode;
+    TextDecoder.prototype.decode = function (bytes) {
+      const text = decode.call(this, bytes);
+      if (self.broken ||= text.includes("Crash")) throw new WebAssembly.RuntimeError("unreachable");
+      return text;
+    };`;
+  const worker = readFileSync(join(SITE, "playground/worker.js"), "utf8");
+  replaced.set("/playground/worker.js", Buffer.from(trap + worker));
+  await openPlayground({ code });
+  const fatal = code.replace("charge", "crash");
+  await paste(fatal);
+  assert.match(await sentence(), /gave up.*unreachable/);
+  assert.equal(await source(), fatal);
+  assert.match(await machine(), /Charge/);
+  await paste(code.replace("charge", "refund"));
+  assert.match(await machine(), /Refund/);
+});
+
+test("a module that does not load is reported, and tried again", async () => {
+  replaced.set("/playground/transform.wasm", null);
+  await openPlayground({ code });
+  assert.match(await sentence(), /could not be loaded.*404/);
+  problems.length = 0;
+  replaced.clear();
+  await choose("awaits");
+  assert.match(await machine(), /keeps tax/);
+});
+
+test("the reader's text stays text", async () => {
+  const markup = "<img src=x></text><a>";
+  await openPlayground({ code: `async fn f() { g("${markup}").await }`, view: "graph" });
+  assert.ok((await text("#graph text")).includes(markup));
+  await paste(`#[suspend("${markup}")] async fn f() {}`);
+  assert.deepEqual(await texts("img[src=x], main a, #sentence a"), []);
+});
+
+test("every example makes a machine, and an undo brings the old text back", async () => {
+  await openPlayground({ code });
+  const titles = (await texts("#examples option")).slice(1);
+  assert.equal(titles.length, 12);
+  for (const title of titles) {
+    await page.select("#examples", title);
+    await settled();
+    assert.ok((await source()).startsWith(`// ${title.replace(/^\d+\. /, "")}`));
+    assert.match(await sentence(), /can stop at/, title);
+    await page.focus("#source .cm-content");
+    await press("Control", "z");
+    assert.equal(await source(), code);
+  }
+});
+
+test("the keyboard alone reaches an await, and another view", async () => {
+  await openPlayground({ code: "async fn f() { nap().await\n}" });
+  for (let tabs = 0; !(await page.$("#source .cm-focused, #source :focus")); tabs++) {
+    assert.ok(tabs < 20, "Tab never reaches the editor");
+    await press("Tab");
+  }
+  await press("End");
+  assert.match(await text("#machine .twin-arm"), /Nap =>/);
+  await press("Tab");
+  await press("ArrowRight");
+  assert.match(await machine(), /Slot</);
+  await press("Tab");
+  assert.ok(await page.$("#machine :focus"));
+});
+
+for (const [name, size] of Object.entries({ projector: PROJECTOR, phone: PHONE })) {
+  test(`on a ${name}, both themes fit and pass axe`, async () => {
+    await openPlayground(undefined, size);
+    await page.evaluate(axe.source);
+    const backgrounds = new Set();
+    for (const view of ["short", "awaits"]) {
+      await choose(view);
+      await clickWord("#source", "id");
+      const report = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
+      assert.deepEqual(
+        report.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+        [],
+      );
+      assert.ok(await page.$eval("html", (it) => it.scrollWidth <= it.clientWidth));
+      backgrounds.add(await page.$eval("body", (it) => getComputedStyle(it).backgroundColor));
+      await click("#theme");
+    }
+    assert.equal(backgrounds.size, 2);
+  });
+}
+
+test("the first load is under 1.5 MB compressed", (context) => {
+  const folder = join(SITE, "playground");
+  const sizes = readdirSync(folder).map(
+    (file) => gzipSync(readFileSync(join(folder, file))).length,
+  );
+  const bytes = sizes.reduce((sum, size) => sum + size);
+  context.diagnostic(`${bytes} bytes`);
+  assert.ok(bytes < 1_500_000);
+});
+
+test(
+  "the manual's picture",
+  { skip: !process.env.UPDATE_DOCS && "UPDATE_DOCS=1 renews it" },
+  async () => {
+    await openPlayground(undefined, { width: 1100, height: 600 });
+    await clickWord("#source", "await");
+    assert.match(await text("#machine .twin-arm"), /FetchName/);
+    await page.screenshot({ path: `${ROOT}/docs/playground.png` });
+  },
+);
