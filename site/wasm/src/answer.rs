@@ -95,11 +95,20 @@ fn show(question: &Question) -> Result<Shown> {
     })?;
     let function = &source.functions[chosen];
     let machine = source.compile(function)?;
-    let (passes, pass) = (Vec::new(), question.pass);
+    let (mut sentence, mut passes, mut pass) = (sentence(&machine), Vec::new(), 0);
     let text = match question.view {
-        View::Short | View::Passes | View::Expansion => expansion::formatted(&source, function)?,
+        View::Short => expansion::short(&source, function)?,
+        View::Expansion => expansion::formatted(&source, function)?,
         View::Awaits => awaits(&source, chosen),
         View::Graph => svg::render(&Graph::of(&source, function, &machine)),
+        View::Passes => {
+            let mut stages = source.view(function, unawait_transform::passes)?;
+            let titles = stages.iter().zip(1..);
+            passes.extend(titles.map(|(stage, number)| format!("{number}. {}", stage.title)));
+            pass = question.pass.min(stages.len() - 1);
+            sentence = stages[pass].summary.to_owned();
+            stages.swap_remove(pass).text
+        }
     };
     let choice = |function: &Function| Choice {
         name: function.name.clone(),
@@ -108,7 +117,7 @@ fn show(question: &Question) -> Result<Shown> {
     Ok(Shown {
         functions: source.functions.iter().map(choice).collect(),
         function: chosen,
-        sentence: sentence(&machine),
+        sentence,
         text,
         passes,
         pass,

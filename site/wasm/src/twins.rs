@@ -63,7 +63,7 @@ fn about_variable(name: &str, declared: Extent, machine: &Machine) -> String {
     let crossings = points.filter_map(|state| {
         let mut kept = state.kept.iter();
         let kept = kept.find(|it| Extent::from(it.variable.span) == declared)?;
-        Some(format!("`{}` ({})", state.label, kept.reason))
+        Some(format!("`{}` ({})", state.label, kept.why))
     });
     match listed(&crossings.collect::<Vec<_>>()).as_str() {
         "" => format!("`{name}` crosses no await."),
