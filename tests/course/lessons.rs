@@ -1,11 +1,16 @@
 //! In a lesson, each `rust` block is a whole program, and the next `text` block is its output.
-//! With `UPDATE_DOCS=1` the outputs are written into the lessons.
+//! The `rs` block under `<!-- short view: NAME -->` is the machine of a function of the last program.
+//! With `UPDATE_DOCS=1` both are written into the lessons.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
 
 use crate::judge::{Judge, Program};
 use crate::{assert_none, exercises, pack, read};
+
+const SHORT_VIEW: &str = "<!-- short view: ";
 
 #[test]
 #[ignore = "builds the course; .ci/course runs it"]
@@ -19,13 +24,19 @@ fn figures_are_what_their_programs_print() {
         assert!(!programs.is_empty(), "{chapter} has no figure");
         let outcomes = Judge::new(&pack(), &chapter).run(&programs);
         let outcomes = outcomes.unwrap_or_else(|error| panic!("{error}"));
+        let mut blocks = short_views(&lesson);
+        for (place, outcome) in places.into_iter().zip(outcomes) {
+            match outcome.succeeded {
+                true => blocks.push((place, outcome.text)),
+                false => problems.push(format!("a program of {chapter} fails:\n{}", outcome.text)),
+            }
+        }
         // Last first, so that a rewritten figure does not shift those still to come.
-        for (place, outcome) in places.into_iter().zip(outcomes).rev() {
-            let (shown, real) = (&lesson[place.clone()], &outcome.text);
-            if !outcome.succeeded {
-                problems.push(format!("a program of {chapter} fails:\n{real}"));
-            } else if std::env::var_os("UPDATE_DOCS").is_some() {
-                lesson.replace_range(place, real);
+        blocks.sort_by_key(|(place, _)| place.start);
+        for (place, real) in blocks.into_iter().rev() {
+            let shown = &lesson[place.clone()];
+            if std::env::var_os("UPDATE_DOCS").is_some() {
+                lesson.replace_range(place, &real);
                 std::fs::write(&path, &lesson).unwrap();
             } else if shown != real {
                 problems.push(format!(
@@ -55,10 +66,30 @@ fn figures(chapter: &str, lesson: &str) -> Vec<(Program, Range<usize>)> {
     let fences = lesson.matches("```").count();
     assert_eq!(
         fences,
-        4 * figures.len(),
+        4 * figures.len() + 2 * lesson.matches(SHORT_VIEW).count(),
         "{chapter} has an unchecked block"
     );
     figures
+}
+
+/// The place of each short view, with what the command prints for it.
+fn short_views(lesson: &str) -> Vec<(Range<usize>, String)> {
+    let view = |(at, _)| {
+        let (name, _) = lesson[at + SHORT_VIEW.len()..].split_once(" -->").unwrap();
+        let program = block(lesson, lesson[..at].rfind("```rust\n").unwrap(), "rust").unwrap();
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lesson.rs");
+        std::fs::write(&file, &lesson[program]).unwrap();
+        let output = Command::new(env!("CARGO"))
+            .args(["run", "--quiet", "--package=cargo-unawait", "--", "expand"])
+            .arg(file)
+            .args([name, "--short"])
+            .output()
+            .unwrap();
+        let [printed, errors] = [output.stdout, output.stderr].map(String::from_utf8);
+        assert!(output.status.success(), "{}", errors.unwrap());
+        (block(lesson, at, "rs").unwrap(), printed.unwrap())
+    };
+    lesson.match_indices(SHORT_VIEW).map(view).collect()
 }
 
 /// The inside of the next fenced block of this language.
