@@ -23,6 +23,9 @@ jobs:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/site --build
+        env:
+          # Each page then links to the repository, which a student has to clone.
+          MDBOOK_OUTPUT__HTML__GIT_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: target/site

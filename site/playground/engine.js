@@ -4,7 +4,7 @@
 /** @import { Settings } from "./link.js" */
 
 /** @typedef {{ from: number, to: number }} Range in UTF-16 units, as JavaScript counts */
-/** @typedef {{ words: string[], label: boolean, places: Range[], sentence: string }} Twin */
+/** @typedef {{ word: string, label: boolean, places: Range[], sentence: string }} Twin */
 /** @typedef {{ message: string, place?: Range }} Problem */
 /**
  * @typedef {object} Shown

@@ -37,7 +37,7 @@ export class Graph {
       // The first row quotes the source, and the others list variables: `live: id, total`.
       const kept = rows.slice(1).flatMap((row) => row.textContent?.split(/[:,] /).slice(1) ?? []);
       const words = twin?.label ? [label.textContent ?? ""] : kept;
-      const isLit = words.some((word) => twin?.words.includes(word));
+      const isLit = words.some((word) => word === twin?.word);
       box.classList.toggle("twin", isLit);
     }
   }

@@ -17,7 +17,7 @@ const ANSI = { 1: "bold", 2: "faint", 32: "green", 33: "yellow", 35: "magenta", 
 export class Listing {
   #editor;
   #style = new Compartment();
-  #rust = [rust(), colours, EditorView.editorAttributes.of({ class: "rust" })];
+  #rust = [rust(), colours, wrapping, EditorView.editorAttributes.of({ class: "rust" })];
 
   /**
    * @param {HTMLElement} parent
@@ -37,7 +37,6 @@ export class Listing {
           keymap.of(standardKeymap),
           this.#style.of([]),
           twins,
-          wrapping,
           listen,
         ],
         // On a phone, a tap should not bring up the keyboard.
@@ -56,6 +55,7 @@ export class Listing {
    */
   show(text, isAnother) {
     const { plain, marks } = withoutEscapes(text);
+    // A report does not wrap, since its `^^^^^` have to stay under their words.
     const style = plain === text ? this.#rust : EditorView.decorations.of(Decoration.set(marks));
     const { scrollDOM, state } = this.#editor;
     this.#editor.dispatch({
@@ -72,9 +72,9 @@ export class Listing {
   light(twin, mayScroll) {
     const { doc } = this.#editor.state;
     const words = [...doc.toString().matchAll(/[\p{XID_Continue}]+/gu)];
-    const found = words.filter((word) => twin?.words.includes(word[0]));
+    const found = words.filter((word) => word[0] === twin?.word);
     const marks = found.map((word) => TWIN.range(word.index, word.index + word[0].length));
-    const arm = twin?.label ? this.#arm(twin.words[0]) : [];
+    const arm = twin?.label ? this.#arm(twin.word) : [];
     this.#editor.dispatch({ effects: setTwins.of([...marks, ...arm.map((at) => ARM.range(at))]) });
     const first = arm[0] ?? found[0]?.index;
     if (mayScroll && first !== undefined) reveal(this.#editor, first);

@@ -4,6 +4,7 @@ import { restoreTheme, switchTheme } from "../../cli/page/theme.js";
 import * as controls from "./controls.js";
 import { element, say } from "./controls.js";
 import { ask } from "./engine.js";
+import { GLOSSARY } from "./glossary.js";
 import { Graph } from "./graph.js";
 import { fragment, settingsOf } from "./link.js";
 import { Listing } from "./listing.js";
@@ -133,9 +134,9 @@ function followCursor(mayScroll = true) {
 
 /** @param {string} word a word of the machine */
 function chooseWord(word) {
-  const twin = current()?.twins.find(({ words }) => words.includes(word));
+  const twin = [...(current()?.twins ?? []), ...GLOSSARY].find((each) => each.word === word);
   light(twin);
-  if (twin) source.reveal(twin.places[0].from);
+  if (twin?.places[0]) source.reveal(twin.places[0].from);
 }
 
 /** @param {Twin | undefined} twin */

@@ -80,7 +80,8 @@ export class Source {
 
   /** @param {Twin | undefined} twin */
   light(twin) {
-    const marks = twin?.places.map(({ from, to }) => TWIN.range(from, to));
+    const places = twin?.places.filter(({ from, to }) => from < to);
+    const marks = places?.map(({ from, to }) => TWIN.range(from, to));
     this.#editor.dispatch({ effects: setTwins.of(marks ?? []) });
   }
 }

@@ -40,7 +40,7 @@ test("the machine follows the typing", async () => {
 
 test("each view shows the function", async () => {
   await openPlayground({ code });
-  assert.match(await machine(), /Charge =>/);
+  assert.match(await machine(), /Real code shows[^]*Charge =>/);
   await choose("expansion");
   assert.match(await machine(), /Slot</);
   await choose("awaits");
@@ -70,6 +70,21 @@ test("an await or a variable lights its twin, from either side", async () => {
   await choose("graph");
   await clickWord("#graph", "Charge");
   assert.deepEqual(await texts("#graph .twin + text, #source .twin"), ["await", "Charge"]);
+});
+
+test("a shadowed variable, a temporary and the machine's own words are explained", async () => {
+  const body = "let x = 2 * x;\nfor _ in 0..3 { nap().await }\nx";
+  await openPlayground({ code: `async fn f(x: u32) -> u32 {\n${body} }` });
+  await clickWord("#machine", "x_2");
+  assert.deepEqual(await texts("#source .twin"), ["x", "x"]);
+  assert.match(await sentence(), /x is in the frame, since it crosses Nap/);
+  await clickWord("#source", "x");
+  assert.deepEqual(new Set(await texts("#machine .twin")), new Set(["x"]));
+  assert.match(await sentence(), /until the first poll/);
+  await clickWord("#machine", "iterator");
+  assert.match(await sentence(), /iterator has no name in the source/);
+  await clickWord("#machine", "Suspended");
+  assert.match(await sentence(), /Poll::Pending/);
 });
 
 test("the cursor chooses among several functions", async () => {
@@ -201,7 +216,7 @@ test("the keyboard alone reaches an await, and another view", async () => {
   assert.match(await text("#machine .twin-arm"), /Nap =>/);
   await press("Tab");
   await press("ArrowRight");
-  assert.match(await machine(), /Slot</);
+  assert.match(await machine(), /Label::Nap/);
   await press("Tab");
   assert.ok(await page.$("#machine :focus"));
 });

@@ -3,8 +3,8 @@
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use unawait_transform::Machine;
-use unawait_views::explain::{self, Subjects, text};
 use unawait_views::expansion;
+use unawait_views::explain::{self, Subjects, text};
 use unawait_views::graph::{Graph, svg};
 use unawait_views::source::{Body, Function, Mistake, Outline, Source};
 
@@ -69,7 +69,9 @@ const MAX_KILOBYTES: usize = 100;
 /// The answer to a question. Both are JSON.
 pub fn answer(question: &str) -> String {
     let answer = match serde_json::from_str::<Question>(question) {
-        Ok(question) => show(&question).map_or_else(|it| problem(&it, &question.code), Answer::Shown),
+        Ok(question) => {
+            show(&question).map_or_else(|it| problem(&it, &question.code), Answer::Shown)
+        }
         Err(error) => problem(&error.into(), ""),
     };
     serde_json::to_string(&answer).expect("an answer holds only texts and numbers")
@@ -110,6 +112,9 @@ fn show(question: &Question) -> Result<Shown> {
             stages.swap_remove(pass).text
         }
     };
+    // The short view's first line names a flag of the command, which the page does not have.
+    let text = text.replacen("`expand` without --short prints", "Real code shows", 1);
+    let is_code = !matches!(question.view, View::Awaits | View::Graph);
     let choice = |function: &Function| Choice {
         name: function.name.clone(),
         place: Range::of(code, function.extent()),
@@ -121,7 +126,7 @@ fn show(question: &Question) -> Result<Shown> {
         text,
         passes,
         pass,
-        twins: twins::of(code, function, &machine),
+        twins: twins::of(code, function, &machine, is_code),
     })
 }
 
@@ -129,7 +134,9 @@ fn show(question: &Question) -> Result<Shown> {
 fn choose(functions: &[Function], wanted: Option<usize>) -> Option<usize> {
     let waits = |function: &Function| {
         let waits = Outline::of(&function.item.sig, &function.item.block).waits;
-        waits.iter().any(|wait| wait.macro_name.is_none() || !wait.handlers.is_empty())
+        waits
+            .iter()
+            .any(|wait| wait.macro_name.is_none() || !wait.handlers.is_empty())
     };
     let chosen = wanted.filter(|&at| at < functions.len());
     let chosen = chosen.or_else(|| functions.iter().position(waits));
@@ -144,21 +151,34 @@ fn awaits(source: &Source, chosen: usize) -> String {
         home: "",
         function,
     };
-    let mut bodies: Vec<_> = source.functions.iter().chain(&source.blocks).map(body).collect();
+    let mut bodies: Vec<_> = source
+        .functions
+        .iter()
+        .chain(&source.blocks)
+        .map(body)
+        .collect();
     bodies.sort_by_key(|body| body.function.extent().start);
     let is_chosen = |&at: &usize| std::ptr::eq(bodies[at].function, &source.functions[chosen]);
     let selected: Vec<_> = (0..bodies.len()).filter(is_chosen).collect();
     let subjects = Subjects::new(&bodies, None);
-    text::render(&explain::all(&subjects, std::slice::from_ref(source), &selected, u64::MAX))
+    text::render(&explain::all(
+        &subjects,
+        std::slice::from_ref(source),
+        &selected,
+        u64::MAX,
+    ))
 }
 
 fn sentence(machine: &Machine) -> String {
-    let points = machine.states.iter().filter(|it| it.kind.is_suspension_point());
+    let points = machine
+        .states
+        .iter()
+        .filter(|it| it.kind.is_suspension_point());
     let name = &machine.name;
     match points.count() {
         0 => format!("`{name}` has no await, so it runs from `Start` to its end in one go."),
         count => format!(
-            "`{name}` can stop at {}. Put the cursor on an await or a variable, to find it in the machine.",
+            "`{name}` can stop at {}. Put the cursor on one, on a variable, or on a word of the machine.",
             text::counted(count, "await"),
         ),
     }

@@ -68,7 +68,10 @@ fn without_statements(code: &str, error: anyhow::Error) -> Result<String> {
         // The parser that got further is the one that found the typo.
         let other = Mistake::new(Path::new(PATH), code, &other);
         let reach = |it: &Mistake| it.extent.map_or((usize::MAX, 0), |it| it.start);
-        match error.downcast_ref().is_some_and(|it| reach(it) < reach(&other)) {
+        match error
+            .downcast_ref()
+            .is_some_and(|it| reach(it) < reach(&other))
+        {
             true => other.into(),
             false => error,
         }

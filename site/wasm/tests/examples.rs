@@ -73,8 +73,11 @@ examples! {
 
 /// The Awaits view, with one space between words.
 fn awaits(code: &str) -> String {
-    let question = json!({ "code": code, "edition": 2024, "releaseDead": false, "view": "awaits", "pass": 0 });
-    let answer: Value = unawait_playground::answer(&question.to_string()).parse().unwrap();
+    let question =
+        json!({ "code": code, "edition": 2024, "releaseDead": false, "view": "awaits", "pass": 0 });
+    let answer: Value = unawait_playground::answer(&question.to_string())
+        .parse()
+        .unwrap();
     let text = answer["shown"]["text"].as_str();
     let text = anstream::adapter::strip_str(text.unwrap_or_else(|| panic!("{answer}"))).to_string();
     text.split_whitespace().collect::<Vec<_>>().join(" ")
