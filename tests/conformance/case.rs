@@ -12,6 +12,15 @@ pub struct Case {
 impl Case {
     /// The cases in a folder of `tests/`, or those of them that `CASES` selects.
     pub fn all_in(name: &str) -> Vec<Case> {
+        let mut cases = Case::every_one_in(name);
+        if let Ok(prefixes) = env::var("CASES") {
+            cases.retain(|case| prefixes.split(',').any(|p| case.name.starts_with(p)));
+        }
+        cases
+    }
+
+    /// The cases in a folder of `tests/`, whatever `CASES` says.
+    pub fn every_one_in(name: &str) -> Vec<Case> {
         let entries = fs::read_dir(folder(name)).unwrap();
         let mut cases: Vec<Case> = entries
             .map(|entry| entry.unwrap().path())
@@ -22,9 +31,6 @@ impl Case {
             })
             .collect();
         assert!(!cases.is_empty(), "tests/{name} has no cases");
-        if let Ok(prefixes) = env::var("CASES") {
-            cases.retain(|case| prefixes.split(',').any(|p| case.name.starts_with(p)));
-        }
         cases.sort_by(|a, b| a.name.cmp(&b.name));
         cases
     }

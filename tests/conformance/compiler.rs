@@ -19,6 +19,16 @@ pub struct Diagnostic {
     pub code: String,
     /// The whole text, as a terminal shows it.
     pub text: String,
+    /// Its first sentence.
+    pub message: String,
+    /// What it points at, if that is in the file that was compiled.
+    pub place: Option<Place>,
+}
+
+pub struct Place {
+    pub line: u64,
+    /// Those on that line.
+    pub tokens: String,
 }
 
 impl Compiler {
@@ -126,6 +136,8 @@ impl Compiler {
                 is_error: message["level"] == "error",
                 code: message["code"]["code"].as_str().unwrap_or("").to_owned(),
                 text: message["rendered"].as_str().unwrap().to_owned(),
+                message: message["message"].as_str().unwrap().to_owned(),
+                place: place(message, source),
             })
             .collect();
         let explained = diagnostics.iter().any(|diagnostic| diagnostic.is_error);
@@ -133,6 +145,23 @@ impl Compiler {
         assert!(output.status.success() || explained, "{stderr}");
         diagnostics
     }
+}
+
+fn place(message: &Value, source: &Path) -> Option<Place> {
+    let mut spans = message["spans"].as_array()?.iter();
+    let mut span = spans.find(|span| span["is_primary"] == true)?;
+    while Path::new(span["file_name"].as_str()?) != source {
+        span = &span["expansion"]["span"];
+    }
+    let first = &span["text"][0];
+    let [start, end] = ["highlight_start", "highlight_end"].map(|key| first[key].as_u64());
+    let columns = start?..end?;
+    let characters = first["text"].as_str()?.chars().zip(1..);
+    let tokens = characters.filter(|(_, column)| columns.contains(column));
+    Some(Place {
+        line: span["line_start"].as_u64()?,
+        tokens: tokens.map(|(character, _)| character).collect(),
+    })
 }
 
 fn json_lines(output: &[u8]) -> Vec<Value> {

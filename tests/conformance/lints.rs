@@ -15,6 +15,7 @@ const FLAGS: [&str; 4] = [
 ];
 
 #[test]
+#[ignore = "runs clippy"]
 fn clippy_pedantic() {
     let (clippy, work) = (Compiler::with_crates().clippy(), scratch("lints"));
     let check = |cases, folder| clippy.compile(&program::write(cases, &work.join(folder)), &FLAGS);

@@ -9,6 +9,9 @@
 //! | `editions/` | print the same on each edition |
 //! | `ecosystem/` | print the same, and use the crates of `tests/crates/` |
 //! | `rejected/` | fail to compile, with the same error |
+//! | `errors/`, `ecosystem/order/` | misuse the attribute, and get the errors in `snapshots/` |
+//! | `limits/` | are refused only with the attribute, likewise |
+//! | `not_send/` | give another thread what may not go there, likewise |
 //!
 //! | variable | effect |
 //! | --- | --- |
@@ -19,6 +22,7 @@ mod case;
 mod compiler;
 mod lints;
 mod program;
+mod refused;
 mod rejected;
 mod same;
 

@@ -28,6 +28,7 @@ fn edition_2024() {
 }
 
 #[test]
+#[ignore = "builds tokio"]
 fn ecosystem() {
     compare(
         &Compiler::with_crates(),
@@ -37,6 +38,7 @@ fn ecosystem() {
 }
 
 #[test]
+#[ignore = "builds tokio"]
 fn tokio_tests() {
     let (compiler, work) = (Compiler::with_crates(), scratch("tokio_tests"));
     for case in Case::all_in("ecosystem/harness") {

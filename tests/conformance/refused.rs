@@ -1,0 +1,81 @@
+//! Programs that must not compile. A snapshot for each folder lists their errors.
+//!
+//! rustc rewords its errors from one release to the next, so those are listed by line and code
+//! alone. Our own are listed in full, with the tokens that they point at.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use insta::assert_snapshot;
+
+use crate::case::{Case, folder, scratch};
+use crate::compiler::{Compiler, Diagnostic};
+
+#[test]
+fn mistakes() {
+    assert_snapshot!(errors(&Compiler::new(), "errors"));
+}
+
+#[test]
+fn limits() {
+    assert_snapshot!(errors(&Compiler::new(), "limits"));
+}
+
+#[test]
+fn values_that_are_not_send() {
+    assert_snapshot!(errors(&Compiler::new(), "not_send"));
+}
+
+#[test]
+#[ignore = "builds tokio"]
+fn attributes_in_the_wrong_order() {
+    assert_snapshot!(errors(&Compiler::with_crates(), "ecosystem/order"));
+}
+
+#[test]
+fn each_limit_is_in_the_manual_and_has_a_rewrite_that_compiles() {
+    let manual = fs::read_to_string("docs/limits.md").unwrap();
+    let rewrites = fs::read_to_string(folder("limits/rewritten/all.rs")).unwrap();
+    for entry in fs::read_dir(folder("limits")).unwrap() {
+        let file = entry.unwrap().file_name().into_string().unwrap();
+        if let Some(name) = file.strip_suffix(".rs") {
+            assert!(manual.contains(&format!("tests/limits/{file})")), "{name}");
+            assert!(rewrites.contains(&format!("mod {name} ")), "{name}");
+        }
+    }
+    Compiler::new().run_alone(&rewrites, &scratch("rewritten"), &[]);
+}
+
+fn errors(compiler: &Compiler, folder: &str) -> String {
+    let (work, mut list) = (scratch(&format!("refused/{folder}")), String::new());
+    for case in Case::every_one_in(folder) {
+        let file = work.join(format!("{}.rs", case.name));
+        fs::write(&file, &case.source).unwrap();
+        // A `const` assertion in a generic function fails only when code is made for it.
+        let errors = compiler.compile(&file, &["-Awarnings", "--emit=obj"]);
+        assert!(!errors.is_empty(), "{} compiles", case.name);
+        for (line, error) in BTreeSet::from_iter(errors.iter().map(summary)) {
+            let line = line.map_or(String::new(), |line| format!(":{line}"));
+            list += &format!("{}{line}: {error}\n", case.name);
+        }
+    }
+    list
+}
+
+fn summary(error: &Diagnostic) -> (Option<u64>, String) {
+    let line = error.place.as_ref().map(|place| place.line);
+    let (code, message) = (&error.code, &error.message);
+    // Ours has no code, unless rustc reports it for us, as it does a failed `const` assertion.
+    let quoted = error
+        .text
+        .lines()
+        .find_map(|it| it.find("`#[suspend]`").map(|at| &it[at..]));
+    let summary = match (&error.place, quoted) {
+        (_, Some(ours)) if !code.is_empty() => format!("{code}\n    {ours}"),
+        _ if !code.is_empty() => code.clone(),
+        _ if message.contains("between threads safely") => "not Send".to_owned(),
+        (Some(place), _) => format!("at `{}`\n    {message}", place.tokens),
+        (None, _) => message.clone(),
+    };
+    (line, summary)
+}
