@@ -61,7 +61,7 @@ examples! {
     a_loop: "02_loop.rs" shows "keeps iterator",
     branch: "03_branch.rs" shows "keeps price live",
     question_mark: "04_question_mark.rs" shows "has 1 suspension point",
-    dead: "05_dead.rs" shows "omits grams: dead",
+    dead: "05_dead.rs" shows "omits items, grams: dead",
     borrow: "06_borrow.rs" shows "keeps line borrowed",
     destructor: "07_destructor.rs" shows "keeps timer destructor",
     guard: "08_guard.rs" shows "`count` looks like a lock guard",
