@@ -14,56 +14,39 @@
 //! | carry a request id | [`with_value`], [`current_value`] |
 //! | find a mistake | [`job_tree`], [`Runtime::watchdog`] |
 
-mod context;
 mod diagnosis;
 mod frames;
 pub mod inspect;
 mod job;
 #[doc(hidden)]
 pub mod machine;
-mod scheduler;
+mod main_loop;
+mod observers;
+mod runtime;
 mod scope;
+mod seat;
+mod simulation;
+mod support;
 mod sync;
 mod threads;
 mod time;
 mod trace;
 
-pub use context::current_value;
 pub use diagnosis::{JobTree, JobView, Stall, job_tree};
 pub use frames::Coroutine;
 pub use job::{
-    Failure, Job, JobBuilder, JobError, JobId, JobState, join_all, spawn, spawn_local, try_spawn,
-    yield_now,
+    Failure, Job, JobBuilder, JobError, JobId, JobState, current_value, join_all, spawn,
+    spawn_local, try_spawn, yield_now,
 };
-pub use scheduler::{Runtime, block_on, simulate};
-pub use scope::{TimedOut, scope, supervisor, timeout, with_context, with_value};
+pub use runtime::{Runtime, block_on, simulate};
+pub use scope::{TimedOut, scope, supervisor, timeout, with_value};
+pub use simulation::Simulation;
 pub use sync::{
     Mutex, MutexGuard, Permit, Receiver, Semaphore, SendError, Sender, TrySendError, channel,
 };
 pub use threads::{
     Completer, Dispatcher, PoolClosed, Promise, RemoteError, ThreadPool, cores, promise,
-    spawn_thread,
+    spawn_thread, with_context,
 };
-pub use time::{Delay, Simulation, block_for, delay, now};
+pub use time::{Delay, block_for, delay, now};
 pub use unawait_macro::suspend;
-
-/// Locks one of the runtime's own mutexes. A panic never leaves their data half changed.
-#[inline]
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-/// The capacity to shrink to, for a big queue that is now mostly empty.
-#[inline]
-fn trimmed(len: usize, capacity: usize) -> Option<usize> {
-    (capacity > 1024 && len < capacity / 4).then_some(2 * len)
-}
-
-#[inline]
-fn trim<T>(items: &mut Vec<T>) {
-    if let Some(capacity) = trimmed(items.len(), items.capacity()) {
-        items.shrink_to(capacity);
-    }
-}

@@ -72,6 +72,17 @@ impl Condvar {
         Ok(guard)
     }
 
+    /// Time stands still, so this never runs out.
+    pub fn wait_timeout_while<'a, T>(
+        &self,
+        guard: MutexGuard<'a, T>,
+        _: std::time::Duration,
+        condition: impl FnMut(&mut T) -> bool,
+    ) -> LockResult<(MutexGuard<'a, T>, ())> {
+        let guard = self.wait_while(guard, condition);
+        Ok((guard.unwrap_or_else(PoisonError::into_inner), ()))
+    }
+
     pub fn notify_one(&self) {
         self.0.notify_one();
     }

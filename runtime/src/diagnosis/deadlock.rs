@@ -6,13 +6,14 @@
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::mem::replace;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::JobTree;
 use super::dump::descend;
-use crate::job::JobRef;
-use crate::scheduler::{Scheduler, Wait};
-use crate::time::Woke;
+use crate::job::{JobRef, Wait};
+use crate::seat::Woke;
+use crate::threads::Crew;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -22,8 +23,9 @@ const SUSPICIOUS: Duration = Duration::from_secs(3);
 const MAX_LISTED: usize = 40;
 
 /// One stretch in which the main thread has neither a job nor a timer.
-#[derive(Default)]
 pub(crate) struct Idleness {
+    /// The threads that cannot move a job: the main thread, and the watchdog's if it has one.
+    own_threads: usize,
     since: Option<Instant>,
     pause: Duration,
     warned: bool,
@@ -40,30 +42,33 @@ enum Reach {
 }
 
 impl Idleness {
+    pub fn new(own_threads: usize) -> Self {
+        Self {
+            own_threads,
+            since: None,
+            pause: FIRST_PAUSE,
+            warned: false,
+        }
+    }
+
     /// Sleeps until there may be work, or fails with the reason why there never will be.
-    pub fn wait(&mut self, scheduler: &Scheduler, root: &JobRef) -> Result<(), String> {
-        let (clock, main) = (&scheduler.clock, &scheduler.main);
-        let pause = self.pause.max(FIRST_PAUSE);
-        let stalled = match clock.world() {
-            Some(_) => main.park(clock, None) == Woke::Stalled,
-            None => {
-                let until = clock.now() + pause;
-                main.park(clock, Some(until));
-                clock.now() >= until
-            }
-        };
+    pub fn wait(&mut self, crew: &Crew, root: &JobRef) -> Result<(), String> {
+        let (main, pause) = (&crew.scheduler.main, self.pause);
+        let until = (!main.is_simulated()).then(|| main.now() + pause);
+        let woke = main.park(until);
+        let stalled = until.map_or(woke == Woke::Stalled, |until| main.now() >= until);
         if !stalled {
             return Ok(());
         }
         let waited = self.since.get_or_insert_with(Instant::now).elapsed();
-        let patience = clock.world().map(|world| world.settings.patience);
+        let patience = crew.clock.simulation().map(|settings| settings.patience);
         let gave_up = patience.filter(|patience| waited >= *patience);
-        let Some(reach) = survey(scheduler, root) else {
+        let Some(reach) = survey(crew, root) else {
             return Ok(());
         };
         // A stranger may have woken a job just before it ended, so look again afterwards.
-        let certain = reach == Reach::None || !has_strangers(scheduler);
-        if (certain || gave_up.is_some()) && survey(scheduler, root).is_some_and(|r| r <= reach) {
+        let certain = reach == Reach::None || count_threads() <= self.own_threads;
+        if (certain || gave_up.is_some()) && survey(crew, root).is_some_and(|r| r <= reach) {
             return Err(diagnose(root, gave_up.filter(|_| !certain)));
         }
         if reach == Reach::Handle && waited >= SUSPICIOUS && !replace(&mut self.warned, true) {
@@ -78,37 +83,36 @@ impl Idleness {
 }
 
 /// How the jobs could be reached from outside. `None` if anything is going on inside.
-fn survey(scheduler: &Scheduler, root: &JobRef) -> Option<Reach> {
-    let rest = scheduler.crew.at_rest()?;
+fn survey(crew: &Crew, root: &JobRef) -> Option<Reach> {
+    let rest = crew.at_rest()?;
     let mut reach = Reach::None;
-    // A handle that no job awaits may have gone to another thread.
+    // A handle that no job awaits may have gone to another thread, and so may a shared one.
     let mut spare_handles = 0;
     for (depth, job) in descend(root) {
         // A waker schedules its job before it goes, so one of these two reads must see it.
         let (wakers, flags) = (job.wakers(), job.state.load());
         let is_open_scope = job.is_scope() && flags.is_running();
-        spare_handles += isize::from(depth > 0 && flags.has_handle());
+        let has_handle = depth > 0 && flags.has_handle();
+        let may_be_shared = has_handle && !job.handle_is_private.load(Relaxed);
+        spare_handles += isize::from(has_handle);
         spare_handles -= isize::from(Wait::of(&job) == Wait::Job);
         if !flags.is_idle() && !is_open_scope {
             return None;
         } else if wakers > 0 {
             reach = Reach::Waker;
-        } else if Wait::of(&job) == Wait::Mutex {
+        } else if may_be_shared || Wait::of(&job) == Wait::Mutex {
             reach = reach.max(Reach::Handle);
         }
     }
     if spare_handles > 0 {
         reach = reach.max(Reach::Handle);
     }
-    (scheduler.crew.at_rest() == Some(rest)).then_some(reach)
+    (crew.at_rest() == Some(rest)).then_some(reach)
 }
 
-/// Whether the process has a thread besides this one and its watchdog. Where threads cannot be
-/// listed, it may.
-fn has_strangers(scheduler: &Scheduler) -> bool {
-    let watchdog = scheduler.watchdog.is_some() && scheduler.clock.world().is_none();
-    let threads = std::fs::read_dir("/proc/self/task").map_or(usize::MAX, Iterator::count);
-    threads > 1 + usize::from(watchdog)
+/// How many threads the process has. Where they cannot be listed, it may have any number.
+fn count_threads() -> usize {
+    std::fs::read_dir("/proc/self/task").map_or(usize::MAX, Iterator::count)
 }
 
 fn diagnose(root: &JobRef, waited: Option<Duration>) -> String {
@@ -140,13 +144,15 @@ fn warn(root: &JobRef) {
 }
 
 /// The diagnosis of a simulation that has used up its turns.
-pub(crate) fn endless(root: &JobRef) -> String {
-    let clock = &root.scheduler().clock;
-    let turns = clock.world().map_or(0, |world| world.settings.max_turns);
+pub(crate) fn endless(crew: &Crew, root: &JobRef) -> String {
+    let turns = crew
+        .clock
+        .simulation()
+        .map_or(0, |settings| settings.max_turns);
     format!(
         "endless run: the simulation has not ended after {turns} turns, at {:?} on its clock. \
          Cancel the job that loops, or raise `Simulation::max_turns`{}",
-        clock.now(),
+        crew.scheduler.now(),
         listing(&JobTree::of(root))
     )
 }

@@ -1,13 +1,11 @@
 //! A picture of the job tree at one moment.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
 
-use super::Identity;
 use crate::inspect::{FrameView, Values, is_coroutine, peek};
-use crate::job::JobRef;
-use crate::scheduler::{Wait, current};
-use crate::{JobId, JobState};
+use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current};
 
 /// Lists every job and scope of this runtime that is not done. Print it to see who waits for what,
 /// and at which line.
@@ -33,6 +31,8 @@ pub struct JobView {
     state: JobState,
     wait: Wait,
     frames: Vec<FrameView>,
+    /// The number and the name of the job that holds the mutex which it waits for.
+    holder: Option<(JobId, Option<String>)>,
     /// It is suspended on a future that kept no waker.
     pub(super) lost: bool,
 }
@@ -50,7 +50,13 @@ impl JobTree {
 
     fn with(root: &JobRef, values: Values) -> Self {
         let views = descend(root).map(|(depth, job)| JobView::of(&job, depth, values));
-        Self(views.collect())
+        let mut views = Vec::from_iter(views);
+        let named = |view: &JobView| Some((view.id(), view.identity.name.clone()?));
+        let names = BTreeMap::from_iter(views.iter().filter_map(named));
+        for (id, name) in views.iter_mut().filter_map(|view| view.holder.as_mut()) {
+            *name = names.get(id).cloned();
+        }
+        Self(views)
     }
 }
 
@@ -65,33 +71,25 @@ pub(super) fn descend(root: &JobRef) -> impl Iterator<Item = (usize, JobRef)> {
     })
 }
 
-/// The job's chain, if its future is a coroutine that this thread may look at now.
-fn frames_of(job: &JobRef, values: Values) -> Vec<FrameView> {
-    let on_main = job.surroundings().workers.is_none();
-    // A job of the main thread need not be `Send`.
-    if !is_coroutine(job.future_type()) || on_main && !job.scheduler().is_main_thread() {
-        return Vec::new();
+/// The job's chain, if its future is a coroutine. Any other future would run if it were polled.
+pub(super) fn frames_of(turn: &Turn<'_>, values: Values) -> Vec<FrameView> {
+    match is_coroutine(turn.job().future_type()) {
+        true => peek(values, || turn.poll()),
+        false => Vec::new(),
     }
-    let flags = job.state.load();
-    let in_our_queue = on_main && flags.is_scheduled() && !flags.is_running();
-    let _turn = match in_our_queue {
-        true => None,
-        false if job.state.claim() => Some(scopeguard::guard(job.clone(), JobRef::end_turn)),
-        false => return Vec::new(),
-    };
-    // SAFETY: we hold the job's turn, or only this thread can give it one.
-    peek(values, || _ = unsafe { job.resume() })
 }
 
 impl JobView {
     fn of(job: &JobRef, depth: usize, values: Values) -> Self {
         let (state, wait) = (JobState::of(job), Wait::of(job));
+        let frames = job.borrow_turn(|turn| frames_of(turn, values));
         Self {
             identity: Identity::of(job),
             depth,
             state,
             wait,
-            frames: frames_of(job, values),
+            frames: frames.unwrap_or_default(),
+            holder: Holder::awaited_by(job).map(|id| (id, None)),
             lost: state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0,
         }
     }
@@ -141,13 +139,25 @@ const MAX_INDENT: usize = 32;
 /// Of a longer chain, only the innermost frames are printed.
 const MAX_FRAMES: usize = 16;
 
+impl JobView {
+    fn write_wait(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, " waits for {}", self.wait)?;
+        match &self.holder {
+            None => Ok(()),
+            Some((id, _)) if *id == self.id() => f.write_str(", which it holds itself"),
+            Some((id, None)) => write!(f, ", which job {id} holds"),
+            Some((id, Some(name))) => write!(f, ", which job {id} {name:?} holds"),
+        }
+    }
+}
+
 impl fmt::Display for JobView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let indent = 2 * self.depth.min(MAX_INDENT);
         write!(f, "{:indent$}{}", "", self.identity)?;
         match self.state {
             JobState::Suspended if self.lost => f.write_str(" is suspended, and no waker is left"),
-            JobState::Suspended => write!(f, " waits for {}", self.wait),
+            JobState::Suspended => self.write_wait(f),
             JobState::Completing => write!(f, " waits for {}", Wait::Children),
             JobState::Running if self.is_scope() => f.write_str(" is open"),
             state => write!(f, " is {}", format!("{state:?}").to_lowercase()),

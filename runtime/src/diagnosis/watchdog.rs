@@ -6,11 +6,10 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::Identity;
-use crate::inspect::{FrameView, Values, is_coroutine, peek};
-use crate::job::JobRef;
-use crate::scheduler::Scheduler;
-use crate::{JobId, lock};
+use super::dump::frames_of;
+use crate::inspect::{FrameView, Values};
+use crate::job::{Event, Failure, Identity, JobId, JobRef, Observer, Scheduler, Turn};
+use crate::support::lock;
 
 /// A step of a job that held its thread too long. See [`Runtime::watchdog`](crate::Runtime::watchdog).
 #[derive(Clone, Debug)]
@@ -82,23 +81,23 @@ pub(crate) struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn new(alarm: Alarm) -> Self {
+    pub fn new(alarm: Alarm) -> Arc<Self> {
         let steps = Mutex::default();
-        Self { alarm, steps }
+        Arc::new(Self { alarm, steps })
     }
 
     /// Starts the thread that notices a step while it is still stuck. It runs until the result is
     /// dropped. A simulation needs none, as its steps end without real delay.
-    pub fn start(scheduler: &Arc<Scheduler>) -> Option<impl Sized + use<>> {
-        let limit = scheduler.watchdog.as_ref()?.alarm.limit;
-        scheduler.clock.world().is_none().then_some(())?;
-        let (scheduler, (stop, stopped)) = (scheduler.clone(), channel::<()>());
-        let interval = (limit / 4).max(Duration::from_millis(1));
+    pub fn patrol(self: &Arc<Self>, scheduler: &Arc<Scheduler>) -> Option<impl Sized + use<>> {
+        if scheduler.main.is_simulated() {
+            return None;
+        }
+        let (watchdog, scheduler) = (self.clone(), scheduler.clone());
+        let (stop, stopped) = channel::<()>();
+        let interval = (self.alarm.limit / 4).max(Duration::from_millis(1));
         let patrol = move || {
-            while let Some(watchdog) = &scheduler.watchdog
-                && stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout)
-            {
-                watchdog.report_overdue(scheduler.clock.now(), None);
+            while stopped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                watchdog.report_overdue(scheduler.now(), None);
             }
         };
         let thread = std::thread::Builder::new().name("watchdog".into());
@@ -111,27 +110,24 @@ impl Watchdog {
         }))
     }
 
-    /// Starts to time the step that `job` is about to take.
-    ///
-    /// # Safety
-    /// The caller must be in the job's turn.
-    #[cold]
-    pub unsafe fn watch<'a>(&'a self, job: &JobRef, scheduler: &'a Scheduler) -> Option<Watch<'a>> {
-        let workers = job.surroundings().workers.as_ref();
-        if workers.is_some_and(|workers| workers.may_block()) {
-            return None;
-        }
-        // A step that is stuck cannot be looked into, so look before it begins.
-        // SAFETY: the caller is in the job's turn.
-        let innermost = || peek(Values::None, || _ = unsafe { job.resume() }).pop();
+    /// Starts to time the step that a job is about to take.
+    fn begin_step(&self, turn: &Turn<'_>, now: Duration) {
         let stall = Stall {
-            resumed_at: is_coroutine(job.future_type()).then(innermost).flatten(),
-            job: Identity::of(job),
+            // A step that is stuck cannot be looked into, so look before it begins.
+            resumed_at: frames_of(turn, Values::None).pop(),
+            job: Identity::of(turn.job()),
             thread: std::thread::current(),
             held: Duration::ZERO,
         };
-        lock(&self.steps).insert(job.id, (scheduler.clock.now(), stall));
-        Some(Watch(self, scheduler, job.id))
+        lock(&self.steps).insert(turn.job().id, (now, stall));
+    }
+
+    /// A panic in the user's report is a failure of the job.
+    fn end_step(&self, job: &JobRef, now: Duration) {
+        let report = || self.report_overdue(now, Some(job.id));
+        if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(report)) {
+            job.fail(Failure::panicked(job, panic));
+        }
     }
 
     /// Reports the steps that are over the limit: all of them, or only that of one job.
@@ -147,14 +143,15 @@ impl Watchdog {
     }
 }
 
-pub(crate) struct Watch<'a>(&'a Watchdog, &'a Scheduler, JobId);
-
-impl Watch<'_> {
-    /// Ends the step. A panic in the user's report is a failure of the job.
-    pub fn end(self, job: &JobRef) {
-        let report = || self.0.report_overdue(self.1.clock.now(), Some(self.2));
-        if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(report)) {
-            job.fail(crate::Failure::panicked(job, panic));
+impl Observer for Watchdog {
+    fn observe(&self, scheduler: &Scheduler, event: &Event<'_>) {
+        let may_block = |job: &JobRef| job.surroundings().workers.iter().any(|it| it.may_block());
+        match event {
+            Event::Resumed(turn) if !may_block(turn.job()) => {
+                self.begin_step(turn, scheduler.now())
+            }
+            Event::Stepped(job) if !may_block(job) => self.end_step(job, scheduler.now()),
+            _ => {}
         }
     }
 }

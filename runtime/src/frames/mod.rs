@@ -3,6 +3,7 @@
 //! Nothing here knows of the scheduler. A [`Coroutine`] is an ordinary future.
 
 pub(crate) mod chain;
+pub(crate) mod hook;
 pub(crate) mod node;
 pub(crate) mod recycle;
 pub(crate) mod table;

@@ -44,7 +44,7 @@ pub(crate) fn allocate(layout: Layout) -> NonNull<u8> {
 /// `memory` came from [`allocate`] with this layout, and is not used again.
 #[inline]
 pub(crate) unsafe fn free(memory: NonNull<u8>, layout: Layout) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the block is unused and has this layout, which is also the layout of its class.
     unsafe {
         let keep = |class| with_cache(|cache| cache.push(class, memory));
         if !class(layout).is_some_and(keep) {
@@ -66,6 +66,8 @@ fn acquire(layout: Layout) -> NonNull<u8> {
     memory.unwrap_or_else(|| alloc::handle_alloc_error(layout))
 }
 
+/// # Safety
+/// As for [`free`].
 #[inline(never)]
 unsafe fn release(memory: NonNull<u8>, layout: Layout) {
     // The first time on each thread, this makes room for the frames that follow.
@@ -76,7 +78,7 @@ unsafe fn release(memory: NonNull<u8>, layout: Layout) {
             cache.empty();
         }
     });
-    // SAFETY: the caller's promise.
+    // SAFETY: `acquire` got the block from the global allocator with this layout.
     unsafe { alloc::dealloc(memory.as_ptr(), layout) }
 }
 
@@ -104,6 +106,10 @@ impl Cache {
         Some(memory)
     }
 
+    /// Keeps a block, unless the budget is used up.
+    ///
+    /// # Safety
+    /// The block is unused, and was allocated with the layout of `class`.
     #[inline]
     unsafe fn push(&self, class: usize, memory: NonNull<u8>) -> bool {
         let Some(room) = self.room.get().checked_sub(class * STEP) else {

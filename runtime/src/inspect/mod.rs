@@ -12,21 +12,19 @@ mod stepper;
 mod value;
 mod view;
 
-pub(crate) use peek::{is_coroutine, is_watched, peek, poll, stop_watching};
+pub(crate) use peek::{answer_peek, is_coroutine, peek};
 pub use stepper::Stepper;
 pub(crate) use view::without_paths;
 pub use view::{FrameView, Reason, VariableView};
 
-use crate::Coroutine;
-use crate::frames::chain;
-use crate::frames::node::Link;
+use crate::frames::Coroutine;
+use crate::frames::hook::{Chain, Frame};
 use crate::frames::table::Table;
 
 impl<T, Source> Coroutine<T, Source> {
     /// The chain of frames, outermost first. It is empty once the coroutine has ended.
     pub fn frames(&self) -> Vec<FrameView> {
-        // SAFETY: polling needs `&mut self`, so the chain is not running.
-        unsafe { view_chain(self.root, Values::Whole) }
+        view_chain(self.chain(), Values::Whole)
     }
 
     /// Where each frame stands and what it holds, outermost first.
@@ -60,11 +58,8 @@ impl<T, Source> Coroutine<T, Source> {
     /// ```
     pub fn outline(&self) -> String {
         let mut table = Table::for_outline();
-        // SAFETY: the chain is not running, and its root holds its variables until it ends.
-        unsafe {
-            if chain::frames(self.root).next().is_some() {
-                self.root.describe(&mut table);
-            }
+        if let Some(root) = self.chain().root() {
+            root.describe(&mut table);
         }
         text_of(&table.into_outline())
     }
@@ -88,24 +83,14 @@ pub(crate) enum Values {
 }
 
 /// Describes each frame, outermost first.
-///
-/// # Safety
-/// The chain is live and not running.
-unsafe fn view_chain(root: Link, values: Values) -> Vec<FrameView> {
-    // SAFETY: the caller's promise.
-    let views = unsafe { chain::frames(root).map(|frame| view_frame(frame, values)) };
-    let mut frames: Vec<FrameView> = views.collect();
+fn view_chain(chain: Chain<'_>, values: Values) -> Vec<FrameView> {
+    let mut frames = Vec::from_iter(chain.frames().map(|frame| view_frame(frame, values)));
     frames.reverse();
     frames
 }
 
-/// # Safety
-/// The frame holds its variables and is not running.
-pub(crate) unsafe fn view_frame(frame: Link, values: Values) -> FrameView {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let mut table = Table::for_viewing(frame.size(), values);
-        frame.describe(&mut table);
-        table.into_view()
-    }
+pub(crate) fn view_frame(frame: Frame<'_>, values: Values) -> FrameView {
+    let mut table = Table::for_viewing(frame.size(), values);
+    frame.describe(&mut table);
+    table.into_view()
 }

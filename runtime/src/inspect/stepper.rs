@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::FrameView;
-use crate::{Coroutine, lock};
+use crate::frames::Coroutine;
+use crate::support::lock;
 
 /// Resumes a coroutine once at a time, so that a test can look at it in between.
 ///

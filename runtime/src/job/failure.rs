@@ -6,9 +6,8 @@ use std::fmt;
 use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex};
 
-use super::{JobId, JobRef};
-use crate::diagnosis::Identity;
-use crate::lock;
+use super::{Identity, JobId, JobRef};
+use crate::support::lock;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
 pub(crate) type Payload = Box<dyn Any + Send>;
@@ -26,7 +25,8 @@ pub enum JobError {
 #[derive(Clone)]
 pub struct Failure {
     cause: Arc<Cause>,
-    suppressed: Vec<Failure>,
+    /// Shared, since each job that a failure passes keeps a clone of it.
+    suppressed: Arc<Vec<Failure>>,
 }
 
 struct Cause {
@@ -87,7 +87,7 @@ impl Failure {
         });
         Self {
             cause,
-            suppressed: Vec::new(),
+            suppressed: Arc::default(),
         }
     }
 
@@ -95,7 +95,9 @@ impl Failure {
     pub(crate) fn first_of(failures: Vec<Self>) -> Option<Self> {
         let mut failures = failures.into_iter();
         let mut first = failures.next()?;
-        first.suppressed.extend(failures);
+        if failures.len() > 0 {
+            Arc::make_mut(&mut first.suppressed).extend(failures);
+        }
         Some(first)
     }
 

@@ -1,227 +1,36 @@
 //! Jobs: coroutines that run by themselves, each under a parent.
+//!
+//! All the scheduler's `unsafe` is here, because a job is one allocation whose future may not be
+//! `Send`. The layers above reach a job only through safe calls, and those that it has to call
+//! stand behind the traits [`Queue`], [`Placement`] and [`Observer`].
 
+mod context;
+pub(crate) mod current;
+mod event;
 mod failure;
+mod handle;
+mod identity;
+mod open_scope;
 mod raw;
+mod scheduler;
 mod spawn;
 mod state;
 mod tree;
 mod turn;
+mod wait;
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::pin::Pin;
-use std::sync::atomic::AtomicU8;
-use std::task::{Context, Poll};
-
+pub(crate) use context::Values;
+pub use context::current_value;
+pub(crate) use event::{Event, Observer};
 pub(crate) use failure::panic_message;
 pub use failure::{Failure, JobError};
+pub use handle::{Job, JobId, JobState, join_all, yield_now};
+pub(crate) use identity::Identity;
+pub(crate) use open_scope::OpenScope;
 pub(crate) use raw::JobRef;
+pub(crate) use scheduler::{Queue, Queued, Scheduler};
 pub use spawn::{JobBuilder, spawn, spawn_local, try_spawn};
-pub(crate) use spawn::{open_scope, spawn_root};
-pub(crate) use tree::{Policy, Surroundings};
-pub(crate) use turn::Parked;
-
-use crate::scheduler::{Wait, current};
-
-/// A handle to a running coroutine. Await it for the result.
-///
-/// Dropping the handle leaves the job running under its parent, which still waits for it and still
-/// hears of its failure.
-pub struct Job<T> {
-    job: JobRef,
-    output: PhantomData<T>,
-}
-
-// SAFETY: a shared handle gives no access to the output.
-unsafe impl<T> Sync for Job<T> {}
-
-impl<T> Unpin for Job<T> {}
-
-impl<T> Job<T> {
-    /// The job's number.
-    pub fn id(&self) -> JobId {
-        self.job.id
-    }
-
-    /// The name given by [`JobBuilder::name`].
-    pub fn name(&self) -> Option<&str> {
-        self.job.name()
-    }
-
-    /// What the job is doing now.
-    pub fn state(&self) -> JobState {
-        JobState::of(&self.job)
-    }
-
-    /// Cancels the job and its descendants. Each is dropped at its suspension point, in its next
-    /// turn. Await the job to know that this has happened. A job that is done stays as it is.
-    pub fn cancel(&self) {
-        self.job.cancel();
-    }
-
-    pub(crate) fn raw(&self) -> &JobRef {
-        &self.job
-    }
-
-    /// Leaves `cx` to be woken when the job is done. False if it already is.
-    fn await_done(&mut self, cx: &Context<'_>) -> bool {
-        if !self.job.state.lock_joiner() {
-            return false;
-        }
-        let joiner = Parked::inside(cx.waker(), self.job.scheduler());
-        // SAFETY: `lock_joiner` gave the slot to this handle.
-        unsafe { *self.job.joiner.get() = Some(joiner) };
-        let published = self.job.state.publish_joiner();
-        if !published {
-            // SAFETY: the slot was not published, so it is still this handle's.
-            unsafe { *self.job.joiner.get() = None };
-        }
-        published
-    }
-
-    /// The result, if the job is done.
-    #[inline]
-    pub(crate) fn take_result(&mut self) -> Option<Result<T, JobError>> {
-        let flags = self.job.state.load();
-        if !flags.is_done() {
-            return None;
-        }
-        if let Some(failure) = self.job.failure() {
-            return Some(Err(JobError::Failed(failure)));
-        }
-        if flags.is_cancelled() {
-            return Some(Err(JobError::Cancelled));
-        }
-        // SAFETY: the job is done, and its handle was made with its output type.
-        let output = unsafe { self.job.take_output() };
-        Some(Ok(output.expect("a `Job` gives its result once")))
-    }
-}
-
-impl<T> Future for Job<T> {
-    type Output = Result<T, JobError>;
-
-    #[inline]
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        if !self.job.state.load().is_done() && self.await_done(cx) {
-            return current::suspend(Wait::Job);
-        }
-        match self.take_result() {
-            // A waiter that was cancelled along with the job is dropped here, and sees no error.
-            Some(Err(_)) if current::is_cancelled() => current::suspend(Wait::Job),
-            Some(result) => Poll::Ready(result),
-            None => Poll::Pending,
-        }
-    }
-}
-
-impl<T> Drop for Job<T> {
-    fn drop(&mut self) {
-        if self.job.state.detach() {
-            // SAFETY: `detach` took the slot back before the job was done.
-            unsafe { *self.job.joiner.get() = None };
-        } else {
-            // SAFETY: the job is done, so the output is this handle's. If the output is not `Send`
-            // neither is the handle, so this is the thread that made it.
-            unsafe { self.job.clear() };
-        }
-    }
-}
-
-impl<T> fmt::Debug for Job<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Job")
-            .field("id", &self.id())
-            .field("name", &self.name())
-            .field("state", &self.state())
-            .finish()
-    }
-}
-
-/// Waits for all the jobs, and gives their results in order, or else the first error in that order.
-///
-/// The iterator is run at once, so one that spawns has started every job before the first wait.
-pub fn join_all<T, I>(jobs: I) -> impl Future<Output = Result<Vec<T>, JobError>> + use<T, I>
-where
-    I: IntoIterator<Item = Job<T>>,
-{
-    let jobs: Vec<_> = jobs.into_iter().collect();
-    async move {
-        let mut outputs = Vec::with_capacity(jobs.len());
-        let mut first_error = None;
-        for job in jobs {
-            match job.await {
-                Ok(output) => outputs.push(output),
-                Err(error) => first_error = first_error.or(Some(error)),
-            }
-        }
-        first_error.map_or(Ok(outputs), Err)
-    }
-}
-
-/// Suspends, and goes to the back of the queue, so that every job that is ready gets a turn first.
-pub fn yield_now() -> impl Future<Output = ()> + Send + Unpin {
-    let mut yielded = false;
-    std::future::poll_fn(move |cx| {
-        if std::mem::replace(&mut yielded, true) {
-            return Poll::Ready(());
-        }
-        cx.waker().wake_by_ref();
-        current::suspend(Wait::Turn)
-    })
-}
-
-/// A job's number. The root of each `block_on` is 0, and jobs and scopes count up from there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct JobId(pub(crate) u64);
-
-impl fmt::Display for JobId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// Where a job is in its life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum JobState {
-    /// In its dispatcher's queue.
-    Ready,
-    /// On a thread now.
-    Running,
-    /// At a suspension point, until something wakes it.
-    Suspended,
-    /// Its own body has ended, but not all its children.
-    Completing,
-    /// Cancelled or failed, but it or a descendant is yet to be dropped.
-    Cancelling,
-    /// Done, with a result.
-    Completed,
-    /// Done, by cancellation.
-    Cancelled,
-    /// Done, by its own failure or a descendant's.
-    Failed,
-}
-
-impl JobState {
-    /// Whether the job and all its descendants have ended.
-    pub fn is_done(self) -> bool {
-        matches!(self, Self::Completed | Self::Cancelled | Self::Failed)
-    }
-
-    pub(crate) fn of(job: &JobRef) -> Self {
-        let flags = job.state.load();
-        let family = job.with_family(|family| (family.closing, !family.failures.is_empty()));
-        let (closing, failed) = family.unwrap_or_default();
-        match (flags.is_done(), flags.is_cancelled()) {
-            (true, _) if failed => Self::Failed,
-            (true, true) => Self::Cancelled,
-            (true, false) => Self::Completed,
-            (false, true) => Self::Cancelling,
-            _ if closing => Self::Completing,
-            _ if flags.is_running() => Self::Running,
-            _ if flags.is_scheduled() => Self::Ready,
-            _ => Self::Suspended,
-        }
-    }
-}
+pub(crate) use spawn::{Placement, run_root};
+pub(crate) use tree::Policy;
+pub(crate) use turn::{Parked, Turn};
+pub(crate) use wait::{Holder, Wait};

@@ -2,18 +2,15 @@
 
 use std::borrow::Cow;
 use std::error::Error;
+use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::panic::Location;
+use std::sync::Arc;
 
-use super::failure::BoxError;
-use super::raw::{Birth, Verdict};
+use super::raw::{Birth, Fallible, Infallible, Verdict};
 use super::state::State;
 use super::tree::{Extra, Policy, Surroundings};
-use super::{Job, JobRef};
-use crate::Dispatcher;
-use crate::context::Values;
-use crate::diagnosis::Identity;
-use crate::scheduler::{Event, current};
+use super::{Event, Identity, Job, JobError, JobId, JobRef, Queue, Scheduler, Values, current};
 
 /// Starts a job as a child of the current job or scope, on the same dispatcher.
 ///
@@ -79,9 +76,15 @@ where
 #[must_use = "a builder starts nothing until one of its `spawn` methods is called"]
 pub struct JobBuilder {
     name: Option<Cow<'static, str>>,
-    dispatcher: Option<Dispatcher>,
+    dispatcher: Option<Arc<dyn Placement>>,
     values: Values,
     location: Option<&'static Location<'static>>,
+}
+
+/// What a builder needs to know of a dispatcher.
+pub(crate) trait Placement: Debug + Send + Sync {
+    /// Its queue in the calling thread's runtime. `None` is the main thread.
+    fn queue(&self) -> Option<Arc<dyn Queue>>;
 }
 
 impl JobBuilder {
@@ -97,9 +100,8 @@ impl JobBuilder {
         self
     }
 
-    /// Runs the job, and by default its children, on `dispatcher`.
-    pub fn on(mut self, dispatcher: &Dispatcher) -> Self {
-        self.dispatcher = Some(dispatcher.clone());
+    pub(crate) fn placed(mut self, dispatcher: impl Placement + 'static) -> Self {
+        self.dispatcher = Some(Arc::new(dispatcher));
         self
     }
 
@@ -170,7 +172,7 @@ impl JobBuilder {
     fn into_extra(self, inherited: &Surroundings) -> Box<Extra> {
         let mut around = inherited.clone();
         if let Some(dispatcher) = &self.dispatcher {
-            around.workers = dispatcher.workers(&around.scheduler);
+            around.workers = dispatcher.queue();
         }
         around.values = around.values.overridden_by(&self.values);
         let mut extra = Extra::new(around, Policy::Propagate);
@@ -179,69 +181,49 @@ impl JobBuilder {
     }
 }
 
-impl Birth {
-    #[inline]
-    fn under(parent: JobRef, location: &'static Location<'_>, extra: Option<Box<Extra>>) -> Self {
-        Self {
-            id: parent.scheduler().next_id(),
-            state: State::spawned(),
-            parent: Some(parent),
-            location,
-            extra,
-        }
-    }
-}
-
-/// Starts the job at the root of a `block_on`.
-///
-/// # Safety
-/// The job's dispatcher must be this thread, and give no turn once the future's borrows have ended.
-/// The caller must keep a reference to the job for as long as it is not done.
+/// Starts `future` as the root of a job tree, and runs `drive` with this thread as its main thread.
+/// Gives the root's result, unless `drive` left it unfinished.
 #[track_caller]
-pub(crate) unsafe fn spawn_root<F: Future>(future: F, around: Surroundings) -> Job<F::Output> {
-    let id = around.scheduler.next_id();
+pub(crate) fn run_root<F: Future>(
+    scheduler: &Arc<Scheduler>,
+    future: F,
+    drive: impl FnOnce(&JobRef),
+) -> Option<Result<F::Output, JobError>> {
+    let around = Surroundings {
+        scheduler: scheduler.clone(),
+        workers: None,
+        values: Values::default(),
+    };
     let mut extra = Extra::new(around, Policy::Catch);
     extra.name = Some("main".into());
     let birth = Birth {
-        id,
+        id: scheduler.next_id(),
         state: State::spawned(),
         parent: None,
         location: Location::caller(),
         extra: Some(extra),
     };
-    // SAFETY: the caller's promise is the one that `start` asks for.
-    unsafe { start::<F, Infallible>(future, birth) }
-}
-
-/// Adds a scope under `parent`. The caller holds its turn.
-pub(crate) fn open_scope(
-    parent: &JobRef,
-    name: &'static str,
-    location: &'static Location<'static>,
-    policy: Policy,
-    values: &Values,
-) -> JobRef {
-    let mut around = parent.surroundings().clone();
-    around.values = around.values.overridden_by(values);
-    let mut extra = Extra::new(around, policy);
-    (extra.name, extra.is_scope) = (Some(name.into()), true);
-    let birth = Birth {
-        state: State::held(),
-        ..Birth::under(parent.clone(), location, Some(extra))
-    };
-    // SAFETY: there is no future.
-    let [scope, child] =
-        unsafe { JobRef::allocate::<std::future::Ready<()>, Infallible, 2>(None, birth) };
-    parent.adopt(child);
-    scope.scheduler().emit(|| Event::Spawned(&scope));
-    scope
+    // Only one call gets the first number, so no scheduler ever has a second main thread.
+    assert!(birth.id == JobId(0), "a scheduler has one root");
+    // SAFETY: a job without workers gets its turns only inside `be_main`, which is called once, on
+    // this thread, and returns before the future's borrows end.
+    let mut root = unsafe { start::<F, Infallible>(future, birth) };
+    // No parent keeps the root. If it never ends it must leak, or a stray waker could be the one to
+    // drop its future, on another thread and after its borrows have ended.
+    let kept = scopeguard::guard(root.job.clone(), |root| {
+        if !root.state.load().is_done() {
+            std::mem::forget(root);
+        }
+    });
+    scheduler.be_main(|| drive(&kept));
+    root.take_result()
 }
 
 /// # Safety
 /// As for [`JobRef::allocate`].
 #[inline]
 unsafe fn start<F: Future, V: Verdict<F::Output>>(future: F, birth: Birth) -> Job<V::Output> {
-    // SAFETY: passed on to the caller.
+    // SAFETY: this function asks the same of its caller, and the job goes to its own dispatcher.
     let [job, child, queued] = unsafe { JobRef::allocate::<F, V, 3>(Some(future), birth) };
     Job {
         job: launch(job, child, queued),
@@ -258,24 +240,4 @@ fn launch(job: JobRef, child: JobRef, queued: JobRef) -> JobRef {
     job.scheduler().emit(|| Event::Spawned(&job));
     queued.enqueue();
     job
-}
-
-struct Infallible;
-
-impl<T> Verdict<T> for Infallible {
-    type Output = T;
-
-    fn judge(result: T) -> Result<T, BoxError> {
-        Ok(result)
-    }
-}
-
-struct Fallible;
-
-impl<T, E: Into<BoxError>> Verdict<Result<T, E>> for Fallible {
-    type Output = T;
-
-    fn judge(result: Result<T, E>) -> Result<T, BoxError> {
-        result.map_err(Into::into)
-    }
 }

@@ -1,10 +1,7 @@
 //! The one atomic byte through which threads agree on who may touch a job.
-//!
-//! `tests/loom.rs` compiles this very file over loom's atomics.
 
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
-
-use super::AtomicU8;
 
 /// The job is owed a turn. It is in exactly one queue, or goes there when `RUNNING` clears.
 const SCHEDULED: u8 = 1;

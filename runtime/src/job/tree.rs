@@ -3,12 +3,10 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::task::Waker;
 
-use super::{Failure, JobRef, Parked};
-use crate::context::Values;
-use crate::lock;
-use crate::scheduler::{Event, Scheduler};
-use crate::threads::Workers;
+use super::{Event, Failure, Holder, JobRef, Parked, Queue, Scheduler, Values};
+use crate::support::{lock, trim};
 
 /// The part of a job that exists only if it has children, a failure or settings of its own.
 pub(crate) struct Extra {
@@ -24,7 +22,7 @@ pub(crate) struct Extra {
 pub(crate) struct Surroundings {
     pub scheduler: Arc<Scheduler>,
     /// The dispatcher. `None` is the thread that called `block_on`.
-    pub workers: Option<Arc<Workers>>,
+    pub workers: Option<Arc<dyn Queue>>,
     pub values: Values,
 }
 
@@ -38,6 +36,37 @@ pub(crate) struct Family {
     pub failures: Vec<Failure>,
     /// For a scope, the coroutine that opened it.
     pub owner: Option<Parked>,
+    /// A scope whose future has neither ended nor been dropped.
+    pub(super) is_open: bool,
+    /// For a scope that outlived the one it was opened in, the job that has it as a child now.
+    pub(super) guardian: Option<JobRef>,
+    /// Such a scope left one that had failed. If it is cancelled, that is why.
+    pub is_cut_off: bool,
+    /// Where the last failure that passed this job was kept, so that the next need not walk there.
+    keeper: Option<JobRef>,
+    /// Who awaits the handle, if that is no job of this runtime.
+    pub(super) joiner: Option<Waker>,
+    /// The lock that the job last had to wait for.
+    pub awaited_lock: Option<Arc<Holder>>,
+}
+
+impl Family {
+    #[inline]
+    pub(super) fn add(&mut self, child: JobRef) {
+        child.index.store(self.children.len() as u32, Relaxed);
+        self.children.push(child);
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, child: &JobRef) -> JobRef {
+        let index = child.index.load(Relaxed);
+        let removed = self.children.swap_remove(index as usize);
+        if let Some(moved) = self.children.get(index as usize) {
+            moved.index.store(index, Relaxed);
+        }
+        trim(&mut self.children);
+        removed
+    }
 }
 
 /// What a job does with a failure, its own or a child's.
@@ -87,6 +116,21 @@ impl JobRef {
         self.extra.get().is_some_and(|extra| extra.is_scope)
     }
 
+    /// The job in whose turns the code of this job or scope runs.
+    pub fn host(&self) -> &JobRef {
+        let mut job = self;
+        while let (true, Some(parent)) = (job.is_scope(), &job.parent) {
+            job = parent;
+        }
+        job
+    }
+
+    /// The job that has this one as a child now. That is its parent, unless it is a scope that moved.
+    pub(super) fn guardian(&self) -> Option<JobRef> {
+        let moved = self.with_family(|family| family.guardian.clone());
+        moved.flatten().or_else(|| self.parent.clone())
+    }
+
     /// Locks the family, making one if need be.
     #[inline]
     pub fn family(&self) -> MutexGuard<'_, Family> {
@@ -121,13 +165,12 @@ impl JobRef {
 
     /// Adopts a child that is queued or held. The child of a cancelled job is born cancelled.
     #[inline]
-    pub fn adopt(&self, child: JobRef) {
+    pub(super) fn adopt(&self, child: JobRef) {
         let mut family = self.family();
         if self.state.load().is_cancelled() {
             child.state.cancel();
         }
-        child.index.store(family.children.len() as u32, Relaxed);
-        family.children.push(child);
+        family.add(child);
     }
 
     /// Notes that the body has ended. True if there is no child to wait for.
@@ -141,14 +184,12 @@ impl JobRef {
     }
 
     pub(super) fn leave_parent(&self) {
-        let Some(parent) = &self.parent else { return };
+        let moved = self.is_scope().then(|| self.guardian()).flatten();
+        let Some(parent) = moved.as_ref().or(self.parent.as_ref()) else {
+            return;
+        };
         let mut family = parent.family();
-        let index = self.index.load(Relaxed);
-        family.children.swap_remove(index as usize);
-        if let Some(moved) = family.children.get(index as usize) {
-            moved.index.store(index, Relaxed);
-        }
-        crate::trim(&mut family.children);
+        family.remove(self);
         if family.closing && family.children.is_empty() {
             let owner = family.owner.take();
             drop(family);
@@ -165,29 +206,48 @@ impl JobRef {
         cancel_all(self.children());
     }
 
+    /// Marks a scope and its descendants cancelled, except for the scopes that are open directly in
+    /// it. Gives the jobs that the caller must queue.
+    pub(super) fn mark_cancelled_but_open_scopes(&self) -> Vec<JobRef> {
+        if self.state.cancel().is_none() {
+            return Vec::new();
+        }
+        self.scheduler().emit(|| Event::Cancelled(self));
+        let mut children = self.children();
+        children.retain(|child| !child.is_scope() || !child.family().is_open);
+        mark_cancelled(children)
+    }
+
     /// Fails this job and its ancestors, up to the first that keeps the failure.
     pub fn fail(&self, failure: Failure) {
-        let mut job = self;
-        let mut highest_cancelled = None;
-        let owner = loop {
+        let mut passed = Vec::new();
+        let mut job = self.clone();
+        let (policy, owner) = loop {
             let mut family = job.family();
             // Whoever keeps failures keeps them all. The jobs on the way need one, for their handles.
             if family.policy != Policy::Propagate || family.failures.is_empty() {
                 family.failures.push(failure.clone());
             }
-            if family.policy != Policy::Supervise {
-                highest_cancelled = Some(job);
-            }
-            match (&job.parent, family.policy) {
-                (Some(parent), Policy::Propagate) => job = parent,
-                _ => break family.owner.take(),
-            }
+            let above = family.keeper.as_ref().or(family.guardian.as_ref());
+            let next = match (above.or(job.parent.as_ref()), family.policy) {
+                (Some(next), Policy::Propagate) => next.clone(),
+                (_, policy) => break (policy, family.owner.take()),
+            };
+            drop(family);
+            passed.push(std::mem::replace(&mut job, next));
         };
         self.scheduler().emit(|| Event::Failed(self, &failure));
+        let highest_cancelled = match policy {
+            Policy::Supervise => passed.last(),
+            Policy::Propagate | Policy::Catch => Some(&job),
+        };
         if let Some(job) = highest_cancelled {
             job.cancel();
             // That walk does not pass a job that another thread is still cancelling.
             self.cancel();
+        }
+        for below in passed {
+            below.family().keeper = Some(job.clone());
         }
         if let Some(owner) = owner {
             owner.wake();
@@ -196,7 +256,12 @@ impl JobRef {
 }
 
 /// Marks whole subtrees before it queues any job, so that no job resumes to find a sibling gone.
-fn cancel_all(mut pending: Vec<JobRef>) {
+fn cancel_all(jobs: Vec<JobRef>) {
+    mark_cancelled(jobs).into_iter().for_each(JobRef::enqueue);
+}
+
+/// Marks these jobs and their descendants, and gives those that the caller must queue.
+fn mark_cancelled(mut pending: Vec<JobRef>) -> Vec<JobRef> {
     let mut idle = Vec::new();
     pending.reverse();
     while let Some(job) = pending.pop() {
@@ -209,5 +274,5 @@ fn cancel_all(mut pending: Vec<JobRef>) {
             idle.push(job);
         }
     }
-    idle.into_iter().for_each(JobRef::enqueue);
+    idle
 }

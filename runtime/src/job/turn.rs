@@ -1,12 +1,11 @@
 //! A job's life: woken, queued, resumed, and at last finished.
 
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, Waker};
 
-use super::{Failure, JobRef};
-use crate::scheduler::{Event, Scheduler, Wait, current};
-use crate::threads::Task;
+use super::{Event, Failure, JobRef, Scheduler, Wait, current};
 
 impl JobRef {
     /// Asks for a turn, from any thread.
@@ -16,115 +15,137 @@ impl JobRef {
         }
     }
 
-    /// Puts the job at the back of its dispatcher's queue. [`State`](super::state::State) must have
-    /// told the caller to.
-    #[inline]
-    pub fn enqueue(self) {
-        let around = self.surroundings();
-        around.scheduler.emit(|| Event::Woken(&self));
-        match around.workers.is_none() && around.scheduler.is_main_thread() {
-            true => current::push_ready(self),
-            false => self.send_to_dispatcher(),
-        }
-    }
-
-    #[inline(never)]
-    fn send_to_dispatcher(self) {
-        let around = self.surroundings();
-        match &around.workers {
-            None => around.scheduler.push_from_afar(self.clone()),
-            Some(workers) => workers.push(&around.scheduler, Task::Turn(self.clone())),
-        }
-    }
-
-    /// Runs the job up to its next suspension point.
+    /// Runs the job up to its next suspension point. If it was woken meanwhile it comes back, and
+    /// the caller must put it in the same queue again.
     ///
     /// # Safety
-    /// The caller must be the job's dispatcher, and have just taken it from the queue.
+    /// The caller is a thread of the job's dispatcher, and has just taken the job from its queue.
     #[inline(always)]
-    pub unsafe fn take_turn(self, scheduler: &Scheduler) {
+    pub(super) unsafe fn take_turn(self, scheduler: &Scheduler) -> Option<Self> {
         let cancelled = self.state.begin_turn().is_cancelled();
-        scheduler.emit(|| Event::Resumed(&self));
-        let watch = scheduler.watchdog.as_ref();
-        // SAFETY: `begin_turn` made this the job's turn.
-        let watch = watch.and_then(|watchdog| unsafe { watchdog.watch(&self, scheduler) });
-        // SAFETY: as above.
-        let step = current::enter(&self, || unsafe { self.step(cancelled) });
-        if let Some(watch) = watch {
-            watch.end(&self);
-        }
+        // SAFETY: `begin_turn` gave us `RUNNING`, on a thread that the job may run on.
+        let turn = unsafe { Turn::of(&self) };
+        scheduler.emit(|| Event::Resumed(&turn));
+        let step = current::enter(&self, || turn.step(cancelled));
+        scheduler.emit(|| Event::Stepped(&self));
 
         let mut wait = current::take_wait();
         if step.is_ready() {
             if self.close() {
-                // SAFETY: still the job's turn; its future is gone and it has no children.
-                return unsafe { self.finish() };
+                turn.finish();
+                return None;
             }
             wait = Wait::Children;
         }
         self.wait.store(wait as u8, Relaxed);
         scheduler.emit(|| Event::Suspended(&self, wait));
-        self.end_turn();
+        self.state.end_turn().then(|| {
+            scheduler.emit(|| Event::Woken(&self));
+            self
+        })
     }
 
-    /// Lets go of a job, and queues it if it was woken while it was held.
-    #[inline]
-    pub fn end_turn(self) {
+    /// Lends out a turn that no queue gave, if this thread can have one now.
+    pub fn borrow_turn<R>(&self, look: impl FnOnce(&Turn<'_>) -> R) -> Option<R> {
+        let on_main = self.surroundings().workers.is_none();
+        // A job of the main thread need not be `Send`.
+        if on_main && !self.scheduler().is_main_thread() {
+            return None;
+        }
+        let flags = self.state.load();
+        let in_our_queue = on_main && flags.is_scheduled() && !flags.is_running();
+        let _claim = match in_our_queue {
+            true => None,
+            false if self.state.claim() => Some(scopeguard::guard(self.clone(), Self::let_go)),
+            false => return None,
+        };
+        // SAFETY: we hold `RUNNING`, or only this thread's loop could take it, and that waits for us.
+        Some(look(&unsafe { Turn::of(self) }))
+    }
+
+    /// Gives up `RUNNING`, and queues the job if it was woken while it was held.
+    pub(super) fn let_go(self) {
         if self.state.end_turn() {
             self.enqueue();
         }
     }
+}
+
+/// The right to touch a job's future. It cannot leave its thread.
+pub(crate) struct Turn<'job>(&'job JobRef, PhantomData<*const ()>);
+
+impl<'job> Turn<'job> {
+    /// # Safety
+    /// The job is not done, its future may be used on this thread, and no other thread can touch
+    /// that future while the result exists.
+    #[inline]
+    pub(super) unsafe fn of(job: &'job JobRef) -> Self {
+        Self(job, PhantomData)
+    }
+
+    #[inline]
+    pub fn job(&self) -> &'job JobRef {
+        self.0
+    }
+
+    /// Polls the future for an observer, who sees to it that it stays pending.
+    pub fn poll(&self) {
+        // SAFETY: a turn owns the future.
+        _ = unsafe { self.0.resume() };
+    }
 
     /// Resumes the future, or drops it if the job is cancelled. `Ready` once it is gone.
     #[inline(always)]
-    unsafe fn step(&self, cancelled: bool) -> Poll<()> {
+    fn step(&self, cancelled: bool) -> Poll<()> {
+        let job = self.0;
         if !cancelled {
-            // SAFETY: the caller is in the job's turn.
-            let resume = || unsafe { self.resume() }.map_err(|e| Failure::returned(self, e));
+            // SAFETY: a turn owns the future.
+            let resume = || unsafe { job.resume() }.map_err(|e| Failure::returned(job, e));
             match catch_unwind(AssertUnwindSafe(resume)) {
                 Ok(Poll::Pending) => return Poll::Pending,
                 Ok(Poll::Ready(Ok(()))) => return Poll::Ready(()),
-                Ok(Poll::Ready(Err(failure))) => self.fail(failure),
-                Err(payload) => self.fail(Failure::panicked(self, payload)),
+                Ok(Poll::Ready(Err(failure))) => job.fail(failure),
+                Err(payload) => job.fail(Failure::panicked(job, payload)),
             }
         }
-        // SAFETY: the caller is in the job's turn.
-        unsafe { self.abandon() };
+        self.abandon();
         Poll::Ready(())
     }
 
     /// Drops the future of a job that was cancelled or has failed.
     #[cold]
-    unsafe fn abandon(&self) {
-        // SAFETY: the caller is in the job's turn.
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| unsafe { self.clear() })) {
-            self.fail(Failure::panicked(self, payload));
+    fn abandon(&self) {
+        if let Err(failure) = self.clear() {
+            self.0.fail(failure);
         }
         // A first child, spawned while another thread was cancelling us, may have been missed.
-        self.cancel_children();
+        self.0.cancel_children();
     }
 
-    /// Marks the job done, and tells its joiner and its parent.
-    ///
-    /// # Safety
-    /// The caller must hold the job's turn, and the job have neither future nor children.
-    pub unsafe fn finish(&self) {
-        self.scheduler().emit(|| Event::Finished(self));
-        let flags = self.state.complete();
-        if !flags.has_handle() {
-            // SAFETY: with no handle the output is still the turn's.
-            let dropped = catch_unwind(AssertUnwindSafe(|| unsafe { self.clear() }));
-            if let (Err(payload), Some(parent)) = (dropped, &self.parent) {
-                parent.fail(Failure::panicked(self, payload));
-            }
+    fn clear(&self) -> Result<(), Failure> {
+        // SAFETY: a turn owns the future, and the output too until a handle has been told of it.
+        let cleared = catch_unwind(AssertUnwindSafe(|| unsafe { self.0.clear() }));
+        cleared.map_err(|payload| Failure::panicked(self.0, payload))
+    }
+
+    /// Marks done a job that has neither future nor children, and tells its joiner and its parent.
+    pub(super) fn finish(self) {
+        let job = self.0;
+        job.scheduler().emit(|| Event::Finished(job));
+        let flags = job.state.complete();
+        if !flags.has_handle()
+            && let Err(failure) = self.clear()
+            && let Some(parent) = job.guardian()
+        {
+            parent.fail(failure);
         }
-        if flags.has_joiner() {
-            // SAFETY: a published joiner slot belongs to whoever completes the job.
-            if let Some(joiner) = unsafe { (*self.joiner.get()).take() } {
-                joiner.wake();
-            }
+        // SAFETY: a published joiner slot belongs to whoever completes the job.
+        if flags.has_joiner()
+            && let Some(joiner) = unsafe { job.replace_joiner(None) }
+        {
+            joiner.wake();
         }
-        self.leave_parent();
+        job.leave_parent();
     }
 }
 

@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use scoped::{Ending, Kind, Scoped};
 
-use crate::context::Values;
-use crate::job::{JobRef, Policy};
-use crate::{Delay, Dispatcher, Failure, JobBuilder, delay};
+use crate::job::{Failure, JobRef, Policy, Values};
+use crate::time::{Delay, delay};
 
 /// Runs `body`, then waits for every job spawned in it.
 ///
@@ -35,7 +34,8 @@ pub fn scope<F: Future>(body: F) -> impl Future<Output = Result<F::Output, Failu
 }
 
 /// A [`scope`] whose children fail alone. Each failure goes to `on_failure`, whether or not the
-/// job is also awaited. A panic in the body itself is the caller's own.
+/// job is also awaited. A panic in the body or in `on_failure` is the caller's own, and the failures
+/// that were still to be handled go up with it.
 ///
 /// ```
 /// use unawait::{block_on, spawn, supervisor, try_spawn};
@@ -58,7 +58,8 @@ pub fn supervisor<F: Future>(
 
 /// Runs `body` and waits for the jobs spawned in it, but cancels them all after `limit`.
 ///
-/// A child's failure goes on to the caller, as if the caller had panicked.
+/// A child's failure goes on to the caller, as if the caller had panicked. A future that the body
+/// only borrows, as in `timeout(limit, &mut work)`, keeps its own scopes and can be awaited again.
 #[track_caller]
 pub fn timeout<F: Future>(
     limit: Duration,
@@ -80,35 +81,10 @@ where
     Scoped::new("with_value", Transparent(Values::of(value)), body)
 }
 
-/// Runs `future` on another dispatcher, and resumes the caller on its own with the result.
-///
-/// The future is cancelled with the caller. Its panic goes on to the caller.
-///
-/// ```
-/// use std::thread;
-/// use unawait::{Dispatcher, block_on, with_context};
-///
-/// let there = block_on(with_context(&Dispatcher::blocking(), async { thread::current().id() }));
-/// assert_ne!(there, thread::current().id());
-/// ```
+/// A scope that only waits for its jobs, for a caller that names it after itself.
 #[track_caller]
-pub fn with_context<F>(
-    dispatcher: &Dispatcher,
-    future: F,
-) -> impl Future<Output = F::Output> + use<F>
-where
-    F: Future + Send + 'static,
-    F::Output: Send,
-{
-    let builder = JobBuilder::new().on(dispatcher).here();
-    let body = async move {
-        match builder.spawn(future).await {
-            Ok(output) => output,
-            // Only the scope can cancel this job, and a failure of the job cancels the scope.
-            Err(_) => std::future::pending().await,
-        }
-    };
-    Scoped::new("with_context", Transparent(Values::default()), body)
+pub(crate) fn named<F: Future>(name: &'static str, body: F) -> impl Future<Output = F::Output> {
+    Scoped::new(name, Transparent(Values::default()), body)
 }
 
 /// The error of a [`timeout`] that ran out.
@@ -140,14 +116,16 @@ impl<T, H: FnMut(Failure)> Kind<T> for Supervising<H> {
     type Output = T;
     const POLICY: Policy = Policy::Supervise;
 
-    fn must_stop(&mut self, scope: &JobRef, _: &mut Context<'_>) -> bool {
+    fn hear_failures(&mut self, scope: &JobRef) {
         let failures = std::mem::take(&mut scope.family().failures);
-        failures.into_iter().for_each(&mut self.0);
-        false
+        // If the handler panics, the rest go back, and up from there when the scope is dropped.
+        let mut waiting = scopeguard::guard(failures.into_iter(), |rest| {
+            scope.family().failures.splice(..0, rest);
+        });
+        waiting.by_ref().for_each(&mut self.0);
     }
 
     fn conclude(&mut self, ending: Ending<T>) -> T {
-        ending.failures.into_iter().for_each(&mut self.0);
         ending.output.expect(ENDED)
     }
 }
@@ -157,7 +135,7 @@ struct Limited(Duration, Delay);
 impl<T> Kind<T> for Limited {
     type Output = Result<T, TimedOut>;
 
-    fn must_stop(&mut self, _: &JobRef, cx: &mut Context<'_>) -> bool {
+    fn must_stop(&mut self, cx: &mut Context<'_>) -> bool {
         Pin::new(&mut self.1).poll(cx).is_ready()
     }
 

@@ -1,16 +1,12 @@
 //! The future behind every kind of scope.
 
-use std::mem;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use pin_project_lite::pin_project;
 
-use crate::Failure;
-use crate::context::Values;
-use crate::job::{JobRef, Parked, Policy, open_scope};
-use crate::scheduler::{Wait, current};
+use crate::job::{Failure, JobRef, OpenScope, Parked, Policy, Values, Wait, current};
 
 pin_project! {
     /// Polls a body with a node of its own in the job tree as the parent of all that it spawns.
@@ -22,15 +18,15 @@ pin_project! {
         name: &'static str,
         location: &'static Location<'static>,
         stopped: bool,
-        node: Node,
+        node: Option<OpenScope>,
     }
 
     impl<F: Future, K> PinnedDrop for Scoped<F, K> {
         // The destructors of a cancelled body still see the scope's context values.
         fn drop(this: Pin<&mut Self>) {
             let mut this = this.project();
-            if let Some(scope) = &this.node.0 {
-                current::enter(scope, || this.body.set(None));
+            if let Some(node) = &this.node {
+                node.stop(|| current::enter(node.job(), || this.body.set(None)));
             }
         }
     }
@@ -47,8 +43,11 @@ pub(super) trait Kind<T> {
         Values::default()
     }
 
+    /// Called at each poll, and once more when the last child has ended.
+    fn hear_failures(&mut self, _scope: &JobRef) {}
+
     /// Called at each poll. True to cancel whatever is still running.
-    fn must_stop(&mut self, _scope: &JobRef, _cx: &mut Context<'_>) -> bool {
+    fn must_stop(&mut self, _cx: &mut Context<'_>) -> bool {
         false
     }
 
@@ -80,7 +79,7 @@ impl<F: Future, K> Scoped<F, K> {
             name,
             location: Location::caller(),
             stopped: false,
-            node: Node(None),
+            node: None,
         }
     }
 }
@@ -90,17 +89,29 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<K::Output> {
         let mut this = self.project();
-        let scope = this.node.0.get_or_insert_with(|| {
+        let node = &*this.node.get_or_insert_with(|| {
             assert!(this.body.is_some(), "`{}` polled after its end", this.name);
+            current::count_call();
             let parent = current::job_for(this.name, this.location);
             let values = this.kind.values();
-            open_scope(&parent, this.name, this.location, K::POLICY, &values)
+            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values)
         });
+        let scope = node.job();
         let owner = Parked::inside(cx.waker(), scope.scheduler());
-        let previous = scope.family().owner.replace(owner);
+        let mut family = scope.family();
+        let (previous, is_cut_off) = (family.owner.replace(owner), family.is_cut_off);
+        drop(family);
         drop(previous);
         let has_failed = || K::POLICY == Policy::Catch && !scope.family().failures.is_empty();
-        let must_stop = this.kind.must_stop(scope, cx);
+        this.kind.hear_failures(scope);
+        assert!(
+            !is_cut_off || !scope.state.load().is_cancelled() || *this.stopped || has_failed(),
+            "the `{}` at {} cannot go on: it began inside a scope that has failed since, which \
+             cancelled its jobs",
+            this.name,
+            this.location,
+        );
+        let must_stop = this.kind.must_stop(cx);
 
         // `scope` takes a panic of the body, or of its destructors, as one more failure.
         let guarded = |step: &mut dyn FnMut()| {
@@ -118,14 +129,14 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
                 if let Some(Poll::Ready(output)) = polled {
                     *this.output = Some(output);
                     this.body.set(None);
+                    node.release_open_scopes();
                 }
             });
         }
         let in_time = || this.body.is_none() && scope.close();
         if !*this.stopped && (has_failed() || must_stop && !in_time()) {
             *this.stopped = true;
-            scope.cancel();
-            guarded(&mut || this.body.set(None));
+            node.stop(|| guarded(&mut || this.body.set(None)));
             *this.output = None;
         }
 
@@ -137,37 +148,9 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
         if !all_gone || scope.state.load().is_cancelled() && !*this.stopped {
             return current::suspend(Wait::Children);
         }
-        let failures = this.node.finish();
+        this.kind.hear_failures(scope);
+        let failures = this.node.take().map_or_else(Vec::new, OpenScope::finish);
         let output = this.output.take();
         Poll::Ready(this.kind.conclude(Ending { output, failures }))
-    }
-}
-
-/// The scope's node in the job tree, while it is open. This holds its turn.
-struct Node(Option<JobRef>);
-
-impl Node {
-    /// Ends a scope that has no children left.
-    fn finish(&mut self) -> Vec<Failure> {
-        let scope = self.0.take().expect("the scope is open");
-        // SAFETY: we hold the turn, and a scope has no future.
-        unsafe { scope.finish() };
-        mem::take(&mut scope.family().failures)
-    }
-}
-
-impl Drop for Node {
-    /// A destructor cannot wait, so the scope becomes an ordinary cancelled job, which its parent
-    /// waits for. Failures that the owner never saw go up.
-    fn drop(&mut self) {
-        let Some(scope) = self.0.take() else { return };
-        let mut family = scope.family();
-        family.policy = Policy::Propagate;
-        let (owner, failures) = (family.owner.take(), mem::take(&mut family.failures));
-        drop(family);
-        drop(owner);
-        scope.cancel();
-        failures.into_iter().for_each(|failure| scope.fail(failure));
-        scope.end_turn();
     }
 }

@@ -8,9 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Poll;
 
 use super::line::{Line, Ticket};
-use crate::job::Parked;
-use crate::lock;
-use crate::scheduler::{Wait, current};
+use crate::job::{Parked, Wait, current};
+use crate::support::lock;
 
 /// Makes a channel that holds up to `capacity` messages. With 0 it is a rendezvous: each `send`
 /// waits for a `recv` to take its message.
@@ -65,6 +64,7 @@ impl<T> Sender<T> {
             drop(withdrawn);
         });
         poll_fn(move |cx| {
+            current::count_call();
             let mut state = lock(&self.0);
             let mut poll = Poll::Ready(Ok(()));
             if state.receivers == 0 {
@@ -92,6 +92,7 @@ impl<T> Sender<T> {
 
     /// Sends `message` if there is room, or a receiver waiting for it. Any thread may call this.
     pub fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
+        current::count_call();
         let mut state = lock(&self.0);
         if state.receivers == 0 {
             return Err(TrySendError::Closed(message));
@@ -118,6 +119,7 @@ impl<T> Receiver<T> {
             offer(state);
         });
         poll_fn(move |cx| {
+            current::count_call();
             let mut state = lock(&self.0);
             if state.receiving.first() == *place && state.has_news() {
                 place
@@ -136,6 +138,7 @@ impl<T> Receiver<T> {
 
     /// Takes the next message if there is one now, and no other receiver is waiting for it.
     pub fn try_recv(&self) -> Option<T> {
+        current::count_call();
         let state = lock(&self.0);
         (state.receiving.len() == 0).then(|| take(state))?
     }

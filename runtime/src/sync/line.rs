@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use crate::job::Parked;
+use crate::support::trimmed;
 
 /// A place in a [`Line`]. Later arrivals have greater tickets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +64,7 @@ impl<T> Line<T> {
         if self.places.len() > 2 * self.waiters {
             self.places.retain(|place| place.1.is_some());
         }
-        if let Some(capacity) = crate::trimmed(self.places.len(), self.places.capacity()) {
+        if let Some(capacity) = trimmed(self.places.len(), self.places.capacity()) {
             self.places.shrink_to(capacity);
         }
         Some(waiter)

@@ -6,11 +6,11 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
 use super::semaphore::Permits;
-use crate::job::{JobRef, Parked};
-use crate::scheduler::{Wait, current};
+use crate::job::{Holder, JobRef, Parked, Wait, current};
 
 /// Guards a value. Unlike std's, it may be held across an await, and waiting for it frees the
 /// thread. It is not reentrant, and a panic does not poison it.
@@ -27,6 +27,8 @@ pub struct Mutex<T: ?Sized> {
     /// The id of the only runtime that has used it, or `UNUSED`, or `SHARED`. A wait for a mutex
     /// that never left one runtime can be part of a certain deadlock.
     home: AtomicU64,
+    /// Who took the lock, for the diagnosis of a job that waits for it.
+    holder: OnceLock<Arc<Holder>>,
     value: UnsafeCell<T>,
 }
 
@@ -50,6 +52,7 @@ impl<T> Mutex<T> {
         Self {
             permit: Permits::new(1),
             home: AtomicU64::new(UNUSED),
+            holder: OnceLock::new(),
             value: UnsafeCell::new(value),
         }
     }
@@ -64,11 +67,9 @@ impl<T: ?Sized> Mutex<T> {
     /// Locks the mutex, suspending until it is free.
     pub async fn lock(&self) -> MutexGuard<'_, T> {
         self.note_user();
-        let park = |waker: &Waker| match JobRef::of_waker(waker) {
-            Some(job) if job.scheduler().id == self.home.load(SeqCst) => Parked::Inside(job),
-            _ => Parked::open(waker),
-        };
-        self.permit.acquire(Wait::Mutex, park).await;
+        self.permit
+            .acquire(Wait::Mutex, |waker| self.park(waker))
+            .await;
         self.guard()
     }
 
@@ -78,7 +79,20 @@ impl<T: ?Sized> Mutex<T> {
         self.permit.try_acquire().then(|| self.guard())
     }
 
+    fn park(&self, waker: &Waker) -> Parked {
+        current::with_job(|job| job.host().family().awaited_lock = Some(self.holder().clone()));
+        match JobRef::of_waker(waker) {
+            Some(job) if job.scheduler().id == self.home.load(SeqCst) => Parked::Inside(job),
+            _ => Parked::open(waker),
+        }
+    }
+
+    fn holder(&self) -> &Arc<Holder> {
+        self.holder.get_or_init(Arc::default)
+    }
+
     fn guard(&self) -> MutexGuard<'_, T> {
+        current::with_job(|job| self.holder().set(job.host()));
         MutexGuard {
             mutex: self,
             access: PhantomData,
@@ -110,6 +124,9 @@ impl<T: ?Sized> DerefMut for MutexGuard<'_, T> {
 
 impl<T: ?Sized> Drop for MutexGuard<'_, T> {
     fn drop(&mut self) {
+        if let Some(holder) = self.mutex.holder.get() {
+            holder.clear();
+        }
         self.mutex.permit.release();
     }
 }

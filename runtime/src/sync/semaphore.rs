@@ -6,9 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
 use super::line::{Line, Ticket};
-use crate::job::Parked;
-use crate::lock;
-use crate::scheduler::{Wait, current};
+use crate::job::{Parked, Wait, current};
+use crate::support::lock;
 
 /// A fixed number of permits. Clones share them.
 ///
@@ -48,6 +47,7 @@ impl Semaphore {
 
     /// How many permits are free now.
     pub fn available(&self) -> usize {
+        current::count_call();
         lock(&self.0.0).free
     }
 }
@@ -80,12 +80,14 @@ impl Permits {
     }
 
     pub fn try_acquire(&self) -> bool {
+        current::count_call();
         lock(&self.0).take()
     }
 
     pub fn acquire(&self, wait: Wait, park: impl Fn(&Waker) -> Parked) -> impl Future<Output = ()> {
         let mut place = Place(self, None);
         poll_fn(move |cx| {
+            current::count_call();
             let Place(permits, ticket) = &mut place;
             let mut state = lock(&permits.0);
             match ticket.map(|ticket| state.line.find(ticket)) {

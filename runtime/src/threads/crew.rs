@@ -1,6 +1,7 @@
 //! The threads that one runtime has started. None outlives its `block_on`.
 
 use std::any::Any;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,17 +10,24 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
-use super::dispatcher::Pool;
-use super::{Seat, Task, Workers};
-use crate::context::Values;
-use crate::job::panic_message;
-use crate::lock;
-use crate::scheduler::{Event, Scheduler, current};
+use super::hire::TIMER;
+use super::workers::{Plan, Task, Workers};
+use crate::job::{Event, Scheduler, Values, current, panic_message};
+use crate::seat::Seat;
+use crate::simulation::Clock;
+use crate::support::lock;
 use crate::time::Timers;
 
+thread_local! {
+    /// The crew of the runtime that this thread belongs to.
+    static CREW: RefCell<Option<Arc<Crew>>> = const { RefCell::new(None) };
+}
+
 pub(crate) struct Crew {
+    pub scheduler: Arc<Scheduler>,
+    pub clock: Clock,
     /// The timers of every dispatcher but the main thread.
-    pub timers: Arc<Timers>,
+    timers: Arc<Timers>,
     /// The workers of each dispatcher, by its id, while a job or a thread uses them.
     pools: Mutex<BTreeMap<u64, Weak<Workers>>>,
     roster: Mutex<Roster>,
@@ -39,48 +47,61 @@ struct Roster {
 }
 
 impl Crew {
-    pub fn new() -> Self {
-        Self {
-            timers: Timers::for_workers(),
-            pools: Mutex::default(),
-            roster: Mutex::default(),
-            errands_begun: 0.into(),
-            errands_ended: 0.into(),
-            stopping: false.into(),
-            unobserved: Mutex::default(),
-        }
+    pub fn new(scheduler: &Arc<Scheduler>, clock: Clock) -> Arc<Self> {
+        Arc::new_cyclic(|crew: &Weak<Self>| {
+            let crew = crew.clone();
+            let find_driver = move || crew.upgrade().into_iter().for_each(Self::drive_timers);
+            Self {
+                scheduler: scheduler.clone(),
+                clock,
+                timers: Timers::new(scheduler, Some(Box::new(find_driver))),
+                pools: Mutex::default(),
+                roster: Mutex::default(),
+                errands_begun: 0.into(),
+                errands_ended: 0.into(),
+                stopping: false.into(),
+                unobserved: Mutex::default(),
+            }
+        })
+    }
+
+    pub fn of_this_thread() -> Option<Arc<Self>> {
+        CREW.try_with(|crew| crew.borrow().clone()).ok()?
+    }
+
+    /// The crew for the code of a job.
+    pub(super) fn of_this_job() -> Arc<Self> {
+        Self::of_this_thread().expect("a job runs on a thread of its runtime")
+    }
+
+    /// Runs `code` with the calling thread as one of this runtime's, served by `timers`.
+    pub fn include<R>(
+        self: &Arc<Self>,
+        seat: &Arc<dyn Seat>,
+        timers: &Arc<Timers>,
+        code: impl FnOnce() -> R,
+    ) -> R {
+        let me = current::Thread {
+            scheduler: self.scheduler.clone(),
+            seat: seat.clone(),
+            values: Values::default(),
+        };
+        let _restore = scopeguard::guard(CREW.replace(Some(self.clone())), |outer| CREW.set(outer));
+        current::be(me, || timers.serve(code))
     }
 
     /// Starts a thread named `kind-1`, `kind-2` and so on.
     pub(super) fn start(
-        &self,
-        scheduler: &Arc<Scheduler>,
+        self: &Arc<Self>,
         kind: &'static str,
-        body: impl FnOnce(&current::Thread) + Send + 'static,
+        body: impl FnOnce(&Arc<dyn Seat>) + Send + 'static,
     ) -> io::Result<()> {
         let mut roster = lock(&self.roster);
         let number = roster.started.entry(kind).or_default();
         *number += 1;
         let builder = thread::Builder::new().name(format!("{kind}-{number}"));
-        let place = scheduler
-            .clock
-            .world()
-            .map(|world| (world.clone(), world.admit()));
-        // Dropped when the thread ends, or here if it cannot start.
-        let place = scopeguard::guard(place, |place| {
-            if let Some((world, number)) = place {
-                world.leave(number);
-            }
-        });
-        let scheduler = scheduler.clone();
-        let handle = builder.spawn(move || {
-            let seat = (*place).clone().map_or_else(Seat::real, |(world, number)| {
-                world.arrive(number);
-                Seat::Virtual(world, number)
-            });
-            run(scheduler, seat, body);
-            drop(place);
-        })?;
+        let (crew, place) = (self.clone(), self.clock.admit());
+        let handle = builder.spawn(move || crew.run(&place.sit(), body))?;
         roster.alive += 1;
         if roster.handles.len() > 2 * roster.alive {
             roster.handles.retain(|handle| !handle.is_finished());
@@ -89,25 +110,41 @@ impl Crew {
         Ok(())
     }
 
-    pub(super) fn workers(&self, pool: Pool) -> Arc<Workers> {
+    fn run(self: &Arc<Self>, seat: &Arc<dyn Seat>, body: impl FnOnce(&Arc<dyn Seat>)) {
+        self.scheduler.emit(|| Event::ThreadStarted);
+        scopeguard::defer! {
+            self.scheduler.emit(|| Event::ThreadEnded);
+            lock(&self.roster).alive -= 1;
+            self.scheduler.main.unpark();
+        }
+        let run = || self.include(seat, &self.timers, || body(seat));
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(run)) {
+            self.report_panic(&panic);
+        }
+    }
+
+    pub(super) fn workers(self: &Arc<Self>, id: u64, plan: Plan) -> Arc<Workers> {
         let mut pools = lock(&self.pools);
-        if let Some(workers) = pools.get(&pool.id).and_then(Weak::upgrade) {
+        if let Some(workers) = pools.get(&id).and_then(Weak::upgrade) {
             return workers;
         }
         pools.retain(|_, workers| workers.strong_count() > 0);
-        let workers = Arc::new(Workers::new(pool));
-        pools.insert(pool.id, Arc::downgrade(&workers));
+        let workers = Arc::new(Workers::new(plan, self.clone()));
+        pools.insert(id, Arc::downgrade(&workers));
         workers
     }
 
     /// Has a thread fire `self.timers` until none is left.
-    pub fn drive_timers(&self, scheduler: &Arc<Scheduler>) {
-        let drive = || {
-            let me = current::thread().expect("a worker belongs to a runtime");
-            me.scheduler.crew.timers.drive(&me.scheduler, &me.seat);
+    fn drive_timers(self: Arc<Self>) {
+        let plan = Plan {
+            kind: "timer",
+            limit: 1,
+            on_demand: true,
         };
-        let workers = self.workers(Pool::TIMER);
-        workers.push(scheduler, Task::Call(Box::new(drive)));
+        self.workers(TIMER, plan).push(Task::Call(Box::new(move || {
+            let me = current::thread().expect("a worker belongs to a runtime");
+            self.timers.drive(&me.seat, || self.is_stopping());
+        })));
     }
 
     /// If no other thread has work, a number that stays the same for as long as that is so.
@@ -116,18 +153,18 @@ impl Crew {
         (self.errands_begun.load(SeqCst) == ended).then_some(ended)
     }
 
-    pub fn is_stopping(&self) -> bool {
+    pub(super) fn is_stopping(&self) -> bool {
         self.stopping.load(SeqCst)
     }
 
     /// Lets every thread finish its work, and joins it. For the main thread only.
-    pub fn stop(&self, scheduler: &Scheduler) {
+    pub fn stop(&self) {
         self.stopping.store(true, SeqCst);
         self.timers.wake_driver();
         let pools: Vec<_> = lock(&self.pools).values().flat_map(Weak::upgrade).collect();
-        pools.iter().for_each(|workers| workers.wake_all());
+        pools.iter().for_each(|workers| workers.retire());
         while lock(&self.roster).alive > 0 {
-            scheduler.main.park(&scheduler.clock, None);
+            self.scheduler.main.park(None);
         }
         let handles = std::mem::take(&mut lock(&self.roster).handles);
         for handle in handles {
@@ -152,35 +189,18 @@ impl Crew {
     }
 }
 
-fn run(scheduler: Arc<Scheduler>, seat: Seat, body: impl FnOnce(&current::Thread)) {
-    let me = current::Thread {
-        scheduler,
-        seat,
-        values: Values::default(),
-    };
-    me.scheduler.emit(|| Event::ThreadStarted);
-    scopeguard::defer! {
-        me.scheduler.emit(|| Event::ThreadEnded);
-        lock(&me.scheduler.crew.roster).alive -= 1;
-        me.scheduler.main.unpark();
-    }
-    if let Err(panic) = catch_unwind(AssertUnwindSafe(|| current::be(me.clone(), || body(&me)))) {
-        me.scheduler.crew.report_panic(&panic);
-    }
-}
-
 /// Work that is queued or running on another thread. While there is any, nothing is a deadlock.
-pub(super) struct Errand(Arc<Scheduler>);
+pub(super) struct Errand(Arc<Crew>);
 
 impl Errand {
-    pub fn begin(scheduler: &Arc<Scheduler>) -> Self {
-        scheduler.crew.errands_begun.fetch_add(1, SeqCst);
-        Self(scheduler.clone())
+    pub fn begin(crew: &Arc<Crew>) -> Self {
+        crew.errands_begun.fetch_add(1, SeqCst);
+        Self(crew.clone())
     }
 }
 
 impl Drop for Errand {
     fn drop(&mut self) {
-        self.0.crew.errands_ended.fetch_add(1, SeqCst);
+        self.0.errands_ended.fetch_add(1, SeqCst);
     }
 }

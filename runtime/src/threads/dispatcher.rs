@@ -1,25 +1,26 @@
 //! Dispatchers: which threads give a job its turns.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::Workers;
-use crate::scheduler::{Scheduler, current};
+use super::crew::Crew;
+use super::hire::{BLOCKING, Pool};
+use super::workers::{Plan, Task, Workers};
+use crate::job::{JobBuilder, Placement, Queue, Queued};
 
 /// Decides which threads run a job. Give one to [`with_context`](crate::with_context) or
 /// [`JobBuilder::on`](crate::JobBuilder::on).
 ///
 /// Clones are the same dispatcher. Its threads start when there is work for them, belong to the
-/// runtime that had the work, and end with it.
+/// runtime that had the work, and end with it. A pool's end sooner, once its last clone and the
+/// handles of its jobs are gone.
 #[derive(Clone, Debug)]
 pub struct Dispatcher(Kind);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Kind {
     Main,
     Blocking,
-    Pool(Pool),
+    Pool(Arc<Pool>),
 }
 
 impl Dispatcher {
@@ -34,7 +35,7 @@ impl Dispatcher {
     /// If `workers` is 0.
     #[track_caller]
     pub fn pool(workers: usize) -> Self {
-        Self(Kind::Pool(Pool::new("worker", workers)))
+        Self(Kind::Pool(Arc::new(Pool::new("worker", workers))))
     }
 
     /// The dispatcher for blocking calls. It starts a thread whenever none is free, up to 64 or
@@ -42,19 +43,49 @@ impl Dispatcher {
     pub fn blocking() -> Self {
         Self(Kind::Blocking)
     }
+}
 
-    pub(crate) fn workers(&self, scheduler: &Scheduler) -> Option<Arc<Workers>> {
-        let pool = match self.0 {
+impl JobBuilder {
+    /// Runs the job, and by default its children, on `dispatcher`.
+    pub fn on(self, dispatcher: &Dispatcher) -> Self {
+        self.placed(dispatcher.clone())
+    }
+}
+
+impl Placement for Dispatcher {
+    fn queue(&self) -> Option<Arc<dyn Queue>> {
+        let workers = match &self.0 {
             Kind::Main => return None,
-            Kind::Pool(pool) => pool,
-            Kind::Blocking => Pool {
-                id: 0,
-                kind: "blocking",
-                limit: cores().max(64),
-                on_demand: true,
-            },
+            Kind::Pool(pool) => pool.workers(&Crew::of_this_job()),
+            Kind::Blocking => {
+                let plan = Plan {
+                    kind: "blocking",
+                    limit: cores().max(64),
+                    on_demand: true,
+                };
+                Crew::of_this_job().workers(BLOCKING, plan)
+            }
         };
-        Some(scheduler.crew.workers(pool))
+        Some(Arc::new(Assigned {
+            workers,
+            _dispatcher: self.clone(),
+        }))
+    }
+}
+
+/// A job's way to its workers. It keeps their pool from being dropped.
+struct Assigned {
+    workers: Arc<Workers>,
+    _dispatcher: Dispatcher,
+}
+
+impl Queue for Assigned {
+    fn push(&self, job: Queued) {
+        self.workers.push(Task::Turn(job));
+    }
+
+    fn may_block(&self) -> bool {
+        self.workers.plan.on_demand
     }
 }
 
@@ -62,38 +93,6 @@ impl Dispatcher {
 pub fn cores() -> usize {
     static REAL: std::sync::LazyLock<usize> =
         std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let simulated = current::thread().and_then(|me| Some(me.scheduler.clock.world()?.settings));
+    let simulated = Crew::of_this_thread().and_then(|crew| crew.clock.simulation());
     simulated.map_or_else(|| *REAL, |settings| settings.cores)
-}
-
-/// The description of a set of [`Workers`].
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Pool {
-    pub id: u64,
-    /// What its threads are named after.
-    pub kind: &'static str,
-    pub limit: usize,
-    /// Whether it uses an idle thread rather than start one.
-    pub on_demand: bool,
-}
-
-impl Pool {
-    pub const TIMER: Self = Self {
-        id: 1,
-        kind: "timer",
-        limit: 1,
-        on_demand: true,
-    };
-
-    #[track_caller]
-    pub fn new(kind: &'static str, limit: usize) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(2);
-        assert!(limit > 0, "a pool needs at least one worker");
-        Self {
-            id: NEXT_ID.fetch_add(1, Relaxed),
-            kind,
-            limit,
-            on_demand: false,
-        }
-    }
 }

@@ -2,19 +2,49 @@
 
 mod crew;
 mod dispatcher;
+mod hire;
 mod pool;
 mod promise;
-mod seat;
 mod workers;
 
 pub(crate) use crew::Crew;
 pub use dispatcher::{Dispatcher, cores};
 pub use pool::{PoolClosed, ThreadPool};
 pub use promise::{Completer, Promise, RemoteError, promise};
-pub(crate) use seat::Seat;
-pub(crate) use workers::{Task, Workers};
 
-use crate::scheduler::current;
+use crate::job::{JobBuilder, current};
+use crate::scope;
+
+/// Runs `future` on another dispatcher, and resumes the caller on its own with the result.
+///
+/// The future is cancelled with the caller. Its panic goes on to the caller.
+///
+/// ```
+/// use std::thread;
+/// use unawait::{Dispatcher, block_on, with_context};
+///
+/// let there = block_on(with_context(&Dispatcher::blocking(), async { thread::current().id() }));
+/// assert_ne!(there, thread::current().id());
+/// ```
+#[track_caller]
+pub fn with_context<F>(
+    dispatcher: &Dispatcher,
+    future: F,
+) -> impl Future<Output = F::Output> + use<F>
+where
+    F: Future + Send + 'static,
+    F::Output: Send,
+{
+    let builder = JobBuilder::new().on(dispatcher).here();
+    let body = async move {
+        match builder.spawn(future).join_privately().await {
+            Ok(output) => output,
+            // Only the scope can cancel this job, and a failure of the job cancels the scope.
+            Err(_) => std::future::pending().await,
+        }
+    };
+    scope::named("with_context", body)
+}
 
 /// Runs `closure` on a new thread. Awaiting the promise suspends only the waiter.
 ///
@@ -38,9 +68,9 @@ where
 {
     let job = current::job("spawn_thread");
     let (call, promise) = promise::remote_call(&job, std::panic::Location::caller(), closure);
-    let scheduler = job.scheduler();
-    let errand = crew::Errand::begin(scheduler);
-    let started = scheduler.crew.start(scheduler, "thread", move |_| {
+    let crew = Crew::of_this_job();
+    let errand = crew::Errand::begin(&crew);
+    let started = crew.start("thread", move |_| {
         call();
         drop(errand);
     });

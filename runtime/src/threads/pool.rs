@@ -5,15 +5,19 @@ use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
-use super::dispatcher::Pool;
-use super::promise::remote_call;
-use super::{Completer, Promise, RemoteError, Task, cores, promise};
-use crate::scheduler::current;
-use crate::{Semaphore, lock};
+use super::crew::Crew;
+use super::dispatcher::cores;
+use super::hire::Pool;
+use super::promise::{Completer, Promise, RemoteError, promise, remote_call};
+use super::workers::Task;
+use crate::job::current;
+use crate::support::lock;
+use crate::sync::Semaphore;
 
 /// Runs closures on a fixed number of threads. A full queue suspends whoever submits more.
 ///
 /// Clones are the same pool. A closure's panic arrives as a [`RemoteError`], and its worker lives on.
+/// The threads end once the pool is closed or dropped, and its queue is empty.
 ///
 /// ```
 /// use unawait::{ThreadPool, block_on};
@@ -79,7 +83,7 @@ impl ThreadPool {
 
     /// How many closures can run at once.
     pub fn workers(&self) -> usize {
-        self.0.pool.limit
+        self.0.pool.plan.limit
     }
 
     /// How many closures can wait for a worker.
@@ -139,7 +143,8 @@ impl ThreadPool {
             let mut state = lock(&self.0.state);
             state.closed = true;
             if state.unfinished == 0 {
-                return;
+                drop(state);
+                return self.0.pool.retire();
             }
             state.closers.push(completer);
         }
@@ -157,14 +162,14 @@ impl ThreadPool {
         let place = self.0.places.acquire().await;
         let job = current::job_for("submit", location);
         let unfinished = Unfinished::admit(&self.0)?;
+        let workers = self.0.pool.workers(&Crew::of_this_job());
         let (call, promise) = remote_call(&job, location, closure);
         let task = Task::Call(Box::new(move || {
             drop(place);
             call();
             drop(unfinished);
         }));
-        let scheduler = job.scheduler();
-        scheduler.crew.workers(self.0.pool).push(scheduler, task);
+        workers.push(task);
         Ok(promise)
     }
 }
@@ -187,9 +192,10 @@ impl Drop for Unfinished {
     fn drop(&mut self) {
         let mut state = lock(&self.0.state);
         state.unfinished -= 1;
-        if state.unfinished == 0 {
+        if state.unfinished == 0 && state.closed {
             let closers = std::mem::take(&mut state.closers);
             drop(state);
+            self.0.pool.retire();
             closers.into_iter().for_each(|closer| closer.complete(()));
         }
     }

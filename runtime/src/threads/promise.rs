@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Waker};
 use std::{fmt, mem};
 
-use crate::job::{JobRef, panic_message};
-use crate::lock;
-use crate::scheduler::{Scheduler, Wait, current};
+use super::crew::Crew;
+use crate::job::{JobRef, Wait, current, panic_message};
+use crate::support::lock;
 
 /// Makes the two halves of a promise. This is how a callback becomes a suspending call:
 ///
@@ -51,7 +51,7 @@ struct Shared<T> {
     origin: Option<Origin>,
 }
 
-type Origin = (Weak<Scheduler>, &'static Location<'static>);
+type Origin = (Weak<Crew>, &'static Location<'static>);
 
 enum Stage<T> {
     Waiting(Option<Waker>),
@@ -71,7 +71,8 @@ pub(super) fn remote_call<T, F: FnOnce() -> T>(
     location: &'static Location<'static>,
     closure: F,
 ) -> (impl FnOnce() + use<T, F>, Promise<T>) {
-    let (mut completer, promise) = halves(Some((Arc::downgrade(job.scheduler()), location)));
+    let crew = Arc::downgrade(&Crew::of_this_job());
+    let (mut completer, promise) = halves(Some((crew, location)));
     let values = job.surroundings().values.clone();
     let call = move || {
         let me = current::thread().expect("the thread belongs to a runtime");
@@ -107,6 +108,7 @@ impl<T> Future for Promise<T> {
     type Output = Result<T, RemoteError>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        current::count_call();
         let mut stage = lock(&self.0.stage);
         match mem::replace(&mut *stage, Stage::Taken) {
             Stage::Settled(result) => Poll::Ready(result),
@@ -130,10 +132,10 @@ impl<T> Drop for Promise<T> {
 impl<T> Drop for Shared<T> {
     fn drop(&mut self) {
         if let Stage::Settled(Err(RemoteError::Panicked(message))) = &*lock(&self.stage)
-            && let Some((scheduler, location)) = &self.origin
-            && let Some(scheduler) = scheduler.upgrade()
+            && let Some((crew, location)) = &self.origin
+            && let Some(crew) = crew.upgrade()
         {
-            scheduler.crew.report_unobserved(format!(
+            crew.report_unobserved(format!(
                 "the closure sent to a thread at {location} panicked, and nobody awaited its \
                  promise: {message}"
             ));

@@ -1,25 +1,22 @@
 //! Time, real or virtual.
 
 mod queue;
-mod simulation;
 mod timers;
 
 use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub use simulation::Simulation;
-pub(crate) use simulation::{Woke, World};
 pub(crate) use timers::Timers;
 
-use crate::job::JobRef;
-use crate::scheduler::{Event, Wait, current};
+use crate::job::{Event, Wait, current};
 
 /// Suspends for at least `duration`, counted from the first poll. The thread is free meanwhile.
 ///
-/// A delay of zero does not suspend.
+/// A delay of zero does not suspend. One that would end more than 584 years into the run, as
+/// `Duration::MAX` would, never ends.
 ///
 /// # Panics
 /// When first polled outside a job.
@@ -32,8 +29,8 @@ pub fn delay(duration: Duration) -> Delay {
 
 /// Holds this thread for `duration`. It stands for a blocking call or a long computation.
 ///
-/// On the real clock it is `thread::sleep`. In a [`Simulation`] it takes virtual time only, while
-/// the other threads go on, so do not hold a lock of std's across it there.
+/// On the real clock it is `thread::sleep`. In a [`Simulation`](crate::Simulation) it takes virtual
+/// time only, while the other threads go on, so do not hold a lock of std's across it there.
 #[track_caller]
 pub fn block_for(duration: Duration) {
     let Some(thread) = current::thread() else {
@@ -51,9 +48,10 @@ pub fn block_for(duration: Duration) {
 /// On a thread that belongs to no runtime.
 #[track_caller]
 pub fn now() -> Duration {
+    current::count_call();
     match current::thread() {
-        Some(thread) => thread.scheduler.clock.now(),
-        None => current::job("now").scheduler().clock.now(),
+        Some(thread) => thread.scheduler.now(),
+        None => current::job("now").scheduler().now(),
     }
 }
 
@@ -70,30 +68,54 @@ impl Future for Delay {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        match &self.timers {
-            None if self.number == 0 => return Poll::Ready(()),
-            None => {
-                let set = |job: &JobRef| Timers::set(job.scheduler(), self.number, cx.waker());
-                let (timers, slot) = current::with_job(set).expect(
-                    "`unawait::delay` was awaited outside a runtime: only a coroutine that \
-                     `unawait::block_on` runs has a timer queue",
-                );
-                (self.timers, self.number) = (Some(timers), slot.into());
-            }
-            Some(timers) if timers.poll(self.number as u32, cx.waker()).is_ready() => {
-                (self.timers, self.number) = (None, 0);
-                return Poll::Ready(());
-            }
-            Some(_) => {}
+        let this = &mut *self;
+        let Some(timers) = &this.timers else {
+            return this.start(cx);
+        };
+        let slot = this.number as u32;
+        if timers.poll(slot, cx.waker()).is_ready() {
+            (this.timers, this.number) = (None, 0);
+            return Poll::Ready(());
         }
+        if current::with_job(|job| job.scheduler().id != timers.scheduler.id) == Some(true) {
+            // The runtime that set the timer may have ended, so this one waits for the rest.
+            *this = delay(Duration::from_nanos(timers.left(slot)));
+            return this.start(cx);
+        }
+        current::suspend(Wait::Timer)
+    }
+}
+
+impl Delay {
+    fn start(&mut self, cx: &Context<'_>) -> Poll<()> {
+        if self.number == 0 {
+            current::count_call();
+            return Poll::Ready(());
+        }
+        let timers = current::with_job(|_| Timers::of_this_thread())
+            .flatten()
+            .expect(
+                "`unawait::delay` was awaited outside a runtime: only a coroutine that \
+             `unawait::block_on` runs has a timer queue",
+            );
+        let Some(slot) = timers.set(self.number, cx.waker()) else {
+            return current::suspend(Wait::EndOfTime);
+        };
+        (self.timers, self.number) = (Some(timers), slot.into());
         current::suspend(Wait::Timer)
     }
 }
 
 impl Drop for Delay {
     fn drop(&mut self) {
-        if let Some(timers) = &self.timers {
-            timers.cancel(self.number as u32);
+        let slot = self.number as u32;
+        if let Some(timers) = &self.timers
+            && timers.cancel(slot)
+            && current::with_job(|job| job.scheduler().id) == Some(timers.scheduler.id)
+        {
+            timers
+                .scheduler
+                .emit(|| Event::TimerCancelled(timers.number(slot)));
         }
     }
 }
@@ -103,28 +125,6 @@ impl fmt::Debug for Delay {
         match self.timers {
             None => write!(f, "Delay({:?})", Duration::from_nanos(self.number)),
             Some(_) => f.write_str("Delay(set)"),
-        }
-    }
-}
-
-/// Counts from the start of a runtime.
-pub(crate) enum Clock {
-    Real(Instant),
-    Virtual(Arc<World>),
-}
-
-impl Clock {
-    pub fn now(&self) -> Duration {
-        match self {
-            Self::Real(start) => start.elapsed(),
-            Self::Virtual(world) => world.now(),
-        }
-    }
-
-    pub fn world(&self) -> Option<&Arc<World>> {
-        match self {
-            Self::Real(_) => None,
-            Self::Virtual(world) => Some(world),
         }
     }
 }

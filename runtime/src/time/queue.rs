@@ -7,6 +7,8 @@
 use std::mem::replace;
 use std::task::{Poll, Waker};
 
+use crate::support::{trim, trimmed};
+
 /// Timers in order of deadline, and of setting where deadlines are equal.
 ///
 /// A timer keeps its slot from `insert` until `remove`, or until `poll` finds that it has fired.
@@ -45,6 +47,10 @@ struct Run {
 impl Queue {
     pub fn next_deadline(&self) -> Option<u64> {
         self.heap.first().map(|run| run.deadline)
+    }
+
+    pub fn deadline(&self, slot: u32) -> u64 {
+        self.timers[slot as usize].deadline
     }
 
     pub fn insert(&mut self, deadline: u64, waker: Waker) -> u32 {
@@ -98,7 +104,7 @@ impl Queue {
         }
         self.timer(slot).after = replace(&mut self.free, slot);
         self.in_use -= 1;
-        if self.in_use == 0 && crate::trimmed(0, self.timers.len()).is_some() {
+        if self.in_use == 0 && trimmed(0, self.timers.len()).is_some() {
             *self = Self::default();
         }
         waker
@@ -138,7 +144,7 @@ impl Queue {
                 if let Some(&moved) = self.heap.get(index) {
                     self.settle(index, moved);
                 }
-                crate::trim(&mut self.heap);
+                trim(&mut self.heap);
             }
             (Some(mut run), _) => {
                 (run.first, run.deadline) = (after, self.timer(after).deadline);

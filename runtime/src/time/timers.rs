@@ -1,6 +1,7 @@
 //! Who fires the timers. The main thread fires its own, between turns. Those of all other
 //! dispatchers share a thread, so that a busy main thread does not make them late.
 
+use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -9,74 +10,102 @@ use std::time::Duration;
 
 use super::nanoseconds;
 use super::queue::Queue;
-use crate::lock;
-use crate::scheduler::{Event, Scheduler, current};
-use crate::threads::Seat;
+use crate::job::{Event, Scheduler};
+use crate::seat::Seat;
+use crate::support::lock;
+
+thread_local! {
+    static SERVING: RefCell<Option<Arc<Timers>>> = const { RefCell::new(None) };
+}
 
 /// A queue of timers. It has a lock because a `Delay` may move to another thread once it is set.
 pub(crate) struct Timers {
+    pub(super) scheduler: Arc<Scheduler>,
     inner: Mutex<Inner>,
     /// False only if the queue is empty, so that the main loop need not take the lock to see so.
     maybe_set: AtomicBool,
-    is_main: bool,
+    /// Has some thread call [`Timers::drive`]. The main thread's queue needs none.
+    find_driver: Option<Box<dyn Fn() + Send + Sync>>,
 }
+
+// A `Delay` holds its queue, and may cross a `catch_unwind`. A panic leaves no queue half changed.
+impl std::panic::RefUnwindSafe for Timers {}
 
 #[derive(Default)]
 struct Inner {
     queue: Queue,
     /// Whether a thread is in `drive`, or on its way.
     driven: bool,
-    driver: Option<Seat>,
+    driver: Option<Arc<dyn Seat>>,
 }
 
 impl Timers {
-    pub fn for_main_thread() -> Arc<Self> {
-        Self::new(true)
-    }
-
-    pub fn for_workers() -> Arc<Self> {
-        Self::new(false)
-    }
-
-    fn new(is_main: bool) -> Arc<Self> {
+    pub fn new(
+        scheduler: &Arc<Scheduler>,
+        find_driver: Option<Box<dyn Fn() + Send + Sync>>,
+    ) -> Arc<Self> {
         Arc::new(Self {
+            scheduler: scheduler.clone(),
             inner: Mutex::default(),
             maybe_set: false.into(),
-            is_main,
+            find_driver,
         })
     }
 
-    /// Sets a timer, in the queue that serves the calling thread.
-    pub(super) fn set(scheduler: &Arc<Scheduler>, nanos: u64, waker: &Waker) -> (Arc<Self>, u32) {
-        let timers = match scheduler.is_main_thread() {
-            true => &scheduler.timers,
-            false => &scheduler.crew.timers,
-        };
-        let deadline = nanoseconds(scheduler.clock.now()).saturating_add(nanos);
+    /// Runs `code` with this as the queue for the timers that this thread sets.
+    pub fn serve<R>(self: &Arc<Self>, code: impl FnOnce() -> R) -> R {
+        let outer = SERVING.replace(Some(self.clone()));
+        let _restore = scopeguard::guard(outer, |outer| SERVING.set(outer));
+        code()
+    }
+
+    pub(super) fn of_this_thread() -> Option<Arc<Self>> {
+        SERVING.try_with(|timers| timers.borrow().clone()).ok()?
+    }
+
+    /// Sets a timer, and gives its slot.
+    ///
+    /// The clock ends after 584 years. A real run just never gets there, but a simulation would
+    /// jump to it, and then have no time left. So it sets no timer there.
+    pub(super) fn set(&self, nanos: u64, waker: &Waker) -> Option<u32> {
+        let deadline = self.now().saturating_add(nanos);
+        if deadline == u64::MAX && self.scheduler.main.is_simulated() {
+            return None;
+        }
         let waker = waker.clone();
-        let mut inner = lock(&timers.inner);
+        let mut inner = lock(&self.inner);
         let is_first = inner
             .queue
             .next_deadline()
             .is_none_or(|next| deadline < next);
         let slot = inner.queue.insert(deadline, waker);
-        timers.maybe_set.store(true, Relaxed);
-        scheduler.emit(|| Event::TimerSet(timers.number(slot), Duration::from_nanos(deadline)));
+        self.maybe_set.store(true, Relaxed);
+        let set = || Event::TimerSet(self.number(slot), Duration::from_nanos(deadline));
+        self.scheduler.emit(set);
         if is_first && let Some(driver) = &inner.driver {
             driver.unpark();
         }
-        if !timers.is_main && !std::mem::replace(&mut inner.driven, true) {
+        if let Some(find_driver) = &self.find_driver
+            && !std::mem::replace(&mut inner.driven, true)
+        {
             drop(inner);
-            scheduler.crew.drive_timers(scheduler);
+            find_driver();
         }
-        (timers.clone(), slot)
+        Some(slot)
     }
 
     pub(super) fn poll(&self, slot: u32, waker: &Waker) -> Poll<()> {
         lock(&self.inner).queue.poll(slot, waker)
     }
 
-    pub(super) fn cancel(&self, slot: u32) {
+    /// The nanoseconds until a timer is due.
+    pub(super) fn left(&self, slot: u32) -> u64 {
+        let deadline = lock(&self.inner).queue.deadline(slot);
+        deadline.saturating_sub(self.now())
+    }
+
+    /// Frees a slot. True if its timer had not fired.
+    pub(super) fn cancel(&self, slot: u32) -> bool {
         let mut inner = lock(&self.inner);
         let waker = inner.queue.remove(slot);
         let emptied = inner.queue.next_deadline().is_none();
@@ -84,22 +113,19 @@ impl Timers {
             driver.unpark();
         }
         drop(inner);
-        if waker.is_some() {
-            let cancelled = || Event::TimerCancelled(self.number(slot));
-            current::with_job(|job| job.scheduler().emit(cancelled));
-        }
+        waker.is_some()
     }
 
     /// Wakes the coroutines whose deadlines have passed.
     #[inline]
-    pub fn fire(&self, scheduler: &Scheduler) {
+    pub fn fire(&self) {
         if self.maybe_set.load(Relaxed) {
-            self.fire_due(scheduler);
+            self.fire_due();
         }
     }
 
-    fn fire_due(&self, scheduler: &Scheduler) {
-        let now = nanoseconds(scheduler.clock.now());
+    fn fire_due(&self) {
+        let now = self.now();
         loop {
             let mut inner = lock(&self.inner);
             let Some((slot, waker)) = inner.queue.pop_due(now) else {
@@ -107,7 +133,7 @@ impl Timers {
                 return self.maybe_set.store(any, Relaxed);
             };
             drop(inner);
-            scheduler.emit(|| Event::TimerFired(self.number(slot)));
+            self.scheduler.emit(|| Event::TimerFired(self.number(slot)));
             waker.wake();
         }
     }
@@ -117,19 +143,18 @@ impl Timers {
         deadline.map(Duration::from_nanos)
     }
 
-    /// Fires timers on this thread until none is left, or the runtime stops.
-    pub fn drive(&self, scheduler: &Scheduler, seat: &Seat) {
+    /// Fires timers on this thread until none is left, or it must stop.
+    pub fn drive(&self, seat: &Arc<dyn Seat>, must_stop: impl Fn() -> bool) {
         loop {
-            self.fire(scheduler);
+            self.fire();
             let mut inner = lock(&self.inner);
-            let deadline = inner.queue.next_deadline();
-            let Some(deadline) = deadline.filter(|_| !scheduler.crew.is_stopping()) else {
+            let Some(deadline) = inner.queue.next_deadline().filter(|_| !must_stop()) else {
                 (inner.driven, inner.driver) = (false, None);
                 return;
             };
             inner.driver = Some(seat.clone());
             drop(inner);
-            seat.park(&scheduler.clock, Some(Duration::from_nanos(deadline)));
+            seat.park(Some(Duration::from_nanos(deadline)));
         }
     }
 
@@ -140,7 +165,11 @@ impl Timers {
     }
 
     /// A number that no other timer of the runtime has while this one is set.
-    fn number(&self, slot: u32) -> u64 {
-        2 * u64::from(slot) + u64::from(!self.is_main)
+    pub(super) fn number(&self, slot: u32) -> u64 {
+        2 * u64::from(slot) + u64::from(self.find_driver.is_some())
+    }
+
+    fn now(&self) -> u64 {
+        nanoseconds(self.scheduler.now())
     }
 }

@@ -1,21 +1,26 @@
 //! What the scheduler does, as records.
 
+use super::Recorder;
 use super::record::{Quoted, Record};
-use super::recorder;
-use crate::diagnosis::Identity;
-use crate::job::JobRef;
-use crate::scheduler::{Event, Scheduler, current};
-use crate::{JobId, lock};
+use crate::job::{Event, JobId, JobRef, Observer, Scheduler, current};
+use crate::support::lock;
 
-/// Records one event of `scheduler`, if a trace is wanted.
-pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
-    let Some(recorder) = recorder() else { return };
+/// Records the events of one runtime.
+pub(super) struct Jobs(pub &'static Recorder);
+
+impl Observer for Jobs {
+    fn observe(&self, scheduler: &Scheduler, event: &Event<'_>) {
+        record(self.0, scheduler, event);
+    }
+}
+
+fn record(recorder: &Recorder, scheduler: &Scheduler, event: &Event<'_>) {
     let about = |kind, job: &JobRef| Record::of(kind).plain("job", job.id);
     let timer = |kind, timer: u64| Record::of(kind).plain("timer", timer);
     let record = match *event {
         Event::Spawned(job) => {
             if job.parent.is_none() {
-                let simulated = scheduler.clock.world().is_some();
+                let simulated = scheduler.main.is_simulated();
                 let start = Record::of("start").plain("simulated", simulated);
                 recorder.write(Some(scheduler), start);
             }
@@ -28,7 +33,8 @@ pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
                 .plain("line", job.location.line())
         }
         Event::Woken(job) => about("wake", job),
-        Event::Resumed(job) => about("resume", job),
+        Event::Resumed(turn) => about("resume", turn.job()),
+        Event::Stepped(_) => return,
         Event::Suspended(job, wait) => about("suspend", job).text("wait", &wait.to_string()),
         Event::Cancelled(job) => about("cancel", job),
         Event::Failed(job, failure) => about("fail", job).text("message", failure.message()),
@@ -55,7 +61,7 @@ pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
 
 /// The job whose turn this thread is in.
 pub(super) fn current_job() -> Option<JobId> {
-    current::with_job(|job| Identity::of_host(job).id)
+    current::with_job(|job| job.host().id)
 }
 
 fn dispatcher_of(job: &JobRef) -> &'static str {

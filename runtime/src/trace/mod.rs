@@ -5,26 +5,34 @@
 
 mod frames;
 mod jobs;
+mod log;
 mod record;
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-pub(crate) use frames::{dropping, run};
-pub(crate) use jobs::scheduled;
+pub(crate) use frames::{cancelled, follow};
 use record::Record;
 
-use crate::lock;
-use crate::scheduler::Scheduler;
+use crate::frames::hook::Hook;
+use crate::job::{Observer, Scheduler};
+use crate::support::lock;
 
 /// The version of the format. The command refuses a recording of any other.
 const VERSION: u64 = 1;
 
+/// Those that want the events of a runtime that starts now: the recorder, and the log.
+pub(crate) fn observers() -> impl Iterator<Item = Arc<dyn Observer>> {
+    let recorder = recorder().map(|recorder| Arc::new(jobs::Jobs(recorder)) as _);
+    let log = log::is_wanted().then(|| Arc::new(log::Log) as _);
+    recorder.into_iter().chain(log)
+}
+
 /// The process's recorder, if a trace is wanted. The first call finds out.
-pub(crate) fn recorder() -> Option<&'static Recorder> {
+fn recorder() -> Option<&'static Recorder> {
     static RECORDER: OnceLock<Option<Recorder>> = OnceLock::new();
     let start = || {
         let folder = std::env::var_os("UNAWAIT_TRACE").filter(|folder| !folder.is_empty());
@@ -38,14 +46,14 @@ pub(crate) fn recorder() -> Option<&'static Recorder> {
             }
         });
         if recorder.is_none() {
-            crate::inspect::stop_watching();
+            Hook::close();
         }
         recorder
     };
     RECORDER.get_or_init(start).as_ref()
 }
 
-pub(crate) struct Recorder {
+struct Recorder {
     /// Its length tells how much the program had printed at each event.
     output: File,
     started: Instant,
@@ -96,7 +104,7 @@ impl Recorder {
             return;
         }
         // Read under the lock, so that neither the time nor the output goes backwards.
-        let time = scheduler.map_or_else(|| self.started.elapsed(), |it| it.clock.now());
+        let time = scheduler.map_or_else(|| self.started.elapsed(), |it| it.now());
         let printed = self.output.metadata().map_or(0, |output| output.len());
         let thread = std::thread::current();
         let unnamed = format!("{:?}", thread.id());

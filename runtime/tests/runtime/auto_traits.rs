@@ -62,6 +62,12 @@ fn a_cell_may_move_but_is_never_shared() {
 }
 
 #[test]
+fn a_delay_and_a_dispatcher_may_cross_a_catch_unwind() {
+    let (wait, pool) = (delay(std::time::Duration::ZERO), Dispatcher::pool(1));
+    assert!(std::panic::catch_unwind(|| block_on(with_context(&pool, wait))).is_ok());
+}
+
+#[test]
 fn errors_and_settings_go_anywhere() {
     check! {
         JobError: BOTH,

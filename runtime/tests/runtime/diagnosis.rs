@@ -1,13 +1,12 @@
-use std::future::pending;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::future::{pending, poll_fn};
+use std::pin::Pin;
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use unawait::*;
 
-use crate::{Log, assert_mentions, panic_of, seconds};
+use crate::{Log, assert_mentions, complaint_of, panic_of, seconds};
 
 /// Long enough for the runtime to look for a deadlock several times.
 const A_WHILE: Duration = Duration::from_millis(150);
@@ -86,21 +85,11 @@ fn a_deadlock_on_a_pool_is_found() {
 /// The deadlock never ends, so it runs in a second process of this test.
 #[test]
 fn a_likely_deadlock_is_mentioned_while_another_thread_exists() {
-    if std::env::var_os("DEADLOCK").is_some() {
+    if std::env::var_os("STUCK").is_some() {
         thread::spawn(|| thread::sleep(seconds(60)));
         return block_on(cross_locks());
     }
-    let mut again = Command::new(std::env::current_exe().unwrap());
-    again.arg("a_likely_deadlock").env("DEADLOCK", "1");
-    let mut child = again
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    let text: String = lines.map_while(Result::ok).take(3).collect();
-    child.kill().unwrap();
-    child.wait().unwrap();
+    let text = complaint_of("a_likely_deadlock", 3);
     assert_mentions(&text, &["no job has moved for 3s", "`lock_both`"]);
 }
 
@@ -215,4 +204,41 @@ fn the_watchdog_reports_a_step_that_is_still_stuck() {
     let runtime = Runtime::new().watchdog(Duration::from_millis(10), report);
     let stall = runtime.block_on(async { stalls.recv_timeout(seconds(60)).unwrap() });
     assert_mentions(&stall.to_string(), &["job 0 \"main\""]);
+}
+
+#[test]
+fn a_deadlock_names_who_holds_each_mutex() {
+    let message = panic_of(|| impatient().block_on(cross_locks()));
+    let line_of = |job| {
+        message
+            .lines()
+            .find(|line| line.trim().starts_with(job))
+            .unwrap()
+    };
+    assert_mentions(line_of("job 1 "), &["waits for a mutex, which job 2 holds"]);
+    assert_mentions(
+        line_of("job 2 "),
+        &["waits for a mutex, which job 1 \"ab\" holds"],
+    );
+
+    let mutex = Mutex::new(());
+    let twice = async { drop((mutex.lock().await, scope(mutex.lock()).await)) };
+    assert_mentions(
+        &panic_of(|| impatient().block_on(twice)),
+        &["which it holds itself"],
+    );
+}
+
+#[test]
+fn there_is_no_alarm_while_a_thread_shares_the_handle_that_is_awaited() {
+    let end = block_on(async {
+        let job = Arc::new(std::sync::Mutex::new(spawn(pending::<()>())));
+        let shared = job.clone();
+        thread::spawn(move || {
+            thread::sleep(A_WHILE);
+            shared.lock().unwrap().cancel();
+        });
+        poll_fn(|context| Pin::new(&mut *job.lock().unwrap()).poll(context)).await
+    });
+    assert!(matches!(end, Err(JobError::Cancelled)));
 }

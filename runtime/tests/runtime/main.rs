@@ -1,10 +1,12 @@
 //! The runtime, through its public interface. Where time or order matters, tests use a simulation.
 
 mod auto_traits;
+mod borrowed;
 mod channel;
 mod context;
 mod diagnosis;
 mod jobs;
+mod layers;
 mod locks;
 mod scale;
 mod scopes;
@@ -13,8 +15,10 @@ mod stress;
 mod threads;
 mod time;
 
+use std::io::{BufRead, BufReader};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 use std::time::Duration;
@@ -44,6 +48,18 @@ fn panic_of<T>(code: impl FnOnce() -> T) -> String {
         Ok(message) => *message,
         Err(payload) => payload.downcast::<&str>().unwrap().to_string(),
     }
+}
+
+/// Runs a test in a second process with `STUCK` set, until it has printed some lines of errors.
+fn complaint_of(test: &str, lines: usize) -> String {
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again.arg(test).env("STUCK", "1").stdout(Stdio::null());
+    let mut child = again.stderr(Stdio::piped()).spawn().unwrap();
+    let errors = BufReader::new(child.stderr.take().unwrap()).lines();
+    let text = errors.map_while(Result::ok).take(lines).collect();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    text
 }
 
 #[track_caller]

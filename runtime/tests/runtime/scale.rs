@@ -127,3 +127,59 @@ fn the_last_waker_of_a_leaf_frees_all_its_ancestors() {
         block_on(waker).unwrap().wake();
     });
 }
+
+/// If each failure walked all the way up, this would take five billion steps.
+#[test]
+fn every_job_of_a_deep_tree_can_fail() {
+    fn fragile(depth: u32) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        Box::pin(async move {
+            scopeguard::defer!(fail("boom"));
+            if depth > 0 {
+                _ = spawn(fragile(depth - 1)).await;
+            }
+        })
+    }
+    without_overflow_or_leak(|| {
+        let failure = block_on(scope(async { drop(spawn(fragile(DEPTH))) })).unwrap_err();
+        assert_eq!(failure.suppressed().len(), DEPTH as usize);
+    });
+}
+
+/// Each scope polls the next on the stack. The manual promises this depth on a default thread.
+#[test]
+fn scopes_nest_five_hundred_deep_in_one_job() {
+    #[suspend]
+    async fn nest(depth: u32) -> u32 {
+        if depth == 0 {
+            yield_now().await;
+            return 0;
+        }
+        let inner: Pin<Box<dyn Future<Output = u32>>> = Box::pin(nest(depth - 1));
+        scope(inner).await.unwrap() + 1
+    }
+    let thread = std::thread::Builder::new().stack_size(2 << 20);
+    assert_eq!(
+        thread
+            .spawn(|| block_on(nest(500)))
+            .unwrap()
+            .join()
+            .unwrap(),
+        500
+    );
+}
+
+#[test]
+fn scopes_nest_to_any_depth_with_a_job_between_each_two() {
+    fn nest(depth: u32) -> Pin<Box<dyn Future<Output = u32> + Send>> {
+        Box::pin(async move {
+            let Some(below) = depth.checked_sub(1) else {
+                return 0;
+            };
+            scope(async { spawn(nest(below)).await.unwrap() })
+                .await
+                .unwrap()
+                + 1
+        })
+    }
+    without_overflow_or_leak(|| assert_eq!(block_on(nest(DEPTH / 5)), DEPTH / 5));
+}

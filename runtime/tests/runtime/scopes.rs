@@ -234,3 +234,22 @@ fn a_timeout_hides_no_failure() {
     let message = panic_of(|| simulate(timeout(seconds(1), body)));
     assert_mentions(&message, &["job 2", "boom"]);
 }
+
+#[test]
+fn a_handler_that_panics_loses_none_of_the_failures_that_waited() {
+    for body_goes_on in [false, true] {
+        let body = async {
+            for message in ["first", "second", "third"] {
+                try_spawn(async move { Err::<(), _>(message) });
+            }
+            if body_goes_on {
+                pending().await
+            }
+        };
+        let failure = simulate(scope(supervisor(body, |_| fail("handler")))).unwrap_err();
+        let all = std::iter::once(&failure).chain(failure.suppressed());
+        let mut messages = Vec::from_iter(all.map(Failure::message));
+        messages.sort();
+        assert_eq!(messages, ["handler", "second", "third"]);
+    }
+}

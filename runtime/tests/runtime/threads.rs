@@ -249,3 +249,42 @@ fn a_pool_of_nothing_is_refused() {
     assert_mentions(&panic_of(|| ThreadPool::with_workers(0)), &["one worker"]);
     assert_mentions(&panic_of(|| ThreadPool::with_queue(1, 0)), &["one place"]);
 }
+
+thread_local! {
+    static WITNESS: std::cell::Cell<Option<Sender<()>>> = const { std::cell::Cell::new(None) };
+}
+
+/// Waits until the thread on which `program` calls its argument has ended. A simulation has no
+/// other way to end an idle worker before the run does.
+fn outlasts_its_worker<T>(program: impl AsyncFnOnce(Box<dyn FnOnce() + Send>) -> T) {
+    let patient = Runtime::simulated(Simulation::new().patience(seconds(30)));
+    let (sender, receiver) = channel(1);
+    patient.block_on(async {
+        let _kept = program(Box::new(|| WITNESS.set(Some(sender)))).await;
+        assert_eq!(receiver.recv().await, None);
+    });
+}
+
+#[test]
+fn a_pool_that_is_closed_or_dropped_keeps_no_thread() {
+    outlasts_its_worker(async |mark| {
+        let pool = ThreadPool::new();
+        pool.submit(mark).await.unwrap().await.unwrap();
+        pool.close().await;
+        pool
+    });
+    outlasts_its_worker(async |mark| drop(ThreadPool::new().submit(mark).await));
+    outlasts_its_worker(async |mark| with_context(&Dispatcher::pool(2), async { mark() }).await);
+}
+
+#[test]
+fn a_job_keeps_the_worker_of_a_dispatcher_that_was_dropped() {
+    let name = simulate(async {
+        let job = JobBuilder::new().on(&Dispatcher::pool(1)).spawn(async {
+            delay(seconds(60)).await;
+            thread_name()
+        });
+        job.await.unwrap()
+    });
+    assert_eq!(name, "worker-1");
+}

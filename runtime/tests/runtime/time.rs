@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use unawait::*;
 
-use crate::{Log, poll_once, seconds};
+use crate::{Log, assert_mentions, panic_of, poll_once, seconds};
 
 #[test]
 fn a_real_delay_never_ends_early() {
@@ -112,4 +112,56 @@ fn a_hundred_waits_take_as_long_as_one() {
             .unwrap();
         assert_eq!(now(), seconds(3));
     });
+}
+
+#[test]
+fn a_delay_that_one_runtime_set_is_finished_by_the_next() {
+    let mut wait = delay(seconds(5));
+    simulate(async { assert!(timeout(seconds(2), &mut wait).await.is_err()) });
+    simulate(async {
+        wait.await;
+        assert_eq!(now(), seconds(3));
+    });
+
+    let (start, length) = (Instant::now(), Duration::from_millis(30));
+    let mut wait = delay(length);
+    assert!(block_on(poll_once(&mut wait)).is_pending());
+    block_on(wait);
+    assert!(start.elapsed() >= length);
+}
+
+#[test]
+fn a_limit_past_the_end_of_the_clock_never_runs_out() {
+    for limit in [
+        Duration::MAX,
+        seconds(u64::MAX / 2),
+        Duration::from_nanos(u64::MAX - 1),
+    ] {
+        let program = async {
+            assert_eq!(timeout(limit, delay(seconds(0))).await, Ok(()));
+            delay(seconds(1)).await;
+            assert_eq!(timeout(limit, delay(seconds(60))).await, Ok(()));
+            assert_eq!(now(), seconds(61));
+            _ = timeout(limit, std::future::pending::<()>()).await;
+        };
+        let message = panic_of(|| simulate(program));
+        assert_mentions(&message, &["deadlock", "past the end of the virtual clock"]);
+    }
+}
+
+#[test]
+fn after_blocking_for_ever_no_wait_passes_in_no_time() {
+    let delayed = async {
+        block_for(Duration::MAX);
+        delay(seconds(1)).await;
+    };
+    assert_mentions(
+        &panic_of(|| simulate(delayed)),
+        &["past the end of the virtual clock"],
+    );
+    let blocked = async { [Duration::MAX, seconds(1)].map(block_for) };
+    assert_mentions(
+        &panic_of(|| simulate(blocked)),
+        &["used up the virtual clock"],
+    );
 }

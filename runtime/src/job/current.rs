@@ -1,16 +1,12 @@
 //! What this thread is doing now. `spawn` and `delay` find their runtime here.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
-use std::mem::ManuallyDrop;
 use std::panic::Location;
 use std::sync::Arc;
 use std::task::Poll;
 
-use super::{Scheduler, Wait};
-use crate::context::Values;
-use crate::job::JobRef;
-use crate::threads::Seat;
+use super::{Identity, JobRef, Scheduler, Values, Wait};
+use crate::seat::Seat;
 
 thread_local! {
     // The hot paths `replace` these cells, since `LocalKey::set` is left as a call.
@@ -18,12 +14,8 @@ thread_local! {
     static JOB: Cell<*const JobRef> = const { Cell::new(std::ptr::null()) };
     /// Why the running job is about to suspend.
     static WAIT: Cell<Wait> = const { Cell::new(Wait::Waker) };
-    /// The id of the scheduler whose main thread this is, or 0.
-    static MAIN_OF: Cell<u64> = const { Cell::new(0) };
-    /// That scheduler's ready queue. [`be_main`] drops it: with a destructor of its own, each use
-    /// would have to check that it is still there.
-    static READY: RefCell<ManuallyDrop<VecDeque<JobRef>>> =
-        const { RefCell::new(ManuallyDrop::new(VecDeque::new())) };
+    /// How often [`count_call`] may still be called. Only a simulation sets a limit.
+    static CALLS_LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
     static THREAD: RefCell<Option<Thread>> = const { RefCell::new(None) };
 }
 
@@ -31,7 +23,7 @@ thread_local! {
 #[derive(Clone)]
 pub(crate) struct Thread {
     pub scheduler: Arc<Scheduler>,
-    pub seat: Seat,
+    pub seat: Arc<dyn Seat>,
     /// The context of the closure that it runs, outside any job.
     pub values: Values,
 }
@@ -73,7 +65,7 @@ pub(crate) fn is_cancelled() -> bool {
     with_job(|job| job.state.load().is_cancelled()).unwrap_or(false)
 }
 
-pub(crate) fn values() -> Values {
+pub(super) fn values() -> Values {
     let of_job = with_job(|job| job.surroundings().values.clone());
     let values = of_job.or_else(|| Some(thread()?.values));
     values.unwrap_or_default()
@@ -87,7 +79,7 @@ pub(crate) fn suspend<T>(wait: Wait) -> Poll<T> {
 }
 
 #[inline]
-pub(crate) fn take_wait() -> Wait {
+pub(super) fn take_wait() -> Wait {
     WAIT.replace(Wait::Waker)
 }
 
@@ -101,51 +93,29 @@ pub(crate) fn be<R>(thread: Thread, code: impl FnOnce() -> R) -> R {
     code()
 }
 
-/// Runs `code` with this thread as the main thread of `scheduler`.
-pub(super) fn be_main<R>(scheduler: &Arc<Scheduler>, code: impl FnOnce() -> R) -> R {
-    let outer = (MAIN_OF.replace(scheduler.id), with_ready(std::mem::take));
-    // Jobs left in the queue by an unwind must never get a turn from a later `block_on`.
-    let _restore = scopeguard::guard(outer, |(main_of, ready)| {
-        MAIN_OF.set(main_of);
-        drop(with_ready(|left| std::mem::replace(left, ready)));
-    });
-    let thread = Thread {
-        scheduler: scheduler.clone(),
-        seat: scheduler.main.clone(),
-        values: Values::default(),
-    };
-    be(thread, code)
+/// Counts a call that may return at once, such as a `recv` or `now`. A loop of them never ends its
+/// turn, and a virtual clock stands still meanwhile, so no timeout would ever stop it.
+#[inline]
+pub(crate) fn count_call() {
+    match CALLS_LEFT.get().checked_sub(1) {
+        Some(left) => _ = CALLS_LEFT.replace(left),
+        None => out_of_calls(),
+    }
 }
 
-#[inline]
-pub(super) fn is_main_thread_of(scheduler: &Scheduler) -> bool {
-    MAIN_OF.get() == scheduler.id
+/// Allows this many more counted calls on this thread, and gives how many were left.
+pub(crate) fn allow_calls(calls: u64) -> u64 {
+    CALLS_LEFT.replace(calls)
 }
 
-#[inline]
-pub(crate) fn push_ready(job: JobRef) {
-    with_ready(|ready| ready.push_back(job));
-}
-
-#[inline]
-pub(super) fn pop_ready() -> Option<JobRef> {
-    with_ready(VecDeque::pop_front)
-}
-
-/// How many jobs are ready. Also gives back the memory of a queue that was once much longer.
-#[inline]
-pub(super) fn ready_len() -> usize {
-    with_ready(|ready| {
-        if let Some(capacity) = crate::trimmed(ready.len(), ready.capacity()) {
-            ready.shrink_to(capacity);
-        }
-        ready.len()
-    })
-}
-
-/// `LocalKey::with` is often left as a call, which costs more than a push or a pop.
-#[inline]
-fn with_ready<R>(change: impl FnOnce(&mut VecDeque<JobRef>) -> R) -> R {
-    let changed = READY.try_with(|ready| change(&mut ready.borrow_mut()));
-    changed.expect("the queue has no destructor")
+#[cold]
+fn out_of_calls() {
+    let job = with_job(|job| Identity::of(job.host()).to_string());
+    assert!(
+        std::thread::panicking(),
+        "endless run: {} keeps calling the runtime and never suspends, so the simulation cannot \
+         move its clock or run anything else. Await a `delay` that is not zero in the loop, or \
+         raise `Simulation::max_turns`",
+        job.as_deref().unwrap_or("a thread"),
+    );
 }

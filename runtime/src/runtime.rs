@@ -1,18 +1,17 @@
-//! Starting a runtime, and ending it.
+//! Starting a runtime and ending it: the one place that puts all the layers together.
 
 use std::panic::{Location, resume_unwind};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Scheduler, current, event};
-use crate::context::Values;
-use crate::diagnosis::{Alarm, Identity, Stall, Watchdog};
-use crate::job::{Surroundings, spawn_root};
-use crate::threads::{Crew, Seat};
-use crate::time::{Clock, Simulation, Timers, World};
-use crate::{JobError, JobId};
+use crate::diagnosis::{Alarm, Idleness, Stall, Watchdog, endless};
+use crate::frames::recycle;
+use crate::job::{Event, Identity, JobError, JobId, JobRef, Scheduler, current, run_root};
+use crate::main_loop::{self, Pause};
+use crate::simulation::{Clock, Simulation};
+use crate::threads::Crew;
+use crate::time::Timers;
+use crate::trace;
 
 /// Runs `future` on this thread, and returns when it and everything that it started are done.
 ///
@@ -78,7 +77,7 @@ impl Runtime {
     /// Runs `future` as [`block_on`] does. Each call is a runtime of its own.
     #[track_caller]
     pub fn block_on<F: Future>(&self, future: F) -> F::Output {
-        if let Some(job) = current::with_job(Identity::of_host) {
+        if let Some(job) = current::with_job(|job| Identity::of(job.host())) {
             panic!(
                 "nested `block_on` at {}: {job} would hold its thread, and every job that needs \
                  that thread would wait. Write `.await` instead",
@@ -86,39 +85,22 @@ impl Runtime {
             );
         }
         // Declared first, so that it also frees what the root leaves.
-        scopeguard::defer!(crate::frames::recycle::flush());
-        let scheduler = self.start();
-        let around = Surroundings {
-            scheduler: scheduler.clone(),
-            workers: None,
-            values: Values::default(),
-        };
-        // SAFETY: this is the main thread, and it gives turns only until this function ends.
-        let mut root = unsafe { spawn_root(future, around) };
-        // No parent keeps the root. If it never ends it must leak, or a stray waker could be the
-        // one to drop its future, on another thread and after its borrows have ended.
-        let _kept = scopeguard::guard(root.raw().clone(), |root| {
-            if !root.state.load().is_done() {
-                std::mem::forget(root);
-            }
-        });
-        let stuck = current::be_main(&scheduler, || {
-            let _watching = Watchdog::start(&scheduler);
-            let _stop = scopeguard::guard((), |()| scheduler.crew.stop(&scheduler));
-            // SAFETY: this is the main thread.
-            let stuck = unsafe { scheduler.run(root.raw()) }.err();
-            if let Some(diagnosis) = &stuck {
-                scheduler.emit(|| event::Event::Stuck(diagnosis));
-                root.cancel();
-                // SAFETY: as above. This too gets stuck only if a scope was leaked.
-                _ = unsafe { scheduler.run(root.raw()) };
-            }
-            stuck
+        scopeguard::defer!(recycle::flush());
+        let outer = Crew::of_this_thread();
+        let clock = Clock::start(self.simulation, outer.as_ref().map(|crew| &crew.clock));
+        let (seat, _leading) = clock.lead();
+        let watchdog = self.alarm.clone().map(Watchdog::new);
+        let observers = trace::observers().chain(watchdog.clone().map(|it| it as _));
+        let scheduler = Scheduler::new(seat, observers.collect());
+        let crew = Crew::new(&scheduler, clock);
+
+        let mut stuck = None;
+        let result = run_root(&scheduler, future, |root| {
+            stuck = drive(&crew, watchdog.as_ref(), root).err();
         });
 
         let mut problems = Vec::from_iter(stuck);
-        let unobserved = scheduler.crew.take_unobserved();
-        let result = root.take_result();
+        let unobserved = crew.take_unobserved();
         if let Some(Err(JobError::Failed(failure))) = &result {
             let alone = problems.is_empty() && unobserved.is_empty();
             if alone
@@ -136,27 +118,35 @@ impl Runtime {
             _ => panic!("{}", problems.join("\n")),
         }
     }
+}
 
-    fn start(&self) -> Arc<Scheduler> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let (clock, main) = match self.simulation {
-            None => (Clock::Real(Instant::now()), Seat::real()),
-            Some(simulation) => {
-                let world = World::new(simulation);
-                (Clock::Virtual(world.clone()), Seat::main_of(world))
-            }
-        };
-        Arc::new(Scheduler {
-            id: NEXT_ID.fetch_add(1, Relaxed),
-            clock,
-            main,
-            timers: Timers::for_main_thread(),
-            crew: Crew::new(),
-            watchdog: self.alarm.clone().map(Watchdog::new),
-            inbox: Default::default(),
-            has_mail: false.into(),
-            next_job: 0.into(),
-            tracing: event::is_wanted(),
+/// Runs the jobs under `root` and joins the threads. If the jobs get stuck, drops them and says why.
+fn drive(crew: &Arc<Crew>, watchdog: Option<&Arc<Watchdog>>, root: &JobRef) -> Result<(), String> {
+    let scheduler = &crew.scheduler;
+    let timers = Timers::new(scheduler, None);
+    crew.include(&scheduler.main, &timers, || {
+        let patrol = watchdog.and_then(|watchdog| watchdog.patrol(scheduler));
+        scopeguard::defer!(crew.stop());
+        let own_threads = 1 + usize::from(patrol.is_some());
+        run(crew, &timers, root, own_threads).inspect_err(|diagnosis| {
+            scheduler.emit(|| Event::Stuck(diagnosis));
+            root.cancel();
+            // This too gets stuck only if a scope was leaked.
+            _ = run(crew, &timers, root, own_threads);
         })
+    })
+}
+
+/// Runs the loop until `root` is done, or else says why it never will be.
+fn run(crew: &Crew, timers: &Timers, root: &JobRef, own_threads: usize) -> Result<(), String> {
+    let mut idleness = Idleness::new(own_threads);
+    loop {
+        match main_loop::run(&crew.scheduler, timers, root) {
+            Pause::Done => return Ok(()),
+            Pause::OutOfTurns => return Err(endless(crew, root)),
+            Pause::Idle { gave_turns: true } => idleness = Idleness::new(own_threads),
+            Pause::Idle { gave_turns: false } => {}
+        }
+        idleness.wait(crew, root)?;
     }
 }

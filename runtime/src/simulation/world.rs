@@ -1,72 +1,18 @@
-//! The simulation. Its threads are real ones, but only the one that holds the baton runs, and the
-//! clock moves only when none of them can.
+//! The threads of a simulation, the baton that they pass, and the time that they share.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::lock;
+use super::Simulation;
+use crate::seat::Woke;
+use crate::support::lock;
 
-/// The settings of a deterministic run, for [`Runtime::simulated`](crate::Runtime::simulated).
-///
-/// Time passes only in [`delay`](crate::delay), [`timeout`](crate::timeout) and
-/// [`block_for`](crate::block_for), and costs no real time. The runtime's threads run one at a
-/// time, and may change over after each step of a job and at each `block_for`. Threads from
-/// `std::thread`, and sockets, are outside the simulation: the clock does not wait for them.
-#[derive(Clone, Copy, Debug)]
-#[must_use = "settings do nothing until they are given to `Runtime::simulated`"]
-pub struct Simulation {
-    seed: u64,
-    pub(crate) cores: usize,
-    pub(crate) max_turns: u64,
-    pub(crate) patience: Duration,
-}
-
-impl Simulation {
-    /// Seed 0, 4 cores, 5 million turns, and one second of patience.
-    pub fn new() -> Self {
-        Self {
-            seed: 0,
-            cores: 4,
-            max_turns: 5_000_000,
-            patience: Duration::from_secs(1),
-        }
-    }
-
-    /// Decides which thread goes next whenever several can. Each queue stays first in, first out.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// What [`cores`](crate::cores) reports, and so the default size of a
-    /// [`ThreadPool`](crate::ThreadPool).
-    ///
-    /// # Panics
-    /// If `cores` is 0.
-    #[track_caller]
-    pub fn cores(self, cores: usize) -> Self {
-        assert!(cores > 0, "a simulation needs at least one core");
-        Self { cores, ..self }
-    }
-
-    /// After this many turns and calls of `block_for`, the run is taken to be endless, and stops
-    /// with a diagnosis.
-    pub fn max_turns(self, max_turns: u64) -> Self {
-        Self { max_turns, ..self }
-    }
-
-    /// How long to wait, in real time, when only something outside the simulation could still wake
-    /// a job. After that the run stops with a diagnosis.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
-    }
-}
-
-impl Default for Simulation {
-    fn default() -> Self {
-        Self::new()
-    }
-}
+/// After this much real time, a thread that keeps the baton from the first one is mentioned.
+const SUSPICIOUS: Duration = Duration::from_secs(3);
+/// The thread that started the simulation.
+const FIRST: usize = 0;
 
 /// A running simulation. Threads are numbered in the order of their start.
 pub(crate) struct World {
@@ -80,8 +26,12 @@ struct State {
     turns: u64,
     /// The thread that may run.
     baton: usize,
-    /// No thread could go on, so the main thread was given the baton to find out why.
+    /// The main thread of each runtime in the simulation, oldest first.
+    leaders: Vec<usize>,
+    /// No thread could go on, so the newest leader was given the baton to find out why.
     stalled: bool,
+    /// Whether [`warn`] has been called.
+    warned: bool,
     threads: BTreeMap<usize, Thread>,
     next_thread: usize,
 }
@@ -103,25 +53,18 @@ enum Status {
     Blocked(Duration),
 }
 
-/// Why `park` returned.
-#[derive(PartialEq)]
-pub(crate) enum Woke {
-    Normally,
-    Stalled,
-}
-
 impl World {
-    pub const MAIN: usize = 0;
-
     pub fn new(settings: Simulation) -> Arc<Self> {
         let state = Mutex::new(State {
             now: Duration::ZERO,
             random: fastrand::Rng::with_seed(settings.seed),
             turns: 0,
-            baton: Self::MAIN,
+            baton: FIRST,
+            leaders: Vec::new(),
             stalled: false,
-            threads: BTreeMap::from([(Self::MAIN, Thread::default())]),
-            next_thread: Self::MAIN + 1,
+            warned: false,
+            threads: BTreeMap::from([(FIRST, Thread::default())]),
+            next_thread: FIRST + 1,
         });
         Arc::new(Self { settings, state })
     }
@@ -132,6 +75,20 @@ impl World {
 
     pub fn is_out_of_turns(&self) -> bool {
         lock(&self.state).turns > self.settings.max_turns
+    }
+
+    /// Notes that the calling thread, which has the baton, starts a runtime. Gives its number.
+    pub fn begin_leading(&self) -> usize {
+        let state = &mut *lock(&self.state);
+        state.leaders.push(state.baton);
+        state.baton
+    }
+
+    pub fn end_leading(&self, me: usize) {
+        let leaders = &mut lock(&self.state).leaders;
+        if let Some(index) = leaders.iter().rposition(|&leader| leader == me) {
+            leaders.remove(index);
+        }
     }
 
     /// Makes room for a thread, which must call `arrive` before it does anything.
@@ -165,8 +122,16 @@ impl World {
 
     pub fn block_for(&self, me: usize, duration: Duration) {
         let state = self.count_turn();
-        let (until, turns) = (state.now.saturating_add(duration), state.turns);
-        drop(switch(state, me, Status::Blocked(until)));
+        let (now, turns) = (state.now, state.turns);
+        drop(switch(
+            state,
+            me,
+            Status::Blocked(now.saturating_add(duration)),
+        ));
+        assert!(
+            now < Duration::MAX || duration.is_zero() || std::thread::panicking(),
+            "`block_for` cannot take {duration:?}: an earlier call has used up the virtual clock"
+        );
         // Cancellation cannot end a loop that never suspends.
         assert!(
             turns <= self.settings.max_turns || std::thread::panicking(),
@@ -194,7 +159,9 @@ impl World {
     fn count_turn(&self) -> MutexGuard<'_, State> {
         let mut state = lock(&self.state);
         if state.turns == self.settings.max_turns {
-            state.unpark(Self::MAIN);
+            for leader in state.leaders.clone() {
+                state.unpark(leader);
+            }
         }
         state.turns += 1;
         state
@@ -210,8 +177,27 @@ fn switch(mut state: MutexGuard<'_, State>, me: usize, status: Status) -> MutexG
 
 fn await_baton(mut state: MutexGuard<'_, State>, me: usize) -> MutexGuard<'_, State> {
     let signal = state.thread(me).signal.clone();
+    while me == FIRST && state.baton != me && !state.warned {
+        let before = (state.turns, state.baton);
+        let waited = signal.wait_timeout_while(state, SUSPICIOUS, |state| state.baton != me);
+        (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        if state.baton != me && before == (state.turns, state.baton) {
+            state.warned = true;
+            warn();
+        }
+    }
     let waited = signal.wait_while(state, |state| state.baton != me);
     waited.unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The thread may only be computing, so this tells the user and stops nothing.
+fn warn() {
+    _ = writeln!(
+        std::io::stderr(),
+        "unawait: one thread has kept the simulation to itself for {SUSPICIOUS:?}. If it waits for \
+         another, that one cannot run: wait with `unawait::block_on`, not with a lock or channel \
+         of std's or with another executor"
+    );
 }
 
 impl State {
@@ -224,7 +210,8 @@ impl State {
         let is_ready = |(_, thread): &(&usize, &Thread)| self.ready_at(thread) == Some(self.now);
         let ready: Vec<usize> = self.threads.iter().filter(is_ready).map(|t| *t.0).collect();
         let previous = self.baton;
-        self.baton = self.random.choice(ready).unwrap_or(World::MAIN);
+        let leader = self.leaders.last().copied().unwrap_or(FIRST);
+        self.baton = self.random.choice(ready).unwrap_or(leader);
         let (changed, next) = (self.baton != previous, self.thread(self.baton));
         next.status = Status::Ready;
         if changed {

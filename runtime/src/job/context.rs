@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::scheduler::current;
+use super::current;
 
 /// The context value of type `V`, given by the nearest [`with_value`](crate::with_value) or
 /// [`JobBuilder::value`](crate::JobBuilder::value) above the caller.

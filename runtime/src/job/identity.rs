@@ -1,0 +1,56 @@
+//! How messages name a job.
+
+use std::fmt;
+use std::panic::Location;
+
+use super::{JobId, JobRef};
+
+/// How a message names a job: ``job 3 "download" (`fetch`, spawned at src/main.rs:12:5)``.
+#[derive(Clone, Debug)]
+pub(crate) struct Identity {
+    pub id: JobId,
+    pub name: Option<String>,
+    pub is_scope: bool,
+    pub location: &'static Location<'static>,
+    future_type: &'static str,
+}
+
+impl Identity {
+    pub fn of(job: &JobRef) -> Self {
+        Self {
+            id: job.id,
+            name: job.name().map(str::to_owned),
+            is_scope: job.is_scope(),
+            location: job.location,
+            future_type: job.future_type(),
+        }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { id, location, .. } = self;
+        match &self.name {
+            Some(kind) if self.is_scope => return write!(f, "`{kind}` {id} (at {location})"),
+            Some(name) => write!(f, "job {id} {name:?} (")?,
+            None => write!(f, "job {id} (")?,
+        }
+        if let Some(function) = function_in(self.future_type) {
+            write!(f, "`{function}`, ")?;
+        }
+        write!(f, "spawned at {location})")
+    }
+}
+
+/// The function in which an `async` body stands, read from the name of its type. Such names have no
+/// fixed form, so this serves messages only.
+fn function_in(future_type: &str) -> Option<&str> {
+    let (path, _) = future_type.split_once("::{{closure}}")?;
+    let mut depth = 0;
+    let end = path.rfind(|c| {
+        depth += i32::from(c == '>') - i32::from(c == '<');
+        depth == 0 && c != '<'
+    })?;
+    let path = path.get(..=end).unwrap_or(path);
+    path.rsplit("::").next()
+}

@@ -1,0 +1,106 @@
+//! A scope's node in the job tree, from its first poll until it ends or is dropped.
+
+use std::mem;
+use std::panic::Location;
+
+use super::raw::{Birth, Infallible};
+use super::state::State;
+use super::tree::{Extra, Policy};
+use super::{Event, Failure, JobRef, Turn, Values};
+
+/// A job without a future. This holds its `RUNNING`, so no dispatcher gives it turns.
+pub(crate) struct OpenScope(Option<JobRef>);
+
+impl OpenScope {
+    /// Adds a scope under `parent`.
+    pub fn under(
+        parent: &JobRef,
+        name: &'static str,
+        location: &'static Location<'static>,
+        policy: Policy,
+        values: &Values,
+    ) -> Self {
+        let mut around = parent.surroundings().clone();
+        around.values = around.values.overridden_by(values);
+        let mut extra = Extra::new(around, policy);
+        (extra.name, extra.is_scope) = (Some(name.into()), true);
+        let birth = Birth {
+            state: State::held(),
+            ..Birth::under(parent.clone(), location, Some(extra))
+        };
+        // SAFETY: there is no future, so nothing is borrowed and nothing is bound to a thread.
+        let [scope, child] =
+            unsafe { JobRef::allocate::<std::future::Ready<()>, Infallible, 2>(None, birth) };
+        scope.family().is_open = true;
+        parent.adopt(child);
+        scope.scheduler().emit(|| Event::Spawned(&scope));
+        Self(Some(scope))
+    }
+
+    pub fn job(&self) -> &JobRef {
+        self.0.as_ref().expect("only its end takes the node")
+    }
+
+    /// Cancels the scope, has `drop_body` drop its body, and lets the scopes that outlive that go.
+    pub fn stop(&self, drop_body: impl FnOnce()) {
+        // The body's destructors cancel the scopes that it owns. No job is queued before they have,
+        // so that none resumes to find another gone.
+        let _then = scopeguard::guard(self.job().mark_cancelled_but_open_scopes(), |idle| {
+            idle.into_iter().for_each(JobRef::enqueue);
+            self.release_open_scopes();
+        });
+        drop_body();
+    }
+
+    /// Hands the scopes that are still open, now that the body is gone, to this scope's parent.
+    ///
+    /// They belong to a future that the body only borrowed, as in `timeout(limit, &mut work)`. To
+    /// wait for them would be a deadlock, since nothing polls `work` until the `timeout` has ended.
+    pub fn release_open_scopes(&self) {
+        let scope = self.job();
+        let is_scope = |child: &&JobRef| child.is_scope();
+        let scopes = Vec::from_iter(scope.family().children.iter().filter(is_scope).cloned());
+        for inner in scopes {
+            // While its family is locked, a scope can neither end nor move. Locks nest only from
+            // a child to its parent.
+            let mut moving = inner.family();
+            if !moving.is_open {
+                continue;
+            }
+            let mut family = scope.family();
+            let heir = family.guardian.as_ref().or(scope.parent.as_ref()).cloned();
+            let heir = heir.expect("a scope is never the root");
+            heir.family().add(family.remove(&inner));
+            moving.is_cut_off |= !family.failures.is_empty();
+            moving.guardian = Some(heir);
+        }
+    }
+
+    /// Ends a scope that has no children left, and gives the failures that it kept.
+    pub fn finish(mut self) -> Vec<Failure> {
+        let scope = self.0.take().expect("it ends once");
+        let mut family = scope.family();
+        family.is_open = false;
+        let failures = mem::take(&mut family.failures);
+        drop(family);
+        // SAFETY: the scope has held `RUNNING` since its birth, and has no future.
+        unsafe { Turn::of(&scope) }.finish();
+        failures
+    }
+}
+
+impl Drop for OpenScope {
+    /// A destructor cannot wait, so the scope becomes an ordinary cancelled job, which its parent
+    /// waits for. Failures that the owner never saw go up.
+    fn drop(&mut self) {
+        let Some(scope) = self.0.take() else { return };
+        let mut family = scope.family();
+        (family.policy, family.is_open) = (Policy::Propagate, false);
+        let (owner, failures) = (family.owner.take(), mem::take(&mut family.failures));
+        drop(family);
+        drop(owner);
+        scope.cancel();
+        failures.into_iter().for_each(|failure| scope.fail(failure));
+        scope.let_go();
+    }
+}
