@@ -13,5 +13,6 @@ mod examples {
     mod thread_pool;
     mod threads;
     mod ticker;
+    mod tiny_runtime;
     mod two_apis;
 }
