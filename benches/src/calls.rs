@@ -1,4 +1,4 @@
-//! Resumes and calls, with no runtime: the benchmark polls a `dyn Future`, as an executor does.
+//! Resumes and calls, with no runtime: the benchmark does the polling.
 
 use std::cell::Cell;
 use std::hint::black_box;
@@ -16,7 +16,8 @@ pub const DEPTHS: [u32; 6] = [1, 4, 16, 64, 256, 1024];
 const CALLS: u64 = 20_000;
 const RESUMES: u64 = 50_000;
 
-/// Resuming the innermost of `depth` calls, which then suspends again.
+/// Resuming the innermost of `depth` calls, which then suspends again. The poll goes through
+/// `dyn Future`, as an executor's does.
 pub fn resume(depth: u32) -> [Work; 3] {
     let name = |contender| format!("resume {depth}/{contender}");
     // rustc's resume walks the chain, so fewer of them fill a sample.
@@ -64,6 +65,46 @@ fn yield_at(depth: u32, yielder: &Yielder<(), ()>) {
     loop {
         yielder.suspend(());
     }
+}
+
+/// Resuming a `for` loop whose type the poller knows, so that rustc's own future can be inlined.
+pub fn direct_resume() -> Vec<Work> {
+    fn work<F: Future<Output = u64> + 'static>(contender: &str, sum: fn(u64) -> F) -> Work {
+        let sample = move || {
+            let mut future = pin!(sum(black_box(RESUMES)));
+            let mut context = Context::from_waker(Waker::noop());
+            // Without `black_box`, the optimiser would put a formula in place of rustc's loop.
+            let total = loop {
+                if let Poll::Ready(total) = black_box(future.as_mut()).poll(&mut context) {
+                    break total;
+                }
+            };
+            assert_eq!(total, (0..RESUMES).sum());
+        };
+        Work::new(format!("direct resume/{contender}"), RESUMES, move || {
+            sample
+        })
+    }
+    vec![
+        work("unawait", ours::sum_with_pauses),
+        work("native", native::sum_with_pauses),
+    ]
+}
+
+/// The bytes of the frames that hold 4 KB three times in turn, and of rustc's futures.
+pub fn frame_bytes() -> [(&'static str, usize); 4] {
+    [
+        (
+            "frame awaits/unawait",
+            ours::three_in_turn().frames()[0].size(),
+        ),
+        ("frame awaits/native", size_of_val(&native::three_in_turn())),
+        (
+            "frame blocks/unawait",
+            ours::three_blocks().frames()[0].size(),
+        ),
+        ("frame blocks/native", size_of_val(&native::three_blocks())),
+    ]
 }
 
 /// A call that returns without suspending.

@@ -30,6 +30,42 @@ twins! {
         }
     }
 
+    /// Sums the numbers below `count`, and suspends before each.
+    pub async fn sum_with_pauses(count: u64) -> u64 {
+        let mut sum = 0;
+        for number in 0..count {
+            Pause::default().await;
+            sum += number;
+        }
+        sum
+    }
+
+    /// Awaits three futures of 4 KB, one after the other.
+    pub async fn three_in_turn() -> u8 {
+        hold_a_page().await + hold_a_page().await + hold_a_page().await
+    }
+
+    /// Keeps three variables of 4 KB, each in a block of its own.
+    pub async fn three_blocks() -> u8 {
+        let mut sum = 0;
+        {
+            let first = black_box([1; 4096]);
+            Pause::default().await;
+            sum += first[0];
+        }
+        {
+            let second = black_box([1; 4096]);
+            Pause::default().await;
+            sum += second[0];
+        }
+        {
+            let third = black_box([1; 4096]);
+            Pause::default().await;
+            sum += third[0];
+        }
+        sum
+    }
+
     /// Makes `count_resumes` the innermost of `depth` calls, two at least. rustc demands the box.
     pub async fn count_resumes_at(depth: u32, resumes: &Cell<u64>) {
         if depth > 2 {
@@ -68,6 +104,12 @@ twins! {
         timer().await;
         1
     }
+}
+
+async fn hold_a_page() -> u8 {
+    let page = black_box([1; 4096]);
+    Pause::default().await;
+    page[0]
 }
 
 /// Counts as `count_calls` does, but calls through a box, as a `dyn` trait's async method does.

@@ -20,7 +20,7 @@ pub fn groups() -> Vec<Vec<Work>> {
             ]),*]
         };
     }
-    let mut groups = vec![resume, calls::call()];
+    let mut groups = vec![resume, calls::direct_resume(), calls::call()];
     groups.extend(on_each_runtime!(
         spawn(1000),
         spawn(1),

@@ -10,7 +10,7 @@ fn a_sleeping_job_takes_less_heap_than_on_smol_however_many_there_are() {
     let counts = heap("1", &["100000", "1000000"]);
     for jobs in [100_000, 1_000_000] {
         let bytes = |runtime| counts[&format!("bytes {jobs}/{runtime}")];
-        assert!(bytes("unawait") <= bytes("smol").min(200.0), "{counts:#?}");
+        assert!(bytes("unawait") <= bytes("smol").min(175.0), "{counts:#?}");
     }
     let growth = counts["bytes 1000000/unawait"] / counts["bytes 100000/unawait"];
     assert!(growth < 1.05, "{counts:#?}");

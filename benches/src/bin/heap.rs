@@ -9,7 +9,7 @@ use std::num::ParseIntError;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use unawait_benches::runtimes::{Runtime, Smol, Tokio, Unawait};
-use unawait_benches::{Work, groups, jobs};
+use unawait_benches::{Work, calls, groups, jobs};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -19,6 +19,7 @@ fn main() -> Result<(), ParseIntError> {
     for work in groups().iter().flatten().filter(|work| !work.is_parallel) {
         counts.insert(format!("allocations {work}"), allocations(work));
     }
+    counts.extend(calls::frame_bytes().map(|(name, bytes)| (name.to_owned(), bytes as f64)));
     for argument in std::env::args().skip(1) {
         let count = argument.parse()?;
         counts.extend([

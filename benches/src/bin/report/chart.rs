@@ -8,7 +8,7 @@ use plotters::prelude::*;
 use unawait_benches::calls::DEPTHS;
 
 use crate::Figures;
-use crate::targets::{TARGETS, figure};
+use crate::targets::{Outcome, TARGETS, figure};
 
 // These three can be told apart with any kind of colour vision.
 const OURS: RGBColor = RGBColor(0, 114, 178);
@@ -21,7 +21,7 @@ const TEXT: (&str, u32) = ("sans-serif", 15);
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 pub fn draw(file: &Path, figures: &Figures) -> Result<()> {
-    let root = SVGBackend::new(file, (960, 440)).into_drawing_area();
+    let root = SVGBackend::new(file, (960, 520)).into_drawing_area();
     root.fill(&WHITE)?;
     let (left, right) = root.split_horizontally(400);
     depths(&left, figures)?;
@@ -86,11 +86,11 @@ fn ratios(area: &Area<'_>, figures: &Figures) -> Result<()> {
         .y_label_formatter(&|&row| target_at(row).map_or("", |it| it.work).replace('`', ""))
         .draw()?;
     for (row, target) in (0..rows).rev().zip(&TARGETS) {
-        let ratio = target.outcome(figures)?.ratio;
+        let Outcome { ratio, must, .. } = target.outcome(figures)?;
         let bar = PathElement::new([(1.0, row), (ratio, row)], OURS.stroke_width(10));
         let limit = PathElement::new([(0, -8), (0, 8)], NATIVE.stroke_width(2));
         chart.draw_series([bar])?;
-        chart.draw_series([EmptyElement::at((target.must, row)) + limit])?;
+        chart.draw_series([EmptyElement::at((must, row)) + limit])?;
     }
     Ok(())
 }

@@ -14,6 +14,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use scratch::{Scratch, unawait_dependency};
+
 const USAGE: &str = "\
 usage: cargo run --release -p unawait-benches -- [COMMAND]
 
@@ -22,6 +24,7 @@ usage: cargo run --release -p unawait-benches -- [COMMAND]
   repeat NAME SAMPLES     run one piece of work untimed, for a profiler
   sleepers RUNTIME COUNT  print the time past the delay and the peak memory of one run
   check                   print the time of `cargo check` on mini-redis
+  stack                   print the stack that a large local needs in a debug build
   sizes                   print the frame sizes of the examples";
 
 /// The numbers of sleeping jobs.
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         ["time", filter] => timing::operations(filter),
         ["sleepers", runtime, count] => timing::sleep_here(runtime, number(count)?)?,
         ["check"] => compile::check_times()?,
+        ["stack"] => stack_bytes()?,
         _ => bail!(USAGE),
     };
     ensure!(!figures.is_empty(), "no work has such a name");
@@ -57,6 +61,7 @@ fn report() -> Result<()> {
     let mut figures = heap_counts("1", &SLEEPERS)?;
     let unrecycled = heap_counts("0", &[])?.into_iter();
     figures.extend(unrecycled.map(|(name, count)| (format!("unrecycled {name}"), count)));
+    figures.extend(stack_bytes()?);
     eprintln!("sizing the examples' frames");
     let sizes = sizes::table()?;
     eprintln!("checking mini-redis");
@@ -77,6 +82,15 @@ fn heap_counts(recycle: &str, sleepers: &[usize]) -> Result<Figures> {
     heap.args(sleepers.iter().map(usize::to_string));
     let counts = output_of(heap.env("UNAWAIT_RECYCLE", recycle))?;
     Ok(serde_json::from_str(&counts)?)
+}
+
+fn stack_bytes() -> Result<Figures> {
+    let manifest = "[package]\nname = 'stack'\nedition = '2024'\n[profile.dev]\ndebug = 0";
+    let package = Scratch::new("stack", &(manifest.to_owned() + &unawait_dependency()))?;
+    package.write("src/main.rs", include_str!("../../../stack.rs"))?;
+    Ok(serde_json::from_str(&output_of(
+        package.cargo().arg("run"),
+    )?)?)
 }
 
 fn repeat(name: &str, samples: usize) -> Result<()> {

@@ -33,21 +33,21 @@ fn targets(figures: &Figures) -> Result<String> {
     let mut table = heading("work | unawait | peer | its figure | ratio | limit | aim | result");
     for target in &TARGETS {
         let it = target.outcome(figures)?;
-        let show = if target.is_in_bytes() { bytes } else { time };
-        let aim = match target.is_in_bytes() {
-            true => bytes(it.aim * it.theirs),
-            false => format!("{}×", it.aim),
+        let show = if is_in_bytes(target.figure) {
+            bytes
+        } else {
+            time
         };
         let result = match it.ratio {
-            ratio if ratio > target.must => "**over the limit**",
+            ratio if ratio > it.must => "**over the limit**",
             ratio if ratio > it.aim => "within the limit",
             _ => "aim met",
         };
         let (ours, theirs, ratio) = (show(it.ours), show(it.theirs), ratio(it.ratio));
-        let (work, peer, must) = (target.work, it.peer, target.must);
+        let (work, peer, must, aim) = (target.work, it.peer, target.must, target.aim);
         writeln!(
             table,
-            "| {work} | {ours} | {peer} | {theirs} | **{ratio}** | {must}× | {aim} | {result} |"
+            "| {work} | {ours} | {peer} | {theirs} | **{ratio}** | {must} | {aim} | {result} |"
         )?;
     }
     Ok(table)
@@ -80,14 +80,15 @@ fn others(figures: &Figures) -> Result<String> {
         ("resume at depth 1", "resume 1", "corosensei"),
         ("resume at depth 1,024", "resume 1024", "corosensei"),
         ("spawn and join on two workers", "pool spawn", "tokio"),
-        ("switch on two workers", "pool switch", "tokio"),
         ("spawn and join, one at a time", "spawn 1", "thread"),
         ("a message, capacity 1", "message 1", "thread"),
+        ("frame, three blocks of 4 KB", "frame blocks", "native"),
     ] {
         let ours = figure(figures, name, "unawait")?;
         let theirs = figure(figures, name, peer)?;
         let peer = peer.replace("thread", "OS threads");
-        let (ratio, ours, theirs) = (ratio(ours / theirs), time(ours), time(theirs));
+        let show = if is_in_bytes(name) { bytes } else { time };
+        let (ratio, ours, theirs) = (ratio(ours / theirs), show(ours), show(theirs));
         writeln!(table, "| {work} | {ours} | {peer} | {theirs} | {ratio} |")?;
     }
     Ok(table)
@@ -136,6 +137,12 @@ fn machine(figures: &Figures) -> Result<String> {
     ))
 }
 
+fn is_in_bytes(figure: &str) -> bool {
+    ["bytes", "frame", "stack"]
+        .iter()
+        .any(|kind| figure.starts_with(kind))
+}
+
 fn heading(columns: &str) -> String {
     let rule = " --- |".repeat(columns.split('|').count());
     format!("| {columns} |\n|{rule}\n")
@@ -150,7 +157,7 @@ fn time(nanoseconds: f64) -> String {
 }
 
 fn bytes(bytes: f64) -> String {
-    format!("{bytes:.0} bytes")
+    format!("{} bytes", with_commas(bytes.round() as usize))
 }
 
 /// Two decimals, or more where that takes them to show two digits.
