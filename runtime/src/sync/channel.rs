@@ -119,13 +119,16 @@ impl<T> Receiver<T> {
             offer(state);
         });
         poll_fn(move |cx| {
-            current::count_call();
             let mut state = lock(&self.0);
             if state.receiving.first() == *place && state.has_news() {
                 place
                     .take()
                     .and_then(|ticket| state.receiving.leave(ticket));
-                return Poll::Ready(take(state));
+                // A message was counted when it was sent.
+                return Poll::Ready(take(state).or_else(|| {
+                    current::count_call();
+                    None
+                }));
             }
             let parked = Parked::open(cx.waker());
             match place.and_then(|ticket| state.receiving.find(ticket)) {

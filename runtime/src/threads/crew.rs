@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
-use super::hire::TIMER;
-use super::workers::{Plan, Task, Workers};
+use super::backlog::Task;
+use super::workers::{Plan, Workers};
 use crate::job::{Event, Scheduler, Values, current, panic_message};
 use crate::seat::Seat;
 use crate::simulation::Clock;
@@ -22,6 +22,10 @@ thread_local! {
     /// The crew of the runtime that this thread belongs to.
     static CREW: RefCell<Option<Arc<Crew>>> = const { RefCell::new(None) };
 }
+
+/// The ids of the two sets of workers that each runtime has for itself. Those of pools follow.
+pub(super) const BLOCKING: u64 = 0;
+pub(super) const TIMER: u64 = 1;
 
 pub(crate) struct Crew {
     pub scheduler: Arc<Scheduler>,

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::crew::Crew;
-use super::hire::{BLOCKING, Pool};
-use super::workers::{Plan, Task, Workers};
+use super::backlog::Task;
+use super::crew::{BLOCKING, Crew};
+use super::hire::Pool;
+use super::workers::{Plan, Workers};
 use crate::job::{JobBuilder, Placement, Queue, Queued};
 
 /// Decides which threads run a job. Give one to [`with_context`](crate::with_context) or

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::crew::Crew;
+use super::crew::{Crew, TIMER};
 use super::workers::{Plan, Workers};
 use crate::support::lock;
 
@@ -16,10 +16,6 @@ pub(super) struct Pool {
     /// One set for each runtime that uses the pool.
     hired: Mutex<Vec<Weak<Workers>>>,
 }
-
-/// The ids of the two sets of workers that each runtime has for itself.
-pub(super) const BLOCKING: u64 = 0;
-pub(super) const TIMER: u64 = 1;
 
 impl Pool {
     #[track_caller]

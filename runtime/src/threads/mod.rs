@@ -1,5 +1,6 @@
 //! Every thread but the one in `block_on`.
 
+mod backlog;
 mod crew;
 mod dispatcher;
 mod hire;

@@ -5,11 +5,11 @@ use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
+use super::backlog::Task;
 use super::crew::Crew;
 use super::dispatcher::cores;
 use super::hire::Pool;
 use super::promise::{Completer, Promise, RemoteError, promise, remote_call};
-use super::workers::Task;
 use crate::job::current;
 use crate::support::lock;
 use crate::sync::Semaphore;

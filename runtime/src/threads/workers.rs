@@ -1,4 +1,4 @@
-//! The threads of one dispatcher in one runtime, and their one queue.
+//! The threads of one dispatcher in one runtime.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use super::backlog::{Backlog, Batch, Task};
 use super::crew::{Crew, Errand};
 use crate::job::Queued;
 use crate::seat::Seat;
@@ -31,7 +32,7 @@ pub(super) struct Workers {
 
 #[derive(Default)]
 struct State {
-    queue: VecDeque<Task>,
+    backlog: Backlog,
     /// Parked workers, longest idle first.
     idle: VecDeque<(ThreadId, Arc<dyn Seat>)>,
     threads: usize,
@@ -40,11 +41,6 @@ struct State {
     errand: Option<Errand>,
     /// No more work is expected, so a worker ends as soon as it has none.
     retired: bool,
-}
-
-pub(super) enum Task {
-    Turn(Queued),
-    Call(Box<dyn FnOnce() + Send>),
 }
 
 impl Workers {
@@ -56,7 +52,7 @@ impl Workers {
     /// Queues a task, and finds it a thread if one is free or may be started.
     pub fn push(self: &Arc<Self>, task: Task) {
         let mut state = lock(&self.state);
-        state.queue.push_back(task);
+        state.backlog.push(task);
         state.unfinished += 1;
         state
             .errand
@@ -89,43 +85,68 @@ impl Workers {
     }
 
     fn serve(self: &Arc<Self>, seat: &Arc<dyn Seat>) {
+        let (batch, mut again) = (Arc::new(Batch::default()), Vec::new());
         let mut next = self.wait_for_task(lock(&self.state), seat);
         while let Some(task) = next {
-            let woken = self.run(task);
-            next = self.exchange(woken, seat);
+            let ended = match task {
+                Task::Turn(job) => self.give_turns(job, &batch, &mut again),
+                Task::Call(call) => {
+                    self.guarded(call);
+                    1
+                }
+            };
+            next = self.exchange(ended, &mut again, &batch, seat);
         }
     }
 
-    /// Runs a task. A job that was woken during its turn comes back.
-    fn run(&self, task: Task) -> Option<Task> {
-        // Turns and calls catch the panics of users' code, but a waker or a hook can panic too.
-        let outcome = catch_unwind(AssertUnwindSafe(|| match task {
-            Task::Turn(job) => job.take_turn(&self.crew.scheduler).map(Task::Turn),
-            Task::Call(call) => {
-                call();
-                None
-            }
-        }));
-        outcome
-            .inspect_err(|panic| self.crew.report_panic(panic))
-            .ok()?
+    /// Gives turns to `first` and to the jobs of `batch`. Those that were woken meanwhile want one
+    /// `again`. Says how many others there were.
+    fn give_turns(&self, first: Queued, batch: &Batch, again: &mut Vec<Queued>) -> usize {
+        let scheduler = &*self.crew.scheduler;
+        let (mut next, mut ended) = (Some(first), 0);
+        while let Some(job) = next {
+            let woken = self.guarded(|| job.take_turn(scheduler)).flatten();
+            ended += usize::from(woken.is_none());
+            next = batch.next(woken, again);
+        }
+        ended
     }
 
-    /// Ends a task, queues its job again if that was `woken`, and takes the next task.
-    fn exchange(self: &Arc<Self>, woken: Option<Task>, seat: &Arc<dyn Seat>) -> Option<Task> {
-        if let Some(task) = woken {
+    /// Turns and calls catch the panics of users' code, but a waker or an observer can panic too.
+    fn guarded<R>(&self, code: impl FnOnce() -> R) -> Option<R> {
+        let outcome = catch_unwind(AssertUnwindSafe(code));
+        outcome
+            .inspect_err(|panic| self.crew.report_panic(panic))
+            .ok()
+    }
+
+    /// Notes that some tasks have `ended`, queues the jobs that want a turn `again`, and takes more.
+    fn exchange(
+        self: &Arc<Self>,
+        mut ended: usize,
+        again: &mut Vec<Queued>,
+        batch: &Arc<Batch>,
+        seat: &Arc<dyn Seat>,
+    ) -> Option<Task> {
+        if !again.is_empty() {
             let mut state = lock(&self.state);
-            // While every worker is busy there is nobody to tell, so one lock does for both steps.
+            // While every worker is busy there is nobody to tell, so one lock does for it all.
             if state.threads == self.plan.limit && state.idle.is_empty() && !seat.is_simulated() {
-                state.queue.push_back(task);
-                return state.queue.pop_front();
+                state.unfinished -= ended;
+                again
+                    .drain(..)
+                    .map(Task::Turn)
+                    .for_each(|task| state.backlog.push(task));
+                return state.backlog.pop_and_lend(batch, self.plan.limit);
             }
             drop(state);
-            self.push(task);
+            // `push` counts each as a new task.
+            ended += again.len();
+            again.drain(..).for_each(|job| self.push(Task::Turn(job)));
         }
         seat.pass();
         let mut state = lock(&self.state);
-        state.unfinished -= 1;
+        state.unfinished -= ended;
         if state.unfinished == 0 {
             state.errand = None;
         }
@@ -140,7 +161,7 @@ impl Workers {
     ) -> Option<Task> {
         let mut give_up = None;
         loop {
-            if let Some(task) = state.queue.pop_front() {
+            if let Some(task) = state.backlog.pop() {
                 return Some(task);
             }
             // In a simulation a deadline would move the clock.

@@ -107,6 +107,7 @@ fn spinning(step: impl AsyncFn()) -> String {
 #[test]
 fn a_loop_that_never_suspends_is_stopped() {
     let (sender, receiver) = channel(1);
+    let (_, closed) = channel::<()>(1);
     let (mutex, semaphore) = (Mutex::new(()), Semaphore::new(1));
     for message in [
         spinning(async || delay(seconds(0)).await),
@@ -123,6 +124,7 @@ fn a_loop_that_never_suspends_is_stopped() {
             promise.await.unwrap();
         }),
         spinning(async || _ = receiver.try_recv()),
+        spinning(async || _ = closed.recv().await),
         spinning(async || _ = now()),
     ] {
         assert_mentions(

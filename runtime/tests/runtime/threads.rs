@@ -1,4 +1,6 @@
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier};
 use std::thread;
 
@@ -287,4 +289,42 @@ fn a_job_keeps_the_worker_of_a_dispatcher_that_was_dropped() {
         job.await.unwrap()
     });
     assert_eq!(name, "worker-1");
+}
+
+/// One job blocks in the middle of its worker's batch, until every other has had ten more turns.
+#[test]
+fn a_job_that_blocks_one_worker_holds_up_no_other_job() {
+    const JOBS: usize = 200;
+    let (report, reports) = std::sync::mpsc::channel();
+    let is_blocked = Arc::new(AtomicBool::new(false));
+    let is_over = Arc::new(AtomicBool::new(false));
+    let spin = |_| {
+        let (report, is_blocked, is_over) = (report.clone(), is_blocked.clone(), is_over.clone());
+        async move {
+            let mut turns = 0;
+            while !is_over.load(SeqCst) {
+                yield_now().await;
+                turns += usize::from(is_blocked.load(SeqCst));
+                if turns == 10 {
+                    report.send(()).unwrap();
+                }
+            }
+        }
+    };
+    let spinners = Vec::from_iter((0..JOBS).map(spin));
+    let heard = block_on(with_context(&Dispatcher::pool(2), async move {
+        spinners
+            .into_iter()
+            .for_each(|spinner| drop(spawn(spinner)));
+        for _ in 0..20 {
+            yield_now().await;
+        }
+        is_blocked.store(true, SeqCst);
+        let heard = (0..JOBS)
+            .map_while(|_| reports.recv_timeout(seconds(60)).ok())
+            .count();
+        is_over.store(true, SeqCst);
+        heard
+    }));
+    assert_eq!(heard, JOBS);
 }
