@@ -17,14 +17,14 @@ fn main() {
 
 #[suspend]
 async fn breakfast() {
-    spawn("tea", cook(&[3, 2]));
-    spawn("toast", cook(&[2]));
-    cook(&[4]).await;
+    spawn("tea", cook(vec![3, 2]));
+    spawn("toast", cook(vec![2]));
+    cook(vec![4]).await;
 }
 
 #[suspend]
-async fn cook(steps: &[u64]) {
-    for &seconds in steps {
+async fn cook(steps: Vec<u64>) {
+    for seconds in steps {
         sleep(seconds).await;
     }
 }
