@@ -139,8 +139,8 @@ impl<'job> Turn<'job> {
         {
             parent.fail(failure);
         }
-        // SAFETY: a published joiner slot belongs to whoever completes the job.
         if flags.has_joiner()
+            // SAFETY: a published joiner slot belongs to whoever completes the job.
             && let Some(joiner) = unsafe { job.replace_joiner(None) }
         {
             joiner.wake();

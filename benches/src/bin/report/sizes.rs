@@ -23,11 +23,13 @@ pub fn table() -> Result<String> {
     let packages = packages(cargo(workspace()), &["--no-deps"])?;
     let root = packages.iter().find(|it| it["name"] == "unawait-examples");
     let root = root.context("the workspace has no examples")?;
+    let examples = sources(&workspace().join("examples"))?;
+    let code = String::from_iter(examples.iter().map(|(_, text)| text.as_str()));
     // With one name, cargo would take the build of the first for that of the second.
-    let ours = Scratch::new("frames", &manifest("frames", root)?)?;
-    let native = Scratch::new("futures", &manifest("futures", root)?)?;
+    let ours = Scratch::new("frames", &manifest("frames", root, &code)?)?;
+    let native = Scratch::new("futures", &manifest("futures", root, &code)?)?;
     let mut functions = Vec::new();
-    for (file, text) in sources(&workspace().join("examples"))? {
+    for (file, text) in examples {
         let file = std::path::Path::new("examples").join(file);
         ours.write(&file, &text)?;
         let plain = without_attribute(&text, &mut functions);
@@ -58,12 +60,16 @@ pub fn table() -> Result<String> {
     Ok(table)
 }
 
-/// A package with all the dependencies of the examples.
-fn manifest(name: &str, root: &Value) -> Result<String> {
+/// A package with those dependencies of `root` that `code` names. The rest would take long to build.
+fn manifest(name: &str, root: &Value, code: &str) -> Result<String> {
     let mut manifest = format!(
         "[package]\nname = '{name}'\nedition = '2024'\n[profile.dev]\ndebug = 0\n[dependencies]\n",
     );
     for it in root["dependencies"].as_array().into_iter().flatten() {
+        let library = it["name"].as_str().unwrap_or_default().replace('-', "_");
+        if !code.contains(&format!("{library}::")) {
+            continue;
+        }
         let source = match &it["path"] {
             Value::Null => format!("version = {}", it["req"]),
             path => format!("path = {path}"),
