@@ -33,7 +33,7 @@ mod time;
 mod trace;
 
 pub use diagnosis::{JobTree, JobView, Stall, job_tree};
-pub use frames::Coroutine;
+pub use frames::{Coroutine, NotYetAwaited};
 pub use job::{
     Failure, Job, JobBuilder, JobError, JobId, JobState, current_value, join_all, spawn,
     spawn_local, try_spawn, yield_now,

@@ -15,7 +15,7 @@ mod view;
 pub(crate) use peek::{answer_peek, is_coroutine, peek};
 pub use stepper::Stepper;
 pub(crate) use view::without_paths;
-pub use view::{FrameView, Reason, VariableView};
+pub use view::{FrameView, Hidden, Reason, VariableView};
 
 use crate::frames::Coroutine;
 use crate::frames::hook::{Chain, Frame};
