@@ -7,14 +7,14 @@ use anyhow::Result;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-use super::format::{Event, Function, Kind, Lines};
+use super::format::{Event, Function, Kind, Lines, Panic};
 use crate::expand::formatted;
 use crate::source::{self, Source};
 
 /// The files and functions that `events` name. What cannot be read is left out, with a warning.
 pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>, Vec<Function>) {
     let (mut files, mut functions) = (BTreeMap::new(), Vec::new());
-    for (file, lines) in called_lines(events) {
+    for (file, lines) in called_lines(events, workspace) {
         let source = match Source::read(&workspace.join(file), None) {
             Ok(source) => source,
             Err(error) => {
@@ -38,9 +38,15 @@ pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>,
 }
 
 /// Each file that is named, with the lines at which frames started in it.
-fn called_lines(events: &[Event]) -> BTreeMap<&str, BTreeSet<usize>> {
+fn called_lines<'a>(events: &'a [Event], workspace: &Path) -> BTreeMap<&'a str, BTreeSet<usize>> {
     let mut files = BTreeMap::<_, BTreeSet<_>>::new();
     for event in events {
+        // A panic may be in the standard library, whose source is not where it says.
+        if let Some(Panic { file, .. }) = &event.panic
+            && workspace.join(file).is_file()
+        {
+            files.entry(file.as_str()).or_default();
+        }
         match &event.kind {
             Kind::Spawn { file, .. } | Kind::Block { file, .. } => {
                 files.entry(file.as_str()).or_default();

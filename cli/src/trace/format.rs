@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub const VERSION: u64 = 1;
 
@@ -77,14 +77,31 @@ pub struct Event {
     /// Which `block_on` or `simulate` it belongs to, or 0 for none.
     pub run: u64,
     /// Microseconds on that run's clock.
+    #[serde(deserialize_with = "saturating")]
     pub time: u64,
     pub thread: String,
     /// What the program has printed since the event before.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub printed: String,
+    /// The panic that its thread has begun since its event before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub panic: Option<Panic>,
     /// Only while recording: how many bytes it had printed in all.
     #[serde(default, skip_serializing)]
     pub offset: usize,
+}
+
+/// Reads microseconds. Those of `Duration::MAX` are too many for a `u64`, and become its largest.
+fn saturating<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    f64::deserialize(deserializer).map(|microseconds| microseconds as u64)
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Panic {
+    pub file: String,
+    pub line: usize,
+    /// The first line of its message.
+    pub message: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -141,6 +158,7 @@ pub enum Kind {
     },
     TimerSet {
         timer: u64,
+        #[serde(deserialize_with = "saturating")]
         deadline: u64,
     },
     TimerFire {
@@ -152,6 +170,7 @@ pub enum Kind {
     ThreadStart,
     ThreadEnd,
     Block {
+        #[serde(deserialize_with = "saturating")]
         duration: u64,
         file: String,
         line: usize,
@@ -170,6 +189,9 @@ pub struct Ending {
     pub success: bool,
     /// The rest of a sentence that begins with the program's name.
     pub message: String,
+    /// If it was stopped while it was being recorded: the real microseconds since its last event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub silence: Option<u64>,
 }
 
 /// What a frame holds from this event on.

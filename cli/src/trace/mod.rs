@@ -1,22 +1,27 @@
 //! `trace`: runs a program and records what its coroutines do.
 //!
-//! [`program`] builds and runs it, [`recording`] and [`code`] make a [`Trace`] of what it left,
-//! and [`page`] and [`chrome`] are views of that.
+//! [`target`] says which it is, and [`program`] builds and runs it. [`recording`], [`panics`] and
+//! [`code`] make a [`Trace`] of what it left, and [`page`] and [`chrome`] are views of that.
 
 mod chrome;
 mod code;
 mod format;
+mod lone_file;
+mod output;
 mod page;
+mod panics;
 mod program;
 mod recording;
+mod target;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use clap::{ValueEnum, value_parser};
+use anyhow::{Context, Result};
+use clap::ValueEnum;
 
 use format::Trace;
+use program::Limits;
+use target::Target;
 
 /// Run a program and write a page that steps through the run
 ///
@@ -32,24 +37,12 @@ pub struct Arguments {
     #[arg(long)]
     format: Option<Format>,
     /// Run nothing, and read a trace that was saved with `--format json`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["Target", "Run"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["Target", "Limits"])]
     from: Option<PathBuf>,
     #[command(flatten, next_help_heading = "What to run")]
-    target: program::Target,
+    target: Target,
     #[command(flatten, next_help_heading = "Limits")]
-    run: Run,
-}
-
-#[derive(clap::Args)]
-struct Run {
-    /// Cut the trace after this many events
-    #[arg(long, value_name = "COUNT", default_value_t = 100_000)]
-    #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
-    max_events: u32,
-    /// Stop the program if it runs longer than this
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    timeout: u32,
+    limits: Limits,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,12 +59,11 @@ enum Format {
 pub fn run(arguments: Arguments) -> Result<()> {
     let output = &arguments.output;
     let cannot_write = || format!("cannot write {}", output.display());
-    check_place(output).with_context(cannot_write)?;
+    let input = arguments.from.as_ref().or(arguments.target.file.as_ref());
+    output::check(output, input.map(PathBuf::as_path)).with_context(cannot_write)?;
     let trace = match &arguments.from {
-        Some(path) => {
-            Trace::read(path).with_context(|| format!("cannot read {}", path.display()))?
-        }
-        None => record(&arguments.target, &arguments.run)?,
+        Some(path) => read(path)?,
+        None => record(&arguments.target, &arguments.limits)?,
     };
     let is_json = output.extension().is_some_and(|ending| ending == "json");
     let by_name = if is_json { Format::Json } else { Format::Page };
@@ -80,34 +72,32 @@ pub fn run(arguments: Arguments) -> Result<()> {
         Format::Json => serde_json::to_string(&trace)? + "\n",
         Format::Chrome => chrome::render(&trace)?,
     };
-    fs::write(output, text).with_context(cannot_write)?;
+    output::write(output, &text).with_context(cannot_write)?;
     let events = trace.events.len().saturating_sub(1);
     crate::print(&format!("wrote {} ({events} events)\n", output.display()))
 }
 
-/// Finds the usual mistakes in the path before the program has been built and run for nothing.
-fn check_place(output: &Path) -> Result<()> {
-    ensure!(!output.is_dir(), "it is a folder");
-    match output.parent().filter(|folder| *folder != Path::new("")) {
-        Some(folder) if !folder.is_dir() => {
-            anyhow::bail!("there is no folder {}", folder.display())
-        }
-        _ => Ok(()),
-    }
+fn read(path: &Path) -> Result<Trace> {
+    let mut trace = Trace::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // A trace of release 0.1.0 has its panics only as output.
+    panics::mark(&mut trace.events);
+    Ok(trace)
 }
 
-fn record(target: &program::Target, run: &Run) -> Result<Trace> {
-    let program = target.build()?;
+fn record(target: &Target, limits: &Limits) -> Result<Trace> {
+    let selection = target.select()?;
+    let name = program::build(&selection)?;
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let ending = program.run(folder.path(), run)?;
-    if !ending.success {
-        crate::warn(&format!("{} {}", program.name, ending.message));
+    let outcome = program::run(&selection, &target.arguments, limits, folder.path())?;
+    if !outcome.success {
+        crate::warn(&format!("{name} {}", outcome.message));
     }
-    let events = recording::read(folder.path(), ending)?;
-    let (files, functions) = code::collect(&events, &program.workspace);
+    let mut events = recording::read(folder.path(), outcome)?;
+    panics::mark(&mut events);
+    let (files, functions) = code::collect(&events, &selection.workspace);
     Ok(Trace {
         version: format::VERSION,
-        program: program.name,
+        program: name,
         files,
         functions,
         events,

@@ -1,5 +1,8 @@
 //! Runs `cargo unawait trace` on the programs in `scenes/`. `page/test/` drives the page itself.
 
+mod files;
+mod programs;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -64,6 +67,23 @@ fn a_panic_is_traced_with_its_message() {
 }
 
 #[test]
+fn a_panic_has_its_place_and_brings_its_file() {
+    let trace = record("helper", &[]).trace;
+    let panic = &of_kind(&trace, "drop").next().unwrap()["panic"];
+    assert_eq!(panic["message"], "attempt to divide by zero");
+    let mut lines = text(&trace["files"][text(&panic["file"])]).lines();
+    let line = lines.nth(panic["line"].as_u64().unwrap() as usize - 1);
+    assert!(line.unwrap().contains("/ marks.len()"));
+}
+
+#[test]
+fn the_longest_duration_still_gives_a_trace() {
+    let trace = record("forever-simulated", &[]).trace;
+    let block = of_kind(&trace, "block").next().unwrap();
+    assert_eq!(block["duration"], u64::MAX);
+}
+
+#[test]
 fn a_deadlock_ends_the_trace_before_the_jobs_are_cleared_away() {
     let trace = record("deadlock", &[]).trace;
     assert_eq!(last_kinds(&trace), ["suspend", "stuck", "end"]);
@@ -75,6 +95,9 @@ fn a_program_that_hangs_or_aborts_keeps_its_events() {
     assert!(hung.stderr.contains("was stopped after 3 s"));
     assert!(hung.stdout.starts_with("about to hang\n"));
     assert_eq!(last_kinds(&hung.trace), ["resume", "call", "end"]);
+    let [last, end] = events(&hung.trace).last_chunk().unwrap();
+    let number = |value: &Value| value.as_u64().unwrap();
+    assert_eq!(end["time"], number(&last["time"]) + number(&end["silence"]));
     let aborted = record("abort", &[]).trace;
     assert_eq!(last_kinds(&aborted), ["resume", "enter", "end"]);
 }
@@ -103,14 +126,15 @@ fn a_program_without_coroutines_is_said_to_be_one() {
 #[test]
 fn a_source_with_a_byte_order_mark_and_crlf_in_an_odd_path_gives_the_same_trace() {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("meine Übung");
-    let root = tests().join("../../..").canonicalize().unwrap();
     fs::create_dir_all(scratch.join("src")).unwrap();
-    let source = fs::read_to_string(tests().join("scenes/src/main.rs")).unwrap();
-    let source = format!(
-        "\u{feff}{}",
-        source.lines().collect::<Vec<_>>().join("\r\n")
-    );
-    fs::write(scratch.join("src/main.rs"), source + "\r\n").unwrap();
+    for entry in fs::read_dir(tests().join("scenes/src")).unwrap() {
+        let entry = entry.unwrap();
+        let source = fs::read_to_string(entry.path()).unwrap();
+        let lines: Vec<_> = source.lines().collect();
+        let source = format!("\u{feff}{}\r\n", lines.join("\r\n"));
+        fs::write(scratch.join("src").join(entry.file_name()), source).unwrap();
+    }
+    let root = tests().join("../../..").canonicalize().unwrap();
     let manifest = format!(
         "package = {{ name = 'übung', edition = '2024' }}\n\
          dependencies.unawait.path = {:?}\n[workspace]",
@@ -162,10 +186,13 @@ fn bad_input_gets_one_message_and_no_file() {
     let file = |name, text| fs::write(folder.path().join(name), text).unwrap();
     file("later.json", r#"{"version": 2, "events": "elsewhere"}"#);
     file("other.json", "[1, 2");
-    let cases: [(&[&str], &str); 6] = [
+    file("broken.rs", "fn main() {\n    let = 1;\n}");
+    let cases: [(&[&str], &str); 8] = [
         (&["--from", "later.json"], "has version 2"),
         (&["--from", "other.json"], "it is not a trace"),
         (&["--from", "none.json"], "cannot read none.json"),
+        (&["none.rs"], "cannot read none.rs"),
+        (&["broken.rs"], "broken.rs:2:"),
         (&["-o", "no/page.html"], "there is no folder no"),
         (&["--max-events", "0"], "0 is not in 1..=1000000"),
         (&["--example", "greet"], "could not find `Cargo.toml`"),

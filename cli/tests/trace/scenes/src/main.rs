@@ -1,5 +1,9 @@
 //! One small program for each way that a traced run can go. The first argument chooses.
 
+mod crowds;
+mod failures;
+mod plain;
+
 use std::time::Duration;
 
 use unawait::inspect::Stepper;
@@ -22,6 +26,20 @@ fn main() {
         Some("abort") => block_on(abort()),
         Some("namesakes") => block_on(namesakes()),
         Some("by-hand") => by_hand(),
+        Some("helper") => simulate(failures::average(Vec::new())),
+        Some("unwrap") => failures::unwrap_in_main(),
+        Some("impatient") => simulate(failures::impatient()),
+        Some("endless") => block_on(failures::endless()),
+        Some("std-mutex") => block_on(failures::share_a_std_mutex()),
+        Some("dine") => simulate(failures::dine()),
+        Some("siblings") => block_on(failures::siblings()),
+        Some("refused") => simulate(failures::refused()),
+        Some("forever") => block_on(failures::forever()),
+        Some("forever-simulated") => simulate(failures::forever()),
+        Some("guests") => simulate(crowds::guests()),
+        Some("runs") => crowds::runs(),
+        Some("wordy") => simulate(crowds::wordy()),
+        Some("tasks") => crowds::tasks(),
         _ => println!("no scene"),
     }
 }

@@ -1,0 +1,102 @@
+//! Programs that go wrong.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use unawait::{JobBuilder, Mutex, block_for, block_on, delay, suspend, timeout, yield_now};
+
+use crate::{SECOND, divide_by, plain};
+
+#[suspend]
+pub async fn average(marks: Vec<u32>) {
+    yield_now().await;
+    println!("{}", plain::mean(&marks));
+}
+
+pub fn unwrap_in_main() {
+    let number = block_on(parse("twelve")).unwrap();
+    println!("{number}");
+}
+
+#[suspend]
+async fn parse(text: &str) -> Result<u32, std::num::ParseIntError> {
+    yield_now().await;
+    text.parse()
+}
+
+#[suspend]
+pub async fn impatient() {
+    _ = timeout(SECOND, go_between()).await;
+}
+
+async fn go_between() {
+    divide_by(0).await;
+}
+
+#[suspend]
+pub async fn endless() {
+    JobBuilder::new().name("spinner").spawn(spin());
+    delay(60 * SECOND).await;
+}
+
+#[suspend]
+async fn spin() {
+    yield_now().await;
+    loop {
+        std::thread::park();
+    }
+}
+
+#[suspend]
+pub async fn share_a_std_mutex() {
+    let mutex = Arc::new(std::sync::Mutex::new(0));
+    let _guard = mutex.lock();
+    let job = JobBuilder::new().name("second").spawn(add(mutex.clone()));
+    job.await.unwrap();
+}
+
+#[suspend]
+async fn add(mutex: Arc<std::sync::Mutex<u32>>) {
+    *mutex.lock().unwrap() += 1;
+}
+
+#[suspend]
+pub async fn dine() {
+    let [fork, knife] = [(); 2].map(|()| Arc::new(Mutex::new(())));
+    let (ada, bob) = (JobBuilder::new().name("ada"), JobBuilder::new().name("bob"));
+    ada.spawn(fork_first(fork.clone(), knife.clone()));
+    bob.spawn(knife_first(fork, knife));
+}
+
+#[suspend]
+async fn fork_first(fork: Arc<Mutex<()>>, knife: Arc<Mutex<()>>) {
+    let _fork = fork.lock().await;
+    yield_now().await;
+    let _knife = knife.lock().await;
+}
+
+#[suspend]
+async fn knife_first(fork: Arc<Mutex<()>>, knife: Arc<Mutex<()>>) {
+    let _knife = knife.lock().await;
+    yield_now().await;
+    let _fork = fork.lock().await;
+}
+
+#[suspend]
+pub async fn siblings() {
+    JobBuilder::new().name("steady").spawn(delay(60 * SECOND));
+    JobBuilder::new().name("faulty").spawn(divide_by(0));
+    delay(60 * SECOND).await;
+}
+
+#[suspend]
+pub async fn refused() {
+    JobBuilder::new().name("steady").spawn(delay(60 * SECOND));
+    JobBuilder::new().name("faulty").try_spawn(parse("twelve"));
+    delay(60 * SECOND).await;
+}
+
+#[suspend]
+pub async fn forever() {
+    block_for(Duration::MAX);
+}
