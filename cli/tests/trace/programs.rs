@@ -43,6 +43,19 @@ fn a_single_file_needs_no_crate_and_leaves_none() {
 }
 
 #[test]
+fn a_single_file_is_not_taken_for_an_earlier_one_of_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("ada/task.rs", "fn main() { print!(\"ada/task.rs\") }"),
+        ("bob/task.rs", "fn main() { print!(\"bob/task.rs\") }"),
+    ];
+    write(folder.path(), &files);
+    for (name, _) in files {
+        assert_eq!(run(folder.path(), &[name]).0, name);
+    }
+}
+
+#[test]
 fn a_package_runs_as_under_cargo_run() {
     let folder = tempfile::tempdir().unwrap();
     let manifest = "package = { name = 'choices', edition = '2024', default-run = 'usual' }
