@@ -1,26 +1,28 @@
 // The source and the machine, side by side, with the current line lit in both.
 
-import { byId, code, fill, say } from "./dom.js";
+import { byId, code, fill, placeName, say } from "./dom.js";
 import { Listing } from "./listing.js";
 import { essence, placeIn } from "./machine.js";
 
 /** @import { Trace } from "./format.js" */
-/** @import { Frame, Job, Model, Step } from "./model.js" */
+/** @import { Frame, Job, Step } from "./model.js" */
 
 const sourceListing = new Listing("source");
 const machineListing = new Listing("machine");
 
 /**
  * @param {Trace} trace
- * @param {Model} model
  * @param {Step} step
  * @param {Job | undefined} job The job that is looked at.
  * @param {Frame | undefined} frame Its frame that is looked at.
+ * @param {boolean} isChosen Whether the reader chose that frame.
  */
-export function showCode(trace, model, step, job, frame) {
+export function showCode(trace, step, job, frame, isChosen) {
   const { event, index } = step;
+  const isElsewhere = (isChosen && frame !== step.frame) || job !== (step.actor ?? step.job ?? job);
   // What happens in a call is that the caller reaches an await.
-  if (event.kind === "call" && frame === step.frame && frame?.linked) frame = frame.caller;
+  if (!isChosen && event.kind === "call" && frame === step.frame && frame?.linked)
+    frame = frame.caller;
   // Between a job's frames, show the function that it is about to start, or has left.
   frame ??= job?.first;
   const view = frame?.view.at(Math.max(index, frame.born));
@@ -29,13 +31,12 @@ export function showCode(trace, model, step, job, frame) {
 
   let place = frame && view ? { file: frame.file, line: view.line } : job;
   if (place && traced && state === "returned") place = { file: place.file, line: traced.lines[1] };
-  const exact =
-    job === (step.actor ?? step.job ?? job) ? exactPlace(trace, model, step) : undefined;
+  const exact = isElsewhere ? undefined : exactPlace(trace, step);
   place = exact ?? place;
 
   const source =
     place && Object.hasOwn(trace.files, place.file) ? trace.files[place.file] : undefined;
-  fill(byId("source-title"), [place && `${place.file}:${place.line}`]);
+  fill(byId("source-title"), [place && placeName(place)]);
   if (place && source !== undefined) {
     sourceListing.show(source, place.line, functionAt(trace, place.file, place.line)?.lines);
   } else {
@@ -58,14 +59,10 @@ export function showCode(trace, model, step, job, frame) {
 /**
  * The very line of a spawn, a blocking call or a panic. Other steps are known only by their label.
  * @param {Trace} trace
- * @param {Model} model
  * @param {Step} step
  */
-function exactPlace(trace, model, { event, printed, blocker }) {
-  const panic = /panicked at (.+):(\d+):\d+:/.exec(model.output.slice(...printed));
-  if (panic && event.kind !== "end" && Object.hasOwn(trace.files, panic[1])) {
-    return { file: panic[1], line: Number(panic[2]) };
-  }
+function exactPlace(trace, { event, panic, blocker }) {
+  if (panic && Object.hasOwn(trace.files, panic.file)) return panic;
   return event.kind === "spawn" ? event : blocker;
 }
 

@@ -43,10 +43,21 @@ export function say(texts, ...parts) {
   return fill(document.createDocumentFragment(), children);
 }
 
+/**
+ * @param {string} className
+ * @param {() => void} action
+ * @param {Child[]} children
+ */
+export function button(className, action, ...children) {
+  const made = element("button", className, ...children);
+  made.addEventListener("click", action);
+  return made;
+}
+
 /** @param {string} text */
 export const code = (text) => element("code", "", text);
 
-/** @param {string} text */
+/** @param {Child} text */
 export const remark = (text) => element("p", "remark", text);
 
 /**
@@ -58,8 +69,27 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/**
+ * "a, b, and c".
+ * @param {Child[]} items
+ */
+export function listed(items) {
+  const joint = (/** @type {number} */ at) => at > 0 && (at < items.length - 1 ? ", " : ", and ");
+  const children = items.flatMap((item, at) => [joint(at), item]);
+  return fill(document.createDocumentFragment(), children);
+}
+
+/**
+ * "src/main.rs:7", without the folders further up.
+ * @param {{file: string, line: number}} place
+ */
+export const placeName = ({ file, line }) => `${file.split(/[/\\]/).slice(-2).join("/")}:${line}`;
+
+const YEAR = 365.25 * 24 * 3600e6;
+
 /** @param {number} microseconds */
 export function duration(microseconds) {
+  if (microseconds >= YEAR) return counted(Number((microseconds / YEAR).toPrecision(3)), "year");
   const rounded = Number(microseconds.toPrecision(3));
   if (rounded === 0) return "0 s";
   if (rounded < 1e3) return `${rounded} µs`;
@@ -85,12 +115,14 @@ export function around(items, focus, limit) {
  * @param {HTMLElement} pane
  * @param {Element | null | undefined} first
  * @param {Element | null | undefined} last
+ * @param {number} covered How much of the top of the pane something that sticks there hides.
  */
-export function reveal(pane, first, last = first) {
+export function reveal(pane, first, last = first, covered = 0) {
   if (!first || !last) return;
   const view = pane.getBoundingClientRect();
-  const top = first.getBoundingClientRect().top - view.top;
-  const bottom = last.getBoundingClientRect().bottom - view.top;
-  if (top >= 0 && bottom <= view.height) return;
-  pane.scrollTop += top - Math.max(0, (view.height - (bottom - top)) / 2);
+  const room = view.height - covered;
+  const top = first.getBoundingClientRect().top - view.top - covered;
+  const bottom = last.getBoundingClientRect().bottom - view.top - covered;
+  if (top >= 0 && bottom <= room) return;
+  pane.scrollTop += top - Math.max(0, (room - (bottom - top)) / 2);
 }

@@ -21,6 +21,7 @@
  */
 
 /** @typedef {{name: string, type: string, size: number, reason: string, value?: string}} Variable */
+/** @typedef {{file: string, line: number, message: string}} Panic */
 /** @typedef {{frame: number, label: string, line: number, variables: Variable[]}} View */
 
 /**
@@ -31,7 +32,8 @@
  */
 
 /**
- * @typedef {{job?: number, run: number, time: number, thread: string, printed?: string} & (
+ * @typedef {{job?: number, run: number, time: number, thread: string, printed?: string,
+ *   panic?: Panic} & (
  *   | Spawn
  *   | Call
  *   | {kind: "start", simulated: boolean}
@@ -45,7 +47,7 @@
  *   | {kind: "timer_fire" | "timer_cancel", timer: number}
  *   | {kind: "thread_start" | "thread_end" | "unblock" | "cut"}
  *   | {kind: "block", duration: number, file: string, line: number}
- *   | {kind: "end", success: boolean, message: string}
+ *   | {kind: "end", success: boolean, message: string, silence?: number}
  * )} TraceEvent
  */
 

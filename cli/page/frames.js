@@ -1,13 +1,23 @@
 // Each job's chain of frames as linked boxes, with what changed in this step.
 
-import { around, byId, code, counted, element, fill, remark, reveal, say } from "./dom.js";
+import { around, button, byId, code, counted, element, fill, remark, reveal, say } from "./dom.js";
 import { badge } from "./model.js";
+import { statusOf } from "./status.js";
 
 /** @import { Variable } from "./format.js" */
-/** @import { Frame, Job } from "./model.js" */
+/** @import { Frame, Job, Step } from "./model.js" */
+
+/**
+ * @typedef {object} Outlook What the panel shows, and how the reader asks for something else.
+ * @property {Step} step
+ * @property {boolean} isEnd Whether that step stands in for the end of a program that failed.
+ * @property {Job} [job] The job that is looked at.
+ * @property {Frame} [frame] Its frame that is looked at.
+ * @property {(job?: Job, frame?: Frame) => void} choose
+ */
 
 const MAX_CHAINS = 6;
-const MAX_FRAMES = 12;
+const MAX_FRAMES = 40;
 
 /** What each reason means, and what stands in for a missing value. @type {Record<string, string[]>} */
 const REASONS = {
@@ -21,47 +31,61 @@ const REASONS = {
 
 /**
  * @param {Map<Job | undefined, Frame[]>} chains
- * @param {Frame | undefined} focus
- * @param {Job | undefined} job The job that is looked at.
- * @param {number} step
+ * @param {Outlook} outlook
  */
-export function showFrames(chains, focus, job, step) {
+export function showFrames(chains, outlook) {
+  const { job, choose } = outlook;
   const pane = byId("frames");
+  const hadFocus = pane.contains(document.activeElement);
   const owners = [...new Set([...chains.keys(), job])].sort((a, b) => (a?.id ?? 0) - (b?.id ?? 0));
   const { shown, before, after } = around(owners, job, MAX_CHAINS);
-  const drawn = shown.map((owner) => {
-    const frames = chains.get(owner) ?? [];
-    const chain = drawChain(frames, owner === job ? focus : frames.at(-1), owner, step);
-    chain.classList.toggle("current", owner === job);
-    return chain;
-  });
   fill(pane, [
-    before > 0 && remark(`${counted(before, "job")} above`),
-    ...drawn,
-    after > 0 && remark(`${counted(after, "job")} below`),
+    drawMore(before, "job", "above", () => choose(owners[before - 1])),
+    ...shown.map((owner) => drawChain(chains.get(owner) ?? [], owner, outlook)),
+    drawMore(after, "job", "below", () => choose(owners.at(-after))),
   ]);
-  reveal(pane, pane.querySelector(".current"));
-  reveal(pane, pane.querySelector(".current .focus"));
+  const focus = pane.querySelector(".focus");
+  if (hadFocus) (focus?.querySelector("button") ?? pane).focus({ preventScroll: true });
+  reveal(pane, focus ?? pane.querySelector(".current"));
+  // With its owner and its callers, if they fit.
+  const chain = pane.querySelector(".current");
+  if (chain && chain.clientHeight <= pane.clientHeight) reveal(pane, chain);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @param {string} side
+ * @param {() => void} action
+ */
+function drawMore(count, noun, side, action) {
+  return count > 0 && button("more", action, `${counted(count, noun)} ${side}`);
 }
 
 /**
  * @param {Frame[]} frames
- * @param {Frame | undefined} focus
  * @param {Job | undefined} job
- * @param {number} step
+ * @param {Outlook} outlook
  */
-function drawChain(frames, focus, job, step) {
-  const { shown, before, after } = around(frames, focus, MAX_FRAMES);
-  const boxes = shown.map((frame) => drawFrame(frame, step));
-  if (focus) boxes[shown.indexOf(focus)]?.classList.add("focus");
+function drawChain(frames, job, outlook) {
+  const { step, choose } = outlook;
+  const isCurrent = job === outlook.job;
+  const { shown, before, after } = isCurrent
+    ? around(frames, outlook.frame, MAX_FRAMES)
+    : around(frames, frames.at(-1), MAX_FRAMES / 4);
+  // Here the name and the status are whole, which the list of jobs may have had to cut.
+  const status = isCurrent && job ? statusOf(job, [], step) : [];
   return element(
     "div",
-    "chain",
-    job && element("div", "owner", badge(job)),
-    before > 0 && remark(`${counted(before, "frame")} above`),
-    ...shown.flatMap((frame, at) => [drawLink(frame, shown[at - 1]), boxes[at]]),
-    after > 0 && remark(`${counted(after, "frame")} below`),
-    frames.length === 0 && remark(whyEmpty(job, step)),
+    isCurrent ? "chain current" : "chain",
+    job && element("div", "owner", badge(job), " ", ...status),
+    drawMore(before, "frame", "above", () => choose(job, frames[before - 1])),
+    ...shown.flatMap((frame, at) => [
+      drawLink(frame, shown[at - 1]),
+      drawFrame(frame, outlook, () => choose(job, frame)),
+    ]),
+    drawMore(after, "frame", "below", () => choose(job, frames.at(-after))),
+    frames.length === 0 && remark(whyEmpty(job, step.index)),
   );
 }
 
@@ -74,7 +98,7 @@ function whyEmpty(job, step) {
   if (step <= job.started) return "The job has not started. Its first frame is shown when it does.";
   return job.first
     ? "No frames now."
-    : "This job calls no #[suspend] function, so it has no frames.";
+    : "No #[suspend] function runs in this job, so it has no frames.";
 }
 
 /**
@@ -92,11 +116,13 @@ function drawLink({ caller, linked }, above) {
 
 /**
  * @param {Frame} frame
- * @param {number} step
+ * @param {Outlook} outlook
+ * @param {() => void} choose
  */
-function drawFrame(frame, step) {
+function drawFrame(frame, { step: { index: step }, isEnd, frame: focus }, choose) {
   const [now, before] = [frame.view.at(step), frame.view.at(step - 1)];
-  const state = frame.state.at(step);
+  // A panic unwinds one chain at a time, so it reaches the frames that polled this one later.
+  const state = isEnd && frame.state.latest === "unwound" ? "unwound" : frame.state.at(step);
   // A running frame cannot be read, so after the step that resumed it, this is only its past.
   const isStale = state === "running" && frame.state.since(step) < step;
   const word = isStale ? "running, last seen as" : state === "calling" ? "suspended" : state;
@@ -105,7 +131,7 @@ function drawFrame(frame, step) {
   const heading = element(
     "h3",
     "",
-    code(frame.name),
+    button("", choose, code(frame.name)),
     element("span", "state", word),
     element("span", "size", counted(frame.size, "byte")),
   );
@@ -135,11 +161,9 @@ function drawFrame(frame, step) {
     );
   });
   const rows = [...kept, ...gone.map((variable) => drawVariable(variable, "removed", undefined))];
-  return fill(element("article", `frame is-${state} ${isStale ? "is-stale" : ""}`), [
-    heading,
-    label,
-    ...rows,
-  ]);
+  const box = element("article", `frame is-${state}`, heading, label, ...rows);
+  box.classList.toggle("focus", frame === focus);
+  return box;
 }
 
 /**
@@ -152,7 +176,7 @@ function drawVariable({ name, type, size, reason, value }, change, was) {
   const shown = value === undefined ? element("i", "", standIn) : clipped(value, 70);
   const shortType = clipped(type.replace(/\w+(::\{\{closure\}\})+/g, "{closure}"), 32);
   const row = element(
-    "div",
+    "summary",
     `field ${change}`,
     element("span", "name", name),
     element(
@@ -163,9 +187,13 @@ function drawVariable({ name, type, size, reason, value }, change, was) {
     ),
     element("span", "about", `${shortType} · ${size} B · ${reason}`),
   );
-  const whole = value === undefined ? "It has no Debug, or is not safe to read here." : value;
-  row.title = `${name}: ${type}, ${counted(size, "byte")}. ${meaning}\n${whole}`;
-  return row;
+  return element(
+    "details",
+    "",
+    row,
+    remark(say`${code(`${name}: ${type}`)}, ${counted(size, "byte")}. ${meaning}`),
+    remark(value === undefined ? "It has no Debug, or is not safe to read here." : code(value)),
+  );
 }
 
 /**

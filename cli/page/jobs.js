@@ -1,23 +1,27 @@
 // The job tree, the ready queue and the timers.
 
-import {
-  around,
-  byId,
-  code,
-  counted,
-  duration,
-  element,
-  fill,
-  remark,
-  reveal,
-  say,
-} from "./dom.js";
-import { badge, hostOf, readyAt, treeAt } from "./model.js";
+import { button, byId, duration, element, fill, say } from "./dom.js";
+import { LATE, badge, hostOf, nameOf, readyAt, treeAt } from "./model.js";
+import { Rows } from "./rows.js";
+import { statusOf } from "./status.js";
 
 /** @import { Frame, Job, Step } from "./model.js" */
 
-const MAX_JOBS = 50;
-const MAX_QUEUED = 4;
+const MAX_QUEUED = 2;
+
+const jobRows = new Rows("jobs");
+export const search = /** @type {HTMLInputElement} */ (byId("search"));
+
+/**
+ * The tree, or during a search each job of the run that has the words in its name or function.
+ * @param {Step} step
+ */
+export function listedJobs({ run, index }) {
+  const wanted = search.value.trim().toLowerCase();
+  if (!wanted) return treeAt(run, index);
+  const words = (/** @type {Job} */ job) => `${nameOf(job)} ${job.first?.name ?? ""}`;
+  return [...run.jobs.values()].filter((job) => words(job).toLowerCase().includes(wanted));
+}
 
 /**
  * @param {Step} step
@@ -25,26 +29,8 @@ const MAX_QUEUED = 4;
  * @param {Job | undefined} focus
  * @param {(job: Job | undefined) => void} choose
  */
-export function showJobs({ run, index, time }, chains, focus, choose) {
-  const pane = byId("jobs");
-  const hadFocus = pane.contains(document.activeElement);
-  const { shown, before, after } = around(treeAt(run, index), focus, MAX_JOBS);
-  const rows = shown.map((job) => {
-    const row = drawJob(job, chains.get(job)?.at(-1), index);
-    row.setAttribute("aria-pressed", String(job === focus));
-    row.addEventListener("click", () => choose(hostOf(job)));
-    return row;
-  });
-  fill(pane, [
-    before > 0 && remark(`${counted(before, "job")} above`),
-    ...rows,
-    after > 0 && remark(`${counted(after, "job")} below`),
-    rows.length === 0 && remark(run.id === 0 ? "No runtime of unawait's is running." : "No jobs."),
-  ]);
-  const current = focus && rows[shown.indexOf(focus)];
-  if (hadFocus) current?.focus({ preventScroll: true });
-  reveal(pane, current);
-
+export function showJobs(step, chains, focus, choose) {
+  const { run, index, time } = step;
   showQueue(
     "ready",
     readyAt(run, index),
@@ -54,40 +40,31 @@ export function showJobs({ run, index, time }, chains, focus, choose) {
   const timers = run.timers.filter((timer) => timer.born <= index && index < timer.died);
   timers.sort((a, b) => a.deadline - b.deadline);
   showQueue("timers", timers, "none", ({ job, deadline }) => {
-    const late = time - deadline >= 50_000;
+    const late = time - deadline >= LATE;
     const when = late
       ? element("b", "late", `${duration(time - deadline)} overdue`)
       : `in ${duration(Math.max(0, deadline - time))}`;
     return say`${job && badge(job)} ${when}`;
   });
-}
 
-/**
- * @param {Job} job
- * @param {Frame | undefined} innermost
- * @param {number} step
- */
-function drawJob(job, innermost, step) {
-  const { state, thread = "", wait } = job.activity.at(step);
-  /** @type {Record<string, string>} */
-  const words = {
-    running: `runs on thread ${thread}`,
-    blocked: `blocks thread ${thread}`,
-    suspended: `waits for ${wait}`,
-    finished: job.scope ? "closed" : "finished",
+  // The queues come first, since their height decides how much room the rows have.
+  const jobs = listedJobs(step);
+  const drawJob = (/** @type {number} */ at) => {
+    const job = jobs[at];
+    const row = button(
+      "job",
+      () => choose(hostOf(job)),
+      job.depth > 0 && element("span", "branch", "└"),
+      badge(job),
+      element("span", "status", ...statusOf(job, chains.get(job) ?? [], step)),
+    );
+    row.style.paddingLeft = `${0.4 + Math.min(Math.max(0, job.depth - 1), 8)}em`;
+    row.ariaPressed = String(job === focus);
+    return row;
   };
-  const isDoomed = job.cancelled <= step && step < job.died;
-  const row = element(
-    "button",
-    `job is-${state}`,
-    job.depth > 0 && element("span", "branch", "└"),
-    badge(job),
-    isDoomed && element("span", "late", "cancelled"),
-    element("span", "state", words[state] ?? state),
-    innermost && element("span", "where", "in ", code(innermost.name)),
-  );
-  row.style.paddingLeft = `${0.4 + Math.min(Math.max(0, job.depth - 1), 12)}em`;
-  return row;
+  const none = search.value.trim() ? "No job of this run matches." : "No jobs.";
+  fill(byId("no-jobs"), [jobs.length === 0 && none]);
+  jobRows.show(jobs.length, drawJob, focus ? jobs.indexOf(focus) : -1);
 }
 
 /**

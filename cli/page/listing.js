@@ -24,7 +24,9 @@ function drawLine(text, number) {
     // A long line wraps before a dot or after a bracket, not inside a name.
     return piece.split(/(?=\.[a-z])|(?<=\()/).flatMap((part) => [element("wbr", ""), part]);
   });
-  const indent = element("span", "indent", text.slice(0, text.length - rest.length));
+  const indent = element("span", "indent");
+  const spaces = text.slice(0, text.length - rest.length).replaceAll("\t", "    ").length;
+  indent.style.width = `${spaces / 2}ch`;
   const line = element("div", "line", indent, fill(element("span", "text"), pieces));
   line.dataset.number = String(number);
   return line;
@@ -45,12 +47,10 @@ function rowsOf(lines, parts) {
   });
 }
 
-/** It is redrawn only when its text changes, so that it keeps still. */
+/** It is redrawn only when its text or its stretch changes, so that it keeps still. */
 export class Listing {
   /** What is drawn. */
   #key = "";
-  /** The first line of the stretch that was last brought into view. */
-  #anchor = 0;
 
   /** @param {string} id */
   constructor(id) {
@@ -65,31 +65,34 @@ export class Listing {
    */
   show(text, lit, near, parts) {
     const { pane } = this;
-    const key = `${parts}\n${text}`;
-    if (key !== this.#key || !pane.querySelector(`[data-number="${lit}"]`)) {
-      const lines = text.trimEnd().split("\n");
-      const rows = rowsOf(lines, parts ?? [[1, lines.length]]);
-      const middle = rows.findIndex((row) => row.number === lit);
-      const first = Math.max(0, Math.min(middle - MAX_LINES / 2, rows.length - MAX_LINES));
-      const drawn = rows
-        .slice(first, first + MAX_LINES)
-        .map((row) => (row.number ? drawLine(row.text, row.number) : element("div", "gap", "⋯")));
-      fill(pane, drawn);
-      [this.#key, this.#anchor] = [key, 0];
-    }
-    for (const line of pane.children) {
-      const number = Number(line.getAttribute("data-number"));
-      line.classList.toggle("lit", number === lit);
-      line.classList.toggle("near", near !== undefined && near[0] <= number && number <= near[1]);
-    }
-    const stretch = pane.querySelectorAll(".near");
-    const anchor = near?.[0] ?? lit;
-    if (anchor !== this.#anchor) {
-      reveal(pane, stretch[0]?.previousElementSibling ?? stretch[0], stretch[stretch.length - 1]);
-    }
-    this.#anchor = anchor;
-    const line = pane.querySelector(".lit");
-    reveal(pane, line?.previousElementSibling ?? line, line?.nextElementSibling ?? line);
+    const key = `${near}\n${parts}\n${text}`;
+    const find = () => pane.querySelector(`[data-number="${lit}"]`);
+    if (key !== this.#key || !find()) this.#draw(text, lit, near, parts);
+    this.#key = key;
+    pane.querySelector(".lit")?.classList.remove("lit");
+    const line = find();
+    line?.classList.add("lit");
+    // An arm's label sticks to the top of the pane, where it must not hide the lit line.
+    const head = pane.querySelector(".stretch > :first-child");
+    if (line === head) reveal(pane, line?.parentElement);
+    else reveal(pane, line, line?.nextElementSibling ?? line, head?.clientHeight);
+  }
+
+  /** @type {Listing["show"]} */
+  #draw(text, lit, near, parts) {
+    const lines = text.trimEnd().split("\n");
+    const rows = rowsOf(lines, parts ?? [[1, lines.length]]);
+    const middle = rows.findIndex((row) => row.number === lit);
+    const first = Math.max(0, Math.min(middle - MAX_LINES / 2, rows.length - MAX_LINES));
+    const stretch = element("div", "stretch");
+    const drawn = rows.slice(first, first + MAX_LINES).map(({ text, number }) => {
+      const line = number ? drawLine(text, number) : element("div", "gap", "⋯");
+      if (!near || number < near[0] || near[1] < number) return line;
+      stretch.append(line);
+      return stretch.childElementCount === 1 && stretch;
+    });
+    fill(this.pane, drawn);
+    if (stretch.isConnected) reveal(this.pane, stretch.previousElementSibling ?? stretch, stretch);
   }
 
   /** @param {string} why There is nothing to show. */

@@ -1,19 +1,19 @@
 // The controls, and which step is on show.
 
 import { showCode } from "./code.js";
-import { byId, element, fill } from "./dom.js";
+import { button, byId, element, fill } from "./dom.js";
 import { showFrames } from "./frames.js";
-import { showJobs } from "./jobs.js";
-import { chainsAt, hostOf } from "./model.js";
+import { listedJobs, search, showJobs } from "./jobs.js";
+import { chainsAt, concerns, hostOf } from "./model.js";
+import { showOutput } from "./output.js";
 import { replay } from "./replay.js";
+import { listRuns, showRun } from "./runs.js";
 import { sentence } from "./sentence.js";
+import { restoreTheme, switchTheme } from "./theme.js";
 import { showTimeline } from "./timeline.js";
 
 /** @import { Trace } from "./format.js" */
-/** @import { Job, Step } from "./model.js" */
-
-/** Only this many characters of the output are drawn, the last ones. */
-const MAX_OUTPUT = 20_000;
+/** @import { Frame, Job, Step } from "./model.js" */
 
 /** @type {Trace} */
 const trace = JSON.parse(byId("trace").textContent ?? "");
@@ -22,28 +22,26 @@ const { steps } = model;
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 let current = 0;
 let linkTimer = 0;
-/** Draws what is on show again. */
-let redraw = () => {};
+/** What the reader looks at, in place of what the step is about. @type {{job?: Job, frame?: Frame}} */
+let chosen = {};
 
-/**
- * @param {Step} step
- * @param {Job} [chosen] The job to look at, in place of the one that the step is about.
- */
-function show(step, chosen) {
-  redraw = () => show(step, chosen);
-  const scene = (step.event.kind === "end" && model.trouble) || step;
+/** The step that the panels show. At the end of a program that failed, it is where it did. */
+const currentScene = () => (current === steps.length - 1 && model.trouble) || steps[current];
+const currentJob = () => chosen.job ?? usualJob(currentScene());
+
+function show() {
+  const [step, scene, job] = [steps[current], currentScene(), currentJob()];
   const chains = chainsAt(model, scene);
-  const usual = usualJob(scene);
-  const job = chosen ?? usual;
   const chain = chains.get(job) ?? [];
-  const frame = scene.frame && chain.includes(scene.frame) ? scene.frame : chain.at(-1);
+  const frame = [chosen.frame, scene.frame].find((it) => it && chain.includes(it)) ?? chain.at(-1);
 
   fill(byId("sentence"), [element("span", "", sentence(model, step))]);
-  showCode(trace, model, scene, job, frame);
-  showFrames(chains, frame, job, scene.index);
-  showJobs(scene, chains, job, (other) => show(step, other));
-  showTimeline(model, step, job, go);
-  showOutput(step);
+  showCode(trace, scene, job, frame, chosen.frame !== undefined);
+  showFrames(chains, { step: scene, isEnd: scene !== step, job, frame, choose });
+  showJobs(scene, chains, job, choose);
+  showRun(step);
+  showTimeline(step, job, go);
+  showOutput(model.output, step, scene.panic ? scene : step);
 }
 
 /**
@@ -52,33 +50,34 @@ function show(step, chosen) {
  */
 function usualJob({ event, job, actor, run, index }) {
   if (event.kind === "spawn" && actor) return actor;
+  if (event.kind === "end" && !event.success) return actor;
   return hostOf(
     job ?? actor ?? run.steps.findLast((other) => other.index < index && other.job)?.job,
   );
 }
 
-/** @param {Step} step */
-function showOutput({ printed: [start, end] }) {
-  const pane = byId("output");
-  const first = Math.max(0, end - MAX_OUTPUT);
-  const fresh = model.output.slice(Math.max(first, start), end);
-  fill(pane, [
-    first > 0 && "…",
-    model.output.slice(first, start),
-    fresh && element("mark", "", fresh),
-  ]);
-  pane.scrollTop = pane.scrollHeight;
-  // Of a long message, such as a panic's, the beginning matters most.
-  const top = pane.querySelector("mark")?.getBoundingClientRect().top ?? Infinity;
-  pane.scrollTop += Math.min(0, top - pane.getBoundingClientRect().top);
+/**
+ * Looks at a job, from the nearest step at which it exists.
+ * @param {Job} [job]
+ * @param {Frame} [frame]
+ */
+function choose(job, frame) {
+  const { index } = currentScene();
+  const nearest = job ? Math.max(job.born, Math.min(index, job.died)) : index;
+  go(nearest === index ? current : nearest, job, frame);
 }
 
-/** @param {number} index */
-function go(index) {
+/**
+ * @param {number} index
+ * @param {Job} [job]
+ * @param {Frame} [frame]
+ */
+function go(index, job, frame) {
   current = Math.max(0, Math.min(index, steps.length - 1));
+  chosen = { job, frame };
   slider.value = String(current + 1);
   byId("position").textContent = `step ${current + 1} of ${steps.length}`;
-  show(steps[current]);
+  show();
   // Browsers limit how often a page may change its address.
   clearTimeout(linkTimer);
   linkTimer = setTimeout(() => history.replaceState(null, "", `#step=${current + 1}`), 150);
@@ -89,31 +88,31 @@ function followLink() {
 }
 
 /**
- * Goes to the nearest step of the same job.
+ * Goes to the nearest step of the job that is looked at.
  * @param {1 | -1} direction
  */
 function followJob(direction) {
-  const job = usualJob(steps[current]);
+  const job = currentJob();
   for (let index = current + direction; steps[index]; index += direction) {
-    if (hostOf(steps[index].job) === job) {
-      go(index);
+    if (concerns(steps[index], job)) {
+      go(index, job);
       return;
     }
   }
 }
 
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
+function switchExpansion() {
+  const whole = byId("whole");
+  whole.ariaPressed = String(whole.ariaPressed !== "true");
+  show();
 }
 
-function switchExpansion() {
-  const button = byId("whole");
-  button.ariaPressed = String(button.ariaPressed !== "true");
-  redraw();
+/** Leaves the search for the first job that it has found, so that the keys step again. */
+function chooseFound() {
+  const [found] = listedJobs(currentScene());
+  if (!found) return;
+  choose(hostOf(found));
+  search.blur();
 }
 
 /** Page Up and Page Down are what a presenter's remote sends. @type {Record<string, () => void>} */
@@ -128,6 +127,7 @@ const KEYS = {
   End: () => go(Infinity),
   t: switchTheme,
   w: switchExpansion,
+  "/": () => search.focus(),
 };
 
 /**
@@ -135,10 +135,7 @@ const KEYS = {
  * @param {Step | undefined} step
  */
 function notice(text, step) {
-  if (!step) return undefined;
-  const button = element("button", "notice", text);
-  button.addEventListener("click", () => go(step.index));
-  return button;
+  return step && button("notice", () => go(step.index), text);
 }
 
 function showNotices() {
@@ -158,7 +155,9 @@ function showNotices() {
 }
 
 document.addEventListener("keydown", (event) => {
-  const action = KEYS[`${event.shiftKey ? "Shift+" : ""}${event.key}`];
+  // A character is known by itself, as some keyboards need Shift for `/`.
+  const name = event.shiftKey && event.key.length > 1 ? `Shift+${event.key}` : event.key;
+  const action = event.target === search ? name === "Enter" && chooseFound : KEYS[name];
   if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
@@ -168,15 +167,21 @@ const buttons = {
   back: KEYS.ArrowLeft,
   next: KEYS.ArrowRight,
   last: KEYS.End,
+  earlier: KEYS["Shift+ArrowLeft"],
+  later: KEYS["Shift+ArrowRight"],
   theme: switchTheme,
   whole: switchExpansion,
 };
 for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 slider.addEventListener("input", () => go(Number(slider.value) - 1));
+search.addEventListener("input", show);
 window.addEventListener("hashchange", followLink);
+window.addEventListener("resize", show);
 
 document.title = `${trace.program}: unawait trace`;
 byId("program").textContent = trace.program;
 slider.max = String(steps.length);
+restoreTheme();
+listRuns(model.runs, go);
 showNotices();
 followLink();

@@ -1,9 +1,12 @@
 // The things in a run, each with its history, and what can be asked about them at a step.
 
-import { element } from "./dom.js";
+import { element, say } from "./dom.js";
+import { History } from "./history.js";
 
-/** @import { TraceEvent, View } from "./format.js" */
-/** @import { History } from "./history.js" */
+/** @import { Panic, TraceEvent, View } from "./format.js" */
+
+/** A wait of this many microseconds past its time is worth a mention. */
+export const LATE = 50_000;
 
 /**
  * @typedef {object} Model
@@ -29,8 +32,9 @@ import { element } from "./dom.js";
  * @property {Job} [actor] The job whose turn it is.
  * @property {Job} [finished] The job that the thread had just finished.
  * @property {Timer} [timer] The timer that was set or fired.
- * @property {{file: string, line: number}} [blocker] The `block_for` that begins or ends.
+ * @property {{file: string, line: number}} [blocker] The `block_for` that holds the thread.
  * @property {number} [held] How long the job had kept its thread since the step before.
+ * @property {Panic} [panic] The panic that began since the step before.
  * @property {number} [others] How many more jobs were cancelled at once.
  */
 
@@ -48,24 +52,62 @@ import { element } from "./dom.js";
 /**
  * @typedef {"absent" | "idle" | "ready" | "running" | "blocked" | "suspended" | "open" | "finished"
  *   | "cancelled" | "failed"} State
- * @typedef {{state: State, job?: Job, thread?: string, wait?: string}} Activity
+ * @typedef {{state: State, job?: Job, thread?: string, wait?: string, timer?: Timer}} Activity
+ *   Of the timers that a suspended job has set, `timer` is the first that is due.
  * @typedef {{name: string, activity: History<Activity>}} Thread
  * @typedef {{born: number, died: number}} Life The steps at which it came and went.
  * @typedef {Life & {job?: Job, deadline: number, delay: number}} Timer
  */
 
 /**
+ * `foreign` marks a task of another executor. A `failure` counts from its panic, if it had one.
  * @typedef {Life & {id: number, name?: string, scope: boolean, parent?: Job, depth: number,
  *   dispatcher: string, file: string, line: number, activity: History<Activity>, cancelled: number,
- *   failed: boolean, started: number, dropped: number, first?: Frame}} Job
+ *   started: number, dropped: number, timers: Set<Timer>, first?: Frame, foreign?: boolean,
+ *   panicked?: Step, failure?: {step: Step, message: string}}} Job
  */
 
 /**
  * `linked` says that `caller` awaits it directly. `poller` is the nearest frame above that does not.
  * @typedef {Life & {name: string, file: string, size: number, caller?: Frame, linked: boolean,
  *   poller?: Frame, job: History<Job | undefined>, view: History<View>,
- *   state: History<"running" | "calling" | "suspended" | "returned" | "dropped">}} Frame
+ *   state: History<"running" | "calling" | "suspended" | "returned" | "dropped" | "unwound">}} Frame
  */
+
+/**
+ * Adds a job to the step's run.
+ * @param {Pick<Job, "id" | "name" | "scope" | "parent" | "dispatcher" | "file" | "line">} identity
+ * @param {Step} step
+ */
+export function newJob(identity, { run, index }) {
+  const { id, parent, scope } = identity;
+  /** @type {Job} */
+  const job = {
+    ...identity,
+    depth: parent ? parent.depth + 1 : 0,
+    activity: new History(/** @type {Activity} */ ({ state: "absent" })),
+    timers: new Set(),
+    born: index,
+    started: Infinity,
+    cancelled: parent && parent.cancelled <= index ? index : Infinity,
+    dropped: Infinity,
+    died: Infinity,
+  };
+  job.activity.set(index, { state: scope ? "open" : "ready" });
+  run.jobs.set(id, job);
+  return job;
+}
+
+/**
+ * Gives the step's thread to `job`.
+ * @param {Step} step
+ * @param {"running" | "blocked" | "idle"} state
+ * @param {Job | undefined} job
+ */
+export function occupy({ index, thread }, state, job) {
+  thread.activity.set(index, { state, job });
+  job?.activity.set(index, { state, job, thread: thread.name });
+}
 
 /**
  * What ends in a step is still shown in it.
@@ -138,6 +180,17 @@ export function hostOf(job) {
 }
 
 /**
+ * Whether the step is about `job`, or happens in its turn.
+ * @param {Step} step
+ * @param {Job | undefined} job
+ */
+export const concerns = (step, job) =>
+  hostOf(step.job) === job || (step.actor !== undefined && step.actor === job);
+
+/** @param {Job} job */
+export const nameOf = (job) => job.name ?? `job ${job.id}`;
+
+/**
  * The root job has a colour to itself.
  * @param {Job} job
  */
@@ -149,5 +202,14 @@ export const colourOf = (job) => `colour-${job.id && 1 + ((job.id - 1) % 5)}`;
  */
 export function badge(job) {
   if (job.scope) return element("span", "badge scope", job.name);
-  return element("span", `badge ${colourOf(job)}`, job.name ?? `job ${job.id}`);
+  return element("span", `badge ${colourOf(job)}`, nameOf(job));
+}
+
+/**
+ * A job as a sentence names it.
+ * @param {Job} job
+ */
+export function named(job) {
+  if (job.scope) return say`the ${badge(job)}`;
+  return say`${job.foreign ? "task " : job.name !== undefined && "job "}${badge(job)}`;
 }

@@ -1,8 +1,11 @@
 // Goes through the events once, groups them into steps, and writes every history.
 
 import { History } from "./history.js";
+import { hostOf, newJob, occupy } from "./model.js";
+import { followTask, handOver, taskOf } from "./tasks.js";
+import { findTrouble } from "./trouble.js";
 
-/** @import { Call, Spawn, TraceEvent, View } from "./format.js" */
+/** @import { Call, TraceEvent, View } from "./format.js" */
 /** @import { Activity, Frame, Job, Model, Run, Step, Thread, Timer } from "./model.js" */
 
 /** On the real clock, a job that keeps its thread this many microseconds is shown as blocking. */
@@ -12,8 +15,9 @@ const BLOCKING = 100_000;
 export function replay(events) {
   const player = new Player();
   for (const event of events) player.play(event);
-  player.model.trouble = findTrouble(player.model);
-  return player.model;
+  const { model } = player;
+  model.trouble = findTrouble(model.steps[model.steps.length - 1]);
+  return model;
 }
 
 /**
@@ -71,7 +75,8 @@ class Player {
   /** @param {TraceEvent} event */
   play(event) {
     const run = this.runOf(event);
-    const thread = this.threadOf(event, run);
+    const isStop = event.kind === "end" && event.silence !== undefined;
+    const thread = (isStop && this.longestHeld(run)) || this.threadOf(event, run);
     const cursor = this.cursors.get(thread) ?? {};
     this.cursors.set(thread, cursor);
 
@@ -81,11 +86,14 @@ class Player {
     else if (!isAfterthought(step, event)) step.event = event;
     this.model.output += event.printed ?? "";
     step.printed[1] = this.model.output.length;
+    step.panic ??= event.panic;
+    if (step.panic && step.actor) step.actor.panicked = step;
 
     const job = event.job === undefined ? undefined : run.jobs.get(event.job);
     step.job ??= job;
     if (event.kind === "block") cursor.blocker = event;
-    if (event.kind === "block" || event.kind === "unblock") step.blocker = cursor.blocker;
+    step.blocker = cursor.blocker;
+    if (event.kind === "unblock") cursor.blocker = undefined;
     this.applyToJobs(event, step, job);
     this.applyToTimers(event, step, job);
     this.applyToFrames(event, step, job, cursor);
@@ -118,6 +126,16 @@ class Player {
   }
 
   /**
+   * Of the threads that are in a turn, the one that has been silent longest.
+   * @param {Run} run
+   */
+  longestHeld({ threads }) {
+    const heard = (/** @type {Thread} */ thread) => this.cursors.get(thread)?.last?.index ?? 0;
+    const held = [...threads.values()].filter((thread) => thread.activity.latest.job);
+    return held.sort((a, b) => heard(a) - heard(b)).at(0);
+  }
+
+  /**
    * @param {TraceEvent} event
    * @param {Run} run
    * @param {Thread} thread
@@ -131,10 +149,15 @@ class Player {
     const step = { index, event, run, thread, time, printed: [start, start], frame, actor };
     if (last?.event.kind === "finish") step.finished = last.job;
     // Nothing announces a real blocking call, so it shows only afterwards, as a long silence.
-    if (last && state === "running" && time - last.time >= BLOCKING) {
-      step.held = time - last.time;
+    const stop = event.kind === "end" ? event.silence : undefined;
+    const silence = Math.max(time - (last?.time ?? time), stop ?? 0);
+    const isHeld = state === "running" || (state === "blocked" && stop !== undefined);
+    // To print a backtrace takes that long too, and is no fault of the job's.
+    const isExcused = stop === undefined && event.printed?.includes("stack backtrace:");
+    if (last && isHeld && silence >= BLOCKING && !isExcused) {
+      step.held = silence;
       occupy(last, "blocked", actor);
-      occupy(step, "running", actor);
+      if (stop === undefined) occupy(step, "running", actor);
     }
     this.model.steps.push(step);
     run.steps.push(step);
@@ -152,10 +175,12 @@ class Player {
       case "start":
         step.run.simulated = event.simulated;
         break;
-      case "spawn":
-        step.job = newJob(event, step);
-        step.run.jobs.set(step.job.id, step.job);
+      case "spawn": {
+        const { job: id = 0, name, scope, dispatcher, file, line } = event;
+        const parent = event.parent === undefined ? undefined : step.run.jobs.get(event.parent);
+        step.job = newJob({ id, name, scope, parent, dispatcher, file, line }, step);
         break;
+      }
       case "wake":
         job?.activity.set(index, { state: "ready" });
         break;
@@ -165,7 +190,7 @@ class Player {
         occupy(step, "running", job);
         break;
       case "suspend":
-        job?.activity.set(index, { state: "suspended", wait: event.wait });
+        job?.activity.set(index, { state: "suspended", wait: event.wait, timer: nextTimer(job) });
         thread.activity.set(index, { state: "idle" });
         break;
       case "cancel":
@@ -173,7 +198,7 @@ class Player {
         if (job !== step.job) step.others = (step.others ?? 0) + 1;
         break;
       case "fail":
-        if (job) job.failed = true;
+        if (job) failJob(job, event.message, step);
         break;
       case "finish":
         if (job) finishJob(job, index);
@@ -204,11 +229,13 @@ class Player {
     const key = `${event.run} ${event.timer}`;
     const earlier = this.timers.get(key);
     if (earlier) earlier.died = Math.min(earlier.died, step.index);
+    earlier?.job?.timers.delete(earlier);
     if (event.kind === "timer_set") {
       const [deadline, delay] = [event.deadline, Math.max(0, event.deadline - event.time)];
       step.timer = { born: step.index, died: Infinity, job, deadline, delay };
       this.timers.set(key, step.timer);
       step.run.timers.push(step.timer);
+      job?.timers.add(step.timer);
     } else if (earlier) {
       step.timer = earlier;
       step.job = earlier.job;
@@ -237,19 +264,19 @@ class Player {
     if (event.kind === "call" || event.kind === "enter") {
       frame.state.set(index, "running");
       cursor.frame = frame;
-      adopt(frame, job, index);
+      adopt(frame, step.run.id === 0 ? taskOf(frame, step) : job, index);
     } else if (event.kind === "save") {
       frame.state.set(index, "suspended");
       cursor.frame = frame.poller;
     } else {
+      const fate = event.kind !== "drop" ? "returned" : event.panicked ? "unwound" : "dropped";
       for (const gone of frames) {
-        gone.state.set(index, event.kind === "return" ? "returned" : "dropped");
+        gone.state.set(index, fate);
         gone.died = index;
       }
       if (cursor.frame === frame) cursor.frame = frames[frames.length - 1].caller;
     }
-    if (step.run.id === 0)
-      step.thread.activity.set(index, { state: cursor.frame ? "running" : "idle" });
+    if (step.run.id === 0) followTask(frames[frames.length - 1], step);
   }
 
   /**
@@ -259,7 +286,10 @@ class Player {
    */
   addFrame(call, index, job) {
     const before = this.frames.get(call.frame);
-    if (before) before.died = index - 1;
+    if (before) {
+      before.died = index - 1;
+      handOver(before, index);
+    }
     /** @type {View} */
     const unseen = { frame: call.frame, label: "", line: 0, variables: [] };
     /** @type {Frame} */
@@ -284,70 +314,35 @@ class Player {
 }
 
 /**
- * If the last run made the program fail: its deadlock, its last panic, or else its last failure.
- * @param {Model} model
- */
-function findTrouble({ steps, output }) {
-  const { event: end, run } = steps[steps.length - 1];
-  if (end.kind !== "end" || end.success) return undefined;
-  const stuck = run.steps.find(({ event }) => event.kind === "stuck");
-  // A failure that reaches the root cancels it. Any other was handled.
-  if (stuck || run.jobs.get(0)?.cancelled === Infinity) return stuck;
-  const failures = run.steps.filter(
-    ({ event }) => event.kind === "fail" || (event.kind === "drop" && event.panicked),
-  );
-  const panics = failures.filter((step) => output.slice(...step.printed).includes("panicked at"));
-  return panics.at(-1) ?? failures.at(-1);
-}
-
-/**
  * A suspended chain may have been handed to another job.
  * @param {Frame | undefined} frame
  * @param {Job | undefined} job
  * @param {number} index
  */
 function adopt(frame, job, index) {
+  let outermost;
   for (; frame && frame.job.latest !== job; frame = frame.linked ? frame.caller : undefined) {
+    handOver(frame, index);
     frame.job.set(index, job);
+    outermost = frame;
   }
+  if (job) job.first ??= outermost;
+}
+
+/** @param {Job} job */
+function nextTimer({ timers }) {
+  return [...timers].sort((a, b) => a.deadline - b.deadline).at(0);
 }
 
 /**
- * Gives the step's thread to `job`.
+ * @param {Job} job
+ * @param {string} text
  * @param {Step} step
- * @param {"running" | "blocked" | "idle"} state
- * @param {Job | undefined} job
  */
-function occupy({ index, thread }, state, job) {
-  thread.activity.set(index, { state, job });
-  job?.activity.set(index, { state, job, thread: thread.name });
-}
-
-/**
- * @param {Spawn & TraceEvent} spawn
- * @param {Step} step
- * @returns {Job}
- */
-function newJob({ job: id = 0, name, scope, dispatcher, file, line, ...spawn }, { run, index }) {
-  const parent = spawn.parent === undefined ? undefined : run.jobs.get(spawn.parent);
-  const activity = new History(/** @type {Activity} */ ({ state: "absent" }));
-  activity.set(index, { state: scope ? "open" : "ready" });
-  const cancelled = parent && parent.cancelled <= index ? index : Infinity;
-  const life = { born: index, started: Infinity, cancelled, dropped: Infinity, died: Infinity };
-  const depth = parent ? parent.depth + 1 : 0;
-  return {
-    id,
-    name,
-    scope,
-    parent,
-    depth,
-    dispatcher,
-    file,
-    line,
-    activity,
-    failed: false,
-    ...life,
-  };
+function failJob(job, text, step) {
+  const [message] = text.split("\n");
+  const panicked = hostOf(job)?.panicked;
+  job.failure ??= { message, step: panicked?.panic?.message === message ? panicked : step };
 }
 
 /**
@@ -356,6 +351,6 @@ function newJob({ job: id = 0, name, scope, dispatcher, file, line, ...spawn }, 
  */
 function finishJob(job, index) {
   const unfailed = job.cancelled === Infinity ? "finished" : "cancelled";
-  job.activity.set(index, { state: job.failed ? "failed" : unfailed });
+  job.activity.set(index, { state: job.failure ? "failed" : unfailed });
   job.died = index;
 }

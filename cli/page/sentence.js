@@ -1,7 +1,8 @@
 // One plain sentence for each step.
 
 import { code, counted, duration, say } from "./dom.js";
-import { badge, readyAt } from "./model.js";
+import { aboutEnd, aboutStuck } from "./ending.js";
+import { LATE, badge, named, readyAt } from "./model.js";
 
 /** @import { Frame, Job, Model, Step } from "./model.js" */
 
@@ -10,21 +11,16 @@ import { badge, readyAt } from "./model.js";
  * @param {Step} step
  */
 export function sentence(model, step) {
-  const news = aboutRun(model, step) ?? aboutFrame(model, step) ?? aboutJob(step);
+  const news = aboutRun(model, step) ?? aboutFrame(step) ?? aboutJob(step);
   const held =
     step.held &&
+    step.event.kind !== "end" &&
     say`after blocking thread ${code(step.thread.name)} for ${duration(step.held)}${starved(step, step.index - 1)}, `;
   const whole = say`${held || ""}${news}.`;
   // Only our own words get a capital, never the user's names.
   const first = whole.firstChild;
   if (first instanceof Text) first.data = first.data.charAt(0).toUpperCase() + first.data.slice(1);
   return whole;
-}
-
-/** @param {Job} job */
-function named(job) {
-  if (job.scope) return say`the ${badge(job)}`;
-  return say`${job.name !== undefined && "job "}${badge(job)}`;
 }
 
 /**
@@ -51,30 +47,23 @@ function aboutRun(model, step) {
       return say`a timer${job && say` of ${named(job)}`} is dropped before it fires`;
     case "timer_fire": {
       const late = timer ? step.time - timer.deadline : 0;
-      const when = late >= 50_000 && ` ${duration(late)} late`;
+      const when = late >= LATE && ` ${duration(late)} late`;
       const woken = job?.activity.since(step.index) === step.index;
       return say`a timer fires${when}${woken && say` and wakes ${named(job)}, which joins the ready queue`}`;
     }
     case "stuck":
-      return say`the run is stuck: ${event.message.split("\n")[0]}`;
+      return aboutStuck(model, step, event.message);
     case "cut":
       return say`the trace is cut here, at its limit of events, though the program went on`;
-    case "end": {
-      const { trouble } = model;
-      const what = trouble?.event.kind === "stuck" ? "no job could ever go on" : "it went wrong";
-      const shown = trouble && `; shown here is step ${trouble.index + 1}, where ${what}`;
-      return say`the program ${event.message}${shown}`;
-    }
+    case "end":
+      return aboutEnd(model, step, event.message);
     default:
       return undefined;
   }
 }
 
-/**
- * @param {Model} model
- * @param {Step} step
- */
-function aboutFrame(model, step) {
+/** @param {Step} step */
+function aboutFrame(step) {
   const { event, frame, index, outer, timer } = step;
   if (!frame) return undefined;
   const name = code(frame.name);
@@ -106,9 +95,8 @@ function aboutFrame(model, step) {
       if (!event.panicked) {
         return say`${name} is never resumed: its frame is dropped at label ${label}${callers}`;
       }
-      const isOrigin = model.output.slice(...step.printed).includes("panicked at");
-      return isOrigin
-        ? say`${name} panics, and its frame is dropped${callers}`
+      return step.panic
+        ? say`${name} panics with “${step.panic.message}”, and its frame is dropped${callers}`
         : say`a panic unwinds the frame of ${name}${callers}`;
     }
     default:
@@ -129,7 +117,7 @@ function aboutJob(step) {
       return say`${name} ${whyWoken(step, job)}, and joins the ready queue`;
     case "resume": {
       const waited = step.time - timeReady(step, job);
-      const late = waited >= 50_000 && `, where it waited ${duration(waited)},`;
+      const late = waited >= LATE && `, where it waited ${duration(waited)},`;
       const what =
         job.dropped === index
           ? "drops what it was doing, as it is cancelled"

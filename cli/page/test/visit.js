@@ -1,94 +1,81 @@
-// Finds Chromium, has the command write pages, and reads what a page shows.
+// Works a page as a reader does, and reads what it shows.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { after } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+/** @import { KeyInput, Page, Viewport } from "puppeteer-core" */
 
-/** @import { Page } from "playwright-core" */
+export const PROJECTOR = { width: 1280, height: 720 };
+export const PHONE = { width: 360, height: 640 };
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
-  )
-  .find(existsSync);
-if (!executablePath && process.env.UNAWAIT_REQUIRE_BROWSER) {
-  throw new Error("UNAWAIT_REQUIRE_BROWSER is set, but no Chromium is on PATH");
-}
-
-export const browser = executablePath
-  ? await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] })
-  : undefined;
-
-const scratch = mkdtempSync(join(tmpdir(), "unawait pages "));
-after(async () => {
-  await browser?.close();
-  rmSync(scratch, { recursive: true });
-});
-
-/**
- * The address of the page that `cargo unawait trace` writes with these arguments.
- * @param {string} name
- * @param {string[]} rest
- */
-function written(name, ...rest) {
-  const page = join(scratch, `${name}.html`);
-  const cwd = fileURLToPath(new URL("../../tests/trace", import.meta.url));
-  const command = ["run", "--quiet", "--package=cargo-unawait", "--", "trace", "--output", page];
-  if (!existsSync(page)) execFileSync("cargo", [...command, ...rest], { cwd, stdio: "pipe" });
-  return pathToFileURL(page).href;
-}
-
-export const stored = () => written("stored", "--from", "version-1.json");
-
-/** @param {string} scene */
-export const recorded = (scene) => written(scene, "--package=scenes", "--", scene);
-
-/** @param {string} name */
-export const example = (name) => written(name, "--package=unawait-examples", "--example", name);
-
-/** @param {string} address */
-export async function visit(address) {
-  assert.ok(browser);
-  const page = await browser.newPage({ viewport: { width: 1600, height: 900 }, offline: true });
-  const opened = new Visit(page);
-  await page.goto(address);
-  return opened;
-}
-
-/** An open page. An error, a dialog or a request for anything else fails the test. */
+/** A browser's tab. */
 export class Visit {
   /** @type {string[]} */
   #problems = [];
 
-  /** @param {Page} page */
-  constructor(page) {
+  /**
+   * @param {Page} page
+   * @param {string} browser
+   */
+  constructor(page, browser) {
     this.page = page;
-    page.on("pageerror", (error) => this.#problems.push(String(error.stack)));
+    this.browser = browser;
+    page.on("pageerror", (error) => this.#problems.push(String(error)));
     page.on("console", (message) => this.#problems.push(message.text()));
     page.on("dialog", (dialog) => {
       this.#problems.push("a dialog opened");
       void dialog.dismiss();
     });
     page.on("request", (request) => {
-      if (!request.isNavigationRequest()) this.#problems.push(request.url());
+      // Firefox draws the marker of a `details` from a font of its own.
+      const isBuiltIn = request.url().startsWith("data:font/");
+      if (!request.isNavigationRequest() && !isBuiltIn) this.#problems.push(request.url());
     });
   }
 
-  async leave() {
-    await this.page.close();
+  /**
+   * @param {string} address
+   * @param {Viewport} size
+   */
+  async open(address, size) {
+    // Or else an address that differs only in its step would not load the page anew.
+    await this.page.goto("about:blank");
+    this.#problems = [];
+    await this.page.setViewport(size);
+    await this.page.goto(address);
+  }
+
+  /** There has been no error, no dialog and no request for anything else. */
+  assertQuiet() {
     assert.deepEqual(this.#problems, []);
+  }
+
+  /** @param {KeyInput} key */
+  press(key) {
+    return this.page.keyboard.press(key);
+  }
+
+  /** @param {KeyInput} key */
+  async pressWithShift(key) {
+    await this.page.keyboard.down("Shift");
+    await this.press(key);
+    await this.page.keyboard.up("Shift");
+  }
+
+  /** @param {number} step */
+  slideTo(step) {
+    const slide = (/** @type {HTMLInputElement} */ slider, /** @type {number} */ to) => {
+      slider.valueAsNumber = to;
+      slider.dispatchEvent(new Event("input"));
+    };
+    return this.page.$eval("input#slider", slide, step);
   }
 
   /** @param {string} selector */
   texts(selector) {
-    return this.page.locator(selector).allTextContents();
+    return this.page.evaluate(
+      (wanted) => [...document.querySelectorAll(wanted)].map((it) => it.textContent ?? ""),
+      selector,
+    );
   }
 
   /** @param {string} selector */
@@ -96,17 +83,40 @@ export class Visit {
     return (await this.texts(selector)).join("\n");
   }
 
+  /** @param {string} selector */
+  count(selector) {
+    return this.page.evaluate((wanted) => document.querySelectorAll(wanted).length, selector);
+  }
+
+  /**
+   * The element is what shows at the middle of its own first line.
+   * @param {string} selector
+   */
+  async assertInView(selector) {
+    const isInView = await this.page.$eval(selector, (element) => {
+      const boxes = [...element.getClientRects()];
+      const { x, y, width, height } = boxes.find((box) => box.width > 0) ?? boxes[0];
+      return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    });
+    assert.ok(isInView, `${selector} is out of view`);
+  }
+
   /**
    * @param {string} selector
    * @param {string} property
    */
   style(selector, property) {
-    const first = this.page.locator(selector).first();
-    return first.evaluate((it, name) => getComputedStyle(it).getPropertyValue(name), property);
+    const read = (/** @type {Element} */ it, /** @type {string} */ name) =>
+      getComputedStyle(it).getPropertyValue(name);
+    return this.page.$eval(selector, read, property);
   }
 
   async step() {
     return Number((await this.text("#position")).split(" ")[1]);
+  }
+
+  async steps() {
+    return Number((await this.text("#position")).split(" ")[3]);
   }
 
   /**
@@ -114,14 +124,15 @@ export class Visit {
    * @param {RegExp} pattern
    */
   async find(pattern) {
-    const isFound = await this.page.evaluate((wanted) => {
+    const isFound = await this.page.evaluate((source) => {
+      const wanted = new RegExp(source);
       const text = (/** @type {string} */ id) => document.getElementById(id)?.textContent ?? "";
       for (let before = ""; before !== text("position"); document.getElementById("next")?.click()) {
         if (wanted.test(text("sentence"))) return true;
         before = text("position");
       }
       return false;
-    }, pattern);
+    }, pattern.source);
     assert.ok(isFound, `no step says ${pattern}`);
   }
 
@@ -138,7 +149,7 @@ export class Visit {
       jobs: ".job",
       ready: "#ready .item",
       timers: "#timers .item",
-      clock: ".clock",
+      clock: "#clock",
       output: "#output:not(:empty)",
     };
     return this.page.evaluate(

@@ -7,18 +7,27 @@ use super::format::Trace;
 const TEMPLATE: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/style.css");
 /// Each module comes after those that it imports.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 21] = [
     include_str!("../../page/dom.js"),
     include_str!("../../page/history.js"),
     include_str!("../../page/model.js"),
+    include_str!("../../page/tasks.js"),
+    include_str!("../../page/trouble.js"),
     include_str!("../../page/replay.js"),
+    include_str!("../../page/status.js"),
+    include_str!("../../page/ending.js"),
     include_str!("../../page/sentence.js"),
     include_str!("../../page/listing.js"),
     include_str!("../../page/machine.js"),
     include_str!("../../page/code.js"),
     include_str!("../../page/frames.js"),
+    include_str!("../../page/rows.js"),
     include_str!("../../page/jobs.js"),
+    include_str!("../../page/axis.js"),
     include_str!("../../page/timeline.js"),
+    include_str!("../../page/runs.js"),
+    include_str!("../../page/output.js"),
+    include_str!("../../page/theme.js"),
     include_str!("../../page/main.js"),
 ];
 

@@ -1,0 +1,145 @@
+// The last step of a program that went wrong points at where it did.
+
+import assert from "node:assert/strict";
+
+import { check } from "./browsers.js";
+import { recorded, stored } from "./pages.js";
+
+/** @import { Visit } from "./visit.js" */
+
+/**
+ * Goes to the last step, and matches the text of each selector.
+ * @param {Visit} at
+ * @param {Record<string, RegExp>} expected
+ */
+async function assertEnd(at, expected) {
+  await at.press("End");
+  for (const [selector, text] of Object.entries(expected))
+    assert.match(await at.text(selector), text);
+}
+
+for (const [origin, address] of Object.entries({
+  "a fresh trace": () => recorded("panic"),
+  "a trace of release 0.1.0": () => stored("version-1-panic"),
+})) {
+  check(`a panic in a coroutine, in ${origin}`, address, async (at) => {
+    await assertEnd(at, {
+      "#sentence": /^Job main panicked .* “attempt to divide by zero”.*exit code 101/,
+      "#source .lit": /dividend \/ divisor/,
+      "#machine .lit": /dividend.* \/ .*divisor/,
+      "#frames": /quotient.*divisor0/,
+    });
+    await at.page.click(".notice");
+    assert.match(await at.text("#sentence"), /^quotient panics/);
+  });
+}
+
+check(
+  "a panic in a plain helper in another file",
+  () => recorded("helper"),
+  (at) => assertEnd(at, { "#source-title": /^src.plain.rs:/, "#source .lit": /\/ marks.len\(\)/ }),
+);
+
+check(
+  "a panic in main, after a run",
+  () => recorded("unwrap"),
+  (at) =>
+    assertEnd(at, {
+      "#sentence": /^Thread main panicked at src.failures.rs:\d+ with .*InvalidDigit/,
+      "#source .lit": /block_on\(.*\)\.unwrap\(\)/,
+      "#machine": /^No #\[suspend\] function runs here/,
+    }),
+);
+
+check(
+  "a panic under timeout and a plain async fn",
+  () => recorded("impatient"),
+  (at) =>
+    assertEnd(at, {
+      "#source .lit": /dividend \/ divisor/,
+      ".frame h3 code": /^impatient\ndivide_by\nquotient$/,
+      ".frame .state": /^unwound\nunwound\nunwound$/,
+    }),
+);
+
+for (const [scene, job, name] of [
+  ["endless", "spinner", "spin"],
+  ["std-mutex", "second", "add"],
+]) {
+  check(
+    `a job that never gives its thread back: ${scene}`,
+    () => recorded(scene, "--timeout=3"),
+    async (at) => {
+      await assertEnd(at, {
+        "#sentence": new RegExp(`after 3 s .* job ${job} had blocked thread main .* in ${name} `),
+        "#clock": /^at [1-9][\d.]* s$/,
+        '.job[aria-pressed="true"]': new RegExp(`${job}blocks thread main`),
+      });
+      assert.ok((await at.count(".of-thread .blocked")) > 0);
+    },
+  );
+}
+
+check(
+  "a call that blocks for the longest duration",
+  () => recorded("forever", "--timeout=1"),
+  async (at) => {
+    await at.find(/blocks thread main for [\d,]+ years/);
+    await assertEnd(at, { "#sentence": /job main had blocked/, "#source .lit": /Duration::MAX/ });
+  },
+);
+
+check(
+  "a job that locks one mutex twice",
+  () => recorded("deadlock"),
+  (at) =>
+    assertEnd(at, {
+      "#notices": /^Stuck at step/,
+      "#jobs": /main.*another job.*greedy.*a mutex.*lock_twice/,
+      "#source .lit": /_second/,
+      "#frames": /_first/,
+    }),
+);
+
+check(
+  "two jobs and two mutexes",
+  () => recorded("dine"),
+  async (at) => {
+    await at.press("End");
+    const sentence = await at.text("#sentence");
+    const lines = sentence.match(
+      /^Deadlock: job ada .* line (\d+) while it holds _fork, and job bob .* line (\d+) while it holds _knife\.$/,
+    );
+    assert.ok(lines, sentence);
+    assert.match(await at.text(`#source [data-number="${lines[1]}"]`), /knife\.lock/);
+    assert.match(await at.text(`#source [data-number="${lines[2]}"]`), /fork\.lock/);
+  },
+);
+
+for (const scene of ["siblings", "refused"]) {
+  check(
+    `a job that fails is not cancelled like the others: ${scene}`,
+    () => recorded(scene),
+    async (at) => {
+      await at.find(/faulty fails/);
+      do {
+        assert.match(await at.text(".job:last-child"), /^└faultyfailed: /);
+        await at.press("ArrowRight");
+      } while ((await at.count(".job")) === 3);
+      assert.match(await at.text("#jobs"), /steadycancelled/);
+      await assertEnd(at, { "#sentence": /^Job faulty (panicked|failed)/ });
+    },
+  );
+}
+
+check(
+  "a backtrace neither blocks nor hides its message",
+  () => recorded("siblings"),
+  async (at) => {
+    await assertEnd(at, { "#output mark": /divide by zero\nstack backtrace/ });
+    assert.equal(await at.count("#output details[open]"), 0);
+    await at.assertInView("#output mark");
+    await at.page.click(".notice");
+    assert.match(await at.text("#sentence"), /^quotient panics/);
+  },
+);
