@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
 
-use crate::inspect::{FrameView, Values, is_coroutine, peek};
+use crate::frames::value::Values;
+use crate::inspect::{FrameView, is_coroutine, peek};
 use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current};
 
 /// Lists every job and scope of this runtime that is not done. Print it to see who waits for what,

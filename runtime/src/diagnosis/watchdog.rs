@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::dump::frames_of;
-use crate::inspect::{FrameView, Values};
+use crate::frames::value::Values;
+use crate::inspect::FrameView;
 use crate::job::{Event, Failure, Identity, JobId, JobRef, Observer, Scheduler, Turn};
 use crate::support::lock;
 

@@ -8,6 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::node::{Link, State};
 use super::table::Table;
+use super::value::Values;
+use super::view::FrameView;
 
 /// Calls its [`Observe`] methods while anybody has it open. Otherwise a poll pays one load for it.
 pub(crate) struct Hook;
@@ -89,6 +91,13 @@ impl<'still> Chain<'still> {
         let caller = move |frame: &Frame<'still>| (frame.0 != self.0.0).then(|| frame.next());
         std::iter::successors(self.root().map(Frame::next), caller)
     }
+
+    /// Describes each frame, outermost first.
+    pub fn view(self, values: Values) -> Vec<FrameView> {
+        let mut frames = Vec::from_iter(self.frames().map(|frame| frame.view(values)));
+        frames.reverse();
+        frames
+    }
 }
 
 impl Frame<'_> {
@@ -99,9 +108,15 @@ impl Frame<'_> {
     }
 
     /// How many bytes it takes on the heap.
-    pub fn size(self) -> usize {
+    fn size(self) -> usize {
         // SAFETY: the frame is not freed while its chain stands still.
         unsafe { self.0.size() }
+    }
+
+    pub fn view(self, values: Values) -> FrameView {
+        let mut table = Table::for_viewing(self.size(), values);
+        self.describe(&mut table);
+        table.into_view()
     }
 
     pub fn describe(self, table: &mut Table) {

@@ -7,6 +7,8 @@ pub(crate) mod hook;
 pub(crate) mod node;
 pub(crate) mod recycle;
 pub(crate) mod table;
+pub(crate) mod value;
+pub(crate) mod view;
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -4,7 +4,8 @@
 
 use std::fmt::Debug;
 
-use crate::inspect::{FrameView, Hidden, Reason, Values, VariableView};
+use super::value::Values;
+use super::view::{FrameView, Hidden, Reason, VariableView};
 
 /// Collects the description of one frame.
 pub struct Table {
@@ -13,7 +14,10 @@ pub struct Table {
 }
 
 enum Purpose {
-    View { frame: FrameView, values: Values },
+    View {
+        frame: FrameView,
+        values: Values,
+    },
     /// The function's name, then a line for each label.
     Outline(Vec<String>),
 }

@@ -9,22 +9,19 @@
 
 mod peek;
 mod stepper;
-mod value;
-mod view;
 
 pub(crate) use peek::{answer_peek, is_coroutine, peek};
 pub use stepper::Stepper;
-pub(crate) use view::without_paths;
-pub use view::{FrameView, Hidden, Reason, VariableView};
 
 use crate::frames::Coroutine;
-use crate::frames::hook::{Chain, Frame};
 use crate::frames::table::Table;
+use crate::frames::value::Values;
+pub use crate::frames::view::{FrameView, Hidden, Reason, VariableView};
 
 impl<T, Source> Coroutine<T, Source> {
     /// The chain of frames, outermost first. It is empty once the coroutine has ended.
     pub fn frames(&self) -> Vec<FrameView> {
-        view_chain(self.chain(), Values::Whole)
+        self.chain().view(Values::Whole)
     }
 
     /// Where each frame stands and what it holds, outermost first.
@@ -70,27 +67,4 @@ fn text_of(lines: &[String]) -> String {
         [] => "ended".to_owned(),
         _ => lines.join("\n"),
     }
-}
-
-/// How much of each variable's value a view holds.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Values {
-    /// Nothing, so that none of the user's code runs.
-    None,
-    /// Its beginning, for dumps and traces.
-    Short,
-    Whole,
-}
-
-/// Describes each frame, outermost first.
-fn view_chain(chain: Chain<'_>, values: Values) -> Vec<FrameView> {
-    let mut frames = Vec::from_iter(chain.frames().map(|frame| view_frame(frame, values)));
-    frames.reverse();
-    frames
-}
-
-pub(crate) fn view_frame(frame: Frame<'_>, values: Values) -> FrameView {
-    let mut table = Table::for_viewing(frame.size(), values);
-    frame.describe(&mut table);
-    table.into_view()
 }

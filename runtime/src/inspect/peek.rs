@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 
-use super::{FrameView, Values, view_chain};
 use crate::frames::Coroutine;
 use crate::frames::hook::{Chain, Hook};
+use crate::frames::value::Values;
+use crate::frames::view::FrameView;
 
 thread_local! {
     static FOUND: RefCell<Option<(Values, Vec<FrameView>)>> = const { RefCell::new(None) };
@@ -33,7 +34,7 @@ pub(crate) fn answer_peek(chain: Chain<'_>) -> bool {
     let Some((values, mut found)) = FOUND.try_with(RefCell::take).ok().flatten() else {
         return false;
     };
-    found.extend(view_chain(chain, values));
+    found.extend(chain.view(values));
     FOUND.set(Some((values, found)));
     true
 }

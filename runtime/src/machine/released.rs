@@ -13,7 +13,7 @@ use crate::frames::chain::{Continuation, call};
 use crate::frames::node::{self, Body};
 use crate::frames::table::{self, Row};
 use crate::frames::Coroutine;
-use crate::inspect::{Hidden, Reason};
+use crate::frames::view::{Hidden, Reason};
 
 impl<T, Source> Coroutine<T, Source> {
     /// Only for generated code: puts a frame on the heap.

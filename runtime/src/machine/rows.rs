@@ -23,7 +23,7 @@ use super::slot::{Remains, Slot};
 use super::sugar::Never;
 use crate::frames::Coroutine;
 use crate::frames::table::{Row, Table};
-use crate::inspect::{Hidden, Reason};
+use crate::frames::view::{Hidden, Reason};
 
 /// What a machine lists its slots to.
 pub struct Rows<'table> {

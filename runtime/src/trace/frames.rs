@@ -10,7 +10,8 @@ use super::jobs::current_job;
 use super::record::{Quoted, Record};
 use super::{Recorder, recorder};
 use crate::frames::hook::{Chain, Follower, Frame};
-use crate::inspect::{FrameView, Values, VariableView, view_frame, without_paths};
+use crate::frames::value::Values;
+use crate::frames::view::{FrameView, VariableView, without_paths};
 use crate::job::current;
 use crate::support::lock;
 
@@ -106,7 +107,7 @@ impl Followed {
         let mut ids = before.into_iter().flatten().map(|known| known.id);
         for &frame in new.iter().rev() {
             let id = ids.next().unwrap_or_else(|| NEXT_ID.fetch_add(1, Relaxed));
-            let view = view_frame(frame, Values::Short);
+            let view = frame.view(Values::Short);
             views.push(record_view(id, &view));
             let caller = self.frames.last().map(|caller| caller.id);
             let record = Record::of("call")
@@ -137,7 +138,7 @@ impl Followed {
         let frames = chain.frames().skip(unknown);
         let mut changed = Vec::new();
         for (frame, known) in frames.zip(self.frames.iter_mut().rev()).take(REREAD) {
-            let view = view_frame(frame, Values::Short);
+            let view = frame.view(Values::Short);
             if view != known.view {
                 changed.push(record_view(known.id, &view));
                 known.view = view;

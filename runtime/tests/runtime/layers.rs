@@ -16,12 +16,6 @@ const LAYERS: &[&[&str]] = &[
     &["observers", "runtime"],
 ];
 
-/// Imports that go upwards all the same, as a file and the module that it names.
-const EXCEPTIONS: &[(&str, &str)] = &[
-    ("frames/table.rs", "inspect"),
-    ("frames/table.rs", "machine"),
-];
-
 /// Frames and the scheduler meet only in these, which look into jobs or start a runtime.
 const KNOW_BOTH: &[&str] = &["diagnosis", "trace", "observers", "runtime"];
 
@@ -30,8 +24,7 @@ const MAY_BE_UNSAFE: &[&str] = &["frames/", "machine/", "job/", "sync/mutex.rs"]
 #[test]
 fn each_module_imports_only_those_below_it() {
     for (file, used) in imports() {
-        let is_allowed = layer_of(&used) < layer_of(module_of(&file))
-            || EXCEPTIONS.contains(&(file.as_str(), used.as_str()));
+        let is_allowed = layer_of(&used) < layer_of(module_of(&file));
         assert!(is_allowed, "{file} imports `{used}`, which is not below it");
     }
 }

@@ -3,7 +3,15 @@
 use std::fmt::{self, Debug, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Values;
+/// How much of each variable's value a view holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Values {
+    /// Nothing, so that none of the user's code runs.
+    None,
+    /// Its beginning, for dumps and traces.
+    Short,
+    Whole,
+}
 
 /// The most characters of a [`Values::Short`] value.
 const SHORT: usize = 200;
