@@ -12,6 +12,8 @@ use unawait::{block_on, suspend, yield_now};
 const ROWS: u64 = 100_000;
 
 fn main() {
+    // The first coroutine of a process may set something up, such as the recording of a trace.
+    held(sum_before());
     println!("bytes held while waiting, when");
     for (case, bytes) in [
         ("the list is read after the wait", held(sum_after())),

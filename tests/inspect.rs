@@ -2,13 +2,18 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 use std::time::Duration;
 
 use unawait::inspect::{FrameView, Reason, Stepper};
 use unawait::{Dispatcher, JobBuilder, JobTree, delay, job_tree, now, promise, simulate};
-use unawait::{spawn, suspend, with_context, yield_now};
+use unawait::{spawn, suspend, timeout, with_context, yield_now};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -274,11 +279,77 @@ fn the_job_tree_has_the_chains_of_suspended_and_ready_jobs_and_disturbs_none() {
         yield_now().await;
         spawn(nap(1));
         let tree = job_tree();
-        let expected: [&[&str]; 5] = [&[], &["Delay"], &["Depth", "Delay"], &[], &["Start"]];
+        let expected: [&[&str]; 5] = [&[], &["Delay"], &["Depth", "Delay"], &["Delay"], &["Start"]];
         assert_eq!(chains(&tree), expected);
         assert!(tree.to_string().contains("): seconds = 5\n"), "{tree}");
         assert_eq!((sleeper.await.unwrap(), now()), (5, 5 * SECOND));
     });
+}
+
+#[test]
+fn the_job_tree_goes_on_through_a_timeout_a_block_and_a_box() {
+    #[suspend]
+    async fn guarded() -> bool {
+        let boxed: Pin<Box<dyn Future<Output = u32> + Send>> = Box::pin(async { nap(5).await });
+        timeout(9 * SECOND, boxed).await.is_ok()
+    }
+    simulate(async {
+        let job = spawn(guarded());
+        delay(SECOND).await;
+        let tree = job_tree();
+        assert_eq!(chains(&tree)[1], ["Timeout", "Delay"]);
+        assert_eq!(tree.jobs()[1].frames()[1].depth(), 1);
+        assert!(tree.to_string().contains("): seconds = 5\n"), "{tree}");
+        assert_eq!(job_tree().to_string(), tree.to_string());
+        assert_eq!((job.await.unwrap(), now()), (true, 5 * SECOND));
+    });
+}
+
+#[test]
+fn the_job_tree_polls_no_job_that_is_new_or_woken_or_of_another_dispatcher() {
+    simulate(async {
+        let polls = Arc::new(AtomicU32::new(0));
+        let counted = |mut future: Pin<Box<dyn Future<Output = ()> + Send>>| {
+            let polls = polls.clone();
+            poll_fn(move |context| {
+                polls.fetch_add(1, Relaxed);
+                future.as_mut().poll(context)
+            })
+        };
+        let pool = Dispatcher::pool(1);
+        JobBuilder::new()
+            .on(&pool)
+            .spawn(counted(Box::pin(delay(9 * SECOND))));
+        delay(SECOND).await;
+        spawn(counted(Box::pin(yield_now())));
+        yield_now().await;
+        spawn(counted(Box::pin(yield_now())));
+        assert_eq!((job_tree().jobs().len(), polls.load(Relaxed)), (4, 2));
+    });
+}
+
+#[test]
+fn a_job_that_ends_in_the_job_trees_poll_still_gives_its_result_or_its_failure() {
+    /// Ready at its second poll, woken or not.
+    fn hasty() -> impl Future<Output = ()> {
+        let mut waker = None;
+        poll_fn(
+            move |context| match waker.replace(context.waker().clone()) {
+                None => Poll::Pending,
+                Some(_) => Poll::Ready(()),
+            },
+        )
+    }
+    let mut failures = Vec::new();
+    let body = async {
+        let fine = spawn(async { (hasty().await, 7) });
+        unawait::try_spawn(async { Err::<(), _>((hasty().await, "no luck").1) });
+        yield_now().await;
+        job_tree();
+        fine.await.unwrap()
+    };
+    let result = simulate(unawait::supervisor(body, |failure| failures.push(failure)));
+    assert_eq!((result, failures[0].message()), (((), 7), "no luck"));
 }
 
 #[test]

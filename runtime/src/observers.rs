@@ -1,17 +1,26 @@
 //! Connects inspection and tracing to the hook of the frames, which know of neither.
 
-use crate::frames::hook::{Chain, Hook, Interest, Observe};
-use crate::{inspect, trace};
+use crate::frames::hook::{Hook, Observe, Polled};
+use crate::inspect::{self, Visit};
+use crate::trace;
 
 impl Observe for Hook {
-    fn polled(chain: Chain<'_>) -> Interest {
-        match inspect::answer_peek(chain) {
-            true => Interest::Hold,
-            false => trace::follow(chain).map_or(Interest::None, Interest::Follow),
+    fn polled(poll: Polled<'_>) {
+        if inspect::answer_peek(poll.chain()) {
+            return;
+        }
+        let visit = Visit::begin(poll.chain().address(), poll.waker());
+        let chain = match inspect::is_probing() {
+            true => poll.resume(None),
+            false => trace::follow(poll),
+        };
+        if let Some(visit) = visit {
+            visit.leaves_chain(chain);
         }
     }
 
     fn cancelled(address: usize) {
+        inspect::strike_out(address);
         trace::cancelled(address);
     }
 }

@@ -3,13 +3,18 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
+use std::sync::Arc;
 
 use crate::frames::value::Values;
-use crate::inspect::{FrameView, is_coroutine, peek};
+use crate::inspect::{FrameView, is_coroutine, may_hold_coroutine, peek, probe, write_frames};
 use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current};
 
 /// Lists every job and scope of this runtime that is not done. Print it to see who waits for what,
 /// and at which line.
+///
+/// To find the coroutines inside a `timeout`, a `select!` or an `async` block, it polls a suspended
+/// job of the caller's dispatcher once. A job that another thread wakes at that very moment takes its
+/// next step inside this call.
 ///
 /// # Panics
 /// Outside a job.
@@ -80,18 +85,43 @@ pub(super) fn frames_of(turn: &Turn<'_>, values: Values) -> Vec<FrameView> {
     }
 }
 
+/// The same, with values, and with the chains inside other futures where it is safe to poll those.
+fn all_frames_of(turn: &Turn<'_>, may_poll: bool) -> Vec<FrameView> {
+    let job = turn.job();
+    // A job that has been woken would go on, and any job's code belongs on its own dispatcher.
+    let may_poll = may_poll && !job.state.load().is_scheduled() && shares_callers_dispatcher(job);
+    let awaited = || match frames_of(turn, Values::None).pop() {
+        Some(innermost) => innermost.awaited().map(|(type_name, _)| type_name),
+        None => Some(job.future_type()),
+    };
+    match may_poll && awaited().is_none_or(may_hold_coroutine) {
+        true => probe(|| turn.poll_unwoken()),
+        false => frames_of(turn, Values::Short),
+    }
+}
+
+fn shares_callers_dispatcher(job: &JobRef) -> bool {
+    let queue = |job: &JobRef| Some(Arc::as_ptr(job.surroundings().workers.as_ref()?).addr());
+    current::with_job(queue) == Some(queue(job))
+}
+
 impl JobView {
     fn of(job: &JobRef, depth: usize, values: Values) -> Self {
         let (state, wait) = (JobState::of(job), Wait::of(job));
-        let frames = job.borrow_turn(|turn| frames_of(turn, values));
+        let lost = state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0;
+        let frames = job.borrow_turn(|turn| match values {
+            Values::None => frames_of(turn, values),
+            _ => all_frames_of(turn, state == JobState::Suspended && !lost),
+        });
+        let holder = Holder::of_awaited_lock(job).and_then(|it| it.job_of(job.scheduler()));
         Self {
             identity: Identity::of(job),
             depth,
             state,
             wait,
             frames: frames.unwrap_or_default(),
-            holder: Holder::awaited_by(job).map(|id| (id, None)),
-            lost: state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0,
+            holder: holder.map(|id| (id, None)),
+            lost,
         }
     }
 
@@ -120,10 +150,11 @@ impl JobView {
         self.state
     }
 
-    /// Its chain of frames, outermost first, with values cut to 200 characters.
+    /// Its frames, with values cut to 200 characters. Each is followed by those that it waits for:
+    /// see [`FrameView::depth`].
     ///
-    /// It is empty unless the job's future is itself the call of a `#[suspend]` function. It is also
-    /// empty for a job that is running, for one in a pool's queue, and for a job of the main thread
+    /// They go on through other futures only for a suspended job of the caller's dispatcher. There
+    /// are none for a job that is running, for one in a pool's queue, and for a job of the main thread
     /// that is seen from another.
     pub fn frames(&self) -> &[FrameView] {
         &self.frames
@@ -163,17 +194,7 @@ impl fmt::Display for JobView {
             JobState::Running if self.is_scope() => f.write_str(" is open"),
             state => write!(f, " is {}", format!("{state:?}").to_lowercase()),
         }?;
-        let unlisted = self.frames.len().saturating_sub(MAX_FRAMES);
-        if unlisted > 0 {
-            write!(f, "\n{:indent$}  | ({unlisted} more)", "")?;
-        }
-        for frame in &self.frames[unlisted..] {
-            write!(f, "\n{:indent$}  | {frame}", "")?;
-            for (index, variable) in frame.variables().iter().enumerate() {
-                write!(f, "{} {variable}", if index == 0 { ":" } else { "," })?;
-            }
-        }
-        Ok(())
+        write_frames(f, &self.frames, indent, MAX_FRAMES)
     }
 }
 

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::Coroutine;
-use super::hook::{Chain, Follower, Hook, Interest, Observe};
+use super::hook::{Chain, Follower, Hook, Observe, Polled};
 use super::node::{Link, State};
 
 /// How many callees may run directly on their callers' stack before the chain takes over.
@@ -100,21 +100,21 @@ unsafe fn run(root: Link, context: &mut Context<'_>) -> Poll<()> {
 /// As for [`run`].
 #[cold]
 unsafe fn run_observed(root: Link, context: &mut Context<'_>) -> Poll<()> {
-    // SAFETY: the chain is ours, and no frame resumes before the observer has returned.
-    let follower = match Hook::polled(unsafe { Chain::new(root) }) {
-        Interest::None => None,
-        Interest::Hold => return Poll::Pending,
-        Interest::Follow(follower) => Some(follower),
+    let (waker, mut step) = (context.waker(), Poll::Pending);
+    let mut resume = |follower: Option<&mut dyn Follower>| {
+        // SAFETY: the chain is ours, and the frame that its root names is the one to run next.
+        step = unsafe {
+            follow(
+                root,
+                context,
+                Step::Call(root.header().next.get()),
+                follower,
+            )
+        };
     };
-    // SAFETY: the chain is ours, and the frame that its root names is the one to run next.
-    unsafe {
-        follow(
-            root,
-            context,
-            Step::Call(root.header().next.get()),
-            follower,
-        )
-    }
+    // SAFETY: the chain is ours, and we touch it only in `resume`.
+    Hook::polled(unsafe { Polled::new(root, waker, &mut resume) });
+    step
 }
 
 /// Follows calls and returns from `step` on, until a frame has to wait or the root has returned.
@@ -126,7 +126,7 @@ unsafe fn follow(
     root: Link,
     context: &mut Context<'_>,
     mut step: Step,
-    mut follower: Option<Box<dyn Follower>>,
+    mut follower: Option<&mut dyn Follower>,
 ) -> Poll<()> {
     // SAFETY: each frame is owned by its caller, and so by the root. The follower reads the chain
     // only between two resumes, and only once a frame that returned has been unlinked.

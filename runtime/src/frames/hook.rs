@@ -2,54 +2,93 @@
 //!
 //! Frames do not know who observes them. The top of the crate implements [`Observe`] for [`Hook`].
 
+use std::cell::Cell;
 use std::marker::PhantomData;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::task::Waker;
 
 use super::node::{Link, State};
 use super::table::Table;
 use super::value::Values;
 use super::view::FrameView;
 
-/// Calls its [`Observe`] methods while anybody has it open. Otherwise a poll pays one load for it.
+/// Calls its [`Observe`] methods on a thread that has it open. On any other, a poll pays one load.
 pub(crate) struct Hook;
 
-/// It starts open, so that an observer can find out at the first poll whether it is wanted.
-static OPENED: AtomicUsize = AtomicUsize::new(1);
+thread_local! {
+    /// Two for each [`Hook::open`], and one until [`Hook::close_by_default`].
+    static OPENED: Cell<u32> = const { Cell::new(1) };
+}
 
 impl Hook {
     #[inline]
     pub fn is_open() -> bool {
-        OPENED.load(Relaxed) != 0
+        // `LocalKey::get` is sometimes left as a call.
+        OPENED.try_with(Cell::get).is_ok_and(|opened| opened != 0)
     }
 
     pub fn open() {
-        OPENED.fetch_add(1, Relaxed);
+        OPENED.set(OPENED.get() + 2);
     }
 
     pub fn close() {
-        OPENED.fetch_sub(1, Relaxed);
+        OPENED.set(OPENED.get() - 2);
+    }
+
+    /// It starts open, so that an observer can find out at a thread's first poll that it is not wanted.
+    pub fn close_by_default() {
+        OPENED.set(OPENED.get() & !1);
     }
 }
 
 pub(crate) trait Observe {
-    /// A coroutine is polled, and none of its frames has resumed yet.
-    fn polled(chain: Chain<'_>) -> Interest;
+    /// A coroutine is polled. It is pending, and runs nothing, unless this [resumes](Polled::resume) it.
+    fn polled(poll: Polled<'_>);
     /// The chain with this [address](Chain::address) was dropped before its end.
     fn cancelled(address: usize);
 }
 
-/// What becomes of a poll that is observed.
-pub(crate) enum Interest {
-    /// It runs as usual.
-    None,
-    /// It is pending, and runs nothing.
-    Hold,
-    /// It makes no direct calls, so the follower sees every call and every return.
-    Follow(Box<dyn Follower>),
+/// A poll in which no frame has resumed yet.
+pub(crate) struct Polled<'poll> {
+    chain: Chain<'poll>,
+    waker: &'poll Waker,
+    resume: &'poll mut Resume<'poll>,
 }
 
-/// Sees one poll, at the moments when no frame runs. It is dropped when the poll ends or unwinds.
+type Resume<'poll> = dyn FnMut(Option<&mut dyn Follower>) + 'poll;
+
+impl<'poll> Polled<'poll> {
+    /// # Safety
+    /// For `'poll`, only `resume` runs or frees the frames under `root`.
+    pub(super) unsafe fn new(
+        root: Link,
+        waker: &'poll Waker,
+        resume: &'poll mut Resume<'poll>,
+    ) -> Self {
+        // SAFETY: the methods below lend the chain out before `resume` and after it, never across it.
+        let chain = unsafe { Chain::new(root) };
+        Self {
+            chain,
+            waker,
+            resume,
+        }
+    }
+
+    pub fn chain(&self) -> Chain<'_> {
+        self.chain
+    }
+
+    pub fn waker(&self) -> &Waker {
+        self.waker
+    }
+
+    /// Runs the chain until it has to wait or has returned, and gives what is left of it.
+    pub fn resume(self, follower: Option<&mut dyn Follower>) -> Chain<'poll> {
+        (self.resume)(follower);
+        self.chain
+    }
+}
+
+/// Sees each call and each return of one poll, at the moments when no frame runs.
 pub(crate) trait Follower {
     /// The innermost frame runs next. False to see no more of this poll.
     fn resuming(&mut self, chain: Chain<'_>) -> bool;
@@ -69,7 +108,7 @@ pub(crate) struct Frame<'still>(Link, PhantomData<&'still ()>);
 
 impl<'still> Chain<'still> {
     /// # Safety
-    /// For `'still`, no frame under `root` runs or is freed, and none holds a result.
+    /// For `'still`, no frame under `root` runs or is freed, and none but the root holds a result.
     pub(super) unsafe fn new(root: Link) -> Self {
         Self(Frame(root, PhantomData))
     }
@@ -92,11 +131,16 @@ impl<'still> Chain<'still> {
         std::iter::successors(self.root().map(Frame::next), caller)
     }
 
-    /// Describes each frame, outermost first.
-    pub fn view(self, values: Values) -> Vec<FrameView> {
-        let mut frames = Vec::from_iter(self.frames().map(|frame| frame.view(values)));
-        frames.reverse();
-        frames
+    /// Describes the innermost `most` frames, outermost first.
+    pub fn view(self, values: Values, most: usize) -> Vec<FrameView> {
+        let mut rest = self.frames();
+        let mut views = Vec::from_iter(rest.by_ref().take(most).map(|frame| frame.view(values)));
+        let is_cut = rest.next().is_some();
+        views.reverse();
+        for (depth, view) in views.iter_mut().enumerate() {
+            (view.depth, view.follows_gap) = (depth, is_cut && depth == 0);
+        }
+        views
     }
 }
 

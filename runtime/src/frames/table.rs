@@ -34,6 +34,7 @@ pub(crate) struct Row<'frame> {
     pub value: Result<&'frame dyn Debug, Hidden>,
     /// Whether a snapshot has the value.
     pub in_snapshot: bool,
+    pub is_borrowed_by_awaited: bool,
 }
 
 impl Table {
@@ -101,6 +102,7 @@ impl Table {
                     reason,
                     value,
                     in_snapshot: row.in_snapshot,
+                    is_borrowed_by_awaited: row.is_borrowed_by_awaited,
                 });
             }
         }

@@ -43,10 +43,13 @@ struct Limited {
 
 impl Write for Limited {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars() {
-            self.room = self.room.checked_sub(1).ok_or(fmt::Error)?;
-            self.text.push(character);
+        if let Some((end, _)) = text.char_indices().nth(self.room) {
+            self.text.push_str(&text[..end]);
+            self.room = 0;
+            return Err(fmt::Error);
         }
+        self.text.push_str(text);
+        self.room -= text.chars().count();
         Ok(())
     }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 /// One frame of a suspended coroutine.
 ///
-/// `{}` prints its function, label and line. `{:#}` adds its size, and a line for each variable.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// `{}` prints its function, label and line. `{:#}` adds its size, a line for each variable, and
+/// one for the future that it awaits.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameView {
     pub(crate) function: &'static str,
     pub(crate) label: &'static str,
@@ -14,6 +15,9 @@ pub struct FrameView {
     pub(crate) size: usize,
     pub(crate) variables: Vec<VariableView>,
     pub(crate) awaited: Option<(&'static str, usize)>,
+    pub(crate) depth: usize,
+    /// Its callers were too many, and are left out.
+    pub(crate) follows_gap: bool,
 }
 
 impl FrameView {
@@ -51,6 +55,34 @@ impl FrameView {
     pub fn awaited(&self) -> Option<(&'static str, usize)> {
         self.awaited
     }
+
+    /// The variables that the awaited future may point into. It lies in the same frame as they do,
+    /// which is why a frame that has started must not move, and why `Pin` exists.
+    pub fn awaited_borrows(&self) -> impl Iterator<Item = &VariableView> {
+        self.variables
+            .iter()
+            .filter(|variable| variable.is_borrowed_by_awaited)
+    }
+
+    /// How many frames of its list wait for it, directly or not. In one chain that is its index.
+    /// The futures of a `join!` begin at the same depth.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub(crate) fn deeper_by(&self, depth: usize) -> Self {
+        let depth = self.depth + depth;
+        Self {
+            depth,
+            ..self.clone()
+        }
+    }
+
+    /// "borrows rows, id", if the awaited future borrows anything.
+    pub(crate) fn borrows_in_words(&self) -> Option<String> {
+        let names = Vec::from_iter(self.awaited_borrows().map(VariableView::name));
+        (!names.is_empty()).then(|| format!("borrows {}", names.join(", ")))
+    }
 }
 
 impl fmt::Display for FrameView {
@@ -66,6 +98,17 @@ impl fmt::Display for FrameView {
             for variable in &self.variables {
                 write!(formatter, "\n  {variable:#}")?;
             }
+            if let Some((type_name, size)) = self.awaited {
+                write!(
+                    formatter,
+                    "\n  awaits {} ({})",
+                    without_paths(type_name),
+                    Bytes(size)
+                )?;
+                if let Some(borrows) = self.borrows_in_words() {
+                    write!(formatter, ", which {borrows}")?;
+                }
+            }
         }
         Ok(())
     }
@@ -75,7 +118,7 @@ impl fmt::Display for FrameView {
 ///
 /// `{}` prints it as a snapshot does: its name and its value, or else its reason. `{:#}` adds its
 /// type and size, and has every value that can be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VariableView {
     pub(crate) name: &'static str,
     pub(crate) type_name: &'static str,
@@ -83,6 +126,7 @@ pub struct VariableView {
     pub(crate) reason: Reason,
     pub(crate) value: Result<String, Hidden>,
     pub(crate) in_snapshot: bool,
+    pub(crate) is_borrowed_by_awaited: bool,
 }
 
 impl VariableView {

@@ -4,14 +4,22 @@
 //! | --- | --- |
 //! | read the frames | [`Coroutine::frames`] |
 //! | resume once at a time | [`Stepper`] |
-//! | get a text for a snapshot test | [`Coroutine::snapshot`], [`Coroutine::outline`] |
+//! | get a text for a snapshot test | [`Coroutine::snapshot`], [`Coroutine::full_snapshot`], [`Coroutine::outline`] |
 //! | see every job's frames | [`job_tree`](crate::job_tree) |
+//! | see the tasks of any executor | [`watch`], then [`dump`] or [`tasks`] |
 
+mod listing;
+mod notes;
 mod peek;
 mod stepper;
+mod watch;
 
-pub(crate) use peek::{answer_peek, is_coroutine, peek};
+pub(crate) use listing::write_frames;
+pub(crate) use notes::{Visit, strike_out};
+pub(crate) use peek::{answer_peek, is_coroutine, is_probing, may_hold_coroutine, peek, probe};
 pub use stepper::Stepper;
+pub use watch::{TaskView, dump, tasks, watch};
+pub(crate) use watch::{polled_task, task_name};
 
 use crate::frames::Coroutine;
 use crate::frames::table::Table;
@@ -21,7 +29,7 @@ pub use crate::frames::view::{FrameView, Hidden, Reason, VariableView};
 impl<T, Source> Coroutine<T, Source> {
     /// The chain of frames, outermost first. It is empty once the coroutine has ended.
     pub fn frames(&self) -> Vec<FrameView> {
-        self.chain().view(Values::Whole)
+        self.chain().view(Values::Whole, usize::MAX)
     }
 
     /// Where each frame stands and what it holds, outermost first.
@@ -40,6 +48,32 @@ impl<T, Source> Coroutine<T, Source> {
         for frame in self.frames() {
             lines.push(format!("{} at {}", frame.function, frame.label));
             lines.extend(frame.variables.iter().map(|kept| format!("  {kept}")));
+        }
+        text_of(&lines)
+    }
+
+    /// A [`snapshot`](Self::snapshot) with every value that can be read, each variable's reason, why
+    /// any value is hidden, and what the awaited future borrows.
+    ///
+    /// A later release may be able to read more values, and so give another text.
+    ///
+    /// ```text
+    /// report at Save
+    ///   rows = [3, 4] (borrowed)
+    ///   guard (destructor; hidden: its type has no Debug)
+    ///   the awaited future borrows rows
+    /// save at YieldNow
+    /// ```
+    pub fn full_snapshot(&self) -> String {
+        let mut lines = Vec::new();
+        for frame in self.frames() {
+            lines.push(format!("{} at {}", frame.function, frame.label));
+            lines.extend(frame.variables.iter().map(|kept| match &kept.value {
+                Ok(value) => format!("  {} = {value} ({})", kept.name, kept.reason),
+                Err(why) => format!("  {} ({}; hidden: {why})", kept.name, kept.reason),
+            }));
+            let borrows = frame.borrows_in_words();
+            lines.extend(borrows.map(|borrows| format!("  the awaited future {borrows}")));
         }
         text_of(&lines)
     }

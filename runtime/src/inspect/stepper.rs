@@ -66,6 +66,11 @@ impl<T, Source> Stepper<T, Source> {
     pub fn snapshot(&self) -> String {
         self.coroutine.snapshot()
     }
+
+    /// See [`Coroutine::full_snapshot`].
+    pub fn full_snapshot(&self) -> String {
+        self.coroutine.full_snapshot()
+    }
 }
 
 impl<T, Source> fmt::Debug for Stepper<T, Source> {

@@ -1,10 +1,11 @@
 //! What a suspended job waits for, which only diagnoses and traces ask.
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{JobId, JobRef};
+use super::{JobId, JobRef, Scheduler};
 
 /// What a suspended job waits for. If it waits for several things, the one that it polled last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +72,14 @@ impl Holder {
         self.scheduler.store(0, Relaxed);
     }
 
-    /// Who holds the lock that `waiter` waits for, if that is a job of the same runtime.
-    pub fn awaited_by(waiter: &JobRef) -> Option<JobId> {
-        let holder = waiter.with_family(|family| family.awaited_lock.clone())??;
-        let is_ours = holder.scheduler.load(Relaxed) == waiter.scheduler().id;
-        (is_ours && Wait::of(waiter) == Wait::Mutex).then(|| JobId(holder.job.load(Relaxed)))
+    /// That of the lock which `waiter` is suspended for.
+    pub fn of_awaited_lock(waiter: &JobRef) -> Option<Arc<Self>> {
+        let last = || waiter.with_family(|family| family.awaited_lock.clone())?;
+        (Wait::of(waiter) == Wait::Mutex).then(last)?
+    }
+
+    /// Who holds the lock, if that is a job of `scheduler`.
+    pub fn job_of(&self, scheduler: &Scheduler) -> Option<JobId> {
+        (self.scheduler.load(Relaxed) == scheduler.id).then(|| JobId(self.job.load(Relaxed)))
     }
 }

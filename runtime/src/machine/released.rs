@@ -125,6 +125,7 @@ impl Table<'_> {
             reason_at: &|label| at(label).map(|(reason, _)| reason),
             value,
             in_snapshot: true,
+            is_borrowed_by_awaited: false,
         });
     }
 }

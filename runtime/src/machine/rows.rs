@@ -10,6 +10,7 @@
 //! | `reborrowed` | if it is a `&mut` |
 //! | `stale` | unless its type is known to borrow nothing |
 //! | `behind:name` | like `stale`, if the older variable `name` is a `&mut` |
+//! | `awaited` | never: it says that the future which is awaited there may point into it |
 //!
 //! A `*` after the reason keeps the value out of `snapshot()`.
 
@@ -136,6 +137,7 @@ unsafe fn add(table: &mut Table, unique: &mut Vec<&'static str>, row: &'static s
         is_full,
         reason_at: &|label| at(label).map(|run| run.reason),
         value,
+        is_borrowed_by_awaited: doubts("awaited"),
         in_snapshot: here.is_some_and(|run| run.in_snapshot) && slot.kind != Kind::Unique,
     });
 }

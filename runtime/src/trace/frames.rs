@@ -1,17 +1,19 @@
 //! What happens along a chain of frames, as records.
 
 use std::cell::Cell;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::jobs::current_job;
+use super::parked::{KnownChain, KnownFrame};
 use super::record::{Quoted, Record};
+use super::tasks::Task;
 use super::{Recorder, recorder};
-use crate::frames::hook::{Chain, Follower, Frame};
+use crate::frames::hook::{Chain, Follower, Frame, Hook, Polled};
 use crate::frames::value::Values;
 use crate::frames::view::{FrameView, VariableView, without_paths};
+use crate::inspect::{polled_task, task_name};
 use crate::job::current;
 use crate::support::lock;
 
@@ -20,56 +22,69 @@ use crate::support::lock;
 const REREAD: usize = 8;
 
 thread_local! {
-    /// The frame whose code this thread is running.
-    static RUNNING: Cell<Option<u64>> = const { Cell::new(None) };
+    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
 }
 
-/// What records one poll of `chain`, if a trace is wanted.
-pub(crate) fn follow(chain: Chain<'_>) -> Option<Box<dyn Follower>> {
-    let recorder = recorder().filter(|recorder| recorder.is_recording())?;
-    Some(Box::new(Followed {
+/// The frame whose code a thread is running.
+#[derive(Clone, Copy)]
+struct Running {
+    frame: u64,
+    task: Option<u64>,
+}
+
+/// Resumes the chain, and records that if a trace is wanted.
+pub(crate) fn follow(poll: Polled<'_>) -> Chain<'_> {
+    let Some(recorder) = recording() else {
+        return poll.resume(None);
+    };
+    let KnownChain { frames, task } = lock(&recorder.parked).take(poll.chain().address());
+    let poller = RUNNING.get();
+    let task = match poller {
+        _ if current::thread().is_some() => None,
+        Some(poller) => poller.task.map(Task::numbered),
+        None => Some(lock(&recorder.tasks).of_chain(task, poll.waker())),
+    };
+    let known = KnownChain { frames, task };
+    poll.resume(Some(&mut Followed {
         recorder,
-        frames: recorder.parked.take(chain.address()),
-        poller: RUNNING.get(),
+        known,
+        poller,
     }))
 }
 
 /// Records that the chain which was at `address` has been dropped.
 pub(crate) fn cancelled(address: usize) {
-    if let Some(recorder) = recorder() {
-        record_drop(recorder, &recorder.parked.take(address));
+    if let Some(recorder) = recording() {
+        let known = lock(&recorder.parked).take(address);
+        let poller = RUNNING.get();
+        drop(Followed {
+            recorder,
+            known,
+            poller,
+        });
     }
 }
 
-/// The frames of each suspended chain, by the address of its root.
-#[derive(Default)]
-pub(super) struct Parked(Mutex<HashMap<usize, Vec<Known>>>);
-
-impl Parked {
-    fn take(&self, address: usize) -> Vec<Known> {
-        lock(&self.0).remove(&address).unwrap_or_default()
+/// If there is no recorder, or it has stopped, this thread need not ask again.
+fn recording() -> Option<&'static Recorder> {
+    let recorder = recorder().filter(|recorder| recorder.is_recording());
+    if recorder.is_none() {
+        Hook::close_by_default();
     }
+    recorder
 }
 
-/// A frame as the trace last showed it.
-struct Known {
-    id: u64,
-    address: usize,
-    view: FrameView,
-}
-
-/// One poll of a chain. If it still has frames when it is dropped, a panic has unwound them.
+/// One poll of a chain. Any frames that it has when it is dropped were cancelled or unwound.
 struct Followed {
     recorder: &'static Recorder,
-    /// Outermost first.
-    frames: Vec<Known>,
-    /// The frame that polls this chain through some other future, such as a scope.
-    poller: Option<u64>,
+    known: KnownChain,
+    /// What polls this chain through some other future, such as a scope.
+    poller: Option<Running>,
 }
 
 impl Follower for Followed {
     fn resuming(&mut self, chain: Chain<'_>) -> bool {
-        let last = self.frames.last().map(|last| last.address);
+        let last = self.known.frames.last().map(|last| last.address);
         let new = chain
             .frames()
             .take_while(|frame| Some(frame.address()) != last);
@@ -77,21 +92,24 @@ impl Follower for Followed {
             [] => self.record_state("enter", chain),
             new => self.call(chain, new),
         }
-        RUNNING.set(self.frames.last().map(|last| last.id));
+        let (last, task) = (self.known.frames.last(), self.task());
+        RUNNING.set(last.map(|last| Running {
+            frame: last.id,
+            task,
+        }));
         self.recorder.is_recording()
     }
 
     fn returned(&mut self) {
-        if let Some(known) = self.frames.pop() {
-            write(self.recorder, Record::of("return").plain("frame", known.id));
+        if let Some(known) = self.known.frames.pop() {
+            self.write(Record::of("return").plain("frame", known.id));
         }
     }
 
     /// Also keeps the frames for the next poll.
     fn waiting(&mut self, chain: Chain<'_>) {
         self.record_state("save", chain);
-        let frames = std::mem::take(&mut self.frames);
-        lock(&self.recorder.parked.0).insert(chain.address(), frames);
+        lock(&self.recorder.parked).put(chain.address(), std::mem::take(&mut self.known));
     }
 }
 
@@ -101,35 +119,40 @@ impl Followed {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut views = self.reread(chain, new.len());
         // A callee that was polled on its own before it was awaited is in the trace already.
-        let before = new
-            .last()
-            .map(|root| self.recorder.parked.take(root.address()));
-        let mut ids = before.into_iter().flatten().map(|known| known.id);
+        let root = new.last().map(|root| root.address());
+        let before = root.map(|root| lock(&self.recorder.parked).forget(root));
+        let mut ids = before.into_iter().flatten();
         for &frame in new.iter().rev() {
             let id = ids.next().unwrap_or_else(|| NEXT_ID.fetch_add(1, Relaxed));
             let view = frame.view(Values::Short);
             views.push(record_view(id, &view));
-            let caller = self.frames.last().map(|caller| caller.id);
+            let linked = self.known.frames.last().map(|caller| caller.id);
+            let caller = linked.or(self.poller.map(|poller| poller.frame));
+            let watched = polled_task().filter(|_| caller.is_none() && self.task().is_some());
             let record = Record::of("call")
                 .plain("frame", id)
-                .maybe("caller", caller.or(self.poller))
-                .plain("linked", caller.is_some())
+                .maybe("caller", caller)
+                .plain("linked", linked.is_some())
                 .text("function", view.function())
                 .text("file", view.file())
                 .plain("size", view.size())
+                .maybe(
+                    "watched",
+                    watched.and_then(task_name).as_deref().map(Quoted),
+                )
                 .list("views", views.drain(..));
-            write(self.recorder, record);
-            let address = frame.address();
-            self.frames.push(Known { id, address, view });
+            self.write(record);
+            let (address, shown) = (frame.address(), hash(&view));
+            self.known.frames.push(KnownFrame { id, address, shown });
         }
     }
 
     fn record_state(&mut self, kind: &str, chain: Chain<'_>) {
         let views = self.reread(chain, 0);
         // A coroutine that is polled after its end has no frames.
-        if let Some(innermost) = self.frames.last() {
+        if let Some(innermost) = self.known.frames.last() {
             let record = Record::of(kind).plain("frame", innermost.id);
-            write(self.recorder, record.list("views", views));
+            self.write(record.list("views", views));
         }
     }
 
@@ -137,50 +160,74 @@ impl Followed {
     fn reread(&mut self, chain: Chain<'_>, unknown: usize) -> Vec<Record> {
         let frames = chain.frames().skip(unknown);
         let mut changed = Vec::new();
-        for (frame, known) in frames.zip(self.frames.iter_mut().rev()).take(REREAD) {
+        for (frame, known) in frames.zip(self.known.frames.iter_mut().rev()).take(REREAD) {
             let view = frame.view(Values::Short);
-            if view != known.view {
+            let shown = hash(&view);
+            if std::mem::replace(&mut known.shown, shown) != shown {
                 changed.push(record_view(known.id, &view));
-                known.view = view;
             }
         }
         changed
+    }
+
+    fn task(&self) -> Option<u64> {
+        self.known.task.as_ref().map(|task| task.number)
+    }
+
+    fn write(&self, record: Record) {
+        let scheduler = current::thread().map(|thread| thread.scheduler);
+        let record = record
+            .maybe("job", current_job())
+            .maybe("task", self.task());
+        self.recorder.write(scheduler.as_deref(), record);
     }
 }
 
 impl Drop for Followed {
     fn drop(&mut self) {
         RUNNING.set(self.poller);
-        record_drop(self.recorder, &self.frames);
+        let frames = std::mem::take(&mut self.known.frames);
+        if !frames.is_empty() {
+            let record = Record::of("drop")
+                .list("frames", frames.iter().rev().map(|known| known.id))
+                .plain("panicked", std::thread::panicking());
+            self.write(record);
+        }
+        lock(&self.recorder.parked).recycle(frames);
     }
 }
 
-fn record_drop(recorder: &Recorder, frames: &[Known]) {
-    if !frames.is_empty() {
-        let record = Record::of("drop")
-            .list("frames", frames.iter().rev().map(|known| known.id))
-            .plain("panicked", std::thread::panicking());
-        write(recorder, record);
-    }
+fn hash(view: &FrameView) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    view.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn record_view(id: u64, view: &FrameView) -> Record {
-    let variable = |variable: &VariableView| {
+    let awaited = view.awaited().map(|(type_name, size)| {
+        let variables = view.variables().iter().enumerate();
+        let borrows = variables.filter(|(_, variable)| variable.is_borrowed_by_awaited);
         Record::default()
-            .text("name", variable.name())
-            .text("type", &without_paths(variable.type_name()))
-            .plain("size", variable.size())
-            .text("reason", &variable.reason().to_string())
-            .maybe("value", variable.value().map(Quoted))
-    };
+            .text("type", &without_paths(type_name))
+            .plain("size", size)
+            .list("borrows", borrows.map(|(index, _)| index))
+    });
     Record::default()
         .plain("frame", id)
         .text("label", view.label())
         .plain("line", view.line())
-        .list("variables", view.variables().iter().map(variable))
+        .list("variables", view.variables().iter().map(record_variable))
+        .maybe("awaited", awaited)
 }
 
-fn write(recorder: &Recorder, record: Record) {
-    let scheduler = current::thread().map(|thread| thread.scheduler);
-    recorder.write(scheduler.as_deref(), record.maybe("job", current_job()));
+fn record_variable(variable: &VariableView) -> Record {
+    let record = Record::default()
+        .text("name", variable.name())
+        .text("type", &without_paths(variable.type_name()))
+        .plain("size", variable.size())
+        .text("reason", &variable.reason().to_string());
+    match &variable.value {
+        Ok(value) => record.text("value", value),
+        Err(why) => record.text("hidden", &why.to_string()),
+    }
 }

@@ -1,20 +1,35 @@
 //! What the scheduler does, as records.
 
+use std::sync::Mutex;
+
 use super::Recorder;
+use super::locks::Locks;
 use super::record::{Quoted, Record};
-use crate::job::{Event, JobId, JobRef, Observer, Scheduler, current};
+use crate::job::{Event, Holder, JobId, JobRef, Observer, Scheduler, current};
 use crate::support::lock;
 
 /// Records the events of one runtime.
-pub(super) struct Jobs(pub &'static Recorder);
+pub(super) struct Jobs {
+    recorder: &'static Recorder,
+    locks: Mutex<Locks>,
+}
 
-impl Observer for Jobs {
-    fn observe(&self, scheduler: &Scheduler, event: &Event<'_>) {
-        record(self.0, scheduler, event);
+impl Jobs {
+    pub fn new(recorder: &'static Recorder) -> Self {
+        let locks = Mutex::default();
+        Self { recorder, locks }
     }
 }
 
-fn record(recorder: &Recorder, scheduler: &Scheduler, event: &Event<'_>) {
+impl Observer for Jobs {
+    fn observe(&self, scheduler: &Scheduler, event: &Event<'_>) {
+        if self.recorder.is_recording() {
+            record(self.recorder, &mut lock(&self.locks), scheduler, event);
+        }
+    }
+}
+
+fn record(recorder: &Recorder, locks: &mut Locks, scheduler: &Scheduler, event: &Event<'_>) {
     let about = |kind, job: &JobRef| Record::of(kind).plain("job", job.id);
     let timer = |kind, timer: u64| Record::of(kind).plain("timer", timer);
     let record = match *event {
@@ -35,7 +50,10 @@ fn record(recorder: &Recorder, scheduler: &Scheduler, event: &Event<'_>) {
         Event::Woken(job) => about("wake", job),
         Event::Resumed(turn) => about("resume", turn.job()),
         Event::Stepped(_) => return,
-        Event::Suspended(job, wait) => about("suspend", job).text("wait", &wait.to_string()),
+        Event::Suspended(job, wait) => about("suspend", job).text("wait", &wait.to_string()).maybe(
+            "lock",
+            Holder::of_awaited_lock(job).map(|it| locks.number(it)),
+        ),
         Event::Cancelled(job) => about("cancel", job),
         Event::Failed(job, failure) => about("fail", job).text("message", failure.message()),
         Event::Finished(job) => about("finish", job),
@@ -52,6 +70,10 @@ fn record(recorder: &Recorder, scheduler: &Scheduler, event: &Event<'_>) {
             .plain("line", place.line()),
         Event::Unblocked => Record::of("unblock"),
         Event::Stuck(diagnosis) => Record::of("stuck").text("message", diagnosis),
+    };
+    let record = match locks.changes(scheduler) {
+        changes if changes.is_empty() => record,
+        changes => record.list("locks", changes),
     };
     recorder.write(Some(scheduler), record);
     if let Event::Stuck(_) = event {

@@ -5,19 +5,23 @@
 
 mod frames;
 mod jobs;
+mod locks;
 mod log;
+mod parked;
 mod record;
+mod tasks;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::ThreadId;
 use std::time::Instant;
 
 pub(crate) use frames::{cancelled, follow};
 use record::Record;
 
-use crate::frames::hook::Hook;
 use crate::job::{Observer, Scheduler};
 use crate::support::lock;
 
@@ -26,7 +30,7 @@ const VERSION: u64 = 1;
 
 /// Those that want the events of a runtime that starts now: the recorder, and the log.
 pub(crate) fn observers() -> impl Iterator<Item = Arc<dyn Observer>> {
-    let recorder = recorder().map(|recorder| Arc::new(jobs::Jobs(recorder)) as _);
+    let recorder = recorder().map(|recorder| Arc::new(jobs::Jobs::new(recorder)) as _);
     let log = log::is_wanted().then(|| Arc::new(log::Log) as _);
     recorder.into_iter().chain(log)
 }
@@ -36,7 +40,7 @@ fn recorder() -> Option<&'static Recorder> {
     static RECORDER: OnceLock<Option<Recorder>> = OnceLock::new();
     let start = || {
         let folder = std::env::var_os("UNAWAIT_TRACE").filter(|folder| !folder.is_empty());
-        let recorder = folder.and_then(|folder| match Recorder::open(folder.as_ref()) {
+        folder.and_then(|folder| match Recorder::open(folder.as_ref()) {
             Ok(recorder) => Some(recorder),
             // A process that the traced one started inherits the variable.
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => None,
@@ -44,11 +48,7 @@ fn recorder() -> Option<&'static Recorder> {
                 _ = writeln!(io::stderr(), "UNAWAIT_TRACE={folder:?}: {error}");
                 None
             }
-        });
-        if recorder.is_none() {
-            Hook::close();
-        }
-        recorder
+        })
     };
     RECORDER.get_or_init(start).as_ref()
 }
@@ -58,7 +58,8 @@ struct Recorder {
     output: File,
     started: Instant,
     journal: Mutex<Journal>,
-    parked: frames::Parked,
+    parked: Mutex<parked::Parked>,
+    tasks: Mutex<tasks::Tasks>,
 }
 
 struct Journal {
@@ -67,6 +68,8 @@ struct Journal {
     events_left: u64,
     /// Runtimes that got stuck. Their traces end there, before the jobs are cleared away.
     stuck: Vec<u64>,
+    /// The threads of each run and name, in the order of their first events.
+    namesakes: HashMap<(u64, String), Vec<ThreadId>>,
 }
 
 impl Recorder {
@@ -80,12 +83,14 @@ impl Recorder {
             file: Some(file),
             events_left: limit.unwrap_or(u64::MAX),
             stuck: Vec::new(),
+            namesakes: HashMap::new(),
         };
         Ok(Self {
             output,
             started: Instant::now(),
             journal: Mutex::new(journal),
-            parked: frames::Parked::default(),
+            parked: Mutex::default(),
+            tasks: Mutex::default(),
         })
     }
 
@@ -107,7 +112,17 @@ impl Recorder {
         let time = scheduler.map_or_else(|| self.started.elapsed(), |it| it.now());
         let printed = self.output.metadata().map_or(0, |output| output.len());
         let thread = std::thread::current();
-        let unnamed = format!("{:?}", thread.id());
+        let name = thread
+            .name()
+            .map_or_else(|| format!("{:?}", thread.id()), str::to_owned);
+        let namesakes = journal.namesakes.entry((run, name.clone())).or_default();
+        let older = namesakes
+            .iter()
+            .take_while(|id| **id != thread.id())
+            .count();
+        if older == namesakes.len() {
+            namesakes.push(thread.id());
+        }
         let is_past_limit = journal.events_left == 0;
         let event = if is_past_limit {
             Record::of("cut")
@@ -117,7 +132,8 @@ impl Recorder {
         let event = event
             .plain("run", run)
             .plain("time", time.as_micros())
-            .text("thread", thread.name().unwrap_or(&unnamed))
+            .text("thread", &name)
+            .maybe("namesake", (older > 0).then_some(older + 1))
             .plain("offset", printed);
         if file.write_all(format!("{event}\n").as_bytes()).is_err() || is_past_limit {
             journal.file = None;
