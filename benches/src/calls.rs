@@ -44,9 +44,13 @@ pub fn resume(depth: u32) -> [Work; 3] {
     ]
 }
 
-type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+type Task<T> = Pin<Box<dyn Future<Output = T>>>;
 
-fn resumer(times: u64, start: impl Fn(&'static Cell<u64>) -> Task<'static>) -> impl FnMut() {
+/// Polls a task that counts its own resumes.
+pub(crate) fn resumer<T>(
+    times: u64,
+    start: impl Fn(&'static Cell<u64>) -> Task<T>,
+) -> impl FnMut() {
     let resumes = &*Box::leak(Box::new(Cell::new(0)));
     let mut task = black_box(start(resumes));
     assert!(poll(task.as_mut()).is_pending());

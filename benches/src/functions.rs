@@ -124,7 +124,7 @@ pub async fn count_boxed_calls(calls: u64) -> u64 {
 
 /// Suspends once, and wakes nobody: the benchmark polls it again by itself.
 #[derive(Default)]
-struct Pause(bool);
+pub(crate) struct Pause(bool);
 
 impl Future for Pause {
     type Output = ();

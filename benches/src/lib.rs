@@ -5,6 +5,7 @@ pub mod functions;
 pub mod jobs;
 pub mod runtimes;
 pub mod threads;
+pub mod watching;
 
 use runtimes::{Smol, Tokio, Unawait};
 
@@ -28,7 +29,7 @@ pub fn groups() -> Vec<Vec<Work>> {
         message(1),
         message(64)
     ));
-    groups.extend([threads::pools(), threads::os_threads()]);
+    groups.extend([threads::pools(), threads::os_threads(), watching::resume()]);
     groups
 }
 

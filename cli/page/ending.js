@@ -2,7 +2,7 @@
 
 import { code, counted, duration, listed, placeName, say } from "./dom.js";
 import { chainsAt, named } from "./model.js";
-import { holding } from "./status.js";
+import { awaitedBy } from "./status.js";
 
 /** @import { Model, Step } from "./model.js" */
 
@@ -33,17 +33,19 @@ export function aboutEnd(model, step, message) {
 }
 
 /**
- * Who waits where for a mutex, or else the runtime's own diagnosis.
+ * Who waits where for whose mutex, or else the runtime's own diagnosis.
  * @param {Model} model
  * @param {Step} step
  * @param {string} diagnosis
  */
 export function aboutStuck(model, step, diagnosis) {
   const { index } = step;
-  const waiters = [...chainsAt(model, step)].flatMap(([job, chain]) => {
-    if (job?.activity.at(index).wait !== "a mutex") return [];
-    const line = String(chain.at(-1)?.view.at(index).line);
-    return [say`${named(job)} waits for a mutex at line ${line}${holding(chain, index)}`];
+  const chains = chainsAt(model, step);
+  const waiters = [...step.run.jobs.values()].flatMap((job) => {
+    if (job.activity.at(index).wait !== "a mutex") return [];
+    const line = chains.get(job)?.at(-1)?.view.at(index).line;
+    const where = line !== undefined && ` at line ${line}`;
+    return [say`${named(job)} waits${where} for ${awaitedBy(job, index)}`];
   });
   if (waiters.length === 0 || !diagnosis.startsWith("deadlock")) {
     return say`the run is stuck: ${diagnosis.split("\n")[0]}`;

@@ -20,25 +20,31 @@
  * @property {Record<string, Lines>} arms
  */
 
-/** @typedef {{name: string, type: string, size: number, reason: string, value?: string}} Variable */
+/**
+ * @typedef {{name: string, type: string, size: number, reason: string, value?: string,
+ *   hidden?: string}} Variable
+ * @typedef {{type: string, size: number, borrows: number[]}} Awaited
+ * @typedef {{frame: number, label: string, line: number, variables: Variable[],
+ *   awaited?: Awaited}} View
+ */
 /** @typedef {{file: string, line: number, message: string}} Panic */
-/** @typedef {{frame: number, label: string, line: number, variables: Variable[]}} View */
 
 /**
  * @typedef {{kind: "spawn", parent?: number, name?: string, scope: boolean, dispatcher: string,
  *   file: string, line: number}} Spawn
  * @typedef {{kind: "call", frame: number, caller?: number, linked: boolean, function: string,
- *   file: string, size: number, views: View[]}} Call
+ *   file: string, size: number, watched?: string, views: View[]}} Call
  */
 
 /**
- * @typedef {{job?: number, run: number, time: number, thread: string, printed?: string,
+ * @typedef {{job?: number, task?: number, run: number, time: number, thread: string,
+ *   namesake?: number, locks?: {lock: number, holder?: number}[], printed?: string,
  *   panic?: Panic} & (
  *   | Spawn
  *   | Call
  *   | {kind: "start", simulated: boolean}
  *   | {kind: "wake" | "resume" | "cancel" | "finish"}
- *   | {kind: "suspend", wait: string}
+ *   | {kind: "suspend", wait: string, lock?: number}
  *   | {kind: "fail" | "stuck", message: string}
  *   | {kind: "enter" | "save", frame: number, views: View[]}
  *   | {kind: "return", frame: number}

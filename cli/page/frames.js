@@ -1,10 +1,10 @@
 // Each job's chain of frames as linked boxes, with what changed in this step.
 
 import { around, button, byId, code, counted, element, fill, remark, reveal, say } from "./dom.js";
+import { drawFields } from "./fields.js";
 import { badge } from "./model.js";
 import { statusOf } from "./status.js";
 
-/** @import { Variable } from "./format.js" */
 /** @import { Frame, Job, Step } from "./model.js" */
 
 /**
@@ -18,16 +18,6 @@ import { statusOf } from "./status.js";
 
 const MAX_CHAINS = 6;
 const MAX_FRAMES = 40;
-
-/** What each reason means, and what stands in for a missing value. @type {Record<string, string[]>} */
-const REASONS = {
-  live: ["It is read again.", "not printable"],
-  borrowed: ["Something that is kept may point into it.", "lent out"],
-  destructor: [
-    "It is never read again, but is dropped only when its scope ends.",
-    "kept for its drop",
-  ],
-};
 
 /**
  * @param {Map<Job | undefined, Frame[]>} chains
@@ -147,60 +137,7 @@ function drawFrame(frame, { step: { index: step }, isEnd, frame: focus }, choose
     ),
     element("span", "about", `line ${now.line}`),
   );
-  // Shadowing gives several variables one name, so each old one is matched only once.
-  const gone = [...before.variables];
-  const kept = now.variables.map((variable) => {
-    const at = gone.findIndex((old) => old.name === variable.name && old.type === variable.type);
-    const [old] = at < 0 ? [] : gone.splice(at, 1);
-    const differs =
-      old?.value !== undefined && variable.value !== undefined && old.value !== variable.value;
-    return drawVariable(
-      variable,
-      !old ? "added" : differs ? "changed" : "",
-      differs ? old.value : undefined,
-    );
-  });
-  const rows = [...kept, ...gone.map((variable) => drawVariable(variable, "removed", undefined))];
-  const box = element("article", `frame is-${state}`, heading, label, ...rows);
+  const box = element("article", `frame is-${state}`, heading, label, ...drawFields(now, before));
   box.classList.toggle("focus", frame === focus);
   return box;
-}
-
-/**
- * @param {Variable} variable
- * @param {string} change
- * @param {string | undefined} was
- */
-function drawVariable({ name, type, size, reason, value }, change, was) {
-  const [meaning, standIn] = Object.hasOwn(REASONS, reason) ? REASONS[reason] : ["", ""];
-  const shown = value === undefined ? element("i", "", standIn) : clipped(value, 70);
-  const shortType = clipped(type.replace(/\w+(::\{\{closure\}\})+/g, "{closure}"), 32);
-  const row = element(
-    "summary",
-    `field ${change}`,
-    element("span", "name", name),
-    element(
-      "span",
-      "value",
-      was !== undefined && say`${element("del", "", clipped(was, 30))} → `,
-      shown,
-    ),
-    element("span", "about", `${shortType} · ${size} B · ${reason}`),
-  );
-  return element(
-    "details",
-    "",
-    row,
-    remark(say`${code(`${name}: ${type}`)}, ${counted(size, "byte")}. ${meaning}`),
-    remark(value === undefined ? "It has no Debug, or is not safe to read here." : code(value)),
-  );
-}
-
-/**
- * @param {string} text
- * @param {number} limit
- */
-function clipped(text, limit) {
-  const characters = [...text];
-  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
 }

@@ -47,23 +47,27 @@ export const LATE = 50_000;
  * @property {Map<number, Job>} jobs
  * @property {Map<string, Thread>} threads
  * @property {Timer[]} timers
+ * @property {Map<number, Lock>} locks
  */
 
 /**
  * @typedef {"absent" | "idle" | "ready" | "running" | "blocked" | "suspended" | "open" | "finished"
- *   | "cancelled" | "failed"} State
- * @typedef {{state: State, job?: Job, thread?: string, wait?: string, timer?: Timer}} Activity
+ *   | "cancelled" | "failed" | "elsewhere"} State
+ * @typedef {{state: State, job?: Job, thread?: string, wait?: string, timer?: Timer,
+ *   lock?: Lock}} Activity
  *   Of the timers that a suspended job has set, `timer` is the first that is due.
+ * @typedef {History<Job | undefined>} Lock Who holds a mutex.
  * @typedef {{name: string, activity: History<Activity>}} Thread
  * @typedef {{born: number, died: number}} Life The steps at which it came and went.
  * @typedef {Life & {job?: Job, deadline: number, delay: number}} Timer
  */
 
 /**
- * `foreign` marks a task of another executor. A `failure` counts from its panic, if it had one.
+ * A task of another executor has `roots`, the outermost frames of its chains.
+ * A `failure` counts from its panic, if it had one.
  * @typedef {Life & {id: number, name?: string, scope: boolean, parent?: Job, depth: number,
  *   dispatcher: string, file: string, line: number, activity: History<Activity>, cancelled: number,
- *   started: number, dropped: number, timers: Set<Timer>, first?: Frame, foreign?: boolean,
+ *   started: number, dropped: number, timers: Set<Timer>, first?: Frame, roots?: Set<Frame>,
  *   panicked?: Step, failure?: {step: Step, message: string}}} Job
  */
 
@@ -211,5 +215,5 @@ export function badge(job) {
  */
 export function named(job) {
   if (job.scope) return say`the ${badge(job)}`;
-  return say`${job.foreign ? "task " : job.name !== undefined && "job "}${badge(job)}`;
+  return say`${job.roots ? "task " : job.name !== undefined && "job "}${badge(job)}`;
 }

@@ -6,7 +6,7 @@ import { followTask, handOver, taskOf } from "./tasks.js";
 import { findTrouble } from "./trouble.js";
 
 /** @import { Call, TraceEvent, View } from "./format.js" */
-/** @import { Activity, Frame, Job, Model, Run, Step, Thread, Timer } from "./model.js" */
+/** @import { Activity, Frame, Job, Lock, Model, Run, Step, Thread, Timer } from "./model.js" */
 
 /** On the real clock, a job that keeps its thread this many microseconds is shown as blocking. */
 const BLOCKING = 100_000;
@@ -94,6 +94,9 @@ class Player {
     if (event.kind === "block") cursor.blocker = event;
     step.blocker = cursor.blocker;
     if (event.kind === "unblock") cursor.blocker = undefined;
+    for (const { lock, holder } of event.locks ?? []) {
+      lockOf(run, lock).set(step.index, holder === undefined ? undefined : run.jobs.get(holder));
+    }
     this.applyToJobs(event, step, job);
     this.applyToTimers(event, step, job);
     this.applyToFrames(event, step, job, cursor);
@@ -104,7 +107,8 @@ class Player {
   runOf({ run: id }) {
     let run = this.runs.get(id);
     if (!run) {
-      run = { id, simulated: false, steps: [], jobs: new Map(), threads: new Map(), timers: [] };
+      const [jobs, threads, locks] = [new Map(), new Map(), new Map()];
+      run = { id, simulated: false, steps: [], jobs, threads, locks, timers: [] };
       this.runs.set(id, run);
       this.model.runs.push(run);
     }
@@ -115,7 +119,8 @@ class Player {
    * @param {TraceEvent} event
    * @param {Run} run
    */
-  threadOf({ thread: name }, run) {
+  threadOf({ thread: shared, namesake }, run) {
+    const name = namesake ? `${shared} #${namesake}` : shared;
     let thread = run.threads.get(name);
     if (!thread) {
       thread = { name, activity: new History(/** @type {Activity} */ ({ state: "absent" })) };
@@ -189,10 +194,13 @@ class Player {
         if (job && job.cancelled < index) job.dropped = Math.min(job.dropped, index);
         occupy(step, "running", job);
         break;
-      case "suspend":
-        job?.activity.set(index, { state: "suspended", wait: event.wait, timer: nextTimer(job) });
+      case "suspend": {
+        const { wait } = event;
+        const lock = event.lock === undefined ? undefined : lockOf(step.run, event.lock);
+        job?.activity.set(index, { state: "suspended", wait, lock, timer: nextTimer(job) });
         thread.activity.set(index, { state: "idle" });
         break;
+      }
       case "cancel":
         if (job) job.cancelled = index;
         if (job !== step.job) step.others = (step.others ?? 0) + 1;
@@ -264,7 +272,7 @@ class Player {
     if (event.kind === "call" || event.kind === "enter") {
       frame.state.set(index, "running");
       cursor.frame = frame;
-      adopt(frame, step.run.id === 0 ? taskOf(frame, step) : job, index);
+      adopt(frame, step.run.id === 0 ? taskOf(frame, event, step) : job, index);
     } else if (event.kind === "save") {
       frame.state.set(index, "suspended");
       cursor.frame = frame.poller;
@@ -327,6 +335,17 @@ function adopt(frame, job, index) {
     outermost = frame;
   }
   if (job) job.first ??= outermost;
+}
+
+/**
+ * @param {Run} run
+ * @param {number} number
+ */
+function lockOf({ locks }, number) {
+  /** @type {Lock} */
+  const lock = locks.get(number) ?? new History(/** @type {Job | undefined} */ (undefined));
+  locks.set(number, lock);
+  return lock;
 }
 
 /** @param {Job} job */

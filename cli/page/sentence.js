@@ -3,6 +3,7 @@
 import { code, counted, duration, say } from "./dom.js";
 import { aboutEnd, aboutStuck } from "./ending.js";
 import { LATE, badge, named, readyAt } from "./model.js";
+import { awaitedBy } from "./status.js";
 
 /** @import { Frame, Job, Model, Step } from "./model.js" */
 
@@ -127,7 +128,7 @@ function aboutJob(step) {
       return say`thread ${thread} takes ${name} from the ready queue${late} and ${what}`;
     }
     case "suspend":
-      return say`${name} is suspended, waiting for ${event.wait}, so thread ${thread} is free for other jobs`;
+      return say`${name} is suspended, waiting for ${awaitedBy(job, index)}, so thread ${thread} is free for other jobs`;
     case "cancel": {
       const others = step.others && `, and with it ${counted(step.others, "other")}`;
       const by = step.actor && step.actor !== job && say` in a turn of ${named(step.actor)}`;

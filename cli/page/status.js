@@ -1,7 +1,7 @@
 // What a job is doing at a step, in words.
 
-import { code, duration, element, listed, say } from "./dom.js";
-import { LATE } from "./model.js";
+import { code, duration, element, say } from "./dom.js";
+import { LATE, nameOf, named } from "./model.js";
 
 /** @import { Frame, Job, Step } from "./model.js" */
 
@@ -33,28 +33,33 @@ export function statusOf(job, chain, step) {
  * @param {Step} step
  */
 function doing(job, { index, time }) {
-  const { state, thread, wait, timer } = job.activity.at(index);
+  const { state, thread, wait, timer, lock } = job.activity.at(index);
   if (timer && index <= timer.died && time - timer.deadline >= LATE) {
     return ["ready", `is ${duration(time - timer.deadline)} overdue`];
   }
+  const holder = lock?.at(index);
   /** @type {Record<string, string>} */
   const words = {
     absent: "not spawned yet",
     running: `runs on thread ${thread}`,
     blocked: `blocks thread ${thread}`,
-    suspended: `waits for ${wait}`,
+    suspended: !holder
+      ? `waits for ${wait}`
+      : `waits for ${holder === job ? "its own" : `${nameOf(holder)}’s`} mutex`,
+    elsewhere: "is outside any #[suspend] function",
     finished: job.scope ? "closed" : "finished",
   };
   return [state, words[state] ?? state];
 }
 
 /**
- * " while it holds `first`", if the frames of the chain hold any guard of a mutex.
- * @param {Frame[]} chain
+ * "a mutex that job bob holds", or else the runtime's words for what a suspended job waits for.
+ * @param {Job} job
  * @param {number} step
  */
-export function holding(chain, step) {
-  const variables = chain.flatMap((frame) => frame.view.at(step).variables);
-  const guards = variables.filter(({ type }) => type.startsWith("MutexGuard<"));
-  return guards.length > 0 && say` while it holds ${listed(guards.map(({ name }) => code(name)))}`;
+export function awaitedBy(job, step) {
+  const { wait, lock } = job.activity.at(step);
+  const holder = lock?.at(step);
+  if (!holder) return wait;
+  return holder === job ? `${wait} that it holds itself` : say`${wait} that ${named(holder)} holds`;
 }

@@ -43,7 +43,9 @@ export function showTimeline(step, focus, go) {
   scale.classList.add("of-time");
   const threads = around([...run.threads.values()], step.thread, MAX_THREADS);
   const threadLanes = threads.shown.map((thread) => {
-    const name = element("span", "", "thread ", code(thread.name));
+    // A long name is cut, but not the number that tells it from its namesakes.
+    const [shared, number] = thread.name.split(/(?= #\d+$)/);
+    const name = element("span", "thread", "thread ", code(shared), number);
     const drawn = lane(name, axis.track(thread.activity), (other) => other.thread === thread);
     drawn.classList.add("of-thread");
     return drawn;

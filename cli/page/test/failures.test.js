@@ -95,7 +95,8 @@ check(
   (at) =>
     assertEnd(at, {
       "#notices": /^Stuck at step/,
-      "#jobs": /main.*another job.*greedy.*a mutex.*lock_twice/,
+      "#jobs": /main.*another job.*greedy.*its own mutex.*lock_twice/,
+      "#sentence": /greedy waits at line \d+ for a mutex that it holds itself/,
       "#source .lit": /_second/,
       "#frames": /_first/,
     }),
@@ -108,11 +109,22 @@ check(
     await at.press("End");
     const sentence = await at.text("#sentence");
     const lines = sentence.match(
-      /^Deadlock: job ada .* line (\d+) while it holds _fork, and job bob .* line (\d+) while it holds _knife\.$/,
+      /^Deadlock: job ada waits at line (\d+) for a mutex that job bob holds, and job bob waits at line (\d+) for a mutex that job ada holds\.$/,
     );
     assert.ok(lines, sentence);
     assert.match(await at.text(`#source [data-number="${lines[1]}"]`), /knife\.lock/);
     assert.match(await at.text(`#source [data-number="${lines[2]}"]`), /fork\.lock/);
+    assert.match(await at.text("#jobs"), /adawaits for bob’s mutex.*bobwaits for ada’s mutex/);
+  },
+);
+
+check(
+  "a mutex that changes hands while a job waits for it",
+  () => recorded("queue"),
+  async (at) => {
+    await at.find(/cy is suspended, waiting for a mutex that job ada holds/);
+    await at.find(/bob is suspended, waiting for a timer/);
+    assert.match(await at.text(".job:last-child"), /^└cywaits for bob’s mutex/);
   },
 );
 

@@ -35,3 +35,6 @@ export const recorded = (scene, ...options) =>
 
 /** @param {string} name */
 export const example = (name) => written(name, "--package=unawait-examples", "--example", name);
+
+export const onTokio = () =>
+  written("tokio", "--package=unawait-test-crates", "--example=on_tokio");

@@ -22,10 +22,12 @@ pub fn render(trace: &Trace) -> Result<String> {
 #[derive(Default)]
 struct Writer<'trace> {
     events: Vec<Value>,
-    /// By run and thread.
-    tracks: BTreeMap<(u64, &'trace str), Track>,
+    /// By run, and the thread's name and number.
+    tracks: BTreeMap<(u64, &'trace str, Option<u64>), Track>,
     /// By run and number.
     jobs: HashMap<(u64, Option<u64>), String>,
+    /// The names of another executor's tasks.
+    tasks: HashMap<u64, String>,
     frames: HashMap<u64, Frame<'trace>>,
     /// The time of each run's latest event.
     clocks: HashMap<u64, u64>,
@@ -40,6 +42,7 @@ struct Track {
 #[derive(Clone, Copy, PartialEq)]
 enum Slice {
     Turn(Option<u64>),
+    Task(u64),
     Frame(u64),
     Blocked,
 }
@@ -47,31 +50,14 @@ enum Slice {
 struct Frame<'trace> {
     function: &'trace str,
     label: &'trace str,
+    /// Its caller goes on when it returns.
+    is_linked: bool,
 }
 
 impl<'trace> Writer<'trace> {
     fn add(&mut self, event: &'trace Event) {
         self.clocks.insert(event.run, event.time);
-        if let Kind::Call { views, .. } | Kind::Enter { views, .. } | Kind::Save { views, .. } =
-            &event.kind
-        {
-            if let Kind::Call {
-                frame, function, ..
-            } = &event.kind
-            {
-                self.frames.insert(
-                    *frame,
-                    Frame {
-                        function,
-                        label: "",
-                    },
-                );
-            }
-            for view in views {
-                let frame = self.frames.entry(view.frame);
-                frame.and_modify(|frame| frame.label = &view.label);
-            }
-        }
+        self.note_frames(event);
         if !event.printed.is_empty() {
             self.mark(event, "output", &event.printed);
         }
@@ -105,12 +91,12 @@ impl<'trace> Writer<'trace> {
                 self.enter(event, *frame);
             }
             Kind::Enter { frame, .. } => self.enter(event, *frame),
-            Kind::Save { frame, .. } | Kind::Return { frame } => {
-                self.end(event, Slice::Frame(*frame));
-            }
-            Kind::Drop { frames, .. } => {
-                (frames.iter()).for_each(|frame| self.end(event, Slice::Frame(*frame)));
-            }
+            Kind::Save { frame, .. } => self.leave(event, &[*frame]),
+            Kind::Return { frame } => match self.frames.get(frame) {
+                Some(known) if known.is_linked => self.end(event, Slice::Frame(*frame)),
+                _ => self.leave(event, &[*frame]),
+            },
+            Kind::Drop { frames, .. } => self.leave(event, frames),
             Kind::Block { .. } => self.begin(event, Slice::Blocked, "blocked"),
             Kind::Unblock => self.end(event, Slice::Blocked),
             Kind::Wake => self.mark(event, "wake", &job),
@@ -128,10 +114,64 @@ impl<'trace> Writer<'trace> {
         }
     }
 
+    fn note_frames(&mut self, event: &'trace Event) {
+        if let Kind::Call {
+            frame,
+            function,
+            linked,
+            watched,
+            ..
+        } = &event.kind
+        {
+            let (label, is_linked) = ("", *linked);
+            self.frames.insert(
+                *frame,
+                Frame {
+                    function,
+                    label,
+                    is_linked,
+                },
+            );
+            if let Some(task) = event.task {
+                self.tasks.entry(task).or_insert_with(|| match watched {
+                    Some(name) => format!("task {name}"),
+                    None => format!("task {function} #{task}"),
+                });
+            }
+        }
+        if let Kind::Call { views, .. } | Kind::Enter { views, .. } | Kind::Save { views, .. } =
+            &event.kind
+        {
+            for view in views {
+                let frame = self.frames.entry(view.frame);
+                frame.and_modify(|frame| frame.label = &view.label);
+            }
+        }
+    }
+
+    /// Another executor's turns are not recorded, so a task's slice begins with its first frame.
     fn enter(&mut self, event: &'trace Event, frame: u64) {
-        if let Some(Frame { function, label }) = self.frames.get(&frame) {
+        if let Some(task) = event.task
+            && !self.track(event).open.contains(&Slice::Task(task))
+        {
+            let name = self.tasks.get(&task).cloned();
+            let name = name.unwrap_or_else(|| format!("task #{task}"));
+            self.begin(event, Slice::Task(task), &name);
+        }
+        if let Some(Frame {
+            function, label, ..
+        }) = self.frames.get(&frame)
+        {
             let name = format!("{function} from {label}");
             self.begin(event, Slice::Frame(frame), &name);
+        }
+    }
+
+    /// Ends the slices of `frames`, and that of their task if no frame of it is left running.
+    fn leave(&mut self, event: &'trace Event, frames: &[u64]) {
+        (frames.iter()).for_each(|frame| self.end(event, Slice::Frame(*frame)));
+        if let Some(&task @ Slice::Task(_)) = self.track(event).open.last() {
+            self.end(event, task);
         }
     }
 
@@ -150,7 +190,7 @@ impl<'trace> Writer<'trace> {
     }
 
     fn end_all(&mut self) {
-        for ((run, _), track) in &mut self.tracks {
+        for ((run, ..), track) in &mut self.tracks {
             let end = json!({"ph": "E", "pid": run, "tid": track.id, "ts": self.clocks[run]});
             self.events
                 .extend(track.open.drain(..).map(|_| end.clone()));
@@ -170,11 +210,15 @@ impl<'trace> Writer<'trace> {
 
     fn track(&mut self, event: &'trace Event) -> &mut Track {
         let id = self.tracks.len() + 1;
-        let key = (event.run, event.thread.as_str());
+        let key = (event.run, event.thread.as_str(), event.namesake);
         self.tracks.entry(key).or_insert_with(|| {
+            let name = match event.namesake {
+                Some(number) => format!("{} #{number}", event.thread),
+                None => event.thread.clone(),
+            };
             self.events.push(json!({
                 "ph": "M", "name": "thread_name", "pid": event.run, "tid": id,
-                "args": {"name": event.thread}
+                "args": {"name": name}
             }));
             let open = Vec::new();
             Track { id, open }

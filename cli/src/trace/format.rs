@@ -74,12 +74,21 @@ pub struct Event {
     /// The job that it is about. For a frame or a timer, the job that was running.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<u64>,
+    /// On another executor, the task that its frame belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<u64>,
     /// Which `block_on` or `simulate` it belongs to, or 0 for none.
     pub run: u64,
     /// Microseconds on that run's clock.
     #[serde(deserialize_with = "saturating")]
     pub time: u64,
     pub thread: String,
+    /// 2 for the run's second thread of that name, and so on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namesake: Option<u64>,
+    /// The mutexes that have changed hands, of those that a job has waited for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locks: Vec<Lock>,
     /// What the program has printed since the event before.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub printed: String,
@@ -94,6 +103,13 @@ pub struct Event {
 /// Reads microseconds. Those of `Duration::MAX` are too many for a `u64`, and become its largest.
 fn saturating<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     f64::deserialize(deserializer).map(|microseconds| microseconds as u64)
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Lock {
+    pub lock: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holder: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,6 +140,8 @@ pub enum Kind {
     Resume,
     Suspend {
         wait: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lock: Option<u64>,
     },
     Cancel,
     Fail {
@@ -139,6 +157,9 @@ pub enum Kind {
         function: String,
         file: String,
         size: usize,
+        /// The name that `inspect::watch` gave its task.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        watched: Option<String>,
         views: Vec<View>,
     },
     Enter {
@@ -201,6 +222,18 @@ pub struct View {
     pub label: String,
     pub line: usize,
     pub variables: Vec<Variable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub awaited: Option<Awaited>,
+}
+
+/// The future that a frame holds and waits for.
+#[derive(Serialize, Deserialize)]
+pub struct Awaited {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub size: usize,
+    /// Positions in [`View::variables`].
+    pub borrows: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -212,4 +245,7 @@ pub struct Variable {
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// Why there is no value, as a clause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hidden: Option<String>,
 }

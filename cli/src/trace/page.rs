@@ -7,7 +7,7 @@ use super::format::Trace;
 const TEMPLATE: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/style.css");
 /// Each module comes after those that it imports.
-const MODULES: [&str; 21] = [
+const MODULES: [&str; 22] = [
     include_str!("../../page/dom.js"),
     include_str!("../../page/history.js"),
     include_str!("../../page/model.js"),
@@ -20,6 +20,7 @@ const MODULES: [&str; 21] = [
     include_str!("../../page/listing.js"),
     include_str!("../../page/machine.js"),
     include_str!("../../page/code.js"),
+    include_str!("../../page/fields.js"),
     include_str!("../../page/frames.js"),
     include_str!("../../page/rows.js"),
     include_str!("../../page/jobs.js"),

@@ -63,9 +63,12 @@ fn end_after(events: &[Event], ending: Ending) -> Event {
     Event {
         kind: Kind::End(ending),
         job: None,
+        task: None,
         run,
         time: last.map_or(0, |last| last.time).saturating_add(passed),
         thread: last.map_or("main", |last| &last.thread).to_owned(),
+        namesake: last.and_then(|last| last.namesake),
+        locks: Vec::new(),
         printed: String::new(),
         panic: None,
         offset: usize::MAX,

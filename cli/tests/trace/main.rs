@@ -181,6 +181,51 @@ fn the_chrome_format_has_a_slice_for_each_turn() {
 }
 
 #[test]
+fn on_tokio_the_chrome_format_has_a_slice_for_each_task_and_a_track_for_each_thread() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chrome.json");
+    let mut command = trace(&tests());
+    command.args([
+        "--package=unawait-test-crates",
+        "--example=on_tokio",
+        "--format=chrome",
+    ]);
+    succeed(command.arg("--output").arg(&path));
+    let chrome: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let (mut open, mut outermost, mut threads) = (0_u32, Vec::new(), Vec::new());
+    for event in chrome["traceEvents"].as_array().unwrap() {
+        match text(&event["ph"]) {
+            "B" => {
+                outermost.extend((open == 0).then(|| text(&event["name"])));
+                open += 1;
+            }
+            "E" => open -= 1,
+            "M" => threads.push(text(&event["args"]["name"])),
+            _ => {}
+        }
+    }
+    outermost.dedup();
+    let turns = ["task session", "task fetch #2"];
+    assert_eq!(outermost[..4], [turns, turns].concat());
+    assert_eq!(outermost.last(), Some(&"task fetch #3"));
+    assert_eq!(threads, ["tokio-runtime-worker", "tokio-runtime-worker #2"]);
+}
+
+#[test]
+fn a_program_that_counts_its_allocations_prints_the_same_when_it_is_traced() {
+    let folder = tempfile::tempdir().unwrap();
+    let example = ["--package=unawait-examples", "--example=retention"];
+    let mut traced = trace(&tests());
+    traced
+        .args(example)
+        .arg("--output")
+        .arg(folder.path().join("trace.json"));
+    let (plain, _) = succeed(Command::new(env!("CARGO")).arg("run").args(example));
+    assert!(plain.contains(" 0  only its sum"), "{plain}");
+    assert!(succeed(&mut traced).0.starts_with(&plain));
+}
+
+#[test]
 fn bad_input_gets_one_message_and_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let file = |name, text| fs::write(folder.path().join(name), text).unwrap();

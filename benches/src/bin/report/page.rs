@@ -16,6 +16,7 @@ pub fn rewrite(page: &Path, figures: &Figures, sizes: String) -> Result<()> {
         ("targets", targets(figures)?),
         ("scale", scale(figures)?),
         ("others", others(figures)?),
+        ("watching", watching(figures)?),
         ("allocations", allocations(figures)?),
         ("sizes", sizes),
         ("machine", machine(figures)?),
@@ -94,6 +95,17 @@ fn others(figures: &Figures) -> Result<String> {
     Ok(table)
 }
 
+fn watching(figures: &Figures) -> Result<String> {
+    let mut table = heading("a resume of a task that is | unawait | await-tree | ratio");
+    for (what, name) in [("watched", "watched"), ("not watched", "unwatched")] {
+        let ours = figure(figures, name, "unawait")?;
+        let theirs = figure(figures, name, "await-tree")?;
+        let (ratio, ours, theirs) = (ratio(ours / theirs), time(ours), time(theirs));
+        writeln!(table, "| {what} | {ours} | {theirs} | {ratio} |")?;
+    }
+    Ok(table)
+}
+
 fn allocations(figures: &Figures) -> Result<String> {
     let mut table = heading("calls of the allocator for | unawait | without recycling | peers");
     let runtimes = &["tokio", "smol"];
@@ -123,7 +135,7 @@ fn machine(figures: &Figures) -> Result<String> {
     let rustc = rustc.split(" (").next().unwrap_or_default().trim();
     let mut versions = Vec::new();
     for package in crate::scratch::packages(crate::cargo(crate::workspace()), &[])? {
-        if let (Some(name @ ("corosensei" | "smol" | "tokio")), Some(version)) =
+        if let (Some(name @ ("await-tree" | "corosensei" | "smol" | "tokio")), Some(version)) =
             (package["name"].as_str(), package["version"].as_str())
         {
             versions.push(format!("{name} {version}"));

@@ -1,8 +1,9 @@
 //! Programs with more of something than fits on a screen.
 
+use std::sync::Arc;
 use std::task::{Context, Waker};
 
-use unawait::{JobBuilder, delay, simulate, suspend, yield_now};
+use unawait::{JobBuilder, Mutex, delay, simulate, suspend, yield_now};
 
 use crate::{SECOND, depth, load};
 
@@ -63,4 +64,20 @@ async fn serve(client: u32) {
 async fn answer(client: u32) {
     yield_now().await;
     println!("served {client}");
+}
+
+#[suspend]
+pub async fn queue() {
+    let counter = Arc::new(Mutex::new(()));
+    for name in ["ada", "bob", "cy"] {
+        JobBuilder::new()
+            .name(name)
+            .spawn(be_served(counter.clone()));
+    }
+}
+
+#[suspend]
+async fn be_served(counter: Arc<Mutex<()>>) {
+    let _turn = counter.lock().await;
+    delay(SECOND).await;
 }

@@ -39,6 +39,7 @@ fn main() {
         Some("guests") => simulate(crowds::guests()),
         Some("runs") => crowds::runs(),
         Some("wordy") => simulate(crowds::wordy()),
+        Some("queue") => simulate(crowds::queue()),
         Some("tasks") => crowds::tasks(),
         _ => println!("no scene"),
     }

@@ -1,0 +1,129 @@
+// The rows of a frame: its variables, the future that it awaits, and the arrows between them.
+
+import { code, counted, element, listed, remark, say } from "./dom.js";
+
+/** @import { Awaited, Variable, View } from "./format.js" */
+
+/**
+ * What each reason means, and what stands in for a missing value if the trace does not say why.
+ * @type {Record<string, string[]>}
+ */
+const REASONS = {
+  live: ["It is read again.", "not printable"],
+  borrowed: ["Something that is kept may point into it.", "lent out"],
+  destructor: [
+    "It is never read again, but is dropped only when its scope ends.",
+    "kept for its drop",
+  ],
+};
+
+/**
+ * @param {View} now
+ * @param {View} before
+ */
+export function drawFields(now, before) {
+  // Shadowing gives several variables one name, so each old one is matched only once.
+  const gone = [...before.variables];
+  const kept = now.variables.map((variable) => {
+    const at = gone.findIndex((old) => old.name === variable.name && old.type === variable.type);
+    const [old] = at < 0 ? [] : gone.splice(at, 1);
+    const differs =
+      old?.value !== undefined && variable.value !== undefined && old.value !== variable.value;
+    return drawVariable(
+      variable,
+      !old ? "added" : differs ? "changed" : "",
+      differs ? old.value : undefined,
+    );
+  });
+  const { awaited } = now;
+  if (awaited) {
+    const borrowed = awaited.borrows.flatMap((at) => now.variables[at] ?? []);
+    kept.push(drawAwaited(awaited, borrowed, before.label === now.label ? "" : "added"));
+    if (borrowed.length > 0) drawArrows(kept, awaited.borrows);
+  }
+  return [...kept, ...gone.map((variable) => drawVariable(variable, "removed", undefined))];
+}
+
+/**
+ * Each row draws its own piece of a line that rises from the last row, so no layout is measured.
+ * @param {HTMLElement[]} rows
+ * @param {number[]} targets
+ */
+function drawArrows(rows, targets) {
+  const [top, last] = [Math.min(...targets), rows.length - 1];
+  rows.forEach((row, at) => {
+    if (at > top) row.append(element("i", "arrow up"));
+    if (at >= top && at < last) row.append(element("i", "arrow down"));
+    if (at === last) row.append(element("i", "arrow across"));
+    if (targets.includes(at)) row.append(element("i", "arrow across head"));
+  });
+}
+
+/**
+ * @param {Variable} variable
+ * @param {string} change
+ * @param {string | undefined} was
+ */
+function drawVariable({ name, type, size, reason, value, hidden }, change, was) {
+  const [meaning, standIn] = Object.hasOwn(REASONS, reason) ? REASONS[reason] : ["", ""];
+  const shown = value === undefined ? element("i", "", hidden ?? standIn) : clipped(value, 70);
+  const why = `Its value is hidden: ${hidden ?? "it has no Debug, or is not safe to read here"}.`;
+  return drawRow(
+    change,
+    [name, say`${was !== undefined && say`${element("del", "", clipped(was, 30))} → `}${shown}`],
+    `${shortType(type)} · ${bytes(size)} · ${reason}`,
+    say`${code(`${name}: ${type}`)}, ${counted(size, "byte")}. ${meaning}`,
+    value === undefined ? why : code(value),
+  );
+}
+
+/**
+ * @param {Awaited} awaited
+ * @param {Variable[]} borrowed
+ * @param {string} change
+ */
+function drawAwaited({ type, size }, borrowed, change) {
+  const names = listed(borrowed.map(({ name }) => code(name)));
+  const lesson =
+    borrowed.length > 0 &&
+    say`It borrows ${names}, so it may point into its own frame. If the frame moved, that pointer would dangle, which is why a future is pinned before it is polled.`;
+  return drawRow(
+    `awaited ${change}`,
+    ["awaits", shortType(type)],
+    bytes(size),
+    say`The awaited future lies in the frame too: ${code(type)}, ${counted(size, "byte")}.`,
+    lesson,
+  );
+}
+
+/**
+ * @param {string} className
+ * @param {[name: string, value: Node | string]} field
+ * @param {string} about
+ * @param {(Node | string | false)[]} remarks What a click unfolds.
+ */
+function drawRow(className, [name, value], about, ...remarks) {
+  const summary = element(
+    "summary",
+    `field ${className}`,
+    element("span", "name", name),
+    element("span", "value", value),
+    element("span", "about", about),
+  );
+  return element("div", "row", element("details", "", summary, ...remarks.map(remark)));
+}
+
+/** @param {number} size */
+const bytes = (size) => `${size.toLocaleString("en")} B`;
+
+/** @param {string} type */
+const shortType = (type) => clipped(type.replace(/\w+(::\{\{closure\}\})+/g, "{closure}"), 32);
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+function clipped(text, limit) {
+  const characters = [...text];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
+}
