@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use futures_lite::future::{or, zip};
 use unawait::inspect::{FrameView, TaskView, dump, tasks, watch};
+use unawait::{Dispatcher, Receiver, block_on, channel, with_context};
 use unawait::{delay, job_tree, simulate, spawn, suspend, timeout, yield_now};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -270,6 +271,40 @@ fn of_a_very_deep_chain_the_innermost_frames_are_kept() {
         (64, "wait")
     );
     assert_eq!(task.to_string().matches("| … descend").count(), 1);
+}
+
+#[test]
+fn jobs_on_a_pool_lose_no_message_while_they_are_dumped_and_listed() {
+    #[suspend]
+    async fn add_up(numbers: Receiver<u32>) -> u32 {
+        let mut sum: u32 = 0;
+        while let Some(number) = timeout(600 * SECOND, numbers.recv()).await.unwrap() {
+            sum += number;
+        }
+        sum
+    }
+    let (sender, numbers) = channel(1);
+    let body = async move {
+        let adder = spawn(watch("adder", async { add_up(numbers).await }));
+        let onlooker = spawn(async {
+            loop {
+                _ = (job_tree(), tasks());
+                yield_now().await;
+            }
+        });
+        for number in 1..=2000 {
+            sender.send(number).await.unwrap();
+        }
+        drop(sender);
+        let sum = adder.await;
+        onlooker.cancel();
+        sum.unwrap()
+    };
+    let pool = Dispatcher::pool(3);
+    assert_eq!(
+        block_on(async { with_context(&pool, body).await }),
+        2000 * 2001 / 2
+    );
 }
 
 #[test]

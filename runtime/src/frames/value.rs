@@ -43,7 +43,10 @@ struct Limited {
 
 impl Write for Limited {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        if let Some((end, _)) = text.char_indices().nth(self.room) {
+        // No character is shorter than a byte, so most texts need no search.
+        if text.len() > self.room
+            && let Some((end, _)) = text.char_indices().nth(self.room)
+        {
             self.text.push_str(&text[..end]);
             self.room = 0;
             return Err(fmt::Error);
