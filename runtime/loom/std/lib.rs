@@ -62,7 +62,7 @@ pub mod cell {
         /// # Safety
         /// Unlike std's, this needs a cell that exists.
         pub unsafe fn raw_get(this: *const Self) -> *mut T {
-            // SAFETY: the caller's promise.
+            // SAFETY: `this` points to a cell that exists.
             unsafe { &*this }.get()
         }
     }

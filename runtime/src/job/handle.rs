@@ -28,7 +28,7 @@ impl<T> Job<T> {
         self.job.id
     }
 
-    /// The name given by [`JobBuilder::name`].
+    /// The name given by [`JobBuilder::name`](crate::JobBuilder::name).
     pub fn name(&self) -> Option<&str> {
         self.job.name()
     }
