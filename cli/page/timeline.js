@@ -43,9 +43,10 @@ export function showTimeline(step, focus, go) {
   scale.classList.add("of-time");
   const threads = around([...run.threads.values()], step.thread, MAX_THREADS);
   const threadLanes = threads.shown.map((thread) => {
-    // A long name is cut, but not the number that tells it from its namesakes.
-    const [shared, number] = thread.name.split(/(?= #\d+$)/);
-    const name = element("span", "thread", "thread ", code(shared), number);
+    // A long name is cut, but not the numbers that tell it from the others.
+    const end = thread.name.search(/(-\d+)?( #\d+)?$/);
+    const parts = [thread.name.slice(0, end), thread.name.slice(end)];
+    const name = element("span", "thread", "thread ", ...parts.map(code));
     const drawn = lane(name, axis.track(thread.activity), (other) => other.thread === thread);
     drawn.classList.add("of-thread");
     return drawn;
