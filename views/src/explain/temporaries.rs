@@ -1,0 +1,50 @@
+//! Finds the expression behind each value that the source gives no name.
+
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use unawait_transform::{Machine, Variable};
+
+use crate::source::{Expressions, Function, abridged};
+
+/// Gives each kept temporary its `origin`: the innermost expression around its span.
+pub fn find_origins(function: &Function, machine: &mut Machine) {
+    let expressions = Expressions::of(function);
+    for kept in machine.states.iter_mut().flat_map(|state| &mut state.kept) {
+        let variable = &mut kept.variable;
+        // One that the compiler made up from nothing has no place in the source.
+        if variable.span.source_text().is_none() {
+            let of_type = variable.written_type.as_ref().map(Spanned::span);
+            variable.span = of_type.unwrap_or(function.item.sig.ident.span());
+        } else if variable.temporary && variable.origin.is_none() {
+            variable.origin = expressions.around(variable.span);
+        }
+    }
+}
+
+/// What to call a variable or a temporary in a sentence.
+pub fn in_sentence(variable: &Variable) -> String {
+    match variable.temporary {
+        true => describe(variable),
+        false => format!("`{}`", variable.name),
+    }
+}
+
+/// What to call a temporary in a sentence.
+pub fn describe(variable: &Variable) -> String {
+    let text = |span: Span| span.source_text().map(|text| abridged(&text));
+    let origin = variable.origin.as_ref();
+    match origin.and_then(|origin| text(origin.span())) {
+        Some(origin) if text(variable.span).as_deref() == Some("for") => {
+            format!("the iterator over `{origin}`")
+        }
+        Some(origin) => format!("the value of `{origin}`"),
+        None => match variable
+            .written_type
+            .as_ref()
+            .and_then(|ty| text(ty.span()))
+        {
+            Some(ty) => format!("an unnamed `{ty}`"),
+            None => "a temporary".to_owned(),
+        },
+    }
+}

@@ -1,0 +1,208 @@
+//! A Rust file, and the `async fn`s in it.
+
+mod attributes;
+mod blocks;
+mod expressions;
+mod extent;
+mod finder;
+mod functions;
+mod imports;
+mod macros;
+mod mistake;
+mod outline;
+mod select;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use unawait_transform::Machine;
+
+pub use attributes::take_attribute;
+pub use blocks::INFERRED;
+pub use expressions::Expressions;
+pub use extent::{Extent, Lines, Position};
+pub use finder::{Module, type_name};
+pub use functions::{Form, Function, Owner};
+pub use imports::Imports;
+pub use macros::{Arguments as MacroArguments, last_name};
+pub use mistake::Mistake;
+pub use outline::{Binding, Outline, Usage, Wait};
+pub use select::select;
+
+/// A parsed file. Its spans mean something only on the thread that read it.
+pub struct Source {
+    /// The path as the user gave it.
+    pub path: PathBuf,
+    /// The text as rustc sees it: no byte order mark, and `\n` for `\r\n`.
+    pub text: String,
+    /// Where in `text` the shebang and the inner attributes end.
+    pub header_end: usize,
+    /// The year of its crate's edition.
+    pub edition: u16,
+    /// Each `async fn` that has a body, in the order in which they begin.
+    pub functions: Vec<Function>,
+    /// Each `async` block and closure, in that order too.
+    pub blocks: Vec<Function>,
+    /// The modules that it declares and other files hold.
+    pub modules: Vec<Module>,
+    /// Each named field of its structs: the struct, the field, and its type.
+    pub fields: Vec<(String, String, syn::Type)>,
+    lines: Lines,
+}
+
+impl Source {
+    /// Parses a text, and touches no file: `path` is only what messages call it.
+    pub fn parse(path: &Path, text: &str, edition: u16, module: &[String]) -> Result<Source> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = text.replace("\r\n", "\n");
+        let mut source = Source {
+            path: path.to_owned(),
+            lines: Lines::of(&text),
+            text,
+            header_end: 0,
+            edition,
+            functions: Vec::new(),
+            blocks: Vec::new(),
+            modules: Vec::new(),
+            fields: Vec::new(),
+        };
+        let syntax = parse(&source.text).map_err(|error| source.error(&error))?;
+        source.header_end = match syntax.attrs.last() {
+            Some(attribute) => attribute.span().byte_range().end,
+            None if source.text.starts_with("#!") => source.text.lines().next().map_or(0, str::len),
+            None => 0,
+        };
+        let found = finder::find(&syntax, module);
+        (source.functions, source.blocks) = (found.functions, found.blocks);
+        (source.modules, source.fields) = (found.modules, found.fields);
+        Ok(source)
+    }
+
+    /// One line of the text. The first is 1.
+    pub fn line(&self, line: usize) -> &str {
+        self.lines.line(&self.text, line)
+    }
+
+    /// The text within an extent.
+    pub fn excerpt(&self, extent: Extent) -> &str {
+        let byte = |position| self.lines.byte(&self.text, position);
+        let bytes = byte(extent.start).zip(byte(extent.end));
+        let text = bytes.and_then(|(start, end)| self.text.get(start..end));
+        text.unwrap_or_default()
+    }
+
+    /// The `async fn`s that `name` means: at least one.
+    pub fn select(&self, name: &str) -> Result<Vec<&Function>> {
+        let all = self.functions.iter().map(|each| (&*self.path, each));
+        let found = select(&all.collect::<Vec<_>>(), name, &self.path)?;
+        Ok(found.into_iter().map(|at| &self.functions[at]).collect())
+    }
+
+    /// The one `async fn` that `name` means.
+    pub fn select_one(&self, name: &str) -> Result<&Function> {
+        match self.select(name)?[..] {
+            [function] => Ok(function),
+            ref several => bail!(
+                "{} has several async fns named `{name}`; give a longer name or a line number:{}",
+                self.path.display(),
+                select::list(several.iter().map(|&each| (&*self.path, each)), &self.path),
+            ),
+        }
+    }
+
+    /// The machine of one of this file's functions, whatever other attributes it has.
+    pub fn compile(&self, function: &Function) -> Result<Machine> {
+        self.compile_under(&[], function)
+    }
+
+    /// The function that `#[suspend]` writes, with its other attributes.
+    pub fn expansion(&self, function: &Function) -> Result<syn::ItemFn> {
+        let attributes = [&function.implied[..], &function.item.attrs].concat();
+        let code = self.compile_under(&attributes, function)?.code;
+        let mut item: syn::ItemFn = syn::parse2(code).map_err(|error| self.error(&error))?;
+        item.attrs.drain(..function.implied.len());
+        Ok(item)
+    }
+
+    fn compile_under(&self, attributes: &[syn::Attribute], function: &Function) -> Result<Machine> {
+        let arguments = function.attribute.clone().unwrap_or_default();
+        let mut item = function.item.clone();
+        item.attrs = attributes.to_vec();
+        unawait_transform::compile(arguments, item.into_token_stream(), self.edition)
+            .map_err(|error| self.error(&error))
+    }
+
+    /// An error that begins with its place in this file. It holds a [`Mistake`].
+    pub fn error(&self, error: &syn::Error) -> anyhow::Error {
+        Mistake::new(&self.path, &self.text, error).into()
+    }
+}
+
+/// An `async fn`, block or closure of a project.
+#[derive(Clone, Copy)]
+pub struct Body<'project> {
+    /// The position of its file among the project's sources.
+    pub file: usize,
+    /// That file.
+    pub source: &'project Source,
+    /// The name of its crate, or nothing for a file that was read alone.
+    pub home: &'project str,
+    /// The body, as a function.
+    pub function: &'project Function,
+}
+
+/// Source text made safe to show: a control character could command a terminal or break XML.
+pub fn printable(text: &str) -> String {
+    let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace('\t', "    ").replace(hidden, "\u{fffd}")
+}
+
+/// The start of a piece of source, on one line.
+pub fn abridged(text: &str) -> String {
+    const MAX_CHARS: usize = 44;
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+    let closed_up = [("\n.", "."), ("(\n", "("), (",\n)", ")"), ("\n", " ")];
+    let close_up = |text: String, (open, closed): (&str, &str)| text.replace(open, closed);
+    let text = printable(&closed_up.into_iter().fold(lines.join("\n"), close_up));
+    shortened(&text, MAX_CHARS)
+}
+
+/// At most `max_chars` of a text, the last of them `…` if it is longer.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    if text.chars().count() <= max_chars {
+        return text.to_owned();
+    }
+    text.chars().take(max_chars - 1).chain(['…']).collect()
+}
+
+fn parse(text: &str) -> syn::Result<syn::File> {
+    // As a comment of the same length, a shebang leaves every span where it is in `text`.
+    let text = match text.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => {
+            let end = rest.find('\n').unwrap_or(rest.len());
+            &format!("//{}{}", rest[..end].replace(['/', '!'], " "), &rest[end..])
+        }
+        _ => text,
+    };
+    let tokens: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
+        syn::Error::new(error.span(), why_not_tokens(text, error.span()))
+    })?;
+    unawait_transform::check_nesting(&tokens)?;
+    syn::parse2(tokens)
+}
+
+/// The lexer gives only a place, so the character there has to tell the cause.
+fn why_not_tokens(text: &str, at: Span) -> String {
+    let rest = text.get(at.byte_range().start..).unwrap_or_default();
+    match rest.chars().next() {
+        Some(open @ ('(' | '[' | '{')) => format!("this `{open}` is never closed"),
+        Some(close @ (')' | ']' | '}')) => format!("this `{close}` closes nothing that is open"),
+        Some('"') => "this string is never closed, or has a bad escape".to_owned(),
+        Some('/') => "this comment is never closed, or holds a bare carriage return".to_owned(),
+        Some(other) => format!("no Rust token can be read at {other:?}"),
+        None => "the file ends inside a token".to_owned(),
+    }
+}
