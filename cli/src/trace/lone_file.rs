@@ -6,8 +6,6 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::source::Source;
-
 /// A crate whose binary is the file, where it lies, and whose only dependency is unawait.
 pub struct Wrapper {
     /// The file's name without its ending.
@@ -17,7 +15,7 @@ pub struct Wrapper {
 
 impl Wrapper {
     pub fn around(file: &Path) -> Result<Wrapper> {
-        let edition = Source::read(file, None)?.edition;
+        let edition = crate::input::read(file, None)?.edition;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let wrapper = Wrapper {
             name: name.into_owned(),
