@@ -63,7 +63,8 @@ impl Emitter<'_> {
         } else {
             format!("-{last}")
         };
-        format!("{}{star} {first}{to}{doubts}", like.reason)
+        let awaited = if like.is_awaited { " awaited" } else { "" };
+        format!("{}{star} {first}{to}{doubts}{awaited}", like.reason)
     }
 }
 
@@ -73,8 +74,8 @@ impl<'a> Emitter<'a> {
         for (label, crossings) in self.0.crossings.iter().enumerate() {
             for kept in &crossings.kept {
                 let is_alike = |like: &Crossing| {
-                    (like.reason, like.in_snapshot, &like.doubts)
-                        == (kept.reason, kept.in_snapshot, &kept.doubts)
+                    (like.reason, like.in_snapshot, like.is_awaited, &like.doubts)
+                        == (kept.reason, kept.in_snapshot, kept.is_awaited, &kept.doubts)
                 };
                 match runs[kept.var.0].last_mut() {
                     Some(run) if run.last + 1 == label && is_alike(run.like) => run.last = label,

@@ -27,6 +27,8 @@ pub struct Crossing {
     pub is_live: bool,
     /// A variable that crosses too and may point into it.
     pub holder: Option<Var>,
+    /// The future or the macro that the label waits for may point into it.
+    pub is_awaited: bool,
     /// A snapshot has its value, if inspection may read that.
     pub in_snapshot: bool,
     /// What keeps inspection from reading it.
@@ -98,6 +100,7 @@ impl Facts<'_> {
                 .filter(|var| !released.contains(var))
         };
         let held = self.held_at(node, holders());
+        let awaited = self.held_at(node, holders().filter(|&var| self.runs_at(var, label)));
         for &var in in_scope.iter().filter(|&&var| !self.runs_at(var, label)) {
             let variable = &self.program[var];
             let [full, empty, lent] = [Full, Empty, Lent]
@@ -135,6 +138,7 @@ impl Facts<'_> {
                     .contains(var.0)
                     .then(|| holders().rfind(holds))
                     .flatten(),
+                is_awaited: is_named || awaited.contains(var.0),
                 in_snapshot: live && is_whole && (label == 0 || !is_in_use()),
                 doubts: Vec::new(),
             });
