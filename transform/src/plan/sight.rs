@@ -201,6 +201,11 @@ impl<'a> Facts<'a> {
         for usage in &meeting.usages {
             let (var, is_whole) = (usage.place.root.var, usage.place.is_whole());
             let shape = &self.program[var].shape;
+            // `Iterator::next` cannot lend: the item of a `for` never points into its iterator.
+            if self.program[var].role == Role::Temporary && self.program[var].ident == "iterator" {
+                own.behind.grow_and_insert(var.0);
+                continue;
+            }
             let only_reads = match &usage.how {
                 How::Formatted => continue,
                 How::Value | How::Assigned if shape.is_closed() => continue,
