@@ -2,7 +2,7 @@
 
 import { byId, code, fill, placeName, say } from "./dom.js";
 import { Listing } from "./listing.js";
-import { essence, placeIn } from "./machine.js";
+import { placeIn, viewOf } from "./machine.js";
 
 /** @import { Trace } from "./format.js" */
 /** @import { Frame, Job, Step } from "./model.js" */
@@ -47,8 +47,8 @@ export function showCode(trace, step, job, frame, isChosen) {
   if (traced && view) {
     const isInside = exact && functionAt(trace, exact.file, exact.line) === traced;
     const statement = isInside ? source?.split("\n")[exact.line - 1] : undefined;
-    const parts = byId("whole").ariaPressed === "true" ? undefined : essence(traced);
-    machineListing.show(traced.machine, ...placeIn(traced, view.label, state, statement), parts);
+    const [shown, parts] = viewOf(traced, byId("whole").ariaPressed === "true");
+    machineListing.show(shown.machine, ...placeIn(shown, view.label, state, statement), parts);
   } else {
     machineListing.explain(
       frame ? "The trace does not hold this machine." : "No #[suspend] function runs here.",

@@ -70,11 +70,12 @@ export function counted(count, noun) {
 }
 
 /**
- * "a, b, and c".
+ * "a, b and c".
  * @param {Child[]} items
+ * @param {string} and What stands before the last one.
  */
-export function listed(items) {
-  const joint = (/** @type {number} */ at) => at > 0 && (at < items.length - 1 ? ", " : ", and ");
+export function listed(items, and = " and ") {
+  const joint = (/** @type {number} */ at) => at > 0 && (at < items.length - 1 ? ", " : and);
   const children = items.flatMap((item, at) => [joint(at), item]);
   return fill(document.createDocumentFragment(), children);
 }

@@ -52,7 +52,7 @@ export function aboutStuck(model, step, diagnosis) {
   }
   const more = waiters.splice(MAX_WAITERS).length;
   const others = more > 0 ? [`so for ${counted(more, "more job")}`] : [];
-  return say`deadlock: ${listed([...waiters, ...others])}`;
+  return say`deadlock: ${listed([...waiters, ...others], ", and ")}`;
 }
 
 /** @param {Step} step */

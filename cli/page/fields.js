@@ -116,8 +116,11 @@ function drawRow(className, [name, value], about, ...remarks) {
 /** @param {number} size */
 const bytes = (size) => `${size.toLocaleString("en")} B`;
 
-/** @param {string} type */
-const shortType = (type) => clipped(type.replace(/\w+(::\{\{closure\}\})+/g, "{closure}"), 32);
+/**
+ * rustc names a closure, an `async` block and a plain async fn's future alike: `upload::{{closure}}`.
+ * @param {string} type
+ */
+const shortType = (type) => clipped(type.replace(/(::\{\{closure\}\})+/g, "::{…}"), 32);
 
 /**
  * @param {string} text

@@ -12,12 +12,8 @@
 /** @typedef {[first: number, last: number]} Lines */
 
 /**
- * @typedef {object} TracedFunction
- * @property {string} name
- * @property {string} file
- * @property {Lines} lines
- * @property {string} machine
- * @property {Record<string, Lines>} arms
+ * @typedef {{machine: string, arms: Record<string, Lines>}} Machine
+ * @typedef {Machine & {name: string, file: string, lines: Lines, short?: Machine}} TracedFunction
  */
 
 /**

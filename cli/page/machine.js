@@ -1,13 +1,24 @@
-// Which lines of an expansion matter, and which of them a step is at.
+// Which view of a machine is shown, and which of its lines a step is at.
 
-/** @import { Lines, TracedFunction } from "./format.js" */
+/** @import { Lines, Machine, TracedFunction } from "./format.js" */
 
 /**
- * The machine without its plumbing: the labels, the frame and the `match`.
+ * The text to show, and which parts of it if not all.
  * @param {TracedFunction} traced
+ * @param {boolean} isReal Whether the reader has asked for the real expansion.
+ * @returns {[Machine, Lines[]?]}
+ */
+export function viewOf(traced, isReal) {
+  if (isReal) return [traced];
+  return traced.short ? [traced.short] : [traced, essence(traced)];
+}
+
+/**
+ * For a trace that has no short view: only the expansion's labels, its frame and its `match`.
+ * @param {Machine} expansion
  * @returns {Lines[] | undefined}
  */
-export function essence({ machine, arms }) {
+function essence({ machine, arms }) {
   const bounds = Object.values(arms).flat();
   if (bounds.length === 0) return undefined;
   const lines = machine.split("\n");
@@ -20,7 +31,7 @@ export function essence({ machine, arms }) {
 
 /**
  * The line of the machine to light, and the arm around it.
- * @param {TracedFunction} traced
+ * @param {Machine} view
  * @param {string} label
  * @param {string | undefined} state
  * @param {string | undefined} statement The line of the source that is running, if that is known.

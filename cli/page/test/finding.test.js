@@ -113,7 +113,7 @@ check(
   async (at) => {
     await at.find(/blocks thread/);
     assert.match(await at.text("#machine .lit"), /block_for/);
-    assert.match(await at.text("#machine .stretch > :first-child"), /Label::Delay/);
+    assert.match(await at.text("#machine .stretch > :first-child"), /^Delay =>/);
     await at.assertInView("#machine .lit");
     await at.assertInView("#machine .stretch > :first-child");
   },

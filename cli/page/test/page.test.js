@@ -78,6 +78,15 @@ describe("the stored version-1 trace", () => {
     assert.match(await at.text(".job:focus"), /main/);
   });
 
+  check("has no short view, so its expansion is shown without the plumbing", stored, async (at) => {
+    const [essence, lit] = [await at.text("#machine"), await at.text("#machine .lit")];
+    assert.match(essence, /^enum Label \{.*⋯struct Frame.*⋯match .*\}$/);
+    assert.doesNotMatch(essence, /unsafe/);
+    await at.press("w");
+    assert.match(await at.text("#machine"), /fn report.*unsafe/);
+    assert.equal((await at.text("#machine .lit")).trim(), lit.trim());
+  });
+
   check("draws blocking unlike suspending", stored, async (at) => {
     const blocked = await at.style(".of-thread .blocked", "background-image");
     assert.notEqual(blocked, await at.style(".of-job .suspended", "background-image"));
@@ -86,43 +95,75 @@ describe("the stored version-1 trace", () => {
 });
 
 describe("a fresh recording", () => {
-  check(
-    "lights the await in the source and its arm in the machine",
-    () => recorded("report"),
-    async (at) => {
-      await at.find(/load sets a timer/);
-      assert.match(await at.text("#source .lit"), /delay\(2 \* SECOND\)\.await/);
-      assert.match(await at.text("#machine .lit"), /Suspended/);
-      assert.match(await at.text("#machine .stretch"), /Label::Delay =>/);
-      await at.find(/load returns/);
-      assert.match(await at.text("#machine .lit"), /Done\(/);
-    },
-  );
+  for (const [view, prefix] of [
+    ["the short view", ""],
+    ["the real expansion", "Label::"],
+  ]) {
+    check(
+      `lights the await in the source, and its arm in ${view}`,
+      () => recorded("report"),
+      async (at) => {
+        const assertLit = async (/** @type {string} */ label, /** @type {RegExp} */ line) => {
+          assert.equal(await at.text("#machine .stretch > :first-child"), `${prefix}${label} => {`);
+          assert.match(await at.text("#machine .lit"), line);
+          await at.assertInView("#machine .lit");
+        };
+        if (prefix) await at.page.click("#whole");
+        await at.find(/spawns job hog/);
+        assert.match(await at.text("#source .lit"), /spawn\(hog/);
+        await assertLit("Start", /spawn\(hog/);
+        await at.find(/calls load/);
+        await assertLit("Load", /load\.resume\(/);
+        await at.find(/load sets a timer/);
+        assert.match(await at.text("#source .lit"), /delay\(2 \* SECOND\)\.await/);
+        await assertLit("Delay", /Suspended/);
+        await at.find(/hog blocks/);
+        assert.match(await at.text("#source .lit"), /block_for\(3/);
+        await assertLit("Start", /block_for\(3/);
+        await at.find(/load returns/);
+        await assertLit("Delay", /return Done\(/);
+      },
+    );
+  }
 
   check(
-    "lights the very line of a spawn and of a blocking call",
+    "shows the short view until the real expansion is asked for",
     () => recorded("report"),
     async (at) => {
-      await at.find(/spawns job hog/);
-      for (const pane of ["#source", "#machine"])
-        assert.match(await at.text(`${pane} .lit`), /hog/);
-      await at.find(/hog blocks/);
-      for (const pane of ["#source", "#machine"]) {
-        assert.match(await at.text(`${pane} .lit`), /block_for\(3/);
-      }
-    },
-  );
-
-  check(
-    "leaves out the machine's plumbing until it is asked for",
-    () => recorded("report"),
-    async (at) => {
-      const [essence, lit] = [await at.text("#machine"), await at.text("#machine .lit")];
-      assert.match(essence, /^enum Label \{.*⋯struct Frame.*⋯match .*\}$/);
-      assert.doesNotMatch(essence, /unsafe/);
+      const short = await at.text("#machine");
+      assert.match(short, /^\/\/ report, simplified.*enum Label.*struct Frame.*loop \{ match/);
+      assert.doesNotMatch(short, /unsafe/);
       await at.press("w");
       assert.match(await at.text("#machine"), /fn report.*unsafe/);
-      assert.equal((await at.text("#machine .lit")).trim(), lit.trim());
+      await at.press("w");
+      assert.equal(await at.text("#machine"), short);
+    },
+  );
+
+  check(
+    "shows a list as it grows, a `&mut self`, a result, and why a value is hidden",
+    () => recorded("values"),
+    async (at) => {
+      await at.find(/bump has to wait/);
+      assert.match(await at.text(".current"), /counterit may be borrowed mutably/);
+      assert.match(await at.text(".focus"), /selfCounter \{ count: 0 \} → Counter \{ count: 5 \}/);
+      await at.find(/tally has to wait/);
+      assert.match(await at.text(".focus"), /a5u32.*list\[5\]/);
+      await at.press("ArrowRight");
+      await at.find(/tally has to wait/);
+      assert.deepEqual(await at.texts(".focus .changed .value"), ["[5] → [5, 6]", "1..2 → 2..2"]);
+    },
+  );
+
+  check(
+    "shows the awaited future's bytes, and an arrow to each variable that it borrows",
+    () => recorded("values"),
+    async (at) => {
+      await at.find(/tally sets a timer/);
+      assert.match(await at.text(".focus .awaited"), /^awaitsupload::\{…\}16,\d{3} B$/);
+      assert.deepEqual(await at.texts(".focus .row:has(.arrow.head) .name"), ["list", "title"]);
+      await at.page.click(".focus .awaited");
+      assert.match(await at.text(".focus details[open]"), /borrows list and title.*pinned/);
     },
   );
 

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
-use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use unawait_views::expansion::formatted;
+use unawait_views::expansion::{formatted, short};
 use unawait_views::source::{self, Source};
 
-use super::format::{Event, Function, Kind, Lines, Panic};
+use super::arms;
+use super::format::{Event, Function, Kind, Panic};
 
 /// The files and functions that `events` name. What cannot be read is left out, with a warning.
 pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>, Vec<Function>) {
@@ -63,47 +62,12 @@ fn called_lines<'a>(events: &'a [Event], workspace: &Path) -> BTreeMap<&'a str, 
 
 fn describe(source: &Source, function: &source::Function, file: &str) -> Result<Function> {
     let states = source.compile(function)?.states;
-    let machine = formatted(source, function)?;
-    let mut search = Arms {
-        labels: states.into_iter().map(|state| state.label).collect(),
-        found: BTreeMap::new(),
-    };
-    // Parsed again, so that the spans are those of the formatted text.
-    search.visit_block(&syn::parse_str::<syn::ImplItemFn>(&machine)?.block);
+    let labels = Vec::from_iter(states.into_iter().map(|state| state.label));
     Ok(Function {
         name: function.name.clone(),
         file: file.to_owned(),
         lines: [*function.lines().start(), *function.lines().end()],
-        machine,
-        arms: search.found,
+        expansion: arms::in_expansion(formatted(source, function)?, &labels)?,
+        short: Some(arms::in_short_view(short(source, function)?, &labels)),
     })
-}
-
-/// Finds the `match` that has an arm for each label, and the lines of those arms.
-struct Arms {
-    labels: Vec<String>,
-    found: BTreeMap<String, Lines>,
-}
-
-impl Visit<'_> for Arms {
-    fn visit_expr_match(&mut self, choice: &syn::ExprMatch) {
-        let labelled = |arm: &syn::Arm| {
-            let syn::Pat::Path(pattern) = &arm.pat else {
-                return None;
-            };
-            let label = pattern.path.segments.last()?.ident.to_string();
-            let lines = [pattern.span().start().line, arm.span().end().line];
-            Some((label, lines))
-        };
-        let arms: BTreeMap<_, _> = choice.arms.iter().filter_map(labelled).collect();
-        // The last one wins, as the machine comes after the copy of the user's source.
-        if self.labels.iter().all(|label| arms.contains_key(label)) {
-            self.found = arms;
-        } else {
-            visit::visit_expr_match(self, choice);
-        }
-    }
-
-    /// A function that is declared inside this one has a machine of its own.
-    fn visit_item(&mut self, _: &syn::Item) {}
 }

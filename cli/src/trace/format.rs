@@ -58,7 +58,17 @@ pub struct Function {
     pub name: String,
     pub file: String,
     pub lines: Lines,
-    /// Its formatted expansion.
+    /// The code that runs.
+    #[serde(flatten)]
+    pub expansion: Listing,
+    /// The same as notation. A trace of release 0.1.0 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short: Option<Listing>,
+}
+
+/// One view of a function's machine.
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
     pub machine: String,
     /// Where the arm of each label stands in `machine`.
     pub arms: BTreeMap<String, Lines>,

@@ -3,6 +3,7 @@
 //! [`target`] says which it is, and [`program`] builds and runs it. [`recording`], [`panics`] and
 //! [`code`] make a [`Trace`] of what it left, and [`page`] and [`chrome`] are views of that.
 
+mod arms;
 mod chrome;
 mod code;
 mod format;

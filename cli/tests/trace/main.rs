@@ -38,6 +38,24 @@ fn each_label_has_its_arm_in_the_machine() {
 }
 
 #[test]
+fn the_arms_of_the_short_view_are_its_whole_match() {
+    let trace = record("report", &[]).trace;
+    let short = &trace["functions"][0]["short"];
+    let lines = Vec::from_iter(text(&short["machine"]).lines());
+    let opening = lines.iter().position(|line| line.starts_with("loop {"));
+    let mut before = opening.unwrap() + 1;
+    for label in ["Start", "Load", "Timeout"] {
+        let [first, last] = [0, 1].map(|at| short["arms"][label][at].as_u64().unwrap() as usize);
+        assert_eq!(
+            (first, lines[first - 1].trim()),
+            (before + 1, &*format!("{label} => {{"))
+        );
+        before = last;
+    }
+    assert_eq!(lines[before..], ["} }"]);
+}
+
+#[test]
 fn the_users_own_labels_and_inner_functions_are_not_taken_for_the_machine() {
     let trace = record("namesakes", &[]).trace;
     let outer = &trace["functions"][0];

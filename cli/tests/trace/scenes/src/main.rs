@@ -3,6 +3,7 @@
 mod crowds;
 mod failures;
 mod plain;
+mod values;
 
 use std::time::Duration;
 
@@ -41,6 +42,7 @@ fn main() {
         Some("wordy") => simulate(crowds::wordy()),
         Some("queue") => simulate(crowds::queue()),
         Some("tasks") => crowds::tasks(),
+        Some("values") => simulate(values::tally()),
         _ => println!("no scene"),
     }
 }
