@@ -16,8 +16,9 @@ use crate::rustc;
 /// Show what each await keeps, and why a future is large, not Send, or unsafe to cancel
 ///
 /// A variable is kept because it is `borrowed`, because it is `live` (read again), or for its
-/// `destructor`. That describes the machine of #[suspend], and needs no build. With --rustc the
-/// crate is built, and rustc's own types, bytes and reasons are shown beside it.
+/// `destructor`, and its row says what is known of that. This describes the machine of #[suspend],
+/// and needs no build. With --rustc the crate is built, and rustc's own types, bytes and reasons
+/// are shown beside it.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A Rust file, a folder, a package or a workspace [default: the package here]
@@ -94,7 +95,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         {
             errors.push(error.to_owned());
         } else {
-            crate::warn(&format!(
+            crate::output::warn(&format!(
                 "{} has no machine of ours: {error}",
                 subject.title()
             ));
@@ -137,7 +138,7 @@ fn print(
             .map(|it| it.subject.body.source)
             .or(project.sources().first());
         let edition = first.map_or(crate::input::LATEST_EDITION, |source| source.edition);
-        return crate::print(&json::render(edition, version, explanations)?);
+        return crate::output::print(&json::render(edition, version, explanations)?);
     }
     let is_overview = arguments.name.is_none() && explanations.len() > 1;
     let text = if explanations.is_empty() {

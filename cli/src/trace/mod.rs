@@ -75,7 +75,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     output::write(output, &text).with_context(cannot_write)?;
     let events = trace.events.len().saturating_sub(1);
-    crate::print(&format!("wrote {} ({events} events)\n", output.display()))
+    crate::output::print(&format!("wrote {} ({events} events)\n", output.display()))
 }
 
 fn read(path: &Path) -> Result<Trace> {
@@ -91,7 +91,7 @@ fn record(target: &Target, limits: &Limits) -> Result<Trace> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let outcome = program::run(&selection, &target.arguments, limits, folder.path())?;
     if !outcome.success {
-        crate::warn(&format!("{name} {}", outcome.message));
+        crate::output::warn(&format!("{name} {}", outcome.message));
     }
     let mut events = recording::read(folder.path(), outcome)?;
     panics::mark(&mut events);

@@ -44,7 +44,8 @@ pub fn spaced(tokens: TokenStream, depth: usize) -> String {
                     generics -= 1;
                     (false, true)
                 }
-                '.' => (false, false),
+                '.' => (text.ends_with([',', '@']), false),
+                '=' if text.ends_with("..") => (false, false),
                 '\'' => (true, false),
                 '?' | ',' | ';' => (false, true),
                 ':' => (
@@ -91,4 +92,10 @@ fn bracketed(group: &proc_macro2::Group, depth: usize) -> String {
         Delimiter::Brace => format!("{{ {inner} }}"),
         Delimiter::None => inner,
     }
+}
+
+/// Whether `cargo expand` prints the statement on one line, so many levels deep.
+pub fn fits(statement: &TokenStream, indents: usize) -> bool {
+    const COLUMNS: usize = 89;
+    4 * indents + spaced(statement.clone(), usize::MAX).chars().count() <= COLUMNS
 }
