@@ -30,6 +30,42 @@ twins! {
         }
     }
 
+    /// Sums the numbers below `count`, and suspends before each.
+    pub async fn sum_with_pauses(count: u64) -> u64 {
+        let mut sum = 0;
+        for number in 0..count {
+            Pause::default().await;
+            sum += number;
+        }
+        sum
+    }
+
+    /// Awaits three futures of 4 KB, one after the other.
+    pub async fn three_in_turn() -> u8 {
+        hold_a_page().await + hold_a_page().await + hold_a_page().await
+    }
+
+    /// Keeps three variables of 4 KB, each in a block of its own.
+    pub async fn three_blocks() -> u8 {
+        let mut sum = 0;
+        {
+            let first = black_box([1; 4096]);
+            Pause::default().await;
+            sum += first[0];
+        }
+        {
+            let second = black_box([1; 4096]);
+            Pause::default().await;
+            sum += second[0];
+        }
+        {
+            let third = black_box([1; 4096]);
+            Pause::default().await;
+            sum += third[0];
+        }
+        sum
+    }
+
     /// Makes `count_resumes` the innermost of `depth` calls, two at least. rustc demands the box.
     pub async fn count_resumes_at(depth: u32, resumes: &Cell<u64>) {
         if depth > 2 {
@@ -70,6 +106,12 @@ twins! {
     }
 }
 
+async fn hold_a_page() -> u8 {
+    let page = black_box([1; 4096]);
+    Pause::default().await;
+    page[0]
+}
+
 /// Counts as `count_calls` does, but calls through a box, as a `dyn` trait's async method does.
 pub async fn count_boxed_calls(calls: u64) -> u64 {
     let mut count = 0;
@@ -82,7 +124,7 @@ pub async fn count_boxed_calls(calls: u64) -> u64 {
 
 /// Suspends once, and wakes nobody: the benchmark polls it again by itself.
 #[derive(Default)]
-struct Pause(bool);
+pub(crate) struct Pause(bool);
 
 impl Future for Pause {
     type Output = ();

@@ -12,31 +12,35 @@
 /** @typedef {[first: number, last: number]} Lines */
 
 /**
- * @typedef {object} TracedFunction
- * @property {string} name
- * @property {string} file
- * @property {Lines} lines
- * @property {string} machine
- * @property {Record<string, Lines>} arms
+ * @typedef {{machine: string, arms: Record<string, Lines>}} Machine
+ * @typedef {Machine & {name: string, file: string, lines: Lines, short?: Machine}} TracedFunction
  */
 
-/** @typedef {{name: string, type: string, size: number, reason: string, value?: string}} Variable */
-/** @typedef {{frame: number, label: string, line: number, variables: Variable[]}} View */
+/**
+ * @typedef {{name: string, type: string, size: number, reason: string, value?: string,
+ *   hidden?: string}} Variable
+ * @typedef {{type: string, size: number, borrows: number[]}} Awaited
+ * @typedef {{frame: number, label: string, line: number, variables: Variable[],
+ *   awaited?: Awaited}} View
+ */
+/** @typedef {{file: string, line: number, message: string}} Panic */
 
 /**
  * @typedef {{kind: "spawn", parent?: number, name?: string, scope: boolean, dispatcher: string,
  *   file: string, line: number}} Spawn
  * @typedef {{kind: "call", frame: number, caller?: number, linked: boolean, function: string,
- *   file: string, size: number, views: View[]}} Call
+ *   file: string, size: number, watched?: string, views: View[]}} Call
  */
 
 /**
- * @typedef {{job?: number, run: number, time: number, thread: string, printed?: string} & (
+ * @typedef {{job?: number, task?: number, run: number, time: number, thread: string,
+ *   namesake?: number, locks?: {lock: number, holder?: number}[], printed?: string,
+ *   panic?: Panic} & (
  *   | Spawn
  *   | Call
  *   | {kind: "start", simulated: boolean}
  *   | {kind: "wake" | "resume" | "cancel" | "finish"}
- *   | {kind: "suspend", wait: string}
+ *   | {kind: "suspend", wait: string, lock?: number}
  *   | {kind: "fail" | "stuck", message: string}
  *   | {kind: "enter" | "save", frame: number, views: View[]}
  *   | {kind: "return", frame: number}
@@ -45,7 +49,7 @@
  *   | {kind: "timer_fire" | "timer_cancel", timer: number}
  *   | {kind: "thread_start" | "thread_end" | "unblock" | "cut"}
  *   | {kind: "block", duration: number, file: string, line: number}
- *   | {kind: "end", success: boolean, message: string}
+ *   | {kind: "end", success: boolean, message: string, silence?: number}
  * )} TraceEvent
  */
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub const VERSION: u64 = 1;
 
@@ -58,7 +58,17 @@ pub struct Function {
     pub name: String,
     pub file: String,
     pub lines: Lines,
-    /// Its formatted expansion.
+    /// The code that runs.
+    #[serde(flatten)]
+    pub expansion: Listing,
+    /// The same as notation. A trace of release 0.1.0 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short: Option<Listing>,
+}
+
+/// One view of a function's machine.
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
     pub machine: String,
     /// Where the arm of each label stands in `machine`.
     pub arms: BTreeMap<String, Lines>,
@@ -74,17 +84,50 @@ pub struct Event {
     /// The job that it is about. For a frame or a timer, the job that was running.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<u64>,
+    /// On another executor, the task that its frame belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<u64>,
     /// Which `block_on` or `simulate` it belongs to, or 0 for none.
     pub run: u64,
     /// Microseconds on that run's clock.
+    #[serde(deserialize_with = "saturating")]
     pub time: u64,
     pub thread: String,
+    /// 2 for the run's second thread of that name, and so on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namesake: Option<u64>,
+    /// The mutexes that have changed hands, of those that a job has waited for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locks: Vec<Lock>,
     /// What the program has printed since the event before.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub printed: String,
+    /// The panic that its thread has begun since its event before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub panic: Option<Panic>,
     /// Only while recording: how many bytes it had printed in all.
     #[serde(default, skip_serializing)]
     pub offset: usize,
+}
+
+/// Reads microseconds. Those of `Duration::MAX` are too many for a `u64`, and become its largest.
+fn saturating<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    f64::deserialize(deserializer).map(|microseconds| microseconds as u64)
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Lock {
+    pub lock: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holder: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Panic {
+    pub file: String,
+    pub line: usize,
+    /// The first line of its message.
+    pub message: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,6 +150,8 @@ pub enum Kind {
     Resume,
     Suspend {
         wait: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lock: Option<u64>,
     },
     Cancel,
     Fail {
@@ -122,6 +167,9 @@ pub enum Kind {
         function: String,
         file: String,
         size: usize,
+        /// The name that `inspect::watch` gave its task.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        watched: Option<String>,
         views: Vec<View>,
     },
     Enter {
@@ -141,6 +189,7 @@ pub enum Kind {
     },
     TimerSet {
         timer: u64,
+        #[serde(deserialize_with = "saturating")]
         deadline: u64,
     },
     TimerFire {
@@ -152,6 +201,7 @@ pub enum Kind {
     ThreadStart,
     ThreadEnd,
     Block {
+        #[serde(deserialize_with = "saturating")]
         duration: u64,
         file: String,
         line: usize,
@@ -170,6 +220,9 @@ pub struct Ending {
     pub success: bool,
     /// The rest of a sentence that begins with the program's name.
     pub message: String,
+    /// If it was stopped while it was being recorded: the real microseconds since its last event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub silence: Option<u64>,
 }
 
 /// What a frame holds from this event on.
@@ -179,6 +232,18 @@ pub struct View {
     pub label: String,
     pub line: usize,
     pub variables: Vec<Variable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub awaited: Option<Awaited>,
+}
+
+/// The future that a frame holds and waits for.
+#[derive(Serialize, Deserialize)]
+pub struct Awaited {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub size: usize,
+    /// Positions in [`View::variables`].
+    pub borrows: Vec<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -190,4 +255,7 @@ pub struct Variable {
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// Why there is no value, as a clause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hidden: Option<String>,
 }

@@ -1,5 +1,8 @@
 //! Runs `cargo unawait trace` on the programs in `scenes/`. `page/test/` drives the page itself.
 
+mod files;
+mod programs;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -35,6 +38,24 @@ fn each_label_has_its_arm_in_the_machine() {
 }
 
 #[test]
+fn the_arms_of_the_short_view_are_its_whole_match() {
+    let trace = record("report", &[]).trace;
+    let short = &trace["functions"][0]["short"];
+    let lines = Vec::from_iter(text(&short["machine"]).lines());
+    let opening = lines.iter().position(|line| line.starts_with("loop {"));
+    let mut before = opening.unwrap() + 1;
+    for label in ["Start", "Load", "Timeout"] {
+        let [first, last] = [0, 1].map(|at| short["arms"][label][at].as_u64().unwrap() as usize);
+        assert_eq!(
+            (first, lines[first - 1].trim()),
+            (before + 1, &*format!("{label} => {{"))
+        );
+        before = last;
+    }
+    assert_eq!(lines[before..], ["} }"]);
+}
+
+#[test]
 fn the_users_own_labels_and_inner_functions_are_not_taken_for_the_machine() {
     let trace = record("namesakes", &[]).trace;
     let outer = &trace["functions"][0];
@@ -64,6 +85,23 @@ fn a_panic_is_traced_with_its_message() {
 }
 
 #[test]
+fn a_panic_has_its_place_and_brings_its_file() {
+    let trace = record("helper", &[]).trace;
+    let panic = &of_kind(&trace, "drop").next().unwrap()["panic"];
+    assert_eq!(panic["message"], "attempt to divide by zero");
+    let mut lines = text(&trace["files"][text(&panic["file"])]).lines();
+    let line = lines.nth(panic["line"].as_u64().unwrap() as usize - 1);
+    assert!(line.unwrap().contains("/ marks.len()"));
+}
+
+#[test]
+fn the_longest_duration_still_gives_a_trace() {
+    let trace = record("forever-simulated", &[]).trace;
+    let block = of_kind(&trace, "block").next().unwrap();
+    assert_eq!(block["duration"], u64::MAX);
+}
+
+#[test]
 fn a_deadlock_ends_the_trace_before_the_jobs_are_cleared_away() {
     let trace = record("deadlock", &[]).trace;
     assert_eq!(last_kinds(&trace), ["suspend", "stuck", "end"]);
@@ -75,6 +113,9 @@ fn a_program_that_hangs_or_aborts_keeps_its_events() {
     assert!(hung.stderr.contains("was stopped after 3 s"));
     assert!(hung.stdout.starts_with("about to hang\n"));
     assert_eq!(last_kinds(&hung.trace), ["resume", "call", "end"]);
+    let [last, end] = events(&hung.trace).last_chunk().unwrap();
+    let number = |value: &Value| value.as_u64().unwrap();
+    assert_eq!(end["time"], number(&last["time"]) + number(&end["silence"]));
     let aborted = record("abort", &[]).trace;
     assert_eq!(last_kinds(&aborted), ["resume", "enter", "end"]);
 }
@@ -103,14 +144,15 @@ fn a_program_without_coroutines_is_said_to_be_one() {
 #[test]
 fn a_source_with_a_byte_order_mark_and_crlf_in_an_odd_path_gives_the_same_trace() {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("meine Übung");
-    let root = tests().join("../../..").canonicalize().unwrap();
     fs::create_dir_all(scratch.join("src")).unwrap();
-    let source = fs::read_to_string(tests().join("scenes/src/main.rs")).unwrap();
-    let source = format!(
-        "\u{feff}{}",
-        source.lines().collect::<Vec<_>>().join("\r\n")
-    );
-    fs::write(scratch.join("src/main.rs"), source + "\r\n").unwrap();
+    for entry in fs::read_dir(tests().join("scenes/src")).unwrap() {
+        let entry = entry.unwrap();
+        let source = fs::read_to_string(entry.path()).unwrap();
+        let lines: Vec<_> = source.lines().collect();
+        let source = format!("\u{feff}{}\r\n", lines.join("\r\n"));
+        fs::write(scratch.join("src").join(entry.file_name()), source).unwrap();
+    }
+    let root = tests().join("../../..").canonicalize().unwrap();
     let manifest = format!(
         "package = {{ name = 'übung', edition = '2024' }}\n\
          dependencies.unawait.path = {:?}\n[workspace]",
@@ -157,15 +199,63 @@ fn the_chrome_format_has_a_slice_for_each_turn() {
 }
 
 #[test]
+fn on_tokio_the_chrome_format_has_a_slice_for_each_task_and_a_track_for_each_thread() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chrome.json");
+    let mut command = trace(&tests());
+    command.args([
+        "--package=unawait-test-crates",
+        "--example=on_tokio",
+        "--format=chrome",
+    ]);
+    succeed(command.arg("--output").arg(&path));
+    let chrome: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let (mut open, mut outermost, mut threads) = (0_u32, Vec::new(), Vec::new());
+    for event in chrome["traceEvents"].as_array().unwrap() {
+        match text(&event["ph"]) {
+            "B" => {
+                outermost.extend((open == 0).then(|| text(&event["name"])));
+                open += 1;
+            }
+            "E" => open -= 1,
+            "M" => threads.push(text(&event["args"]["name"])),
+            _ => {}
+        }
+    }
+    outermost.dedup();
+    let turns = ["task session", "task fetch #2"];
+    assert_eq!(outermost[..4], [turns, turns].concat());
+    assert_eq!(outermost.last(), Some(&"task fetch #3"));
+    assert_eq!(threads, ["tokio-runtime-worker", "tokio-runtime-worker #2"]);
+}
+
+#[test]
+fn a_program_that_counts_its_allocations_prints_the_same_when_it_is_traced() {
+    let folder = tempfile::tempdir().unwrap();
+    let example = ["--package=unawait-examples", "--example=retention"];
+    let mut traced = trace(&tests());
+    traced
+        .args(example)
+        .arg("--output")
+        .arg(folder.path().join("trace.json"));
+    let (plain, _) = succeed(Command::new(env!("CARGO")).arg("run").args(example));
+    assert!(plain.contains(" 0  only its sum"), "{plain}");
+    assert!(succeed(&mut traced).0.starts_with(&plain));
+}
+
+#[test]
 fn bad_input_gets_one_message_and_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let file = |name, text| fs::write(folder.path().join(name), text).unwrap();
     file("later.json", r#"{"version": 2, "events": "elsewhere"}"#);
     file("other.json", "[1, 2");
-    let cases: [(&[&str], &str); 6] = [
+    file("broken.rs", "fn main() {\n    let = 1;\n}");
+    let cases: [(&[&str], &str); 8] = [
         (&["--from", "later.json"], "has version 2"),
         (&["--from", "other.json"], "it is not a trace"),
         (&["--from", "none.json"], "cannot read none.json"),
+        (&["none.rs"], "cannot read none.rs"),
+        (&["broken.rs"], "broken.rs:2:"),
         (&["-o", "no/page.html"], "there is no folder no"),
         (&["--max-events", "0"], "0 is not in 1..=1000000"),
         (&["--example", "greet"], "could not find `Cargo.toml`"),

@@ -1,16 +1,20 @@
 //! A picture of the job tree at one moment.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
+use std::sync::Arc;
 
-use super::Identity;
-use crate::inspect::{FrameView, Values, is_coroutine, peek};
-use crate::job::JobRef;
-use crate::scheduler::{Wait, current};
-use crate::{JobId, JobState};
+use crate::frames::value::Values;
+use crate::inspect::{FrameView, is_coroutine, may_hold_coroutine, peek, probe, write_frames};
+use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current};
 
 /// Lists every job and scope of this runtime that is not done. Print it to see who waits for what,
 /// and at which line.
+///
+/// To find the coroutines inside a `timeout`, a `select!` or an `async` block, it polls a suspended
+/// job of the caller's dispatcher once. A job that another thread wakes at that very moment takes its
+/// next step inside this call.
 ///
 /// # Panics
 /// Outside a job.
@@ -33,6 +37,8 @@ pub struct JobView {
     state: JobState,
     wait: Wait,
     frames: Vec<FrameView>,
+    /// The number and the name of the job that holds the mutex which it waits for.
+    holder: Option<(JobId, Option<String>)>,
     /// It is suspended on a future that kept no waker.
     pub(super) lost: bool,
 }
@@ -50,7 +56,13 @@ impl JobTree {
 
     fn with(root: &JobRef, values: Values) -> Self {
         let views = descend(root).map(|(depth, job)| JobView::of(&job, depth, values));
-        Self(views.collect())
+        let mut views = Vec::from_iter(views);
+        let named = |view: &JobView| Some((view.id(), view.identity.name.clone()?));
+        let names = BTreeMap::from_iter(views.iter().filter_map(named));
+        for (id, name) in views.iter_mut().filter_map(|view| view.holder.as_mut()) {
+            *name = names.get(id).cloned();
+        }
+        Self(views)
     }
 }
 
@@ -65,34 +77,51 @@ pub(super) fn descend(root: &JobRef) -> impl Iterator<Item = (usize, JobRef)> {
     })
 }
 
-/// The job's chain, if its future is a coroutine that this thread may look at now.
-fn frames_of(job: &JobRef, values: Values) -> Vec<FrameView> {
-    let on_main = job.surroundings().workers.is_none();
-    // A job of the main thread need not be `Send`.
-    if !is_coroutine(job.future_type()) || on_main && !job.scheduler().is_main_thread() {
-        return Vec::new();
+/// The job's chain, if its future is a coroutine. Any other future would run if it were polled.
+pub(super) fn frames_of(turn: &Turn<'_>, values: Values) -> Vec<FrameView> {
+    match is_coroutine(turn.job().future_type()) {
+        true => peek(values, || turn.poll()),
+        false => Vec::new(),
     }
-    let flags = job.state.load();
-    let in_our_queue = on_main && flags.is_scheduled() && !flags.is_running();
-    let _turn = match in_our_queue {
-        true => None,
-        false if job.state.claim() => Some(scopeguard::guard(job.clone(), JobRef::end_turn)),
-        false => return Vec::new(),
+}
+
+/// The same, with values, and with the chains inside other futures where it is safe to poll those.
+fn all_frames_of(turn: &Turn<'_>, may_poll: bool) -> Vec<FrameView> {
+    let job = turn.job();
+    // A job that has been woken would go on, and any job's code belongs on its own dispatcher.
+    let may_poll = may_poll && !job.state.load().is_scheduled() && shares_callers_dispatcher(job);
+    let awaited = || match frames_of(turn, Values::None).pop() {
+        Some(innermost) => innermost.awaited().map(|(type_name, _)| type_name),
+        None => Some(job.future_type()),
     };
-    // SAFETY: we hold the job's turn, or only this thread can give it one.
-    peek(values, || _ = unsafe { job.resume() })
+    match may_poll && awaited().is_none_or(may_hold_coroutine) {
+        true => probe(|| turn.poll_unwoken()),
+        false => frames_of(turn, Values::Short),
+    }
+}
+
+fn shares_callers_dispatcher(job: &JobRef) -> bool {
+    let queue = |job: &JobRef| Some(Arc::as_ptr(job.surroundings().workers.as_ref()?).addr());
+    current::with_job(queue) == Some(queue(job))
 }
 
 impl JobView {
     fn of(job: &JobRef, depth: usize, values: Values) -> Self {
         let (state, wait) = (JobState::of(job), Wait::of(job));
+        let lost = state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0;
+        let frames = job.borrow_turn(|turn| match values {
+            Values::None => frames_of(turn, values),
+            _ => all_frames_of(turn, state == JobState::Suspended && !lost),
+        });
+        let holder = Holder::of_awaited_lock(job).and_then(|it| it.job_of(job.scheduler()));
         Self {
             identity: Identity::of(job),
             depth,
             state,
             wait,
-            frames: frames_of(job, values),
-            lost: state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0,
+            frames: frames.unwrap_or_default(),
+            holder: holder.map(|id| (id, None)),
+            lost,
         }
     }
 
@@ -121,10 +150,11 @@ impl JobView {
         self.state
     }
 
-    /// Its chain of frames, outermost first, with values cut to 200 characters.
+    /// Its frames, with values cut to 200 characters. Each is followed by those that it waits for:
+    /// see [`FrameView::depth`].
     ///
-    /// It is empty unless the job's future is itself the call of a `#[suspend]` function. It is also
-    /// empty for a job that is running, for one in a pool's queue, and for a job of the main thread
+    /// They go on through other futures only for a suspended job of the caller's dispatcher. There
+    /// are none for a job that is running, for one in a pool's queue, and for a job of the main thread
     /// that is seen from another.
     pub fn frames(&self) -> &[FrameView] {
         &self.frames
@@ -141,28 +171,30 @@ const MAX_INDENT: usize = 32;
 /// Of a longer chain, only the innermost frames are printed.
 const MAX_FRAMES: usize = 16;
 
+impl JobView {
+    fn write_wait(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, " waits for {}", self.wait)?;
+        match &self.holder {
+            None => Ok(()),
+            Some((id, _)) if *id == self.id() => f.write_str(", which it holds itself"),
+            Some((id, None)) => write!(f, ", which job {id} holds"),
+            Some((id, Some(name))) => write!(f, ", which job {id} {name:?} holds"),
+        }
+    }
+}
+
 impl fmt::Display for JobView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let indent = 2 * self.depth.min(MAX_INDENT);
         write!(f, "{:indent$}{}", "", self.identity)?;
         match self.state {
             JobState::Suspended if self.lost => f.write_str(" is suspended, and no waker is left"),
-            JobState::Suspended => write!(f, " waits for {}", self.wait),
+            JobState::Suspended => self.write_wait(f),
             JobState::Completing => write!(f, " waits for {}", Wait::Children),
             JobState::Running if self.is_scope() => f.write_str(" is open"),
             state => write!(f, " is {}", format!("{state:?}").to_lowercase()),
         }?;
-        let unlisted = self.frames.len().saturating_sub(MAX_FRAMES);
-        if unlisted > 0 {
-            write!(f, "\n{:indent$}  | ({unlisted} more)", "")?;
-        }
-        for frame in &self.frames[unlisted..] {
-            write!(f, "\n{:indent$}  | {frame}", "")?;
-            for (index, variable) in frame.variables().iter().enumerate() {
-                write!(f, "{} {variable}", if index == 0 { ":" } else { "," })?;
-            }
-        }
-        Ok(())
+        write_frames(f, &self.frames, indent, MAX_FRAMES)
     }
 }
 

@@ -3,9 +3,12 @@
 //! Nothing here knows of the scheduler. A [`Coroutine`] is an ordinary future.
 
 pub(crate) mod chain;
+pub(crate) mod hook;
 pub(crate) mod node;
 pub(crate) mod recycle;
 pub(crate) mod table;
+pub(crate) mod value;
+pub(crate) mod view;
 
 use std::fmt;
 use std::marker::PhantomData;

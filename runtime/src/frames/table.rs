@@ -4,7 +4,8 @@
 
 use std::fmt::Debug;
 
-use crate::inspect::{FrameView, Hidden, Reason, Values, VariableView};
+use super::value::Values;
+use super::view::{FrameView, Hidden, Reason, VariableView};
 
 /// Collects the description of one frame.
 pub struct Table {
@@ -33,6 +34,7 @@ pub(crate) struct Row<'frame> {
     pub value: Result<&'frame dyn Debug, Hidden>,
     /// Whether a snapshot has the value.
     pub in_snapshot: bool,
+    pub is_borrowed_by_awaited: bool,
 }
 
 impl Table {
@@ -100,6 +102,7 @@ impl Table {
                     reason,
                     value,
                     in_snapshot: row.in_snapshot,
+                    is_borrowed_by_awaited: row.is_borrowed_by_awaited,
                 });
             }
         }

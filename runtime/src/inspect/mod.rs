@@ -4,29 +4,32 @@
 //! | --- | --- |
 //! | read the frames | [`Coroutine::frames`] |
 //! | resume once at a time | [`Stepper`] |
-//! | get a text for a snapshot test | [`Coroutine::snapshot`], [`Coroutine::outline`] |
+//! | get a text for a snapshot test | [`Coroutine::snapshot`], [`Coroutine::full_snapshot`], [`Coroutine::outline`] |
 //! | see every job's frames | [`job_tree`](crate::job_tree) |
+//! | see the tasks of any executor | [`watch`], then [`dump`] or [`tasks`] |
 
+mod listing;
+mod notes;
 mod peek;
 mod stepper;
-mod value;
-mod view;
+mod watch;
 
-pub(crate) use peek::{is_coroutine, is_watched, peek, poll, stop_watching};
+pub(crate) use listing::write_frames;
+pub(crate) use notes::{Visit, strike_out};
+pub(crate) use peek::{answer_peek, is_coroutine, is_probing, may_hold_coroutine, peek, probe};
 pub use stepper::Stepper;
-pub(crate) use view::without_paths;
-pub use view::{FrameView, Hidden, Reason, VariableView};
+pub use watch::{TaskView, dump, tasks, watch};
+pub(crate) use watch::{polled_task, task_name};
 
-use crate::Coroutine;
-use crate::frames::chain;
-use crate::frames::node::Link;
+use crate::frames::Coroutine;
 use crate::frames::table::Table;
+use crate::frames::value::Values;
+pub use crate::frames::view::{FrameView, Hidden, Reason, VariableView};
 
 impl<T, Source> Coroutine<T, Source> {
     /// The chain of frames, outermost first. It is empty once the coroutine has ended.
     pub fn frames(&self) -> Vec<FrameView> {
-        // SAFETY: polling needs `&mut self`, so the chain is not running.
-        unsafe { view_chain(self.root, Values::Whole) }
+        self.chain().view(Values::Whole, usize::MAX)
     }
 
     /// Where each frame stands and what it holds, outermost first.
@@ -49,6 +52,32 @@ impl<T, Source> Coroutine<T, Source> {
         text_of(&lines)
     }
 
+    /// A [`snapshot`](Self::snapshot) with every value that can be read, each variable's reason, why
+    /// any value is hidden, and what the awaited future borrows.
+    ///
+    /// A later release may be able to read more values, and so give another text.
+    ///
+    /// ```text
+    /// report at Save
+    ///   rows = [3, 4] (borrowed)
+    ///   guard (destructor; hidden: its type has no Debug)
+    ///   the awaited future borrows rows
+    /// save at YieldNow
+    /// ```
+    pub fn full_snapshot(&self) -> String {
+        let mut lines = Vec::new();
+        for frame in self.frames() {
+            lines.push(format!("{} at {}", frame.function, frame.label));
+            lines.extend(frame.variables.iter().map(|kept| match &kept.value {
+                Ok(value) => format!("  {} = {value} ({})", kept.name, kept.reason),
+                Err(why) => format!("  {} ({}; hidden: {why})", kept.name, kept.reason),
+            }));
+            let borrows = frame.borrows_in_words();
+            lines.extend(borrows.map(|borrows| format!("  the awaited future {borrows}")));
+        }
+        text_of(&lines)
+    }
+
     /// The whole machine of the function that was called: each label, what crosses it and why.
     ///
     /// It runs nothing, and is as stable as a [`snapshot`](Self::snapshot).
@@ -60,11 +89,8 @@ impl<T, Source> Coroutine<T, Source> {
     /// ```
     pub fn outline(&self) -> String {
         let mut table = Table::for_outline();
-        // SAFETY: the chain is not running, and its root holds its variables until it ends.
-        unsafe {
-            if chain::frames(self.root).next().is_some() {
-                self.root.describe(&mut table);
-            }
+        if let Some(root) = self.chain().root() {
+            root.describe(&mut table);
         }
         text_of(&table.into_outline())
     }
@@ -74,38 +100,5 @@ fn text_of(lines: &[String]) -> String {
     match lines {
         [] => "ended".to_owned(),
         _ => lines.join("\n"),
-    }
-}
-
-/// How much of each variable's value a view holds.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Values {
-    /// Nothing, so that none of the user's code runs.
-    None,
-    /// Its beginning, for dumps and traces.
-    Short,
-    Whole,
-}
-
-/// Describes each frame, outermost first.
-///
-/// # Safety
-/// The chain is live and not running.
-unsafe fn view_chain(root: Link, values: Values) -> Vec<FrameView> {
-    // SAFETY: the caller's promise.
-    let views = unsafe { chain::frames(root).map(|frame| view_frame(frame, values)) };
-    let mut frames: Vec<FrameView> = views.collect();
-    frames.reverse();
-    frames
-}
-
-/// # Safety
-/// The frame holds its variables and is not running.
-pub(crate) unsafe fn view_frame(frame: Link, values: Values) -> FrameView {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let mut table = Table::for_viewing(frame.size(), values);
-        frame.describe(&mut table);
-        table.into_view()
     }
 }

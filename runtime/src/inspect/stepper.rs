@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 use super::FrameView;
-use crate::{Coroutine, lock};
+use crate::frames::Coroutine;
+use crate::support::lock;
 
 /// Resumes a coroutine once at a time, so that a test can look at it in between.
 ///
@@ -64,6 +65,11 @@ impl<T, Source> Stepper<T, Source> {
     /// See [`Coroutine::snapshot`].
     pub fn snapshot(&self) -> String {
         self.coroutine.snapshot()
+    }
+
+    /// See [`Coroutine::full_snapshot`].
+    pub fn full_snapshot(&self) -> String {
+        self.coroutine.full_snapshot()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::frames::Coroutine;
 use crate::frames::chain::{Continuation, call};
 use crate::frames::node::{self, Body};
 use crate::frames::table::{self, Row};
-use crate::inspect::{Hidden, Reason};
+use crate::frames::view::{Hidden, Reason};
 
 impl<T, Source> Coroutine<T, Source> {
     /// Only for generated code: puts a frame on the heap.
@@ -137,6 +137,7 @@ impl Table<'_> {
             reason_at: &|label| at(label).map(|(reason, _)| reason),
             value,
             in_snapshot: true,
+            is_borrowed_by_awaited: false,
         });
     }
 }

@@ -10,6 +10,7 @@
 //! | `reborrowed` | if it is a `&mut` |
 //! | `stale` | unless its type is known to borrow nothing |
 //! | `behind:name` | like `stale`, if the older variable `name` is a `&mut` |
+//! | `awaited` | never: it says that the future which is awaited there may point into it |
 //!
 //! A `*` after the reason keeps the value out of `snapshot()`.
 
@@ -23,7 +24,7 @@ use super::slot::{Remains, Slot};
 use super::sugar::Never;
 use crate::frames::Coroutine;
 use crate::frames::table::{Row, Table};
-use crate::inspect::{Hidden, Reason};
+use crate::frames::view::{Hidden, Reason};
 
 /// What a machine writes its table to: `rows[label] = "…"` once, and `rows[slot] = "…"` for each
 /// slot, oldest first.
@@ -180,6 +181,7 @@ unsafe fn add(
         is_full,
         reason_at: &|label| at(label).map(|run| run.reason),
         value,
+        is_borrowed_by_awaited: doubts("awaited"),
         in_snapshot: here.is_some_and(|run| run.in_snapshot) && slot.kind != Kind::Unique,
     });
 }

@@ -1,57 +1,70 @@
-//! The threads of one dispatcher, and their one queue.
+//! The threads of one dispatcher in one runtime.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use super::Seat;
-use super::crew::Errand;
-use super::dispatcher::Pool;
-use crate::job::JobRef;
-use crate::lock;
-use crate::scheduler::{Scheduler, current};
+use super::backlog::{Backlog, Batch, Task};
+use super::crew::{Crew, Errand};
+use crate::job::Queued;
+use crate::seat::Seat;
+use crate::support::lock;
 
 /// A worker with nothing to do for this long ends. Another starts when there is work again.
 const KEEP_ALIVE: Duration = Duration::from_secs(2);
 
-pub(crate) struct Workers {
-    pool: Pool,
+/// How many threads a set of [`Workers`] has, and what they are called.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    pub kind: &'static str,
+    pub limit: usize,
+    /// Whether it uses an idle thread rather than start one.
+    pub on_demand: bool,
+}
+
+pub(super) struct Workers {
+    pub plan: Plan,
+    crew: Arc<Crew>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    queue: VecDeque<(Task, Errand)>,
+    backlog: Backlog,
     /// Parked workers, longest idle first.
-    idle: VecDeque<(std::thread::ThreadId, Seat)>,
+    idle: VecDeque<(ThreadId, Arc<dyn Seat>)>,
     threads: usize,
-}
-
-pub(crate) enum Task {
-    /// The turn of a job whose dispatcher this is.
-    Turn(JobRef),
-    Call(Box<dyn FnOnce() + Send>),
+    /// How many tasks are queued or running. While there is any, so is the errand.
+    unfinished: usize,
+    errand: Option<Errand>,
+    /// No more work is expected, so a worker ends as soon as it has none.
+    retired: bool,
 }
 
 impl Workers {
-    pub(super) fn new(pool: Pool) -> Self {
+    pub fn new(plan: Plan, crew: Arc<Crew>) -> Self {
         let state = Mutex::default();
-        Self { pool, state }
-    }
-
-    pub fn may_block(&self) -> bool {
-        self.pool.on_demand
+        Self { plan, crew, state }
     }
 
     /// Queues a task, and finds it a thread if one is free or may be started.
-    pub fn push(self: &Arc<Self>, scheduler: &Arc<Scheduler>, task: Task) {
+    pub fn push(self: &Arc<Self>, task: Task) {
         let mut state = lock(&self.state);
-        state.queue.push_back((task, Errand::begin(scheduler)));
-        if state.threads < self.pool.limit && (state.idle.is_empty() || !self.pool.on_demand) {
+        state.backlog.push(task);
+        state.unfinished += 1;
+        state
+            .errand
+            .get_or_insert_with(|| Errand::begin(&self.crew));
+        let Plan {
+            kind,
+            limit,
+            on_demand,
+        } = self.plan;
+        if state.threads < limit && (state.idle.is_empty() || !on_demand) {
             let workers = self.clone();
-            let serve = move |me: &current::Thread| workers.serve(me);
-            match scheduler.crew.start(scheduler, self.pool.kind, serve) {
+            match self.crew.start(kind, move |seat| workers.serve(seat)) {
                 Ok(()) => return state.threads += 1,
                 Err(error) => assert!(state.threads > 0, "could not start a worker: {error}"),
             }
@@ -62,47 +75,108 @@ impl Workers {
         }
     }
 
-    pub(super) fn wake_all(&self) {
-        let idle = std::mem::take(&mut lock(&self.state).idle);
+    /// Has each worker end as soon as the queue is empty.
+    pub fn retire(&self) {
+        let mut state = lock(&self.state);
+        state.retired = true;
+        let idle = std::mem::take(&mut state.idle);
+        drop(state);
         idle.iter().for_each(|(_, seat)| seat.unpark());
     }
 
-    fn serve(&self, me: &current::Thread) {
-        while let Some((task, _errand)) = self.next_task(me) {
-            // Turns and calls catch the panics of users' code, but a waker or a hook can panic too.
-            let outcome = catch_unwind(AssertUnwindSafe(|| match task {
-                // SAFETY: `enqueue` sends a job only to its own dispatcher, and it has left the queue.
-                Task::Turn(job) => unsafe { job.take_turn(&me.scheduler) },
-                Task::Call(call) => call(),
-            }));
-            if let Err(panic) = outcome {
-                me.scheduler.crew.report_panic(&panic);
-            }
-            me.seat.pass();
+    fn serve(self: &Arc<Self>, seat: &Arc<dyn Seat>) {
+        let (batch, mut again) = (Arc::new(Batch::default()), Vec::new());
+        let mut next = self.wait_for_task(lock(&self.state), seat);
+        while let Some(task) = next {
+            let ended = match task {
+                Task::Turn(job) => self.give_turns(job, &batch, &mut again),
+                Task::Call(call) => {
+                    self.guarded(call);
+                    1
+                }
+            };
+            next = self.exchange(ended, &mut again, &batch, seat);
         }
     }
 
-    /// Waits for a task. `None` tells the worker to end.
-    fn next_task(&self, me: &current::Thread) -> Option<(Task, Errand)> {
-        let (clock, crew) = (&me.scheduler.clock, &me.scheduler.crew);
-        let mut give_up = None;
+    /// Gives turns to `first` and to the jobs of `batch`. Those that were woken meanwhile want one
+    /// `again`. Says how many others there were.
+    fn give_turns(&self, first: Queued, batch: &Batch, again: &mut Vec<Queued>) -> usize {
+        let scheduler = &*self.crew.scheduler;
+        let (mut next, mut ended) = (Some(first), 0);
+        while let Some(job) = next {
+            let woken = self.guarded(|| job.take_turn(scheduler)).flatten();
+            ended += usize::from(woken.is_none());
+            next = batch.next(woken, again);
+        }
+        ended
+    }
+
+    /// Turns and calls catch the panics of users' code, but a waker or an observer can panic too.
+    fn guarded<R>(&self, code: impl FnOnce() -> R) -> Option<R> {
+        let outcome = catch_unwind(AssertUnwindSafe(code));
+        outcome
+            .inspect_err(|panic| self.crew.report_panic(panic))
+            .ok()
+    }
+
+    /// Notes that some tasks have `ended`, queues the jobs that want a turn `again`, and takes more.
+    fn exchange(
+        self: &Arc<Self>,
+        mut ended: usize,
+        again: &mut Vec<Queued>,
+        batch: &Arc<Batch>,
+        seat: &Arc<dyn Seat>,
+    ) -> Option<Task> {
+        if !again.is_empty() {
+            let mut state = lock(&self.state);
+            // While every worker is busy there is nobody to tell, so one lock does for it all.
+            if state.threads == self.plan.limit && state.idle.is_empty() && !seat.is_simulated() {
+                state.unfinished -= ended;
+                again
+                    .drain(..)
+                    .map(Task::Turn)
+                    .for_each(|task| state.backlog.push(task));
+                return state.backlog.pop_and_lend(batch, self.plan.limit);
+            }
+            drop(state);
+            // `push` counts each as a new task.
+            ended += again.len();
+            again.drain(..).for_each(|job| self.push(Task::Turn(job)));
+        }
+        seat.pass();
         let mut state = lock(&self.state);
+        state.unfinished -= ended;
+        if state.unfinished == 0 {
+            state.errand = None;
+        }
+        self.wait_for_task(state, seat)
+    }
+
+    /// `None` tells the worker to end.
+    fn wait_for_task<'a>(
+        &'a self,
+        mut state: MutexGuard<'a, State>,
+        seat: &Arc<dyn Seat>,
+    ) -> Option<Task> {
+        let mut give_up = None;
         loop {
-            if let Some(task) = state.queue.pop_front() {
+            if let Some(task) = state.backlog.pop() {
                 return Some(task);
             }
             // In a simulation a deadline would move the clock.
-            if clock.world().is_none() {
-                give_up.get_or_insert_with(|| clock.now() + KEEP_ALIVE);
+            if !seat.is_simulated() {
+                give_up.get_or_insert_with(|| seat.now() + KEEP_ALIVE);
             }
-            if crew.is_stopping() || give_up.is_some_and(|time| time <= clock.now()) {
+            let is_unwanted = state.retired || self.crew.is_stopping();
+            if is_unwanted || give_up.is_some_and(|time| time <= seat.now()) {
                 state.threads -= 1;
                 return None;
             }
-            let id = std::thread::current().id();
-            state.idle.push_back((id, me.seat.clone()));
+            let id = thread::current().id();
+            state.idle.push_back((id, seat.clone()));
             drop(state);
-            me.seat.park(clock, give_up);
+            seat.park(give_up);
             state = lock(&self.state);
             state.idle.retain(|(idle, _)| *idle != id);
         }

@@ -1,238 +1,233 @@
 //! What happens along a chain of frames, as records.
-//!
-//! A traced chain makes no direct calls. Every call and return then passes through the loop in
-//! [`run`], where no frame is running and all can be read.
 
 use std::cell::Cell;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::task::{Context, Poll};
 
 use super::jobs::current_job;
+use super::parked::{KnownChain, KnownFrame};
 use super::record::{Quoted, Record};
+use super::tasks::Task;
 use super::{Recorder, recorder};
-use crate::frames::chain::{self, Step, Unwind};
-use crate::frames::node::Link;
-use crate::inspect::{FrameView, Values, VariableView, view_frame, without_paths};
-use crate::lock;
-use crate::scheduler::current;
+use crate::frames::hook::{Chain, Follower, Frame, Hook, Polled};
+use crate::frames::value::Values;
+use crate::frames::view::{FrameView, VariableView, without_paths};
+use crate::inspect::{polled_task, task_name};
+use crate::job::current;
+use crate::support::lock;
 
 /// How many of the innermost frames are read again at each event. A callee may have changed a
 /// `Cell` in any of its callers, but reading them all would make deep recursion quadratic.
 const REREAD: usize = 8;
 
 thread_local! {
-    /// The frame whose code this thread is running.
-    static RUNNING: Cell<Option<u64>> = const { Cell::new(None) };
+    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
 }
 
-/// Does what [`chain::run`] does, and records it if a trace is wanted.
-///
-/// # Safety
-/// As for [`chain::run`].
-pub(crate) unsafe fn run(root: Link, context: &mut Context<'_>) -> Poll<()> {
-    let Some(recorder) = recorder().filter(|recorder| recorder.is_recording()) else {
-        // SAFETY: the caller's promise.
-        return unsafe { chain::run(root, context) };
+/// The frame whose code a thread is running.
+#[derive(Clone, Copy)]
+struct Running {
+    frame: u64,
+    task: Option<u64>,
+}
+
+/// Resumes the chain, and records that if a trace is wanted.
+pub(crate) fn follow(poll: Polled<'_>) -> Chain<'_> {
+    let Some(recorder) = recording() else {
+        return poll.resume(None);
     };
-    let mut chain = Followed {
+    let KnownChain { frames, task } = lock(&recorder.parked).take(poll.chain().address());
+    let poller = RUNNING.get();
+    let task = match poller {
+        _ if current::thread().is_some() => None,
+        Some(poller) => poller.task.map(Task::numbered),
+        None => Some(lock(&recorder.tasks).of_chain(task, poll.waker())),
+    };
+    let known = KnownChain { frames, task };
+    poll.resume(Some(&mut Followed {
         recorder,
-        root,
-        frames: recorder.parked.take(root),
-        poller: RUNNING.get(),
-    };
-    // SAFETY: the caller owns the chain, and between two resumes none of it is running.
-    unsafe {
-        let innermost = &root.header().next;
-        while recorder.is_recording() {
-            chain.before_resume();
-            let on_panic = Unwind(root);
-            let step = innermost.get().resume(context, 0);
-            std::mem::forget(on_panic);
-            match step {
-                Step::Wait(frame) => {
-                    innermost.set(frame);
-                    chain.park();
-                    return Poll::Pending;
-                }
-                Step::Call(callee) => innermost.set(callee),
-                Step::Return => {
-                    chain.leave();
-                    if innermost.get() == root {
-                        return Poll::Ready(());
-                    }
-                    innermost.set(innermost.get().header().next.get());
-                }
-            }
-        }
-        chain::run(root, context)
+        known,
+        poller,
+    }))
+}
+
+/// Records that the chain which was at `address` has been dropped.
+pub(crate) fn cancelled(address: usize) {
+    if let Some(recorder) = recording() {
+        let known = lock(&recorder.parked).take(address);
+        let poller = RUNNING.get();
+        drop(Followed {
+            recorder,
+            known,
+            poller,
+        });
     }
 }
 
-/// A chain is being cancelled. Dropping the result records that, even if a destructor panicked.
-#[inline]
-pub(crate) fn dropping(root: Link) -> Option<impl Sized> {
-    let record = |(recorder, root): (&Recorder, Link)| {
-        record_drop(recorder, &recorder.parked.take(root));
-    };
-    let recorder = crate::inspect::is_watched().then(recorder)??;
-    Some(scopeguard::guard((recorder, root), record))
-}
-
-/// The frames of each suspended chain, by the address of its root.
-#[derive(Default)]
-pub(super) struct Parked(Mutex<HashMap<usize, Vec<Known>>>);
-
-impl Parked {
-    fn take(&self, root: Link) -> Vec<Known> {
-        lock(&self.0).remove(&address(root)).unwrap_or_default()
+/// If there is no recorder, or it has stopped, this thread need not ask again.
+fn recording() -> Option<&'static Recorder> {
+    let recorder = recorder().filter(|recorder| recorder.is_recording());
+    if recorder.is_none() {
+        Hook::close_by_default();
     }
+    recorder
 }
 
-/// A frame as the trace last showed it.
-struct Known {
-    id: u64,
-    address: usize,
-    view: FrameView,
-}
-
-/// One poll of a chain. If it still has frames when it is dropped, a panic has unwound them.
+/// One poll of a chain. Any frames that it has when it is dropped were cancelled or unwound.
 struct Followed {
     recorder: &'static Recorder,
-    root: Link,
-    /// Outermost first.
-    frames: Vec<Known>,
-    /// The frame that polls this chain through some other future, such as a scope.
-    poller: Option<u64>,
+    known: KnownChain,
+    /// What polls this chain through some other future, such as a scope.
+    poller: Option<Running>,
 }
 
-/// # Safety
-/// Each unsafe method needs the chain to be live and not running.
-impl Followed {
-    /// Records which frame runs next.
-    unsafe fn before_resume(&mut self) {
-        let last = self.frames.last().map(|last| last.address);
-        // SAFETY: the caller's promise.
-        unsafe {
-            let new = chain::frames(self.root).take_while(|&frame| Some(address(frame)) != last);
-            match &new.collect::<Vec<_>>()[..] {
-                [] => self.record_state("enter"),
-                new => self.call(new),
-            }
+impl Follower for Followed {
+    fn resuming(&mut self, chain: Chain<'_>) -> bool {
+        let last = self.known.frames.last().map(|last| last.address);
+        let new = chain
+            .frames()
+            .take_while(|frame| Some(frame.address()) != last);
+        match &new.collect::<Vec<_>>()[..] {
+            [] => self.record_state("enter", chain),
+            new => self.call(chain, new),
         }
-        RUNNING.set(self.frames.last().map(|last| last.id));
+        let (last, task) = (self.known.frames.last(), self.task());
+        RUNNING.set(last.map(|last| Running {
+            frame: last.id,
+            task,
+        }));
+        self.recorder.is_recording()
     }
 
+    fn returned(&mut self) {
+        if let Some(known) = self.known.frames.pop() {
+            self.write(Record::of("return").plain("frame", known.id));
+        }
+    }
+
+    /// Also keeps the frames for the next poll.
+    fn waiting(&mut self, chain: Chain<'_>) {
+        self.record_state("save", chain);
+        lock(&self.recorder.parked).put(chain.address(), std::mem::take(&mut self.known));
+    }
+}
+
+impl Followed {
     /// Records the `new` frames, given innermost first.
-    unsafe fn call(&mut self, new: &[Link]) {
+    fn call(&mut self, chain: Chain<'_>, new: &[Frame<'_>]) {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        // SAFETY: the caller's promise.
-        let mut views = unsafe { self.reread(new.len()) };
+        let mut views = self.reread(chain, new.len());
         // A callee that was polled on its own before it was awaited is in the trace already.
-        let before = new.last().map(|&root| self.recorder.parked.take(root));
-        let mut ids = before.into_iter().flatten().map(|known| known.id);
+        let root = new.last().map(|root| root.address());
+        let before = root.map(|root| lock(&self.recorder.parked).forget(root));
+        let mut ids = before.into_iter().flatten();
         for &frame in new.iter().rev() {
             let id = ids.next().unwrap_or_else(|| NEXT_ID.fetch_add(1, Relaxed));
-            // SAFETY: the frame is in the chain.
-            let view = unsafe { view_frame(frame, Values::Short) };
+            let view = frame.view(Values::Short);
             views.push(record_view(id, &view));
-            let caller = self.frames.last().map(|caller| caller.id);
+            let linked = self.known.frames.last().map(|caller| caller.id);
+            let caller = linked.or(self.poller.map(|poller| poller.frame));
+            let watched = polled_task().filter(|_| caller.is_none() && self.task().is_some());
             let record = Record::of("call")
                 .plain("frame", id)
-                .maybe("caller", caller.or(self.poller))
-                .plain("linked", caller.is_some())
+                .maybe("caller", caller)
+                .plain("linked", linked.is_some())
                 .text("function", view.function())
                 .text("file", view.file())
                 .plain("size", view.size())
+                .maybe(
+                    "watched",
+                    watched.and_then(task_name).as_deref().map(Quoted),
+                )
                 .list("views", views.drain(..));
-            write(self.recorder, record);
-            let address = address(frame);
-            self.frames.push(Known { id, address, view });
+            self.write(record);
+            let (address, shown) = (frame.address(), hash(&view));
+            self.known.frames.push(KnownFrame { id, address, shown });
         }
     }
 
-    /// Records that the innermost frame has returned.
-    fn leave(&mut self) {
-        if let Some(known) = self.frames.pop() {
-            write(self.recorder, Record::of("return").plain("frame", known.id));
-        }
-    }
-
-    /// Records that the innermost frame has to wait, and keeps the frames for the next poll.
-    unsafe fn park(&mut self) {
-        // SAFETY: the caller's promise.
-        unsafe { self.record_state("save") };
-        let frames = std::mem::take(&mut self.frames);
-        lock(&self.recorder.parked.0).insert(address(self.root), frames);
-    }
-
-    unsafe fn record_state(&mut self, kind: &str) {
-        // SAFETY: the caller's promise.
-        let views = unsafe { self.reread(0) };
+    fn record_state(&mut self, kind: &str, chain: Chain<'_>) {
+        let views = self.reread(chain, 0);
         // A coroutine that is polled after its end has no frames.
-        if let Some(innermost) = self.frames.last() {
+        if let Some(innermost) = self.known.frames.last() {
             let record = Record::of(kind).plain("frame", innermost.id);
-            write(self.recorder, record.list("views", views));
+            self.write(record.list("views", views));
         }
     }
 
     /// The known frames that have changed. The innermost `unknown` ones of the chain are skipped.
-    unsafe fn reread(&mut self, unknown: usize) -> Vec<Record> {
-        // SAFETY: the caller's promise.
-        let links = unsafe { chain::frames(self.root) }.skip(unknown);
+    fn reread(&mut self, chain: Chain<'_>, unknown: usize) -> Vec<Record> {
+        let frames = chain.frames().skip(unknown);
         let mut changed = Vec::new();
-        for (frame, known) in links.zip(self.frames.iter_mut().rev()).take(REREAD) {
-            // SAFETY: the frame is in the chain.
-            let view = unsafe { view_frame(frame, Values::Short) };
-            if view != known.view {
+        for (frame, known) in frames.zip(self.known.frames.iter_mut().rev()).take(REREAD) {
+            let view = frame.view(Values::Short);
+            let shown = hash(&view);
+            if std::mem::replace(&mut known.shown, shown) != shown {
                 changed.push(record_view(known.id, &view));
-                known.view = view;
             }
         }
         changed
+    }
+
+    fn task(&self) -> Option<u64> {
+        self.known.task.as_ref().map(|task| task.number)
+    }
+
+    fn write(&self, record: Record) {
+        let scheduler = current::thread().map(|thread| thread.scheduler);
+        let record = record
+            .maybe("job", current_job())
+            .maybe("task", self.task());
+        self.recorder.write(scheduler.as_deref(), record);
     }
 }
 
 impl Drop for Followed {
     fn drop(&mut self) {
         RUNNING.set(self.poller);
-        record_drop(self.recorder, &self.frames);
+        let frames = std::mem::take(&mut self.known.frames);
+        if !frames.is_empty() {
+            let record = Record::of("drop")
+                .list("frames", frames.iter().rev().map(|known| known.id))
+                .plain("panicked", std::thread::panicking());
+            self.write(record);
+        }
+        lock(&self.recorder.parked).recycle(frames);
     }
 }
 
-fn record_drop(recorder: &Recorder, frames: &[Known]) {
-    if !frames.is_empty() {
-        let record = Record::of("drop")
-            .list("frames", frames.iter().rev().map(|known| known.id))
-            .plain("panicked", std::thread::panicking());
-        write(recorder, record);
-    }
+fn hash(view: &FrameView) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    view.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn record_view(id: u64, view: &FrameView) -> Record {
-    let variable = |variable: &VariableView| {
+    let awaited = view.awaited().map(|(type_name, size)| {
+        let variables = view.variables().iter().enumerate();
+        let borrows = variables.filter(|(_, variable)| variable.is_borrowed_by_awaited);
         Record::default()
-            .text("name", variable.name())
-            .text("type", &without_paths(variable.type_name()))
-            .plain("size", variable.size())
-            .text("reason", &variable.reason().to_string())
-            .maybe("value", variable.value().map(Quoted))
-    };
+            .text("type", &without_paths(type_name))
+            .plain("size", size)
+            .list("borrows", borrows.map(|(index, _)| index))
+    });
     Record::default()
         .plain("frame", id)
         .text("label", view.label())
         .plain("line", view.line())
-        .list("variables", view.variables().iter().map(variable))
+        .list("variables", view.variables().iter().map(record_variable))
+        .maybe("awaited", awaited)
 }
 
-fn write(recorder: &Recorder, record: Record) {
-    let scheduler = current::thread().map(|thread| thread.scheduler);
-    recorder.write(scheduler.as_deref(), record.maybe("job", current_job()));
-}
-
-fn address(frame: Link) -> usize {
-    // SAFETY: every caller has a frame that is not freed.
-    std::ptr::from_ref(unsafe { frame.header() }).addr()
+fn record_variable(variable: &VariableView) -> Record {
+    let record = Record::default()
+        .text("name", variable.name())
+        .text("type", &without_paths(variable.type_name()))
+        .plain("size", variable.size())
+        .text("reason", &variable.reason().to_string());
+    match &variable.value {
+        Ok(value) => record.text("value", value),
+        Err(why) => record.text("hidden", &why.to_string()),
+    }
 }

@@ -1,21 +1,41 @@
 //! What the scheduler does, as records.
 
-use super::record::{Quoted, Record};
-use super::recorder;
-use crate::diagnosis::Identity;
-use crate::job::JobRef;
-use crate::scheduler::{Event, Scheduler, current};
-use crate::{JobId, lock};
+use std::sync::Mutex;
 
-/// Records one event of `scheduler`, if a trace is wanted.
-pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
-    let Some(recorder) = recorder() else { return };
+use super::Recorder;
+use super::locks::Locks;
+use super::record::{Quoted, Record};
+use crate::job::{Event, Holder, JobId, JobRef, Observer, Scheduler, current};
+use crate::support::lock;
+
+/// Records the events of one runtime.
+pub(super) struct Jobs {
+    recorder: &'static Recorder,
+    locks: Mutex<Locks>,
+}
+
+impl Jobs {
+    pub fn new(recorder: &'static Recorder) -> Self {
+        let locks = Mutex::default();
+        Self { recorder, locks }
+    }
+}
+
+impl Observer for Jobs {
+    fn observe(&self, scheduler: &Scheduler, event: &Event<'_>) {
+        if self.recorder.is_recording() {
+            record(self.recorder, &mut lock(&self.locks), scheduler, event);
+        }
+    }
+}
+
+fn record(recorder: &Recorder, locks: &mut Locks, scheduler: &Scheduler, event: &Event<'_>) {
     let about = |kind, job: &JobRef| Record::of(kind).plain("job", job.id);
     let timer = |kind, timer: u64| Record::of(kind).plain("timer", timer);
     let record = match *event {
         Event::Spawned(job) => {
             if job.parent.is_none() {
-                let simulated = scheduler.clock.world().is_some();
+                let simulated = scheduler.main.is_simulated();
                 let start = Record::of("start").plain("simulated", simulated);
                 recorder.write(Some(scheduler), start);
             }
@@ -28,8 +48,12 @@ pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
                 .plain("line", job.location.line())
         }
         Event::Woken(job) => about("wake", job),
-        Event::Resumed(job) => about("resume", job),
-        Event::Suspended(job, wait) => about("suspend", job).text("wait", &wait.to_string()),
+        Event::Resumed(turn) => about("resume", turn.job()),
+        Event::Stepped(_) => return,
+        Event::Suspended(job, wait) => about("suspend", job).text("wait", &wait.to_string()).maybe(
+            "lock",
+            Holder::of_awaited_lock(job).map(|it| locks.number(it)),
+        ),
         Event::Cancelled(job) => about("cancel", job),
         Event::Failed(job, failure) => about("fail", job).text("message", failure.message()),
         Event::Finished(job) => about("finish", job),
@@ -47,6 +71,10 @@ pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
         Event::Unblocked => Record::of("unblock"),
         Event::Stuck(diagnosis) => Record::of("stuck").text("message", diagnosis),
     };
+    let record = match locks.changes(scheduler) {
+        changes if changes.is_empty() => record,
+        changes => record.list("locks", changes),
+    };
     recorder.write(Some(scheduler), record);
     if let Event::Stuck(_) = event {
         lock(&recorder.journal).stuck.push(scheduler.id);
@@ -55,7 +83,7 @@ pub(crate) fn scheduled(scheduler: &Scheduler, event: &Event<'_>) {
 
 /// The job whose turn this thread is in.
 pub(super) fn current_job() -> Option<JobId> {
-    current::with_job(|job| Identity::of_host(job).id)
+    current::with_job(|job| job.host().id)
 }
 
 fn dispatcher_of(job: &JobRef) -> &'static str {

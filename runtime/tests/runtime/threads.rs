@@ -1,4 +1,6 @@
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier};
 use std::thread;
 
@@ -248,4 +250,81 @@ fn a_pool_of_nothing_is_refused() {
     assert_mentions(&panic_of(|| Dispatcher::pool(0)), &["one worker"]);
     assert_mentions(&panic_of(|| ThreadPool::with_workers(0)), &["one worker"]);
     assert_mentions(&panic_of(|| ThreadPool::with_queue(1, 0)), &["one place"]);
+}
+
+thread_local! {
+    static WITNESS: std::cell::Cell<Option<Sender<()>>> = const { std::cell::Cell::new(None) };
+}
+
+/// Waits until the thread on which `program` calls its argument has ended. A simulation has no
+/// other way to end an idle worker before the run does.
+fn outlasts_its_worker<T>(program: impl AsyncFnOnce(Box<dyn FnOnce() + Send>) -> T) {
+    let patient = Runtime::simulated(Simulation::new().patience(seconds(30)));
+    let (sender, receiver) = channel(1);
+    patient.block_on(async {
+        let _kept = program(Box::new(|| WITNESS.set(Some(sender)))).await;
+        assert_eq!(receiver.recv().await, None);
+    });
+}
+
+#[test]
+fn a_pool_that_is_closed_or_dropped_keeps_no_thread() {
+    outlasts_its_worker(async |mark| {
+        let pool = ThreadPool::new();
+        pool.submit(mark).await.unwrap().await.unwrap();
+        pool.close().await;
+        pool
+    });
+    outlasts_its_worker(async |mark| drop(ThreadPool::new().submit(mark).await));
+    outlasts_its_worker(async |mark| with_context(&Dispatcher::pool(2), async { mark() }).await);
+}
+
+#[test]
+fn a_job_keeps_the_worker_of_a_dispatcher_that_was_dropped() {
+    let name = simulate(async {
+        let job = JobBuilder::new().on(&Dispatcher::pool(1)).spawn(async {
+            delay(seconds(60)).await;
+            thread_name()
+        });
+        job.await.unwrap()
+    });
+    assert_eq!(name, "worker-1");
+}
+
+/// One job blocks in the middle of its worker's batch, until every other has had ten more turns.
+#[test]
+fn a_job_that_blocks_one_worker_holds_up_no_other_job() {
+    const JOBS: usize = 200;
+    let (report, reports) = std::sync::mpsc::channel();
+    let is_blocked = Arc::new(AtomicBool::new(false));
+    let is_over = Arc::new(AtomicBool::new(false));
+    let spin = |_| {
+        let (report, is_blocked, is_over) = (report.clone(), is_blocked.clone(), is_over.clone());
+        async move {
+            let mut turns = 0;
+            while !is_over.load(SeqCst) {
+                yield_now().await;
+                turns += usize::from(is_blocked.load(SeqCst));
+                if turns == 10 {
+                    report.send(()).unwrap();
+                }
+            }
+        }
+    };
+    let spinners = Vec::from_iter((0..JOBS).map(spin));
+    let heard = block_on(with_context(&Dispatcher::pool(2), async move {
+        spinners
+            .into_iter()
+            .for_each(|spinner| drop(spawn(spinner)));
+        for _ in 0..20 {
+            yield_now().await;
+        }
+        is_blocked.store(true, SeqCst);
+        let heard = (0..JOBS)
+            .map_while(|_| reports.recv_timeout(seconds(60)).ok())
+            .count();
+        is_over.store(true, SeqCst);
+        heard
+    }));
+    assert_eq!(heard, JOBS);
 }

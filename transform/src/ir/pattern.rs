@@ -94,6 +94,24 @@ pub fn is_complete(program: &Program, pat: &Pat) -> bool {
     }
 }
 
+/// Whether nothing is left of a value once a binding with a destructor has been moved out of it.
+///
+/// In `Some(Job::Save(path, text))` such a move proves that `Job` has no destructor of its own. In
+/// `Pair(Guard(id), text)` it proves nothing of `Guard`.
+pub fn takes_all_or_nothing(pat: &Pat) -> bool {
+    let parts: Vec<&Pat> = match bare(pat) {
+        Pat::Tuple(syn::PatTuple { elems, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => elems.iter().collect(),
+        Pat::Struct(named) if named.rest.is_none() => {
+            named.fields.iter().map(|field| &*field.pat).collect()
+        }
+        _ => return false,
+    };
+    let is_leaf =
+        |part: &&Pat| simple(part).is_some() || matches!(part, Pat::Lit(_) | Pat::Range(_));
+    parts.iter().all(is_leaf) || matches!(parts[..], [only] if takes_all_or_nothing(only))
+}
+
 fn is_standard(name: &syn::Ident) -> bool {
     ["Some", "None", "Ok", "Err"]
         .iter()

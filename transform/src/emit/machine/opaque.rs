@@ -33,10 +33,10 @@ impl Emitter<'_> {
                 unknown.declares.iter().map(|&var| self.as_written(var)),
             );
             let same = may_shadow.then(|| self.same_variables(handover));
-            quote!(#call; #same #saves #(#slots.save(#names);)* #exit.with(#ended::Value(())).await; #leave)
+            quote!(#call; #same #saves #(#slots.save(#names);)* #exit.value(()).await; #leave)
         } else if saves.is_empty() && handover.not_places.is_empty() && !self.program[running].lends
         {
-            quote!(#exit.with(#ended::Value(#call)).await; #leave)
+            quote!(#exit.value(#call).await; #leave)
         } else {
             let (is_value, report) = (self.is_value(handover), self.report(running));
             quote!(match #call { #is_value #given => { #saves #report.await; #leave } })
@@ -52,9 +52,7 @@ impl Emitter<'_> {
             () => run,
         };
         let end = self.after_scope(handover, handover.heirs.len());
-        let body = (handover.steps.iter()).rfold(quote!(#run #end), |inside, &step| {
-            self.hand_over(step, handover, unknown, &inside)
-        });
+        let body = self.hand_over_all(&handover.steps, handover, unknown, quote!(#run #end));
         let (slot, typed, heirs) = (
             self.slot(running),
             self.typed_return(Body::Machine),
@@ -103,6 +101,32 @@ impl Emitter<'_> {
     /// The name that the macro's tokens have for a variable.
     fn as_written(self, var: Var) -> TokenStream {
         self.without_self(&self.program[var].ident)
+    }
+
+    /// The steps before the macro, with the code that is `inside` their scope.
+    fn hand_over_all(
+        self,
+        steps: &[Handing],
+        handover: &Handover,
+        unknown: &Unknown,
+        inside: TokenStream,
+    ) -> TokenStream {
+        if let [Handing::Copy(a), Handing::Copy(b), rest @ ..] = steps {
+            let (names, copies) = (
+                [a, b].map(|&var| self.as_written(var)),
+                [a, b].map(|&var| self.copy(var)),
+            );
+            let both = quote!(let (#(#names),*) = (#(#copies),*););
+            if self.program[*a].ident != self.program[*b].ident && syntax::text::fits(&both, 6) {
+                let inside = self.hand_over_all(rest, handover, unknown, inside);
+                return quote!(#both #inside);
+            }
+        }
+        let [step, rest @ ..] = steps else {
+            return inside;
+        };
+        let inside = self.hand_over_all(rest, handover, unknown, inside);
+        self.hand_over(*step, handover, unknown, &inside)
     }
 
     /// One step before the macro, with the code that is `inside` its scope.
@@ -202,8 +226,8 @@ impl Emitter<'_> {
 
     /// The future that reports the macro's value.
     fn report(self, running: Var) -> TokenStream {
-        let [exit, given, ended, never] = self.words(["exit", "given", "Ended", "never"]);
-        let report = quote!(#exit.with(#ended::Value(#given)));
+        let [exit, given, never] = self.words(["exit", "given", "never"]);
+        let report = quote!(#exit.value(#given));
         match self.program[running].lends {
             // The dead branch gives the type, and asks nothing of its lifetimes.
             true => quote!(if false { #never(); #report; } #exit.with_borrowed(#given)),

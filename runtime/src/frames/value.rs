@@ -3,7 +3,15 @@
 use std::fmt::{self, Debug, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Values;
+/// How much of each variable's value a view holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Values {
+    /// Nothing, so that none of the user's code runs.
+    None,
+    /// Its beginning, for dumps and traces.
+    Short,
+    Whole,
+}
 
 /// The most characters of a [`Values::Short`] value.
 const SHORT: usize = 200;
@@ -35,10 +43,16 @@ struct Limited {
 
 impl Write for Limited {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars() {
-            self.room = self.room.checked_sub(1).ok_or(fmt::Error)?;
-            self.text.push(character);
+        // No character is shorter than a byte, so most texts need no search.
+        if text.len() > self.room
+            && let Some((end, _)) = text.char_indices().nth(self.room)
+        {
+            self.text.push_str(&text[..end]);
+            self.room = 0;
+            return Err(fmt::Error);
         }
+        self.text.push_str(text);
+        self.room -= text.chars().count();
         Ok(())
     }
 }
