@@ -44,6 +44,7 @@ impl Compiler {
             "async_trait",
             "futures",
             "log",
+            "serde_json",
             "tokio",
             "tracing",
             "tracing_subscriber",

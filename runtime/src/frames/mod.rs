@@ -39,12 +39,6 @@ impl<T, Source: UnwindSafe> UnwindSafe for Coroutine<T, Source> {}
 impl<T, Source: RefUnwindSafe> RefUnwindSafe for Coroutine<T, Source> {}
 
 impl<T, Source> Coroutine<T, Source> {
-    /// Only for generated code: ties `Source` to the function's body, in code that never runs.
-    #[doc(hidden)]
-    pub fn checked(_source: Source) -> Self {
-        unreachable!("the source is only there for rustc to check")
-    }
-
     /// # Safety
     /// `root` is an unstarted frame that nothing else owns, and does what the body `Source` does.
     #[inline]

@@ -31,6 +31,21 @@ pub fn pinned<T>(_place: &mut T) -> std::pin::Pin<&mut T> {
     never()
 }
 
+/// In such a block, stands for `&value` where the value is kept in a temporary.
+pub fn lent<T: Is<Temporary>, Temporary>(_value: T, _temporary: &mut Temporary) -> &T {
+    never()
+}
+
+/// The same for `&mut value`.
+pub fn lent_mut<T: Is<Temporary>, Temporary>(_value: T, _temporary: &mut Temporary) -> &mut T {
+    never()
+}
+
+/// Makes two types the same, but only once rustc has coerced the value.
+pub trait Is<T> {}
+
+impl<T> Is<T> for T {}
+
 /// In such a block, starts a `for` loop.
 pub fn iterate<I: IntoIterator>(items: I) -> I::IntoIter {
     items.into_iter()

@@ -50,6 +50,7 @@ pub use crate::__unawait_verbatim as verbatim;
 /// What nearly every machine names.
 pub mod basics {
     pub use super::{Await as _, Awaited, Done, Returns, Slot, Suspended, unit_call};
+    pub use crate::machine;
 }
 
 /// Hides a machine from another attribute, whose parser may be too old to read it.

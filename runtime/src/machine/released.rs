@@ -18,6 +18,12 @@ use crate::frames::table::{self, Row};
 use crate::frames::view::{Hidden, Reason};
 
 impl<T, Source> Coroutine<T, Source> {
+    /// Only for generated code: ties `Source` to the function's body, in code that never runs.
+    #[doc(hidden)]
+    pub fn checked(_source: Source) -> Self {
+        unreachable!("the source is only there for rustc to check")
+    }
+
     /// Only for generated code: puts a frame on the heap.
     ///
     /// # Safety

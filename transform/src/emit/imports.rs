@@ -10,12 +10,13 @@ use super::Emitter;
 
 /// The items of `unawait::machine` that a machine names.
 const ITEMS: &str = "Aligned Awaited Break Continue Detached Done Edition Ended Left Parts Returns See \
-Slot Suspended Try any bound closure_in consumed copied drop first forget forget_part iterate leaking left_side like next_of \
+Slot Suspended Try any bound closure_in consumed copied drop first forget forget_part iterate leaking left_side lent lent_mut like next_of \
 moved never nothing opaque pause pinned plain plain_value requoted rest returned second settled standard unborrowed \
 unchanged unit unit_call unordered verified Never";
 
 /// Those that `unawait::machine::basics` has too.
-const BASICS: [&str; 7] = [
+const BASICS: [&str; 8] = [
+    "machine",
     "Await",
     "Awaited",
     "Done",
@@ -77,7 +78,7 @@ impl Emitter<'_> {
         );
         traits.dedup();
         // Where the user writes `Some`, we use the same one.
-        let variants = ["Ok", "Some"]
+        let variants = ["Some"]
             .into_iter()
             .filter(|name| !self.program.names.is_visible(name));
         let items = ITEMS
@@ -95,8 +96,11 @@ impl Emitter<'_> {
         let basics = has_basics.then(|| quote!(basics::*));
         let traits = traits.iter().map(|name| quote!(#name as _));
         let krate = &self.krate;
+        let is_module_named =
+            !has_basics && self.word("machine") == "machine" && found.names.contains("machine");
+        let basics = basics.or(is_module_named.then(|| quote!(self)));
         match Vec::from_iter(basics.into_iter().chain(traits).chain(items)).as_slice() {
-            [only] => quote!(use #krate::machine::#only;),
+            [only] if !is_module_named => quote!(use #krate::machine::#only;),
             all => quote!(use #krate::machine::{#(#all),*};),
         }
     }

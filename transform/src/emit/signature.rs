@@ -28,6 +28,13 @@ impl Emitter<'_> {
             item.attrs
                 .push(parse_quote!(#[allow(clippy::double_must_use)]));
         }
+        // This lint would compare our `operand_2` with our `operand_12`, and heeds no inner `allow`.
+        if self.program.vars().any(|var| {
+            !self.program[var].is_named() && self.naming.local(var).to_string().ends_with("_12")
+        }) {
+            item.attrs
+                .push(parse_quote!(#[allow(clippy::similar_names)]));
+        }
         let (output, krate) = (&self.function.output, &self.krate);
         item.sig.output = match self.function.form {
             Form::Coroutine => {

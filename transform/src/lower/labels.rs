@@ -13,7 +13,7 @@ use crate::ir::tree::Kind;
 use crate::ir::tree::Lowered;
 use crate::ir::tree::{Block, Construct, Label, Nested, Statement, Suspend};
 use crate::ir::{Program, Role, Scope, Use, Var};
-use crate::syntax::{bare, ident_of};
+use crate::syntax::{self, bare, ident_of};
 
 /// The labels from whose arms control arrives somewhere.
 type Reach = BTreeSet<usize>;
@@ -32,8 +32,14 @@ pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Lab
         age: 0,
     };
     let start = placer.number(0);
-    placer.block(&mut root, Reach::from([start]));
-    (root, placer.labels)
+    let reach = placer.block(&mut root, Reach::from([start]));
+    let labels = placer.labels;
+    // A `match` whose arms all return has no way out, though the loop for its awaiting guards has.
+    if !reach.is_empty() {
+        root.statements
+            .push(Statement::Plain(syntax::statement(program.never())));
+    }
+    (root, labels)
 }
 
 struct Placer<'a> {

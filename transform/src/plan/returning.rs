@@ -15,11 +15,7 @@ pub enum Returning {
     /// of the source, and the machine does not repeat it.
     Infallible,
     /// Both stand inside this variant, `Ok` or `Some`, so that `?` can return the other.
-    Inside {
-        variant: &'static str,
-        /// The function itself returns a variant of that name, so the name means what it should.
-        is_known: bool,
-    },
+    Inside { variant: &'static str },
 }
 
 impl Returning {
@@ -57,10 +53,7 @@ impl Returning {
             () if Shape::of_type(&program.output).is_quiet() => return Returning::Infallible,
             () => return Returning::Plain,
         };
-        Returning::Inside {
-            variant,
-            is_known: returns(variant),
-        }
+        Returning::Inside { variant }
     }
 }
 

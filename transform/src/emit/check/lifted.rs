@@ -280,7 +280,7 @@ impl Lifted<'_> {
         let Some(last) = known
             .lifted
             .checked_sub(1)
-            .filter(|_| known.family != Family::Pin)
+            .filter(|_| !matches!(known.family, Family::Pin | Family::Ensure))
         else {
             return template::known(known, &arguments);
         };
@@ -351,6 +351,27 @@ impl Lifted<'_> {
                 Stmt::Expr(syntax::take(expr), None),
             ]));
         }
+    }
+
+    /// Whether it is a temporary that may take its type from the call, as in `query(&[&id, &name])`.
+    fn may_be_coerced(&self, place: &Expr) -> bool {
+        let program = &self.emitter.program;
+        place::is_hold(program, place)
+            && Use::of(syntax::arguments(place)[1]).is_none()
+            && !Shape::of(program, place).is_closed()
+    }
+
+    /// An assignment would not pass that type on to the value.
+    fn lent(&mut self, borrow: &syn::ExprReference) -> Expr {
+        let [temporary, value] =
+            [0, 1].map(|index| self.rewritten(syntax::arguments(&borrow.expr)[index].clone()));
+        let lent = self.emitter.word(if borrow.mutability.is_some() {
+            "lent_mut"
+        } else {
+            "lent"
+        });
+        let [second, any] = self.emitter.words(["second", "any"]);
+        Expr::Verbatim(quote!(#lent(#value, #second(#temporary = #any(), &mut #temporary))))
     }
 
     /// Rewrites a place and leaves it one. Its temporary is stored by the expression around it.
@@ -531,6 +552,14 @@ impl VisitMut for Lifted<'_> {
                 *expr = self.marker(marker, std::mem::take(&mut call.args).into_iter().collect())
             }
             (_, Expr::Closure(_) | Expr::Async(_)) => self.closure(expr),
+            (_, Expr::Call(call))
+                if syntax::ident_of(&call.func) == Some(&self.emitter.word("nothing")) =>
+            {
+                *expr = plan.program.helper("any", [])
+            }
+            (_, Expr::Reference(borrow)) if self.may_be_coerced(&borrow.expr) => {
+                *expr = self.lent(borrow)
+            }
             // The `if` or the `let` around it stores its temporaries.
             (_, Expr::Let(_)) => return visit_mut::visit_expr_mut(self, expr),
             _ => visit_mut::visit_expr_mut(self, expr),

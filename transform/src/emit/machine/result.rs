@@ -12,13 +12,14 @@ use crate::syntax;
 impl Emitter<'_> {
     /// `return Suspended`
     pub(super) fn suspension(self) -> TokenStream {
-        let (suspended, krate) = (self.word("Suspended"), &self.krate);
-        let Returning::Inside { variant, is_known } = self.returning else {
+        let ([suspended, machine], krate) = (self.words(["Suspended", "machine"]), &self.krate);
+        let Returning::Inside { variant } = self.returning else {
             return quote!(return #suspended);
         };
         let name = syn::Ident::new(variant, Span::call_site());
-        match is_known || !self.program.names.is_visible(variant) {
-            true => quote!(return #name(#suspended)),
+        // The user's `Ok` may be a function, as anyhow's is.
+        match machine == "machine" {
+            true => quote!(return machine::#name(#suspended)),
             false => quote!(return #krate::machine::#name(#suspended)),
         }
     }

@@ -2,6 +2,7 @@
 
 use syn::{Expr, Stmt};
 
+use crate::guess::temporaries::may_have_temporaries;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
 use crate::ir::{Role, Var, query};
@@ -107,12 +108,24 @@ fn can_open(
     };
     let keeps_value = match target {
         Target::Discard => !block.has_tail() || !block.passes,
-        Target::Tail => block.braces.is_none(),
+        Target::Tail => block.braces.is_none() && !ends_temporaries(plan, block),
         Target::Let(_) => false,
     };
     keeps_value
         && block.imports.is_empty()
         && (!block.passes || is_last || block.statements.iter().all(declares_nothing))
+}
+
+/// Before 2024 a `match` arm drops the temporaries of its tail, and the user's braces around it do not.
+fn ends_temporaries(plan: &Plan, block: &Block) -> bool {
+    plan.program.edition.has_long_temporaries()
+        && block.has_tail()
+        && match block.statements.last() {
+            Some(Statement::Plain(Stmt::Expr(tail, _))) => {
+                may_have_temporaries(&plan.program, tail)
+            }
+            _ => true,
+        }
 }
 
 /// A guard does nothing if it is forgotten before any code has run.
@@ -185,6 +198,7 @@ fn leaves_rest_to_else(plan: &Plan, statement: &Statement) -> bool {
                 otherwise: None,
                 ..
             },
+        target: Target::Discard,
         ..
     }) = statement
     else {
@@ -197,7 +211,7 @@ fn leaves_rest_to_else(plan: &Plan, statement: &Statement) -> bool {
             matches!(
                 plan.program.marker(&test.expr).as_deref(),
                 Some(Marker::Next)
-            ) || !crate::guess::temporaries::may_have_temporaries(&plan.program, condition)
+            ) || !may_have_temporaries(&plan.program, condition)
         }
         _ => true,
     };
