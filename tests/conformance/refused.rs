@@ -33,17 +33,17 @@ fn attributes_in_the_wrong_order() {
 }
 
 #[test]
-fn each_limit_is_in_the_manual_and_has_a_rewrite_that_compiles() {
+fn each_limit_is_in_the_manual_and_has_a_rewrite_that_runs() {
     let manual = fs::read_to_string("docs/limits.md").unwrap();
     let rewrites = fs::read_to_string(folder("limits/rewritten/all.rs")).unwrap();
+    let ran = Compiler::new().run_alone(&rewrites, &scratch("rewritten"), &[]);
     for entry in fs::read_dir(folder("limits")).unwrap() {
         let file = entry.unwrap().file_name().into_string().unwrap();
         if let Some(name) = file.strip_suffix(".rs") {
             assert!(manual.contains(&format!("tests/limits/{file})")), "{name}");
-            assert!(rewrites.contains(&format!("mod {name} ")), "{name}");
+            assert!(ran.contains(&format!("::{name}\n")), "{name}");
         }
     }
-    Compiler::new().run_alone(&rewrites, &scratch("rewritten"), &[]);
 }
 
 fn errors(compiler: &Compiler, folder: &str) -> String {

@@ -1,22 +1,14 @@
 //! For each case in the folder above, the same function as docs/limits.md says to write it.
 #![allow(warnings)]
 
-mod closure_consumes {
-    use unawait::{suspend, yield_now as pause};
-
-    struct Token(String);
-
-    impl Token {
-        fn close(self) {}
-    }
-
-    #[suspend]
-    async fn run(token: Token) {
-        pause().await;
-        let finish = move || token.close();
-        pause().await;
-        finish();
-    }
+/// Runs the call to its end, and prints the case's name if that gives the result.
+macro_rules! check {
+    ($call:expr => $result:expr) => {
+        pub fn check() {
+            assert_eq!(unawait::block_on($call), $result);
+            println!("{}", module_path!());
+        }
+    };
 }
 
 mod deep_field_consumed {
@@ -33,6 +25,8 @@ mod deep_field_consumed {
         { nested.0.1 }.close();
         pause().await;
     }
+
+    check!(run(((Token("a".into()), Token("a".into())), Token("a".into()))) => ());
 }
 
 mod field_refilled {
@@ -46,6 +40,8 @@ mod field_refilled {
         pause().await;
         pair.0 = first;
     }
+
+    check!(run(Pair(vec![1], vec![2])) => ());
 }
 
 mod guard_chooses_side {
@@ -64,6 +60,8 @@ mod guard_chooses_side {
             _ => {}
         }
     }
+
+    check!(run(Some((Token("a".into()), Token("".into())))) => ());
 }
 
 mod expected_type {
@@ -75,6 +73,8 @@ mod expected_type {
     async fn run() {
         show((Box::new(1) as Box<dyn Send>, 2), pause().await);
     }
+
+    check!(run() => ());
 }
 
 mod static_constant {
@@ -90,28 +90,8 @@ mod static_constant {
     async fn run() {
         log(const { &Level::Info }).await;
     }
-}
 
-mod macro_consumes_older {
-    use unawait::suspend;
-
-    struct Token(String);
-
-    impl Token {
-        fn close(self) {}
-    }
-
-    macro_rules! close_first {
-        ($first:expr, $second:expr) => {
-            ($first.close(), $second.0.len())
-        };
-    }
-
-    #[suspend]
-    async fn run(first: Token, second: Token) {
-        let first = first;
-        close_first!(first, second);
-    }
+    check!(run() => ());
 }
 
 mod macro_borrows {
@@ -129,22 +109,8 @@ mod macro_borrows {
         let head = head!(all);
         head.len() + rows.len()
     }
-}
 
-mod macro_names_borrowed {
-    use unawait::suspend;
-
-    macro_rules! length {
-        ($rows:expr) => {
-            $rows.len()
-        };
-    }
-
-    #[suspend]
-    async fn run(mut rows: Vec<u32>) -> usize {
-        let all = &rows;
-        length!(all) + all.len()
-    }
+    check!(run(vec![1, 2]) => 3);
 }
 
 mod macro_shadows {
@@ -161,6 +127,8 @@ mod macro_shadows {
         counter!(fresh);
         hits + fresh
     }
+
+    check!(run(2) => 2);
 }
 
 mod macro_breaks_with_value {
@@ -178,6 +146,8 @@ mod macro_breaks_with_value {
             break 1;
         }
     }
+
+    check!(run() => 1);
 }
 
 mod macro_in_closure {
@@ -199,6 +169,8 @@ mod macro_in_closure {
         bump();
         count
     }
+
+    check!(run(1) => 2);
 }
 
 mod macro_pattern {
@@ -214,6 +186,8 @@ mod macro_pattern {
     async fn run(value: Option<u32>) -> u32 {
         if let Some(value) = value { value } else { 0 }
     }
+
+    check!(run(Some(4)) => 4);
 }
 
 mod macro_sees_shadowed {
@@ -230,6 +204,8 @@ mod macro_sees_shadowed {
         let new = String::from("new");
         both!(new) + both!(new)
     }
+
+    check!(run() => 12);
 }
 
 mod own_container {
@@ -243,6 +219,8 @@ mod own_container {
     async fn run(_rows: Rows) {
         pause().await;
     }
+
+    check!(run(Vec(1)) => ());
 }
 
 mod own_variant {
@@ -257,6 +235,8 @@ mod own_variant {
         let Reply::Ok(_count) = reply;
         pause().await;
     }
+
+    check!(run(Reply::Ok(1)) => ());
 }
 
 mod item_name {
@@ -270,6 +250,8 @@ mod item_name {
         }
         fn limit() {}
     }
+
+    check!(run() => ());
 }
 
 mod both_sides_await {
@@ -277,10 +259,13 @@ mod both_sides_await {
     use unawait::suspend;
 
     #[suspend]
-    async fn run(mut counts: Vec<u32>) {
+    async fn run(mut counts: Vec<u32>) -> u32 {
         let index = ready(0).await;
         counts[index] += ready(1).await;
+        counts[0]
     }
+
+    check!(run(vec![1]) => 2);
 }
 
 mod continue_in_condition {
@@ -298,6 +283,8 @@ mod continue_in_condition {
             pause().await;
         }
     }
+
+    check!(run(8) => ());
 }
 
 mod if_let_guard {
@@ -311,6 +298,8 @@ mod if_let_guard {
             _ => {}
         }
     }
+
+    check!(run(0) => ());
 }
 
 mod ignored_parameter {
@@ -319,6 +308,8 @@ mod ignored_parameter {
     #[suspend]
     #[unsafe(no_mangle)]
     async fn run(_unused: Box<dyn Send>) {}
+
+    check!(run(Box::new(1)) => ());
 }
 
 mod boxed_field_consumed {
@@ -338,8 +329,7 @@ mod boxed_field_consumed {
         pause().await;
     }
 
-    #[used]
-    static RUN: fn() = || unawait::block_on(run());
+    check!(run() => ());
 }
 
 mod borrowed_constant {
@@ -354,6 +344,8 @@ mod borrowed_constant {
         let empty = EMPTY;
         show(&empty).await;
     }
+
+    check!(run() => ());
 }
 
 mod branch_types {
@@ -369,6 +361,8 @@ mod branch_types {
         };
         view.len()
     }
+
+    check!(run("four".into(), true) => 4);
 }
 
 mod macro_like_a_log {
@@ -384,6 +378,8 @@ mod macro_like_a_log {
     async fn run() -> Result<(), &'static str> {
         fail!("failed");
     }
+
+    check!(run() => Err("failed"));
 }
 
 mod macro_is_a_place {
@@ -400,6 +396,8 @@ mod macro_is_a_place {
         std::mem::take(&mut pair.0);
         pair.0
     }
+
+    check!(run((1, 2)) => 0);
 }
 
 mod other_edition {
@@ -411,6 +409,8 @@ mod other_edition {
         let _first = 1;
         ready(*lock.lock().unwrap()).await
     }
+
+    check!(run(5.into()) => 5);
 }
 
 mod overridden_default {
@@ -424,6 +424,8 @@ mod overridden_default {
     impl Job for u32 {
         async fn run(&self) {}
     }
+
+    check!(1.run() => ());
 }
 
 mod stored_arguments {
@@ -435,6 +437,8 @@ mod stored_arguments {
         pause().await;
         line
     }
+
+    check!(run(2) => "2 rows");
 }
 
 mod constant_after_await {
@@ -449,96 +453,8 @@ mod constant_after_await {
         })
         .await
     }
-}
 
-mod constant_in_macro {
-    use unawait::suspend;
-
-    async fn is_free(_: &u16) -> bool {
-        true
-    }
-
-    #[suspend]
-    async fn run(port: Option<u16>) {
-        let port = match port {
-            Some(port) => port.max(1),
-            None => 80,
-        };
-        assert!(is_free(&port).await);
-    }
-}
-
-mod closure_outlives_reference {
-    use unawait::{suspend, yield_now as pause};
-
-    #[suspend]
-    async fn run(token: String, text: &str) -> usize {
-        let finish;
-        {
-            let word = text;
-            pause().await;
-            finish = move || {
-                drop(token);
-                word.len()
-            };
-            pause().await;
-        }
-        finish()
-    }
-}
-
-mod closure_takes_parts {
-    use unawait::{suspend, yield_now as pause};
-
-    #[suspend]
-    async fn two_fields(names: (String, String)) {
-        let swap = move || (names.1, names.0);
-        pause().await;
-        swap();
-    }
-
-    #[suspend]
-    async fn by_pattern(span: std::ops::Range<String>) {
-        let open = move || {
-            let std::ops::Range { start, .. } = span;
-            start
-        };
-        pause().await;
-        open();
-    }
-
-    #[suspend]
-    async fn out_of_a_box(name: Box<String>) {
-        async move { *name }.await;
-    }
-
-    #[suspend]
-    async fn in_an_inner_closure(name: String) {
-        let outer = move || (|| name)();
-        pause().await;
-        outer();
-    }
-}
-
-mod closure_consumes_and_copies {
-    use unawait::suspend;
-
-    struct Queue(Vec<String>);
-
-    impl Queue {
-        fn into_first(self, _: usize) {}
-    }
-
-    fn limit() -> usize {
-        2
-    }
-
-    #[suspend]
-    async fn run(queue: Queue) {
-        let most = limit();
-        let first = async move { queue.into_first(most) };
-        first.await;
-    }
+    check!(block() => &5);
 }
 
 mod unknown_box_emptied {
@@ -555,6 +471,8 @@ mod unknown_box_emptied {
         pause().await;
         *name = String::new();
     }
+
+    check!(run() => ());
 }
 
 mod compound_consumes_field {
@@ -570,10 +488,118 @@ mod compound_consumes_field {
     }
 
     #[suspend]
-    async fn run(totals: &mut [u32], tickets: (Ticket, Ticket)) {
+    async fn run(totals: &mut [u32], tickets: (Ticket, Ticket)) -> u32 {
         let amount = tickets.1.redeem();
         totals[ready(0).await] += amount;
+        totals[0]
     }
+
+    check!(run(&mut [1], (Ticket("".into()), Ticket("".into()))) => 2);
 }
 
-fn main() {}
+mod closure_empties_box {
+    use unawait::suspend;
+
+    #[suspend]
+    async fn run(name: Box<String>) -> String {
+        async move { *name }.await
+    }
+
+    check!(run(Box::new("a".into())) => "a");
+}
+
+mod familiar_method {
+    use unawait::{suspend, yield_now as pause};
+
+    struct Token(String);
+
+    impl Token {
+        fn inspect(&self) {}
+        fn contains(self, _: char) -> bool {
+            true
+        }
+    }
+
+    #[suspend]
+    async fn run(token: Token) -> bool {
+        token.inspect();
+        pause().await;
+        { token }.contains('a')
+    }
+
+    check!(run(Token("a".into())) => true);
+}
+
+mod macro_names_a_part {
+    use unawait::suspend;
+
+    macro_rules! send {
+        ($text:expr) => {
+            drop($text)
+        };
+    }
+
+    #[suspend]
+    async fn run(pair: (String, String)) -> String {
+        let first = pair.0;
+        send!(first);
+        pair.1
+    }
+
+    check!(run(("a".into(), "b".into())) => "b");
+}
+
+mod macro_field_in_closure {
+    use unawait::{suspend, yield_now as pause};
+
+    macro_rules! length {
+        ($text:expr) => {
+            $text.len()
+        };
+    }
+
+    #[suspend]
+    async fn run(pair: (String, String)) -> Option<usize> {
+        let total = Some("word").map(move |word: &str| word.len() + length!(pair.0));
+        pause().await;
+        total
+    }
+
+    check!(run(("a".into(), "b".into())) => Some(5));
+}
+
+fn main() {
+    borrowed_constant::check();
+    both_sides_await::check();
+    boxed_field_consumed::check();
+    branch_types::check();
+    closure_empties_box::check();
+    compound_consumes_field::check();
+    constant_after_await::check();
+    continue_in_condition::check();
+    deep_field_consumed::check();
+    expected_type::check();
+    familiar_method::check();
+    field_refilled::check();
+    guard_chooses_side::check();
+    if_let_guard::check();
+    ignored_parameter::check();
+    item_name::check();
+    macro_borrows::check();
+    macro_breaks_with_value::check();
+    macro_field_in_closure::check();
+    macro_in_closure::check();
+    macro_is_a_place::check();
+    macro_like_a_log::check();
+    macro_names_a_part::check();
+    macro_pattern::check();
+    macro_sees_shadowed::check();
+    macro_shadows::check();
+    other_edition::check();
+    overridden_default::check();
+    own_container::check();
+    own_variant::check();
+    static_constant::check();
+    stored_arguments::check();
+    unknown_box_emptied::check();
+}

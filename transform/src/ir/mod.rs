@@ -302,6 +302,13 @@ impl Variable {
         name.is_some_and(|name| crate::syntax::lists(types, &name.ident.to_string()))
     }
 
+    pub fn is_async_block(&self) -> bool {
+        matches!(
+            self.origin.clone().map(syn::parse2),
+            Some(Ok(Expr::Async(_)))
+        )
+    }
+
     /// Nobody can see it being dropped.
     pub fn is_quiet(&self) -> bool {
         self.role == Role::View || self.shape.is_quiet()

@@ -38,6 +38,8 @@ pub struct Closure {
     pub fields: Vec<usize>,
     /// It is made `move`, so that it owns what it is given.
     pub adds_move: bool,
+    /// It is in a variable, where a call does not use it up as it would the source's.
+    pub is_stored: bool,
     /// The check has it borrow these variables themselves, and not only what they point to.
     pub borrows_whole: Vec<Var>,
     /// The variables that it takes although no syntax proves that. The check moves them.
@@ -109,15 +111,21 @@ impl Facts<'_> {
     /// The variables that must stay in the frame, for the sake of a [`Way::Inherited`].
     pub fn wanted_as_variables(&self, closures: &[Found]) -> FixedBitSet {
         let mut wanted = FixedBitSet::with_capacity(self.program.variables.len());
-        let meets_label = |var: Var| {
-            (self.program[var].scope.as_ref()).is_some_and(|scope| !scope.labels.is_empty())
-        };
         for &Found { expr, .. } in closures {
+            // With no label after the closure, what it leaves of a variable can stay on the stack.
+            let made = self.nodes_of(expr).1;
+            let meets_label = |var: Var| {
+                let mut labels = self.program[var]
+                    .scope
+                    .iter()
+                    .flat_map(|scope| scope.labels.clone());
+                labels.any(|label| self.graph.reaches(made, self.graph.labels[&label]))
+            };
             let all = self.named_by(expr);
             if all.iter().any(|captured| {
-                meets_label(captured.first.var)
-                    && self.is_opaque_to(expr, captured)
+                self.is_opaque_to(expr, captured)
                     && self.can_inherit(expr, captured)
+                    && meets_label(captured.first.var)
             }) {
                 wanted.extend(all.iter().map(|captured| captured.first.var.0));
             }
@@ -274,6 +282,17 @@ impl Facts<'_> {
 
     fn can_inherit(&self, closure: &Expr, captured: &Captured) -> bool {
         let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
+        if is_move(closure) {
+            // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.
+            let mut names_field = false;
+            query::each(closure, &mut |expr| {
+                if let Some(Marker::Unknown(unknown)) = self.program.marker(expr).as_deref() {
+                    names_field |=
+                        tokens::names_field(unknown.call.tokens.clone(), &self.program[var].ident);
+                }
+            });
+            return names_field || !infers_parameters(closure);
+        }
         self.program[var].role != Role::View
             && self.program[var].scope.is_some()
             && !infers_parameters(closure)
@@ -315,7 +334,15 @@ impl Facts<'_> {
     }
 
     fn borrowing(&self, found: &Found, framed: &[Captured], direct: &[Captured]) -> Closure {
-        let mut closure = Closure::default();
+        let mut closure = Closure {
+            is_stored: found.stored.is_some(),
+            ..Closure::default()
+        };
+        let calls = if found.stored.is_some_and(|var| self.has_last_call(var)) {
+            Calls::Once
+        } else {
+            found.calls
+        };
         let rebound: Option<Vec<_>> = direct
             .iter()
             .map(|captured| self.survives_move(captured))
@@ -328,13 +355,15 @@ impl Facts<'_> {
             let mut fields = Vec::new();
             for &site in &captured.sites {
                 match &self.graph.sites[site].kind {
+                    // rustc cannot yet say of a block in the same function that it is not `Copy`.
+                    Move::Capture if self.program[first.var].is_async_block() => way = Way::Taken,
                     Move::Capture | Move::GuessedCapture => way = Way::Used,
                     Move::Value { .. } if !has_inner_move => fields.push(site),
                     Move::Patterned if rebound.is_some() => way = Way::Duplicated(site),
                     Move::Receiver { .. }
                         if !has_inner_move
-                            && found.calls != Calls::Often
-                            && (rebound.is_some() || found.calls == Calls::Once) =>
+                            && calls != Calls::Often
+                            && (rebound.is_some() || calls == Calls::Once) =>
                     {
                         way = self
                             .undecided_calls(found.expr, first.var)
@@ -364,7 +393,7 @@ impl Facts<'_> {
             closure.ways.push((first, way));
         }
         let wants_move = |way: &Way| match way {
-            Way::Receiver(_) => found.calls != Calls::Once,
+            Way::Receiver(_) => calls != Calls::Once,
             way => matches!(way, Way::Duplicated(_) | Way::InFrame),
         };
         if let Some(rebound) =
@@ -384,6 +413,18 @@ impl Facts<'_> {
             .filter(|(first, way)| holds_slot(way) && !self.program[first.var].shape.is_closed());
         closure.borrows_whole = in_doubt.map(|(first, _)| first.var).collect();
         closure
+    }
+
+    /// Whether the variable is called at a place after which nothing reads it.
+    fn has_last_call(&self, var: Var) -> bool {
+        let mut sites = self.graph.sites.iter().zip(&self.moving);
+        sites.any(|(site, &moves)| {
+            moves
+                && site.mention.var == var
+                && self.usages.get(site.mention).is_some_and(|usage| {
+                    matches!(usage.how, How::Receiver(None)) && usage.around.closures == 0
+                })
+        })
     }
 
     fn lent(&self, captured: &Captured) -> Way {

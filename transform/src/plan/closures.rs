@@ -13,6 +13,8 @@ use crate::syntax::{self, bare};
 pub struct Found<'a> {
     pub expr: &'a Expr,
     pub calls: Calls,
+    /// The variable that a `let` gives it to, if only one place uses that.
+    pub stored: Option<Var>,
 }
 
 /// How often a closure seems to be called. A wrong guess is a compile error.
@@ -96,7 +98,11 @@ struct Finder<'p, 'a> {
 impl<'a> Finder<'_, 'a> {
     fn operand(&mut self, expr: &'a Expr, calls: Calls) {
         match bare(expr) {
-            expr @ Expr::Closure(_) => self.found.push(Found { expr, calls }),
+            expr @ Expr::Closure(_) => self.found.push(Found {
+                expr,
+                calls,
+                stored: None,
+            }),
             _ => self.visit_expr(expr),
         }
     }
@@ -124,10 +130,12 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
             Expr::Async(_) => self.found.push(Found {
                 expr,
                 calls: Calls::Once,
+                stored: None,
             }),
             Expr::Closure(_) => self.found.push(Found {
                 expr,
                 calls: Calls::Often,
+                stored: None,
             }),
             Expr::MethodCall(call) => {
                 self.visit_expr(&call.receiver);
@@ -154,7 +162,14 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
         match (pattern::simple(&local.pat), &local.init) {
             // One mention declares it.
             (Some(var), Some(init)) if self.mentions[var.0] <= 2 && init.diverge.is_none() => {
-                self.operand(&init.expr, Calls::Unclear)
+                match bare(&init.expr) {
+                    expr @ Expr::Closure(_) => self.found.push(Found {
+                        expr,
+                        calls: Calls::Unclear,
+                        stored: Some(var),
+                    }),
+                    other => self.visit_expr(other),
+                }
             }
             _ => visit::visit_local(self, local),
         }

@@ -51,6 +51,19 @@ pub fn is_called(tokens: TokenStream, name: &Ident) -> bool {
  })
 }
 
+/// Whether the tokens have `name.field`, as against `name.method()`.
+pub fn names_field(tokens: TokenStream, name: &Ident) -> bool {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    (0..tokens.len()).any(|index| match &tokens[index..] {
+[TokenTree::Group(group), ..] => names_field(group.stream(), name),
+[TokenTree::Ident(ident), TokenTree::Punct(dot), _, rest @ ..] => {
+let is_call = matches!(rest, [TokenTree::Group(group), ..] if group.delimiter() == proc_macro2::Delimiter::Parenthesis);
+ident == name && dot.as_char() == '.' && !is_call
+}
+_ => false,
+})
+}
+
 pub fn calls_a_macro(tokens: TokenStream) -> bool {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     (0..tokens.len()).any(|index| match &tokens[index] {

@@ -17,9 +17,13 @@ fn formatted(code: proc_macro2::TokenStream) -> String {
 }
 
 fn resolved(source: &str) -> String {
-    let names = Names::new(source.parse().unwrap());
-    let function =
-        Function::new(syn::parse_str(source).unwrap(), &Options::default(), &names).unwrap();
+    let mut names = Names::new(source.parse().unwrap());
+    let function = Function::new(
+        syn::parse_str(source).unwrap(),
+        &Options::default(),
+        &mut names,
+    )
+    .unwrap();
     let mut program = Program::new(names, 2024, function.nameable_output());
     let body = resolve::resolve(&mut program, &function).body;
     let body = print::named(&program, body.to_token_stream());
@@ -137,13 +141,10 @@ fn analyse_releases_dead_variables_on_request() {
 }
 
 #[test]
-fn emit_fits_two_awaits_in_a_hundred_lines() {
+fn emit_fits_two_awaits_in_eighty_lines() {
     let code = expansion(REPORT);
-    assert!(
-        code.lines().count() <= 100,
-        "{} lines",
-        code.lines().count()
-    );
+    let count = code.lines().count();
+    assert!(count <= 80, "{count} lines");
     assert_snapshot!(code);
 }
 
@@ -166,4 +167,22 @@ fn emit_runs_an_unknown_macro_as_one_step() {
     assert_snapshot!(expansion(
         "async fn f(text: String) -> usize { unheard_of!(text); text.len() }"
     ));
+}
+
+#[test]
+fn emit_checks_the_lifted_function_only_where_it_is_rearranged() {
+    let [plain, rearranged] = ["g(first()).await", "g(first(), second().await)"]
+        .map(|body| expansion(&format!("async fn f() {{ {body}; }}")));
+    assert!(!plain.contains("verified("));
+    assert_snapshot!(rearranged);
+}
+
+#[test]
+fn emit_needs_no_replay_where_a_pattern_leaves_nothing() {
+    let replays = |pat| {
+        let source = format!("async fn f(job: Job) {{ if let {pat} = job {{ g(path).await; }} }}");
+        expansion(&source).contains("replaying")
+    };
+    assert!(!replays("Some(Job::Save(path, text))"));
+    assert!(replays("Job::Save(path, _)") && replays("Job::Save(path, Guard(id))"));
 }

@@ -63,7 +63,8 @@ fn block(plan: &Plan, block: &Block, depth: usize, out: &mut String) {
     let (program, indent) = (&plan.program, "  ".repeat(depth));
     for statement in &block.statements {
         let line = match statement {
-            Statement::Plain(stmt) => code(program, stmt),
+            Statement::Plain(stmt) | Statement::Proof(stmt) => code(program, stmt),
+            Statement::Op(_) => unreachable!("only a script has these"),
             Statement::Parameter(var) => format!("parameter {}", name(program, *var)),
             Statement::Declare(var) => format!("declare {}", name(program, *var)),
             Statement::End(vars) => format!(
@@ -128,7 +129,8 @@ pub fn graph(plan: &Plan) -> String {
             Event::Pass => "pass".to_owned(),
             Event::Reset(var) => format!("reset {}", name(program, *var)),
             Event::Write(mention, path) => format!("write {}", place(mention.var, path)),
-            Event::Read(var, path) => format!("read {}", place(*var, path)),
+            Event::Define(var) => format!("define {}", name(program, *var)),
+            Event::Read(mention, path) => format!("read {}", place(mention.var, path)),
             Event::Site(site) => format!(
                 "use {}",
                 place(
@@ -152,11 +154,11 @@ pub fn graph(plan: &Plan) -> String {
 
 pub fn promotion(plan: &Plan) -> String {
     let mut out = String::new();
-    for (label, crossings) in plan.labels.iter().zip(&plan.analysis.crossings) {
+    for (label, crossings) in plan.labels.iter().zip(&plan.crossings) {
         let kept = crossings.kept.iter().map(|kept| {
             format!(
                 " {} ({}, {:?})",
-                plan.program[kept.var].ident, kept.reason, plan.analysis.modes[kept.var.0]
+                plan.program[kept.var].ident, kept.reason, plan.modes[kept.var.0]
             )
         });
         writeln!(out, "{}:{}", label.name, Vec::from_iter(kept).join(",")).unwrap();

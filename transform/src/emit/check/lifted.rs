@@ -325,7 +325,8 @@ impl Lifted<'_> {
             );
             for name in closure.guessed.iter().map(|&var| self.local(var)) {
                 match syntax::is_move(expr) {
-                    true => before.extend(quote!(let mut #name = #name;)),
+                    // If a macro throws the name away, the closure takes nothing.
+                    true => before.extend(quote!(#[deny(unused_variables)] let mut #name = #name;)),
                     false => inside.extend(quote!(if false { #moved(#name); #never() })),
                 }
             }

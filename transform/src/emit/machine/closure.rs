@@ -19,8 +19,8 @@ use crate::syntax::{self, doc};
 struct Around {
     /// Statements before it.
     before: TokenStream,
-    /// Statements at its start.
-    inside: TokenStream,
+    /// The receivers that it drops when a call of it ends.
+    guarded: Vec<Var>,
     /// Names, and the places that they stand for while it is made.
     read: Vec<(TokenStream, TokenStream)>,
 }
@@ -39,12 +39,7 @@ impl<'a> Rewriter<'a> {
             self.field(site, &mut around);
         }
         let changes = ways
-            .map(|(first, way)| {
-                (
-                    first.var,
-                    self.capture(*first, way, closure.adds_move, &mut around),
-                )
-            })
+            .map(|(first, way)| (first.var, self.capture(*first, way, closure, &mut around)))
             .collect();
         if let (
             true,
@@ -58,7 +53,16 @@ impl<'a> Rewriter<'a> {
         self.with_access(changes, |this| visit_mut::visit_expr_mut(this, &mut expr));
         self.depth -= 1;
         self.fields.truncate(fields);
-        syntax::prepend(&mut expr, around.inside);
+        if let Some(&first) = around.guarded.first() {
+            let (guard, names) = (
+                emitter.naming.guard(first),
+                around.guarded.iter().map(|&var| emitter.naming.local(var)),
+            );
+            syntax::prepend(
+                &mut expr,
+                quote!(let #guard = (#(#names.until_return(),)*);),
+            );
+        }
         let owns = syntax::is_move(&expr);
         if !around.read.is_empty() {
             expr = emitter.reading(around.read, &quote!(), &quote!(#expr));
@@ -83,7 +87,7 @@ impl<'a> Rewriter<'a> {
         &mut self,
         first: Use,
         way: &'a Way,
-        is_made_move: bool,
+        closure: &Closure,
         around: &mut Around,
     ) -> Access<'a> {
         let (emitter, var) = (self.emitter, first.var);
@@ -120,19 +124,19 @@ impl<'a> Rewriter<'a> {
                 )
             }
             Way::Receiver(calls) => {
-                let (guard, blanks) =
-                    (emitter.0.naming.guard(var), calls.iter().map(|_| quote!(_)));
-                around.inside.extend(if is_made_move {
-                    quote!(let #guard = #name.until_return();)
-                } else {
-                    quote!(let #name = #name;)
-                });
+                let blanks = calls.iter().map(|_| quote!(_));
+                around
+                    .guarded
+                    .extend((closure.adds_move && closure.is_stored).then_some(var));
                 let note = doc(&format!(
                     "Has `{name}` if a call below consumes it, and else points to it."
                 ));
                 (
                     quote!(#note let #name = #slot.receiver::<(#(#blanks,)*)>();),
-                    Access::Receiver(calls),
+                    Access::Receiver {
+                        calls,
+                        is_moved: !closure.adds_move,
+                    },
                 )
             }
             Way::Inherited => (quote!(), Access::Direct),
@@ -208,6 +212,7 @@ impl Emitter<'_> {
         heirs.sort_by_key(|&var| self.program[var].age());
         let [closure_in, made, name, never, pause] =
             self.words(["closure_in", "made", "closure", "never", "pause"]);
+
         let give = match owns {
             true => quote!(#made.put(#closure).await;),
             false => {

@@ -30,7 +30,9 @@ impl Rewriter<'_> {
         };
         let root = Place::of(&self.emitter.program, receiver)?.root;
         let position = match (self.access(root.var), self.action(root)) {
-            (Access::Receiver(calls), _) => Some(calls.iter().position(|&call| call == root)?),
+            (Access::Receiver { calls, .. }, _) => {
+                Some(calls.iter().position(|&call| call == root)?)
+            }
             (_, Some(Action::LastCall)) => None,
             (_, Some(&Action::Part(site)))
                 if matches!(self.emitter.graph.sites[site].kind, Move::Receiver { .. }) =>
@@ -59,7 +61,18 @@ impl Rewriter<'_> {
         let mut begun = self.begin_call(receiver, method.as_ref(), inside, needs_frame);
         if let Some(position) = position.map(Literal::usize_unsuffixed) {
             let ([call, never], name) = (self.emitter.words(["call", "never"]), self.name(root));
-            begun = quote!((match #begun { #call => { if false { #name.calls(#never()).#position = #call; } #call } }));
+            let is_moved = matches!(
+                self.access(root.var),
+                Access::Receiver { is_moved: true, .. }
+            );
+            let taken = is_moved.then(|| {
+                syntax::statement(
+                    self.emitter
+                        .program
+                        .helper("moved", [syntax::path(name.clone())]),
+                )
+            });
+            begun = quote!((match #begun { #call => { if false { #name.calls(#never()).#position = #call; #taken } #call } }));
         }
         Some(Expr::Verbatim(self.finish_call(
             &written,

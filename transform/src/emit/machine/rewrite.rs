@@ -38,7 +38,11 @@ pub enum Access<'a> {
     /// Its name stands for a reference to it, or for a `Box`.
     Reference,
     /// Its name stands for a slot, on which the calls at these mentions are made.
-    Receiver(&'a [Use]),
+    Receiver {
+        calls: &'a [Use],
+        /// The closure is not `move`, so each call must make it take that slot.
+        is_moved: bool,
+    },
 }
 
 impl<'a> Rewriter<'a> {
@@ -98,7 +102,7 @@ impl<'a> Rewriter<'a> {
 
     pub(super) fn slot_of(&self, mention: Use) -> TokenStream {
         match self.access(mention.var) {
-            Access::Receiver(_) => self.name(mention).into_token_stream(),
+            Access::Receiver { .. } => self.name(mention).into_token_stream(),
             _ => self.emitter.slot(mention.var),
         }
     }

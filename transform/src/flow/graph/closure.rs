@@ -188,8 +188,7 @@ impl Builder<'_> {
             .collect();
         if !is_whole {
             self.captured_fields(capture);
-        } else if capture.guessed || capture.taken && self.enclosure.is_none() {
-            // A closure keeps no copy of what an inner block uses, as that block may borrow it and leave.
+        } else if capture.guessed || capture.taken {
             self.take(
                 whole,
                 if capture.taken {

@@ -167,6 +167,20 @@ impl Graph {
         }
     }
 
+    /// Whether some path leads from one node to the other.
+    pub fn reaches(&self, from: usize, to: usize) -> bool {
+        let (mut pending, mut seen) = (vec![from], HashSet::new());
+        while let Some(node) = pending.pop().filter(|_| !seen.contains(&to)) {
+            pending.extend(
+                self.nodes[node]
+                    .next
+                    .iter()
+                    .filter(|&&next| seen.insert(next)),
+            );
+        }
+        seen.contains(&to)
+    }
+
     /// The graph of the function as it was written, for lowering to learn of last uses.
     pub fn of_source(program: &Program, function: &Resolved) -> Graph {
         let mut builder = Builder::new(program, |variable| variable.depth == 0);
