@@ -70,6 +70,9 @@ fn main() -> Result<ExitCode> {
 /// One refusal makes rustc check its whole batch again. Cases with a disguised macro are often
 /// refused, so they get batches of their own.
 fn batches(options: &Options) -> Vec<Vec<u64>> {
+    if !options.only.is_empty() {
+        return vec![options.only.clone()];
+    }
     let share = (options.count.get() as usize).div_ceil(options.jobs());
     let size = options.batch.get().min(share);
     let (mut batches, mut open) = (Vec::new(), [Vec::new(), Vec::new()]);

@@ -14,6 +14,9 @@ pub struct Options {
     /// How many cases to generate
     #[arg(long, default_value = "300")]
     pub count: NonZero<u32>,
+    /// Judge these seeds and no others, as in --only 17,254
+    #[arg(long, value_name = "SEEDS", value_delimiter = ',', conflicts_with_all = ["seed", "count"])]
+    pub only: Vec<u64>,
     /// Start no further batch after this many seconds, and report on those that ran
     #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<u64>,

@@ -76,7 +76,13 @@ impl Toolchain {
     pub fn compile(&self, source: &Path, output: Output) -> Result<Vec<Diagnostic>> {
         let mut rustc = Command::new("rustc");
         rustc.arg(source).args(&self.arguments);
-        rustc.args(["--error-format=json", "--cap-lints=allow"]);
+        // The attribute denies some lints to check its guesses, so they are not capped.
+        rustc.args([
+            "--error-format=json",
+            "-Awarnings",
+            "-Aunconditional_panic",
+            "-Aarithmetic_overflow",
+        ]);
         rustc.args(["-Cdebuginfo=0", "-Cstrip=debuginfo", "-Ccodegen-units=16"]);
         match output {
             // Only a build evaluates the constants in generic code, and some of them refuse.

@@ -568,6 +568,58 @@ mod macro_field_in_closure {
     check!(run(("a".into(), "b".into())) => Some(5));
 }
 
+mod macro_goes_on {
+    use unawait::{suspend, yield_now as pause};
+
+    macro_rules! remind {
+        ($message:literal) => {
+            eprintln!($message)
+        };
+    }
+
+    #[suspend]
+    async fn run(pair: (String, String), early: bool) -> String {
+        std::future::ready(&pair).await;
+        if early {
+            drop(pair.0);
+            remind!("log this");
+        }
+        pause().await;
+        pair.1
+    }
+
+    check!(run(("a".into(), "b".into()), true) => "b");
+}
+
+mod familiar_iter {
+    use unawait::{suspend, yield_now as pause};
+
+    struct Table;
+    struct Cursor(String);
+
+    impl Table {
+        fn iter(&self) -> Cursor {
+            Cursor(String::new())
+        }
+    }
+
+    impl Cursor {
+        fn count(&self) -> usize {
+            self.0.len()
+        }
+    }
+
+    #[suspend]
+    async fn run(table: Table) -> usize {
+        let cursor: Cursor = table.iter();
+        let count = cursor.count();
+        pause().await;
+        count
+    }
+
+    check!(run(Table) => 0);
+}
+
 fn main() {
     borrowed_constant::check();
     both_sides_await::check();
@@ -579,6 +631,7 @@ fn main() {
     continue_in_condition::check();
     deep_field_consumed::check();
     expected_type::check();
+    familiar_iter::check();
     familiar_method::check();
     field_refilled::check();
     guard_chooses_side::check();
@@ -588,6 +641,7 @@ fn main() {
     macro_borrows::check();
     macro_breaks_with_value::check();
     macro_field_in_closure::check();
+    macro_goes_on::check();
     macro_in_closure::check();
     macro_is_a_place::check();
     macro_like_a_log::check();

@@ -160,6 +160,21 @@ fn fields(pat: &Pat) -> Option<Vec<(Step, &Pat)>> {
     }
 }
 
+/// Whether it is evidently an enum's variant, as `Some(..)` and `Job::Save { .. }` are.
+pub fn names_variant(pat: &Pat) -> bool {
+    let path = match bare(pat) {
+        Pat::Or(or) => return or.cases.iter().any(names_variant),
+        Pat::Ident(name) => return name.ident == "None",
+        Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | Pat::Struct(syn::PatStruct { path, .. })
+        | Pat::Path(syn::PatPath { path, .. }) => path,
+        _ => return false,
+    };
+    let owner = path.segments.iter().nth_back(1);
+    path.get_ident().is_some_and(is_standard)
+        || owner.is_some_and(|owner| crate::syntax::is_capitalised(&owner.ident))
+}
+
 /// Whether the pattern may name an enum's variant, which reads the value as a whole.
 fn may_be_variant(pat: &Pat) -> bool {
     match bare(pat) {

@@ -64,6 +64,14 @@ impl Step {
         }
     }
 
+    /// The `1` of `pair.1`.
+    pub fn as_position(&self) -> Option<usize> {
+        match self {
+            Step::Field(name) => name.parse().ok(),
+            Step::Deref => None,
+        }
+    }
+
     pub fn position(index: usize) -> Step {
         Step::Field(index.to_string())
     }

@@ -212,15 +212,23 @@ impl Lowerer<'_> {
     }
 
     /// Declares variables in front of the statement at `position`.
-    fn declare_at(&mut self, position: usize, vars: &[Var]) {
-        // A macro is declared where it starts to run.
-        let declared = vars
-            .iter()
-            .filter(|&&var| self.program[var].role != Role::Macro);
-        self.out.splice(
-            position..position,
-            declared.map(|&var| Statement::Declare(var)),
-        );
+    fn declare_at(&mut self, mut position: usize, vars: &[Var]) {
+        for (index, &var) in vars.iter().enumerate() {
+            if self.program[var].role != Role::Macro {
+                self.out.insert(position, Statement::Declare(var));
+                position += 1;
+                continue;
+            }
+            // A macro is declared where it starts to run, and what is made after it is younger.
+            let mut is_early = false;
+            let start = self.out[position..].iter().position(|statement| {
+                statement.each(&mut |inner| {
+                    is_early |= inner.mentions().iter().any(|it| vars[index..].contains(it))
+                });
+                matches!(statement, Statement::Suspend(suspend) if suspend.slot == var)
+            });
+            position += start.filter(|_| !is_early).map_or(0, |start| start + 1);
+        }
     }
 
     /// Opens a scope for temporaries. Unless it `ends` here, it ends with the block.

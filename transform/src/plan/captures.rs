@@ -284,7 +284,8 @@ impl Facts<'_> {
         let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
         if is_move(closure) {
             // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.
-            let mut names_field = false;
+            let may_be_struct = |usage: &&Usage| matches!(&usage.how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::names_variant));
+            let mut names_field = captured.usages.iter().any(may_be_struct);
             query::each(closure, &mut |expr| {
                 if let Some(Marker::Unknown(unknown)) = self.program.marker(expr).as_deref() {
                     names_field |=
@@ -359,7 +360,11 @@ impl Facts<'_> {
                     Move::Capture if self.program[first.var].is_async_block() => way = Way::Taken,
                     Move::Capture | Move::GuessedCapture => way = Way::Used,
                     Move::Value { .. } if !has_inner_move => fields.push(site),
-                    Move::Patterned if rebound.is_some() => way = Way::Duplicated(site),
+                    Move::Patterned
+                        if rebound.is_some() && captured.usages.iter().all(only_moves) =>
+                    {
+                        way = Way::Duplicated(site)
+                    }
                     Move::Receiver { .. }
                         if !has_inner_move
                             && calls != Calls::Often
@@ -479,4 +484,9 @@ impl Facts<'_> {
         }
         Some(receivers)
     }
+}
+
+/// Whether it is a pattern without `ref`, for which a closure takes the same with `move` or without.
+fn only_moves(usage: &&Usage) -> bool {
+    matches!(&usage.how, How::Matched { patterns, .. } if usage.place.is_whole() && !patterns.iter().any(pattern::borrows))
 }

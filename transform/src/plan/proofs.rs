@@ -13,10 +13,10 @@ use super::captures::Way;
 use super::crossing::Absence;
 use super::handover::Handing;
 use super::modes::Mode;
-use crate::flow::graph::Move;
+use crate::flow::graph::{Move, Site};
 use crate::guess::shape::CONTAINERS;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Construct, Statement};
+use crate::ir::tree::{Block, Construct, Statement};
 use crate::ir::usage::How;
 use crate::ir::{Guess, Role, Shape, Use, Var, pattern, query};
 use crate::parse::Function;
@@ -29,6 +29,10 @@ pub struct Proofs {
     pub needs_lifted: bool,
     /// The uses at which the machine moves something although Rust's grammar does not say so.
     pub moves: HashSet<Use>,
+    /// The receivers that are taken to be consumed, since `iter()` or the like has made them.
+    pub iterators: HashSet<Use>,
+    /// Much rests on `todo!` and the like not going on, so the machine asks that of each.
+    pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
     pub made_mutable: HashSet<Var>,
     /// The variables that a macro's tokens name, and that therefore keep their names there.
@@ -73,6 +77,11 @@ impl Proofs {
         proofs.returns_nothing = returns_nothing(&plan.function);
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
+        proofs.iterators = iterators(plan);
+        proofs.needs_lifted |= !proofs.iterators.is_empty();
+        // Elsewhere a macro that goes on leaves an arm without a label to give, which does not compile.
+        proofs.doubts_divergence =
+            !plan.actions.flags.is_empty() || steps(&plan.labelled) < steps(&plan.lifted.root);
         let variants = variants(plan);
         proofs
             .probes
@@ -204,6 +213,36 @@ fn taken_by_macros(plan: &Plan) -> (Vec<Var>, bool) {
         );
     });
     (taken, may_be_borrowed)
+}
+
+fn iterators(plan: &Plan) -> HashSet<Use> {
+    let is_guessed = |site: &&Site| {
+        let variable = &plan.program[site.mention.var];
+        let meets_label = variable
+            .scope
+            .as_ref()
+            .is_some_and(|scope| !scope.labels.is_empty());
+        variable.is_named()
+            && meets_label
+            && matches!(&variable.shape, Shape::Iterator(item) if **item == Shape::Unknown)
+            && matches!(site.kind, Move::Value { .. })
+            && plan.usages.get(site.mention).is_some_and(|usage| {
+                matches!(usage.how, How::Receiver(_)) && usage.place.is_whole()
+            })
+    };
+    plan.graph
+        .sites
+        .iter()
+        .filter(is_guessed)
+        .map(|site| site.mention)
+        .collect()
+}
+
+/// How many statements run code. The labelled function lacks those that control cannot reach.
+fn steps(root: &Block) -> usize {
+    let mut count = 0;
+    root.each(&mut |statement| count += usize::from(!statement.code().is_empty()));
+    count
 }
 
 fn returns_nothing(function: &Function) -> bool {

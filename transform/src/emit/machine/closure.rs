@@ -2,14 +2,15 @@
 //!
 //! Such a closure may outlive the arm that makes it, so it gets references into the frame, or the values.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut;
-use syn::{Expr, Stmt};
+use syn::{Expr, Ident, Stmt};
 
 use super::Emitter;
 use super::rewrite::{Access, Rewriter};
-use crate::ir::place::follow;
+use crate::flow::graph::Site;
+use crate::ir::place::{Step, follow};
 use crate::ir::{Use, Var};
 use crate::plan::{Closure, Way};
 use crate::syntax::{self, doc};
@@ -35,8 +36,12 @@ impl<'a> Rewriter<'a> {
             self.fields.len(),
         );
         let ways = planned.into_iter().flat_map(|closure| &closure.ways);
-        for &site in &closure.fields {
-            self.field(site, &mut around);
+        let sites = &emitter.0.graph.sites;
+        for group in closure
+            .fields
+            .chunk_by(|&a, &b| sites[a].mention.var == sites[b].mention.var)
+        {
+            self.fields_of_one(group, &mut around);
         }
         let changes = ways
             .map(|(first, way)| (first.var, self.capture(*first, way, closure, &mut around)))
@@ -145,31 +150,44 @@ impl<'a> Rewriter<'a> {
         access
     }
 
-    /// Gives the closure a field that it uses by value.
-    fn field(&mut self, site: usize, around: &mut Around) {
-        let (emitter, taken) = (self.emitter, &self.emitter.0.graph.sites[site]);
-        let (var, whole) = (taken.mention.var, emitter.word("whole"));
-        let name = format_ident!("{}_{}", emitter.word("field"), self.fields.len() + 1);
-        let (slot, replaying, index, field) = (
-            emitter.slot(var),
-            self.replaying(&[site]),
-            self.flag(site),
-            follow(quote!((*#whole)), &taken.path),
-        );
-        let local = emitter.0.naming.local(var);
-        let (note, captured) = (
-            used_note(&syntax::text::spaced(
+    /// Gives the closure the fields of one variable that it uses by value.
+    ///
+    /// rustc drops those together, in the order of the struct, so they share a tuple.
+    fn fields_of_one(&mut self, sites: &[usize], around: &mut Around) {
+        let (emitter, whole) = (self.emitter, self.emitter.word("whole"));
+        let mut parts: Vec<(&'a Site, Ident)> = Vec::new();
+        for &site in sites {
+            let (taken, number) = (self.site(site), self.fields.len() + parts.len() + 1);
+            let (var, name) = (
+                taken.mention.var,
+                format_ident!("{}_{number}", emitter.word("field")),
+            );
+            let (slot, replaying, index) =
+                (emitter.slot(var), self.replaying(&[site]), self.flag(site));
+            let (field, local) = (
+                follow(quote!((*#whole)), &taken.path),
+                emitter.naming.local(var),
+            );
+            let note = used_note(&syntax::text::spaced(
                 follow(quote!(#local), &taken.path),
                 1,
-            )),
-            emitter.captured(var),
-        );
-        around.before.extend(quote! {
-            #note
-            let #name = #slot #replaying.used_part(#index, #slot.boxed(), |#whole| &#field);
-            let mut #name = #name.#captured();
-        });
-        self.fields.push((var, &taken.path, name));
+            ));
+            around.before.extend(quote! {
+                #note
+                let #name = #slot #replaying.used_part(#index, #slot.boxed(), |#whole| &#field);
+            });
+            parts.push((taken, name));
+        }
+        parts.sort_by_key(|(taken, _)| Vec::from_iter(taken.path.iter().map(Step::as_position)));
+        let (var, names) = (parts[0].0.mention.var, parts.iter().map(|(_, name)| name));
+        let (tuple, captured) = (&parts[0].1, emitter.captured(var));
+        around
+            .before
+            .extend(quote!(let mut #tuple = (#(#names.#captured(),)*);));
+        for (position, (taken, _)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
+            self.fields
+                .push((var, &taken.path, quote!(#tuple.#position)));
+        }
     }
 }
 

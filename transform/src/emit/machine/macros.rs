@@ -87,11 +87,18 @@ impl Rewriter<'_> {
         if known.family == Family::Pin && is_held {
             return Expr::Verbatim(quote!(::core::pin::Pin::new_unchecked(#(#arguments)*)));
         }
-        let call = template::known(known, &arguments);
-        if !known.family.may_return()
-            || self.depth > 0
-            || matches!(emitter.returning, Returning::Inside { .. })
+        let mut call = template::known(known, &arguments);
+        let is_in_block = known.family.may_return()
+            && self.depth == 0
+            && !matches!(emitter.returning, Returning::Inside { .. });
+        if matches!(known.family, Family::Panic | Family::Bail)
+            && (is_in_block || emitter.proofs.doubts_divergence)
         {
+            call = emitter
+                .program
+                .helper("diverges", [Expr::Verbatim(quote!({ #call; }))]);
+        }
+        if !is_in_block {
             return call;
         }
         // The macro hides a `return` of the function's result, which only a block of its own can take.

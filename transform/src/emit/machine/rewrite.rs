@@ -25,7 +25,7 @@ pub struct Rewriter<'a> {
     /// The variables that this code does not reach as their mode says.
     pub(super) access: HashMap<Var, Access<'a>>,
     /// The fields that the closure around this code has under names of their own.
-    pub(super) fields: Vec<(Var, &'a Path, Ident)>,
+    pub(super) fields: Vec<(Var, &'a Path, TokenStream)>,
     /// How many closures and `async` blocks of the user's are open.
     pub(super) depth: usize,
 }
