@@ -7,12 +7,13 @@ use super::slot::{Remains, Slot};
 /// Names types exactly, and owns no value of them.
 pub(super) type Types<T> = fn(T) -> T;
 
-/// The earlier arguments, then one more with the way to its slot.
+/// The earlier arguments, then one more with the way to its slot. It owns no `R`: under
+/// `#[instrument]` a call crosses an await, and `Parts` is not `Send`.
 pub struct Argument<Earlier, V, R, Find>(
     pub(super) Earlier,
     pub(super) V,
     pub(super) Find,
-    pub(super) PhantomData<R>,
+    pub(super) PhantomData<Types<R>>,
 );
 
 /// A list of arguments.
