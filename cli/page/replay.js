@@ -120,7 +120,8 @@ class Player {
    * @param {Run} run
    */
   threadOf({ thread: shared, namesake }, run) {
-    const name = namesake ? `${shared} #${namesake}` : shared;
+    // A thread without a name is recorded as `ThreadId(5)`, whose number a lane would cut off.
+    const name = namesake ? `${shared} #${namesake}` : shared.replace(/^ThreadId\((\d+)\)$/, "#$1");
     let thread = run.threads.get(name);
     if (!thread) {
       thread = { name, activity: new History(/** @type {Activity} */ ({ state: "absent" })) };

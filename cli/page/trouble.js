@@ -16,11 +16,11 @@ export function findTrouble(end) {
   // A failure that reaches the root cancels it. Any other was handled.
   if (run.jobs.get(0)?.cancelled === Infinity) return panic && end;
   // `block_on` reports a child's failure with a panic of its own, which repeats the message.
-  const fatal = run.steps.findLast(
-    ({ event, job }) =>
-      event.kind === "fail" &&
-      job?.failure &&
-      (panic?.message.includes(job.failure.message) ?? true),
-  );
-  return fatal?.job?.failure?.step ?? (panic && end);
+  const failures = run.steps
+    .flatMap(({ event, job }) => (event.kind === "fail" && job?.failure) || [])
+    .filter(({ message }) => panic?.message.includes(message) ?? true);
+  const fatal = failures.at(-1);
+  // `with_context` hands its job's panic to the caller, which fails with it and has no line.
+  const origin = failures.findLast(({ message, step }) => step.panic && message === fatal?.message);
+  return (origin ?? fatal)?.step ?? (panic && end);
 }

@@ -62,6 +62,12 @@ check(
     }),
 );
 
+check(
+  "a panic on a pool, which `with_context` hands to its caller",
+  () => recorded("elsewhere"),
+  (at) => assertEnd(at, { "#source .lit": /dividend \/ divisor/, ".focus": /quotient.*divisor0/ }),
+);
+
 for (const [scene, job, name] of [
   ["endless", "spinner", "spin"],
   ["std-mutex", "second", "add"],

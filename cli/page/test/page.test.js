@@ -308,6 +308,12 @@ describe("the examples", () => {
   );
 
   check(
+    "a thread without a name has a lane under its number",
+    () => example("threads"),
+    async (at) => assert.match(await at.text(".of-thread .lane-name"), /^thread #\d+$/m),
+  );
+
+  check(
     "a job that takes over a started coroutine has run its function",
     () => example("retention"),
     async (at) => {

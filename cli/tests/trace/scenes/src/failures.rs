@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use unawait::{JobBuilder, Mutex, block_for, block_on, delay, suspend, timeout, yield_now};
+use unawait::{Dispatcher, JobBuilder, Mutex, block_for, block_on, delay, suspend, timeout};
+use unawait::{with_context, yield_now};
 
 use crate::{SECOND, divide_by, plain};
 
@@ -31,6 +32,11 @@ pub async fn impatient() {
 
 async fn go_between() {
     divide_by(0).await;
+}
+
+#[suspend]
+pub async fn elsewhere() {
+    with_context(&Dispatcher::pool(2), divide_by(0)).await;
 }
 
 #[suspend]

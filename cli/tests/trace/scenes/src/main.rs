@@ -30,6 +30,7 @@ fn main() {
         Some("helper") => simulate(failures::average(Vec::new())),
         Some("unwrap") => failures::unwrap_in_main(),
         Some("impatient") => simulate(failures::impatient()),
+        Some("elsewhere") => simulate(failures::elsewhere()),
         Some("endless") => block_on(failures::endless()),
         Some("std-mutex") => block_on(failures::share_a_std_mutex()),
         Some("dine") => simulate(failures::dine()),
