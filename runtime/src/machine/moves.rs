@@ -15,7 +15,7 @@ use super::slot::{Remains, Slot};
 /// Which parts of a variable have been moved out, and how to drop the others.
 ///
 /// The macro never sees the names of those others. So `replay` makes the same moves once more
-/// and forgets what they give, and rustc drops what is left.
+/// and forgets what they give, and rustc drops what is left. With no replay, a move leaves nothing.
 pub struct Parts<T> {
     moved: Cell<Moved>,
     replay: Cell<Option<Replay<T>>>,
@@ -52,12 +52,10 @@ impl<T> Remains<T> for Parts<T> {
         let moved = self.moved.take();
         // SAFETY: the replay forgets every part that has another owner.
         unsafe {
-            match value {
-                Some(value) => match self.replay.get().filter(|_| moved != Moved::default()) {
-                    Some(replay) => replay(value.read(), moved),
-                    None => value.drop_in_place(),
-                },
-                None => {}
+            match (value, self.replay.get()) {
+                (Some(value), _) if moved == Moved::default() => value.drop_in_place(),
+                (Some(value), Some(replay)) => replay(value.read(), moved),
+                _ => {}
             }
         }
     }

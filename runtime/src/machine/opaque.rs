@@ -53,6 +53,11 @@ impl<V, T> Exit<V, T> {
         pause()
     }
 
+    /// Reports the macro's value.
+    pub fn value(&self, value: V) -> impl Future<Output = ()> + use<V, T> {
+        self.with(Ended::Value(value))
+    }
+
     /// Reports a value that borrows the macro's temporaries.
     ///
     /// # Safety

@@ -10,7 +10,7 @@ use super::Emitter;
 use crate::guess::shape;
 use crate::ir::tree::Kind;
 use crate::ir::{Role, Var};
-use crate::plan::{Crossing, Mode};
+use crate::plan::{Bound, Crossing, Mode};
 use crate::syntax::{doc, line};
 
 /// `A` to `Z`, then `A1` and so on.
@@ -35,6 +35,7 @@ impl Emitter<'_> {
             self.frame_struct(),
             self.wait_union(),
             self.select_enums(),
+            self.bound_enums(),
         ]
         .into_iter()
         .collect()
@@ -183,6 +184,29 @@ impl Emitter<'_> {
             );
             quote!(#note enum #name #parameters { #(#variants,)* })
         });
+        each.collect()
+    }
+
+    fn bound_enums(self) -> TokenStream {
+        let mut enums = Vec::from_iter(&self.0.bound);
+        enums.sort_by_key(|(mention, _)| mention.id);
+        let each = enums
+            .into_iter()
+            .map(|(&mention, Bound { name, variants })| {
+                let mut types = (0..).map(parameter);
+                let parameters = parameters(variants.iter().map(|(_, count)| count).sum());
+                let variants = variants.iter().map(|(variant, count)| {
+                    match Vec::from_iter(types.by_ref().take(*count)) {
+                        none if none.is_empty() => quote!(#variant),
+                        types => quote!(#variant(#(#types),*)),
+                    }
+                });
+                let note = doc(&format!(
+                    "Which pattern has matched at line {}, with what it takes out of the frame.",
+                    line(self.program.span_of(mention))
+                ));
+                quote!(#note enum #name #parameters { #(#variants,)* })
+            });
         each.collect()
     }
 

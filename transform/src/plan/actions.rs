@@ -1,13 +1,14 @@
 //! What each use of a variable that stays in place turns into. A use without an action is the place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::captures::Captures;
 use super::facts::Facts;
 use super::modes::Mode;
-use crate::flow::graph::{Event, Move};
+use crate::flow::graph::{Event, Move, Site};
+use crate::ir::tree::Block;
 use crate::ir::usage::How;
-use crate::ir::{Role, Use, Var, pattern};
+use crate::ir::{Role, Use, Var, pattern, place};
 
 /// The drop flags that a variable can have for its parts.
 const FLAGS: usize = 64;
@@ -36,6 +37,8 @@ pub struct Flag {
     pub index: usize,
     /// The sites that may have been passed before it.
     pub earlier: Vec<usize>,
+    /// The sites, beside the earlier ones, that its replay must have. With none it needs no replay.
+    pub replays: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -47,7 +50,12 @@ pub struct Actions {
 }
 
 impl Facts<'_> {
-    pub fn actions(&self, modes: &[Mode], captures: &Captures) -> syn::Result<Actions> {
+    pub fn actions(
+        &self,
+        root: &Block,
+        modes: &[Mode],
+        captures: &Captures,
+    ) -> syn::Result<Actions> {
         let mut actions = Actions::default();
         let mut by_use: Vec<(Use, Vec<usize>)> = Vec::new();
         let mut positions = HashMap::new();
@@ -83,6 +91,7 @@ impl Facts<'_> {
                 Flag {
                     index: *count,
                     earlier,
+                    replays: vec![site],
                 },
             );
             *count += 1;
@@ -94,6 +103,7 @@ impl Facts<'_> {
             }
         }
         self.refills(&mut actions)?;
+        self.spare_replays(root, &mut actions);
         Ok(actions)
     }
 
@@ -150,6 +160,68 @@ impl Facts<'_> {
             && matches!(&usage.how, How::Matched { patterns, guarded, .. }
             if guarded.is_empty() && matches!(patterns.as_slice(), [some, syn::Pat::Wild(_)]
                 if pattern::misses_only_none(some) && pattern::is_complete(self.program, some)))
+    }
+
+    fn spare_replays(&self, root: &Block, actions: &mut Actions) {
+        let sites = &self.graph.sites;
+        let leaves_nothing = |site: &Site| matches!(&site.kind, Move::Pattern { pat, .. } if site.path.is_empty() && pattern::takes_all_or_nothing(pat));
+        let flagged = actions.flags.keys().map(|&site| &sites[site]);
+        let replayed: HashSet<Var> = flagged
+            .filter(|site| !leaves_nothing(site))
+            .map(|site| site.mention.var)
+            .collect();
+        let mut by_use: HashMap<Use, Vec<usize>> = HashMap::new();
+        for (&site, flag) in &mut actions.flags {
+            by_use.entry(sites[site].mention).or_default().push(site);
+            flag.replays
+                .retain(|_| replayed.contains(&sites[site].mention.var));
+        }
+        // In `save(job.path, job.text)`, the replay of the first move can serve the second too.
+        root.each(&mut |statement| {
+            let mut by_var: HashMap<Var, Vec<usize>> = HashMap::new();
+            for mention in statement.uses() {
+                by_var
+                    .entry(mention.var)
+                    .or_default()
+                    .extend(by_use.get(&mention).into_iter().flatten());
+            }
+            for mut group in by_var
+                .into_values()
+                .filter(|group| self.are_fields_in_a_row(group))
+            {
+                group.sort_unstable();
+                for site in &group {
+                    actions
+                        .flags
+                        .entry(*site)
+                        .and_modify(|flag| flag.replays.clear());
+                }
+                actions
+                    .flags
+                    .entry(group[0])
+                    .and_modify(|flag| flag.replays = group);
+            }
+        });
+    }
+
+    /// Whether these sites move separate fields, and their statement cannot skip any.
+    fn are_fields_in_a_row(&self, group: &[usize]) -> bool {
+        let sites = &self.graph.sites;
+        let is_certain = |site: &Site| {
+            matches!(site.kind, Move::Value { .. })
+                && self.usages.get(site.mention).is_some_and(|usage| {
+                    matches!(usage.how, How::Value) && !usage.around.is_conditional
+                })
+        };
+        let is_separate = |a: usize| {
+            group
+                .iter()
+                .all(|&b| a == b || !place::overlap(&sites[a].path, &sites[b].path))
+        };
+        group.len() > 1
+            && group
+                .iter()
+                .all(|&site| is_certain(&sites[site]) && is_separate(site))
     }
 
     fn refills(&self, actions: &mut Actions) -> syn::Result<()> {

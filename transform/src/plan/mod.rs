@@ -3,6 +3,7 @@
 //! [`Plan::of`] runs the passes. Nothing changes a plan afterwards, and printing one cannot fail.
 
 mod actions;
+mod bound;
 mod captures;
 mod closures;
 mod crossing;
@@ -26,12 +27,13 @@ use crate::flow::liveness::Liveness;
 use crate::ir::names::Names;
 use crate::ir::tree::{Block, Label, Lowered};
 use crate::ir::usage::Usages;
-use crate::ir::{Program, Var};
+use crate::ir::{Program, Use, Var};
 use crate::lower::{self, arms, labels};
 use crate::parse::Function;
 use crate::parse::options::Options;
 use crate::resolve;
 pub use actions::{Action, Actions};
+pub use bound::Bound;
 pub use captures::{Captures, Closure, Way};
 pub use crossing::{Absence, Crossing, Crossings, Doubt, Reason};
 use facts::Facts;
@@ -67,6 +69,8 @@ pub struct Plan {
     /// By variable.
     pub modes: Vec<Mode>,
     pub actions: Actions,
+    /// By the mention of the variable that a pattern moves out of.
+    pub bound: HashMap<Use, Bound>,
     pub captures: Captures,
     /// By the variable that holds the running macro.
     pub handovers: HashMap<Var, Handover>,
@@ -109,7 +113,7 @@ impl Plan {
         let mut crossings = facts.all_crossings(&released, &mut in_place);
         let modes = facts.modes(&crossings, &arms, in_place);
         let captures = facts.captures(&closures, &modes);
-        let actions = facts.actions(&modes, &captures)?;
+        let actions = facts.actions(&labelled, &modes, &captures)?;
         let handovers = facts.handovers(&arms, &crossings, options.release_dead)?;
         facts.note_doubts(&labelled, &arms, &modes, &mut crossings);
 
@@ -118,6 +122,7 @@ impl Plan {
             .flat_map(|handover| handover.heirs.iter().copied());
         let heirs = heirs.chain(captures.heirs()).collect();
         let scopes = facts.scopes;
+        let bound = bound::enums(&mut program, &usages, &actions);
         let mut plan = Plan {
             returning: Returning::of(&program, &labelled),
             krate: options.krate.clone(),
@@ -135,6 +140,7 @@ impl Plan {
             crossings,
             modes,
             actions,
+            bound,
             captures,
             handovers,
             heirs,

@@ -224,9 +224,5 @@ fn variant_for(head: &Result<(Pat, Expr, Option<Expr>), Ident>, others: &[(Ident
     let stem = name.map(|name| name.unraw().to_string().to_upper_camel_case());
     let stem = stem.filter(|stem| stem.starts_with(char::is_uppercase) && stem != "Self");
     let stem = stem.as_deref().unwrap_or("Branch");
-    let mut candidates = [stem.to_owned()]
-        .into_iter()
-        .chain((2..).map(|n| format!("{stem}{n}")));
-    let name = candidates.find(|name| others.iter().all(|(other, _)| other != name));
-    quote::format_ident!("{}", name.expect("there is no end of candidates"))
+    syntax::unused_name(stem, |name| others.iter().any(|(other, _)| other == name))
 }

@@ -419,3 +419,14 @@ pub fn shorten(field: &mut syn::FieldPat) {
         field.colon_token = None;
     }
 }
+
+/// `Stem`, or else `Stem2` and so on.
+pub fn unused_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> Ident {
+    let mut candidates =
+        std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}{n}")));
+    let name = candidates.find(|name| !is_taken(name));
+    Ident::new(
+        &name.expect("there is no end of candidates"),
+        Span::call_site(),
+    )
+}

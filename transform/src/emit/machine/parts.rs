@@ -13,7 +13,7 @@ use crate::emit::spelling::Spelling;
 use crate::flow::graph::{Move, Site};
 use crate::ir::pattern;
 use crate::ir::place::{self, Place, follow};
-use crate::plan::Action;
+use crate::plan::{Action, Bound};
 use crate::syntax;
 
 type Guard = Option<(syn::Token![if], Box<Expr>)>;
@@ -121,7 +121,10 @@ impl<'a> Rewriter<'a> {
                 .for_each(|(pat, _)| self.visit_pat_mut(pat));
             return self.visit_expr_mut(value);
         };
-        let (program, count) = (&self.emitter.0.program, heads.len() + usize::from(may_fail));
+        let (program, carrier) = (
+            &self.emitter.0.program,
+            self.emitter.0.bound.get(&place.root),
+        );
         let (slot, bound, never) = (
             self.slot_of(place.root),
             self.emitter.word("bound"),
@@ -139,9 +142,9 @@ impl<'a> Rewriter<'a> {
                     let site = here.iter().find(|&&site| matches!(&self.site(site).kind, Move::Pattern { bindings, .. } if bindings.contains(var)));
                     site.map(|&site| self.flag(site)).map_or_else(|| quote!(#bound(&#name)), |index| quote!(#slot.moved(#index, #bound(&#name))))
                 });
-                let values = self.emitter.nth(arm, count, quote!((#(#values,)*)));
-                let replaying = (!here.is_empty())
-                    .then(|| self.replaying(&here))
+                let values = carried(carrier, arm, values.collect());
+                let replaying = Some(self.replaying(&here))
+                    .filter(|call| !call.is_empty())
                     .into_iter();
                 let (mut pat, guard) = (pat.clone(), guard.iter());
                 self.visit_pat_mut(&mut pat);
@@ -154,10 +157,10 @@ impl<'a> Rewriter<'a> {
                 );
                 quote!(#mutable #name)
             });
-            *pat = Pat::Verbatim(self.emitter.nth(arm, count, quote!((#(#names,)*))));
+            *pat = Pat::Verbatim(carried(carrier, arm, names.collect()));
         }
         let missed = if may_fail {
-            self.emitter.nth(count - 1, count, quote!(()))
+            carried(carrier, 1, Vec::new())
         } else {
             quote!(#never())
         };
@@ -173,15 +176,16 @@ impl Emitter<'_> {
         let [leaking, give] = self.words(["leaking", "give"]);
         Expr::Verbatim(quote!(#leaking(|#give| async { #statements #give.give(#value).await })))
     }
+}
 
-    /// The value or the pattern for arm number `index` of `count`: `Ok(x)`, `Err(Ok(x))` and so on.
-    fn nth(self, index: usize, count: usize, inside: TokenStream) -> TokenStream {
-        let krate = &self.0.krate;
-        let own = if index + 1 == count {
-            inside
-        } else {
-            quote!(#krate::machine::Ok(#inside))
-        };
-        (0..index).fold(own, |inner, _| quote!(#krate::machine::Err(#inner)))
-    }
+/// The value or the pattern that has the bindings of one arm.
+fn carried(carrier: Option<&Bound>, arm: usize, bindings: Vec<TokenStream>) -> TokenStream {
+    let Some(Bound { name, variants }) = carrier else {
+        return quote!((#(#bindings,)*));
+    };
+    let (variant, fields) = (
+        &variants[arm].0,
+        (!bindings.is_empty()).then(|| quote!((#(#bindings),*))),
+    );
+    quote!(#name::#variant #fields)
 }

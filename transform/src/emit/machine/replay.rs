@@ -19,11 +19,15 @@ impl Rewriter<'_> {
     /// Tells the slot how to drop the variable, once these moves and any before them are made.
     pub(super) fn replaying(&mut self, sites: &[usize]) -> TokenStream {
         let flags = &self.emitter.0.actions.flags;
+        let sites = Vec::from_iter(sites.iter().flat_map(|site| &flags[site].replays).copied());
+        if sites.is_empty() {
+            return TokenStream::new();
+        }
         let earlier = sites
             .iter()
             .flat_map(|site| &flags[site].earlier)
             .filter(|site| flags.contains_key(site));
-        let replay = self.replay(earlier.chain(sites).copied().collect(), 0);
+        let replay = self.replay(earlier.chain(&sites).copied().collect(), 0);
         quote!(.replaying(#replay))
     }
 
