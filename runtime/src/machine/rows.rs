@@ -19,6 +19,7 @@ use std::fmt::Debug;
 use std::mem::needs_drop;
 use std::ops::{Deref, Index, IndexMut, Range, RangeInclusive};
 use std::panic::Location;
+use std::str::SplitAsciiWhitespace;
 
 use super::slot::{Remains, Slot};
 use super::sugar::Never;
@@ -108,10 +109,10 @@ impl<'frame> IndexMut<Listed<'frame>> for Rows<'frame> {
 }
 
 fn head(table: &mut Table, file: &'static str, label: usize, text: &'static str) {
-    let (function, labels) = text.split_once(": ").unwrap_or_default();
-    let labels = labels.split(", ").filter_map(|label| {
-        let (name, line) = label.split_once(' ')?;
-        Some((name, line.parse().ok()?))
+    let (function, labels) = text.split_once(':').unwrap_or_default();
+    let labels = labels.split(',').filter_map(|label| {
+        let mut words = label.split_ascii_whitespace();
+        Some((words.next()?, words.next()?.parse().ok()?))
     });
     table.head((function, file), label, labels);
 }
@@ -120,13 +121,13 @@ fn head(table: &mut Table, file: &'static str, label: usize, text: &'static str)
 struct Run {
     reason: Reason,
     labels: RangeInclusive<usize>,
-    doubts: &'static str,
+    doubts: SplitAsciiWhitespace<'static>,
     in_snapshot: bool,
 }
 
 impl Run {
     fn parse(text: &'static str) -> Option<Run> {
-        let mut words = text.splitn(3, ' ');
+        let mut words = text.split_ascii_whitespace();
         let (reason, labels) = (words.next()?, words.next()?);
         let (first, last) = labels.split_once('-').unwrap_or((labels, labels));
         Some(Run {
@@ -136,7 +137,7 @@ impl Run {
                 _ => Reason::Destructor,
             },
             labels: first.parse().ok()?..=last.parse().ok()?,
-            doubts: words.next().unwrap_or_default(),
+            doubts: words,
             in_snapshot: !reason.ends_with('*'),
         })
     }
@@ -150,11 +151,11 @@ unsafe fn add(
     row: &'static str,
     slot: &Listed<'_>,
 ) {
-    let (name, runs) = row.split_once(": ").unwrap_or((row, ""));
-    let runs: Vec<Run> = runs.split(", ").filter_map(Run::parse).collect();
+    let (name, runs) = row.split_once(':').unwrap_or((row, ""));
+    let runs: Vec<Run> = runs.split(',').filter_map(Run::parse).collect();
     let at = |label| runs.iter().find(|run| run.labels.contains(&label));
     let here = at(table.label());
-    let words = || here.map_or("moved", |run| run.doubts).split(' ');
+    let words = || here.into_iter().flat_map(|run| run.doubts.clone());
     let doubts = |word| words().any(|doubt| doubt == word);
     let mut owners = words().filter_map(|doubt| doubt.strip_prefix("behind:"));
     let is_stale = doubts("stale") || owners.any(|owner| unique.contains(&owner));
@@ -165,7 +166,7 @@ unsafe fn add(
     let is_on_its_thread = slot.kind >= Kind::Sync || slot.needs_drop || at(0).is_some();
     let value = match slot.value {
         None => Err(Hidden::NoDebug),
-        _ if !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
+        _ if here.is_none() || !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
         _ if doubts("lent") || doubts("reborrowed") && slot.kind == Kind::Unique => {
             Err(Hidden::Lent)
         }
