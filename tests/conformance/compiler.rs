@@ -34,7 +34,12 @@ pub struct Place {
 impl Compiler {
     /// For programs on edition 2024 that use `unawait` alone.
     pub fn new() -> Compiler {
-        Compiler::with_libraries("unawait", &["unawait"])
+        // With its features as the tests have them, `unawait` is built already.
+        let target = match profile().as_str() {
+            "dev" => "--example=greet",
+            _ => "--package=unawait",
+        };
+        Compiler::with_libraries(target, &["unawait"])
     }
 
     /// For programs that use tokio and the rest too.
@@ -49,20 +54,20 @@ impl Compiler {
             "tracing_subscriber",
             "unawait",
         ];
-        Compiler::with_libraries("unawait-test-crates", &libraries)
+        Compiler::with_libraries("--package=unawait-test-crates", &libraries)
     }
 
-    /// Builds a package of the workspace, and links these of the libraries that it needs.
-    fn with_libraries(package: &str, libraries: &[&str]) -> Compiler {
-        let profile = env::var("VALGRIND").unwrap_or("dev".into());
+    /// Builds what `target` selects for cargo, and links these of the libraries that it needs.
+    fn with_libraries(target: &str, libraries: &[&str]) -> Compiler {
+        let profile = profile();
         let build = Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--message-format=json", "--lib"])
-            .args(["--package", package, "--profile", &profile])
+            .args(["build", "--quiet", "--message-format=json"])
+            .args([target, "--profile", &profile])
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .stderr(Stdio::inherit())
             .output()
             .unwrap();
-        assert!(build.status.success(), "{package} does not build");
+        assert!(build.status.success(), "{target} does not build");
         let messages = json_lines(&build.stdout);
 
         let mut flags = Vec::new();
@@ -73,7 +78,7 @@ impl Compiler {
             let built = messages.iter().rfind(|message| {
                 message["reason"] == "compiler-artifact" && message["target"]["name"] == name
             });
-            let built = built.unwrap_or_else(|| panic!("{package} does not use {name}"));
+            let built = built.unwrap_or_else(|| panic!("{target} does not use {name}"));
             let file = Path::new(built["filenames"][0].as_str().unwrap());
             flags.push(format!("--extern={name}={}", file.display()));
         }
@@ -145,6 +150,10 @@ impl Compiler {
         assert!(output.status.success() || explained, "{stderr}");
         diagnostics
     }
+}
+
+fn profile() -> String {
+    env::var("VALGRIND").unwrap_or("dev".into())
 }
 
 fn place(message: &Value, source: &Path) -> Option<Place> {

@@ -1,6 +1,7 @@
 //! Programs that print the same with the attribute and without.
 
-use std::env;
+use std::path::Path;
+use std::{env, thread};
 
 use crate::assert_none;
 use crate::case::{Case, scratch};
@@ -94,8 +95,24 @@ fn compare_on(edition: u16) {
     compare(&compiler, &Case::all_in("editions"), &edition.to_string());
 }
 
+/// rustc checks a program on one core, so each core gets a program with its share of the cases.
 fn compare(compiler: &Compiler, cases: &[Case], name: &str) {
-    let work = scratch(name);
+    let (work, cores) = (scratch(name), thread::available_parallelism());
+    let cores = cores.map_or(1, usize::from).min(cases.len());
+    let faults: Vec<String> = thread::scope(|scope| {
+        let start = |core: usize| {
+            let share: Vec<Case> = cases[core..].iter().step_by(cores).cloned().collect();
+            let work = work.join(core.to_string());
+            scope.spawn(move || faults(compiler, &share, name, &work))
+        };
+        let threads: Vec<_> = (0..cores).map(start).collect();
+        let finished = threads.into_iter().map(|thread| thread.join().unwrap());
+        finished.flatten().collect()
+    });
+    assert_none(&faults);
+}
+
+fn faults(compiler: &Compiler, cases: &[Case], name: &str, work: &Path) -> Vec<String> {
     let natives: Vec<Case> = cases.iter().map(Case::native).collect();
     let native = Program::build(compiler, &natives, &work.join("native"));
     let ours = Program::build(compiler, cases, &work.join("ours"));
@@ -113,7 +130,7 @@ fn compare(compiler: &Compiler, cases: &[Case], name: &str) {
         faults.extend(ours.check_memory(&tidy, false));
         faults.extend(ours.check_memory(&leaky, true));
     }
-    assert_none(&faults);
+    faults
 }
 
 fn fault(case: &Case, native: &Program, ours: &Program) -> Option<String> {
