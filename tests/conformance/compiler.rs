@@ -153,6 +153,16 @@ impl Compiler {
     }
 }
 
+/// Whether rustc is older than the one that the cases were written for. A case may then use what it
+/// lacks, as `f::<_>()` for a const argument before 1.89, and says nothing about the attribute.
+pub fn predates_the_cases() -> bool {
+    const WRITTEN_FOR: u32 = 95;
+    let output = Command::new("rustc").arg("--version").output().unwrap();
+    let version = String::from_utf8(output.stdout).unwrap();
+    let minor: u32 = version.split('.').nth(1).unwrap().parse().unwrap();
+    minor < WRITTEN_FOR
+}
+
 fn profile() -> String {
     env::var("VALGRIND").unwrap_or("dev".into())
 }

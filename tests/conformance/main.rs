@@ -13,6 +13,8 @@
 //! | `limits/` | are refused only with the attribute, likewise |
 //! | `not_send/` | give another thread what may not go there, likewise |
 //!
+//! On a Rust before 1.95, a case is left out if rustc refuses it even without the attribute.
+//!
 //! | variable | effect |
 //! | --- | --- |
 //! | `CASES=drop_,panic_` | only the cases whose names start so |

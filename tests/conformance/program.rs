@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Program {
     binary: PathBuf,
     /// For each case that is left out because it does not compile: its name and its first error.
-    pub refused: Vec<(String, String)>,
+    refused: Vec<(String, String)>,
 }
 
 impl Program {
@@ -38,6 +38,12 @@ impl Program {
             });
             assert!(cases.len() < before, "{}", first.text);
         }
+    }
+
+    /// The first error of a case that does not compile.
+    pub fn refusal(&self, case: &Case) -> Option<&str> {
+        let (_, error) = self.refused.iter().find(|(name, _)| *name == case.name)?;
+        Some(error)
     }
 
     /// What one case prints, and then how it ends.

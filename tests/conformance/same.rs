@@ -5,7 +5,7 @@ use std::{env, thread};
 
 use crate::assert_none;
 use crate::case::{Case, scratch};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, predates_the_cases};
 use crate::program::Program;
 
 #[test]
@@ -115,11 +115,15 @@ fn compare(compiler: &Compiler, cases: &[Case], name: &str) {
 fn faults(compiler: &Compiler, cases: &[Case], name: &str, work: &Path) -> Vec<String> {
     let natives: Vec<Case> = cases.iter().map(Case::native).collect();
     let native = Program::build(compiler, &natives, &work.join("native"));
-    let ours = Program::build(compiler, cases, &work.join("ours"));
+    let mut cases = cases.to_vec();
+    if predates_the_cases() {
+        cases.retain(|case| native.refusal(case).is_none());
+    }
+    let ours = Program::build(compiler, &cases, &work.join("ours"));
 
     let mut faults = Vec::new();
     let mut agreed = Vec::new();
-    for case in cases {
+    for case in &cases {
         match fault(case, &native, &ours) {
             Some(fault) => faults.push(format!("{} ({name}): {fault}", case.name)),
             None => agreed.push(case),
@@ -135,7 +139,7 @@ fn faults(compiler: &Compiler, cases: &[Case], name: &str, work: &Path) -> Vec<S
 
 fn fault(case: &Case, native: &Program, ours: &Program) -> Option<String> {
     for (program, how) in [(native, "even without"), (ours, "with")] {
-        if let Some((_, error)) = program.refused.iter().find(|(name, _)| *name == case.name) {
+        if let Some(error) = program.refusal(case) {
             return Some(format!("does not compile {how} the attribute\n{error}"));
         }
     }
