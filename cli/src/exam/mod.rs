@@ -54,7 +54,8 @@ fn students(arguments: &Arguments) -> Result<Vec<String>> {
         None => String::new(),
     };
     let named = arguments.students.iter().map(String::as_str);
-    let all = named.chain(class.trim_start_matches('\u{feff}').lines());
+    // A spreadsheet on a Mac may end its lines with `\r` alone.
+    let all = named.chain(class.trim_start_matches('\u{feff}').split(['\n', '\r']));
     let students: Vec<_> = all.map(str::trim).filter(|it| !it.is_empty()).collect();
     ensure!(
         !students.is_empty(),

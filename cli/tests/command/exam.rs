@@ -53,6 +53,15 @@ fn a_large_class_gets_different_functions_that_all_compile() {
 }
 
 #[test]
+fn a_class_list_may_have_any_line_ends() {
+    let expected = Scratch::new("").stdout("exam --seed x ada bob");
+    for list in ["ada\nbob", "\u{feff}ada\r\n\r\nbob\r\n", "ada\rbob\r"] {
+        let sheets = Scratch::new(list).stdout("exam --seed x --class a.rs");
+        assert_eq!(sheets, expected, "{list:?}");
+    }
+}
+
+#[test]
 fn a_class_list_that_would_mislead_is_refused() {
     let error = Scratch::new("ada\n ada \n").error("exam --seed x --class a.rs");
     assert!(
