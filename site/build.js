@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 
 import { examplesPage, recordTraces } from "./book/examples.js";
-import { writeFiles } from "./book/files.js";
+import { writeArchive, writeFiles } from "./book/files.js";
 import { stagePages } from "./book/pages.js";
 import { ROOT, write } from "./book/repository.js";
 
@@ -30,6 +30,7 @@ function buildBook() {
     }
     execFileSync("mdbook", ["build", stage, "--dest-dir", output], { stdio: "inherit" });
     writeFiles([...linked, "examples"], output);
+    writeArchive(output);
     recordTraces(command, output);
   } finally {
     rmSync(stage, { recursive: true });

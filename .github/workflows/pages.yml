@@ -24,7 +24,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/site --build
         env:
-          # Each page then links to the repository, which a student has to clone.
+          # Each page then links to the repository.
           MDBOOK_OUTPUT__HTML__GIT_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -1,5 +1,7 @@
-// A plain page for each source file or folder that the book links to, so that no link leaves the site.
+// The repository's files on the site, so that no link leaves it: a plain page for each file or folder
+// that the book links to, and one archive of them all.
 
+import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
@@ -12,6 +14,17 @@ const STYLE = `
   h1 { font: 700 1.25rem ui-monospace, monospace; overflow-wrap: anywhere; }
   nav a { margin-right: 1rem; }
   pre { overflow-x: auto; font-size: 0.95rem; }`;
+
+export const ARCHIVE = "unawait.zip";
+
+/**
+ * It holds the last commit, and so no exam's answers that may lie in the checkout.
+ * @param {string} site
+ */
+export function writeArchive(site) {
+  const output = `--output=${join(site, ARCHIVE)}`;
+  execFileSync("git", ["archive", "--prefix=unawait/", output, "HEAD"], { cwd: ROOT });
+}
 
 /** @param {string} path from the repository's root */
 export function pageOfFile(path) {

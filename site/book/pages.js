@@ -9,7 +9,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { visit } from "unist-util-visit";
 
 import { fragment } from "../playground/link.js";
-import { pageOfFile } from "./files.js";
+import { ARCHIVE, pageOfFile } from "./files.js";
 import { read, relative, ROOT, write } from "./repository.js";
 
 /** @import { Code, Link, Node } from "mdast" */
@@ -18,6 +18,26 @@ const SUMMARY = read("site/book/SUMMARY.md");
 const PAGES = [...SUMMARY.matchAll(/\]\((.+\.md)\)/g)]
   .map((match) => match[1])
   .filter((page) => page !== "examples/index.md");
+
+const PLAYGROUND = { "Open the playground": "playground/index.html" };
+const DOWNLOAD = { "Download the repository": ARCHIVE };
+
+/**
+ * The buttons under a page's title, with their places in the site.
+ * @type {Record<string, Record<string, string>>}
+ */
+const WAYS_ON = {
+  "README.md": {
+    ...PLAYGROUND,
+    "Start the course": "course/index.html",
+    "Step through a run": "examples/index.html",
+    "Teach with it": "docs/teaching.html",
+    ...DOWNLOAD,
+  },
+  "course/README.md": { "Read lesson 1": "course/exercises/01_machine/index.html", ...DOWNLOAD },
+  "docs/playground.md": PLAYGROUND,
+  "docs/teaching.md": DOWNLOAD,
+};
 
 /**
  * Writes every page into `stage`. Gives the other files and folders that the pages link to.
@@ -74,13 +94,9 @@ class Page {
     if (this.path.startsWith("course/exercises/")) {
       return `${text}\n${this.#button("This chapter's exercises", this.#file(posix.dirname(this.path)))}\n`;
     }
-    if (!["README.md", "docs/playground.md"].includes(this.path)) return text;
-    const ways = [this.#button("Open the playground", this.#playground())];
-    if (this.path === "README.md") {
-      ways.push(this.#button("Start the course", "course/index.html"));
-      ways.push(this.#button("Step through a run", "examples/index.html"));
-    }
-    return text.replace("\n", `\n\n${ways.join(" ")}\n`);
+    const ways = Object.entries(WAYS_ON[this.path] ?? {});
+    const buttons = ways.map(([words, to]) => this.#button(words, relative(this.path, to)));
+    return text.replace("\n", `\n\n${buttons.join(" ")}\n`);
   }
 
   /** @param {Link} node */

@@ -34,8 +34,10 @@ export class Graph {
    */
   light(twin) {
     for (const [box, label, ...rows] of this.#boxes()) {
-      // The first row quotes the source, and the others list variables: `live: id, total`.
-      const kept = rows.slice(1).flatMap((row) => row.textContent?.split(/[:,] /).slice(1) ?? []);
+      // The first row quotes the source, and the others list variables: `passed in: id, total`.
+      const kept = rows
+        .slice(1)
+        .flatMap((row) => row.textContent?.split(": ")[1]?.split(", ") ?? []);
       const words = twin?.label ? [label.textContent ?? ""] : kept;
       const isLit = words.some((word) => word === twin?.word);
       box.classList.toggle("twin", isLit);

@@ -35,6 +35,13 @@ test("a student gets from the front page to a lesson's exercise", async () => {
   assert.match(await text("#sentence"), /checkout can stop at 5 awaits/);
 });
 
+test("a student with only the link can download the exercises", async () => {
+  await visit("course/");
+  const url = await page.$eval("main a::-p-text(Download)", (link) => link.getAttribute("href"));
+  const archive = await (await fetch(new URL(url ?? "", page.url()))).text();
+  assert.ok(archive.includes("unawait/course/exercises/01_machine/machine1_lazy.rs"));
+});
+
 test("every sample of the book opens in the playground", async () => {
   const pages = readdirSync(SITE, { recursive: true, encoding: "utf8" }).filter(
     (file) => file.endsWith(".html") && !/^(files|examples)/.test(file),

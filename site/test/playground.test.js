@@ -46,7 +46,7 @@ test("each view shows the function", async () => {
   await choose("awaits");
   assert.match(await text("#machine .ansi-green"), /keeps tax +live/);
   await choose("graph");
-  assert.ok((await texts("#graph text")).includes("destructor: timer"));
+  assert.match(await text("#graph text"), /destructor: timer$/m);
   await choose("passes");
   const seen = new Set();
   for (const pass of await texts("#passes option")) {
@@ -70,6 +70,8 @@ test("an await or a variable lights its twin, from either side", async () => {
   await choose("graph");
   await clickWord("#graph", "Charge");
   assert.deepEqual(await texts("#graph .twin + text, #source .twin"), ["await", "Charge"]);
+  await clickWord("#source", "timer");
+  assert.deepEqual(await texts("#graph .twin + text"), ["Charge"]);
 });
 
 test("a shadowed variable, a temporary and the machine's own words are explained", async () => {
@@ -256,9 +258,11 @@ test(
   "the manual's picture",
   { skip: !process.env.UPDATE_DOCS && "UPDATE_DOCS=1 renews it" },
   async () => {
-    await openPlayground(undefined, { width: 1100, height: 600 });
+    await openPlayground(undefined, { width: 1280, height: 680 });
+    await page.select("#examples", (await texts("#examples option"))[2]);
+    await settled();
     await clickWord("#source", "await");
-    assert.match(await text("#machine .twin-arm"), /FetchName/);
+    assert.match(await text("#machine .twin-arm"), /Fetch =>/);
     await page.screenshot({ path: `${ROOT}/docs/playground.png` });
   },
 );

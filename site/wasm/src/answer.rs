@@ -178,7 +178,7 @@ fn sentence(machine: &Machine) -> String {
     match points.count() {
         0 => format!("`{name}` has no await, so it runs from `Start` to its end in one go."),
         count => format!(
-            "`{name}` can stop at {}. Put the cursor on one, on a variable, or on a word of the machine.",
+            "`{name}` can stop at {}. Put the cursor on an await, a variable, or a word of the machine.",
             text::counted(count, "await"),
         ),
     }
