@@ -29,7 +29,13 @@ fn check(is_wanted: fn(&str) -> bool) {
         if !is_wanted(&page) {
             continue;
         }
-        let fresh = refreshed(&page, run).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+        let fresh = match refreshed(&page, run) {
+            Ok(fresh) => fresh,
+            Err(error) => {
+                stale.push(format!("{}: {error}", path.display()));
+                continue;
+            }
+        };
         if fresh == page {
             continue;
         } else if env::var_os("UPDATE_DOCS").is_some() {
