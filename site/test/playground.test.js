@@ -258,7 +258,7 @@ test(
   "the manual's picture",
   { skip: !process.env.UPDATE_DOCS && "UPDATE_DOCS=1 renews it" },
   async () => {
-    await openPlayground(undefined, { width: 1280, height: 680 });
+    await openPlayground(undefined, { width: 1366, height: 660 });
     await page.select("#examples", (await texts("#examples option"))[2]);
     await settled();
     await clickWord("#source", "await");
