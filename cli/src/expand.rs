@@ -69,6 +69,13 @@ fn whole_file(source: &Source) -> Result<String> {
                 function.name
             ));
         }
+        if source.edition < 2024 && borrows(function) {
+            crate::output::warn(&format!(
+                "`{}` borrows an argument, so on edition {} the `impl` that it returns may have to \
+                 list the lifetime, as in `+ use<'_>`",
+                function.name, source.edition
+            ));
+        }
         text += &source.text[copied..bytes.start];
         let line = text.rsplit('\n').next().unwrap_or_default();
         let margin = &line[..line.len() - line.trim_start().len()];
@@ -76,6 +83,25 @@ fn whole_file(source: &Source) -> Result<String> {
         copied = bytes.end;
     }
     Ok(text + &source.text[copied..])
+}
+
+/// Whether an argument's type shows a lifetime. From 2024, a returned `impl` captures each by itself.
+fn borrows(function: &Function) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_type_reference(&mut self, reference: &syn::TypeReference) {
+            self.0 |= reference.lifetime.is_none();
+            syn::visit::visit_type_reference(self, reference);
+        }
+        fn visit_lifetime(&mut self, lifetime: &syn::Lifetime) {
+            self.0 |= lifetime.ident != "static";
+        }
+    }
+    let mut finder = Finder(false);
+    for argument in &function.item.sig.inputs {
+        finder.visit_fn_arg(argument);
+    }
+    finder.0
 }
 
 /// Whether a part of the function stands under a `#[cfg]`, which only rustc can evaluate.

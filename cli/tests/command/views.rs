@@ -115,6 +115,29 @@ fn an_expanded_file_runs_as_the_original_does() {
 }
 
 #[test]
+fn a_borrowed_argument_gets_a_warning_before_2024() {
+    let warns = |argument: &str, edition: &str| {
+        let file = Scratch::new(format!(
+            "impl A {{ #[suspend] async fn f({argument}) {{}} }}"
+        ));
+        let mut command = unawait(file.path());
+        let output = command
+            .args(["expand", "a.rs", "--edition", edition])
+            .output();
+        String::from_utf8(output.unwrap().stderr)
+            .unwrap()
+            .contains("+ use<'_>")
+    };
+    for argument in ["&self", "text: &str", "text: Cow<'_, str>"] {
+        assert!(
+            warns(argument, "2021") && !warns(argument, "2024"),
+            "{argument}"
+        );
+    }
+    assert!(!warns("self, n: u32, text: &'static str", "2021"));
+}
+
+#[test]
 fn source_text_stays_text_in_every_view() {
     let file = Scratch::new("async fn f() {\n g(\"</text>&\\\"%%{\u{1b}[2J\").await\n}");
     for (arguments, escaped) in [
