@@ -57,6 +57,10 @@ export function writeFiles(paths, site) {
       }
       body = `<pre tabindex="0">${escaped(code)}</pre>`;
     }
+    if (path.startsWith("course/exercises/")) {
+      const start = link("set up the course", "course/index.html", "#start");
+      body = `<p>The exercises are checked on your own computer, so ${start} first.</p>${body}`;
+    }
     write(
       join(site, page),
       `<!doctype html>

@@ -30,6 +30,7 @@ test("a student gets from the front page to a lesson's exercise", async () => {
     await follow(words);
   }
   assert.match(await text("pre"), /TODO/);
+  assert.match(await text("main p"), /set up the course/);
   await follow("Open in the playground");
   await settled();
   assert.match(await text("#sentence"), /checkout can stop at 5 awaits/);

@@ -25,7 +25,8 @@ for (const view of ["short", "expansion", "awaits", "graph", "passes"]) {
     times.push(await timer.evaluate(({ time }) => time));
   }
   times.sort((a, b) => a - b);
-  console.log(`${view}: ${times[PRESSES >> 1].toFixed(0)} ms`);
+  const [median, slowest] = [PRESSES >> 1, PRESSES - 1].map((at) => times[at].toFixed(0));
+  console.log(`${view}: median ${median} ms, slowest ${slowest} ms`);
 }
 await close();
 
