@@ -30,9 +30,17 @@ test("a student gets from the front page to a lesson's exercise", async () => {
     await follow(words);
   }
   assert.match(await text("pre"), /TODO/);
+  assert.match(await text("main p"), /set up the course/);
   await follow("Open in the playground");
   await settled();
   assert.match(await text("#sentence"), /checkout can stop at 5 awaits/);
+});
+
+test("a student with only the link can download the exercises", async () => {
+  await visit("course/");
+  const url = await page.$eval("main a::-p-text(Download)", (link) => link.getAttribute("href"));
+  const archive = await (await fetch(new URL(url ?? "", page.url()))).text();
+  assert.ok(archive.includes("unawait/course/exercises/01_machine/machine1_lazy.rs"));
 });
 
 test("every sample of the book opens in the playground", async () => {

@@ -1,10 +1,11 @@
 //! Programs that print the same with the attribute and without.
 
-use std::env;
+use std::path::Path;
+use std::{env, thread};
 
 use crate::assert_none;
 use crate::case::{Case, scratch};
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, predates_the_cases};
 use crate::program::Program;
 
 #[test]
@@ -94,15 +95,35 @@ fn compare_on(edition: u16) {
     compare(&compiler, &Case::all_in("editions"), &edition.to_string());
 }
 
+/// rustc checks a program on one core, so each core gets a program with its share of the cases.
 fn compare(compiler: &Compiler, cases: &[Case], name: &str) {
-    let work = scratch(name);
+    let (work, cores) = (scratch(name), thread::available_parallelism());
+    let cores = cores.map_or(1, usize::from).min(cases.len());
+    let faults: Vec<String> = thread::scope(|scope| {
+        let start = |core: usize| {
+            let share: Vec<Case> = cases[core..].iter().step_by(cores).cloned().collect();
+            let work = work.join(core.to_string());
+            scope.spawn(move || faults(compiler, &share, name, &work))
+        };
+        let threads: Vec<_> = (0..cores).map(start).collect();
+        let finished = threads.into_iter().map(|thread| thread.join().unwrap());
+        finished.flatten().collect()
+    });
+    assert_none(&faults);
+}
+
+fn faults(compiler: &Compiler, cases: &[Case], name: &str, work: &Path) -> Vec<String> {
     let natives: Vec<Case> = cases.iter().map(Case::native).collect();
     let native = Program::build(compiler, &natives, &work.join("native"));
-    let ours = Program::build(compiler, cases, &work.join("ours"));
+    let mut cases = cases.to_vec();
+    if predates_the_cases() {
+        cases.retain(|case| native.refusal(case).is_none());
+    }
+    let ours = Program::build(compiler, &cases, &work.join("ours"));
 
     let mut faults = Vec::new();
     let mut agreed = Vec::new();
-    for case in cases {
+    for case in &cases {
         match fault(case, &native, &ours) {
             Some(fault) => faults.push(format!("{} ({name}): {fault}", case.name)),
             None => agreed.push(case),
@@ -113,12 +134,12 @@ fn compare(compiler: &Compiler, cases: &[Case], name: &str) {
         faults.extend(ours.check_memory(&tidy, false));
         faults.extend(ours.check_memory(&leaky, true));
     }
-    assert_none(&faults);
+    faults
 }
 
 fn fault(case: &Case, native: &Program, ours: &Program) -> Option<String> {
     for (program, how) in [(native, "even without"), (ours, "with")] {
-        if let Some((_, error)) = program.refused.iter().find(|(name, _)| *name == case.name) {
+        if let Some(error) = program.refusal(case) {
             return Some(format!("does not compile {how} the attribute\n{error}"));
         }
     }
