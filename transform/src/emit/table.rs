@@ -17,7 +17,12 @@ struct Run<'a> {
 
 impl Emitter<'_> {
     pub(super) fn table(self) -> TokenStream {
-        let [label, frame, rows] = self.words(["label", "frame", "rows"]);
+        let [label, frame] = self.words(["label", "frame"]);
+        // None of the user's code stands in the table, so only an item could be in the way.
+        let rows = match self.program.names.is_free("rows") {
+            true => self.word("rows"),
+            false => quote::format_ident!("rows"),
+        };
         let labels = self
             .labels
             .iter()

@@ -67,6 +67,8 @@ pub struct Known {
     pub lifted: usize,
     /// Its number in the body, if it is an assertion and a statement.
     pub assertion: Option<usize>,
+    /// It stands in a loop, which it could `continue` if it is not what its name says.
+    pub in_loop: bool,
     pub result: Shape,
     /// It formats with `{:p}`, which lets an address out.
     pub shows_address: bool,

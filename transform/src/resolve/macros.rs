@@ -242,6 +242,7 @@ impl Resolver<'_> {
             lazy_from,
             lifted: 0,
             assertion: self.assertion.take(),
+            in_loop: !self.loops.is_empty(),
             result,
             shows_address,
         };

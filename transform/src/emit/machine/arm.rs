@@ -42,6 +42,13 @@ impl Emitter<'_> {
             self.slot(from.slot),
             self.suspension(),
         );
+        if let Some(question) = &self.scripts.arms[from.label].question {
+            let (pat, mark) = (
+                question.result.map_or(quote!(_), |var| self.binding(var)),
+                question.mark,
+            );
+            return quote!(let #done(#pat) = #slot.resume(#continuation) #mark else { #suspension };);
+        }
         let pat = match from.result {
             None => quote!(_),
             Some(var) if self.scripts.arms[from.label].receives => self.output(var),

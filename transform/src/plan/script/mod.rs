@@ -6,6 +6,7 @@
 
 mod exits;
 mod pointers;
+mod question;
 mod tidy;
 
 use std::collections::{HashMap, HashSet};
@@ -20,6 +21,7 @@ use crate::ir::usage::How;
 use crate::ir::{Role, Shape, Use, Var, pattern, query};
 use crate::lower::arms::Resumption;
 pub use pointers::Reached;
+use question::Question;
 
 #[derive(Default)]
 pub struct Scripts {
@@ -35,6 +37,8 @@ pub struct Script {
     pub pointers: HashSet<Var>,
     /// The await's output gets its own name only after the older variables have theirs.
     pub receives: bool,
+    /// The `?` that follows the await, if the resume has it.
+    pub question: Option<Question>,
     /// Its block has a label, `'arm`.
     pub is_labelled: bool,
 }
@@ -52,8 +56,7 @@ impl Scripts {
 /// A jump that is not the arm's value needs the label. So does a macro in a loop: one called `info!`
 /// could hide a `continue`, which rustc refuses in a labelled block.
 fn needs_label(plan: &Plan, block: &Block) -> bool {
-    let is_macro =
-        |expr: &syn::Expr| matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(_)));
+    let is_macro = |expr: &syn::Expr| matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(known)) if known.in_loop);
     let is_combinator = |expr: &syn::Expr| {
         matches!(
             plan.program.marker(expr).as_deref(),
@@ -65,13 +68,10 @@ fn needs_label(plan: &Plan, block: &Block) -> bool {
         found |= match statement {
             Statement::Op(Op::Goto { is_last, .. }) => !is_last,
             Statement::Suspend(suspend) if is_combinator(&suspend.awaited) => false,
-            _ => {
-                !plan.lifted.loops.is_empty()
-                    && statement
-                        .code()
-                        .iter()
-                        .any(|code| query::contains(code, is_macro))
-            }
+            _ => statement
+                .code()
+                .iter()
+                .any(|code| !plan.lifted.loops.is_empty() && query::contains(code, is_macro)),
         }
     });
     found
@@ -119,8 +119,9 @@ impl Script {
             let receives = writer.receives;
             guarded = writer.guarded;
             if guarded.len() == count {
-                let block = tidy::tidied(plan, block);
+                let mut block = tidy::tidied(plan, block);
                 return Script {
+                    question: reached.and_then(|_| question::take(plan, label, &mut block)),
                     is_labelled: needs_label(plan, &block),
                     block,
                     pointers,
