@@ -4,6 +4,7 @@
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Deref;
+use std::panic::UnwindSafe;
 
 use super::checks::never;
 use super::last_call::Boxed;
@@ -88,23 +89,37 @@ impl<T, Moved: FnOnce()> Captures<T> for Used<T, Moved> {
 ///
 /// `Calls` are the closures that `lend_or_give` makes for those calls. If one of them consumes its
 /// receiver, this has the value in a slot of its own. If not, it points to the frame's.
-pub struct Receiver<T, R: Remains<T>, Calls> {
+///
+/// It may go to the threads that a `Like` may go to.
+pub struct Receiver<T, R: Remains<T>, Calls, Like> {
     own: Slot<T, R>,
     frame: *const Slot<T, R>,
-    calls: PhantomData<fn() -> Calls>,
+    calls: PhantomData<fn() -> (Calls, Like)>,
 }
 
-// SAFETY: rustc checked in the source which threads the closure goes to.
-unsafe impl<T, R: Remains<T>, Calls> Send for Receiver<T, R, Calls> {}
+// SAFETY: rustc checked in the source which threads the closure goes to. If a caller can get the
+// closure with its type, `Like` is the `T` that it then owns.
+unsafe impl<T, R: Remains<T>, Calls, Like: Send> Send for Receiver<T, R, Calls, Like> {}
 // SAFETY: as for `Send`.
-unsafe impl<T, R: Remains<T>, Calls> Sync for Receiver<T, R, Calls> {}
+unsafe impl<T, R: Remains<T>, Calls, Like: Sync> Sync for Receiver<T, R, Calls, Like> {}
 // Nothing points into the value before the closure is called.
-impl<T, R: Remains<T>, Calls> Unpin for Receiver<T, R, Calls> {}
-impl<T, R: Remains<T>, Calls> std::panic::UnwindSafe for Receiver<T, R, Calls> {}
+impl<T, R: Remains<T>, Calls, Like> Unpin for Receiver<T, R, Calls, Like> {}
+impl<T, R: Remains<T>, Calls, Like: UnwindSafe> UnwindSafe for Receiver<T, R, Calls, Like> {}
 
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See [`Receiver`].
-    pub unsafe fn receiver<Calls>(&self) -> Receiver<T, R, Calls> {
+    pub unsafe fn receiver<Calls>(&self) -> Receiver<T, R, Calls, ()> {
+        // SAFETY: it stands for the closure's use of the variable.
+        unsafe { self.receiver_like() }
+    }
+
+    /// The same in a function that returns an `impl Trait`, which may be this closure.
+    pub unsafe fn returned_receiver<Calls>(&self) -> Receiver<T, R, Calls, T> {
+        // SAFETY: as in `receiver`.
+        unsafe { self.receiver_like() }
+    }
+
+    unsafe fn receiver_like<Calls, Like>(&self) -> Receiver<T, R, Calls, Like> {
         let own = Slot::empty();
         if needs_drop::<Calls>() {
             // SAFETY: a call consumes the value, so the closure in the source moves it here.
@@ -115,7 +130,7 @@ impl<T, R: Remains<T>> Slot<T, R> {
     }
 }
 
-impl<T, R: Remains<T>, Calls> Receiver<T, R, Calls> {
+impl<T, R: Remains<T>, Calls, Like> Receiver<T, R, Calls, Like> {
     /// Only for its type: says what the calls are, in code that cannot be reached.
     pub fn calls<'any>(&self, _unreached: ()) -> &'any mut Calls {
         never()
@@ -128,7 +143,7 @@ impl<T, R: Remains<T>, Calls> Receiver<T, R, Calls> {
     }
 }
 
-impl<T, R: Remains<T>, Calls> Deref for Receiver<T, R, Calls> {
+impl<T, R: Remains<T>, Calls, Like> Deref for Receiver<T, R, Calls, Like> {
     type Target = Slot<T, R>;
 
     fn deref(&self) -> &Slot<T, R> {

@@ -61,10 +61,9 @@ impl<T> Remains<T> for Parts<T> {
     }
 
     fn is_whole(&self) -> bool {
-        let keeper = self.keeper.take();
-        let is_whole = keeper.is_none() && self.moved.get() == Moved::default();
-        self.keeper.set(keeper);
-        is_whole
+        // SAFETY: nothing writes to it meanwhile. This must not either: two threads may be inspecting.
+        let has_keeper = unsafe { (*self.keeper.as_ptr()).is_some() };
+        !has_keeper && self.moved.get() == Moved::default()
     }
 
     fn reset(&self) {

@@ -6,24 +6,28 @@
 //! | word | the value is hidden |
 //! | --- | --- |
 //! | `lent` | always: something may hold a `&mut` to it |
+//! | `lent:name` | the same, unless the variable `name` is known to borrow nothing |
 //! | `moved` | always: it may not be whole |
 //! | `reborrowed` | if it is a `&mut` |
 //! | `stale` | unless its type is known to borrow nothing |
-//! | `behind:name` | like `stale`, if the older variable `name` is a `&mut` |
+//! | `part:name` | like `stale`, unless the variable `name` is known to borrow nothing |
+//! | `behind:name` | like `stale`, if the variable `name` is a `&mut` |
 //! | `awaited` | never: it says that the future which is awaited there may point into it |
 //!
 //! A `*` after the reason keeps the value out of `snapshot()`.
 
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
 use std::mem::needs_drop;
 use std::ops::{Deref, Index, IndexMut, Range, RangeInclusive};
 use std::panic::Location;
 use std::str::SplitAsciiWhitespace;
+use std::sync::Mutex;
 
 use super::slot::{Remains, Slot};
 use super::sugar::Never;
-use crate::frames::Coroutine;
+
 use crate::frames::table::{Row, Table};
 use crate::frames::view::{Hidden, Reason};
 
@@ -57,10 +61,10 @@ impl Rows<'_> {
     /// Each row is true of its slot, whose frame is not running.
     pub(super) unsafe fn describe(&self, table: &mut Table) {
         head(table, self.file, self.label, self.labels);
-        let mut unique = Vec::new();
+
         for (slot, row) in &self.slots {
             // SAFETY: the caller has promised the same.
-            unsafe { add(table, &mut unique, row, slot) }
+            unsafe { add(table, &self.slots, row, slot) }
         }
     }
 }
@@ -147,7 +151,7 @@ impl Run {
 /// The row is true of the slot, whose frame is not running.
 unsafe fn add(
     table: &mut Table,
-    unique: &mut Vec<&'static str>,
+    all: &[(Listed<'_>, &'static str)],
     row: &'static str,
     slot: &Listed<'_>,
 ) {
@@ -157,9 +161,20 @@ unsafe fn add(
     let here = at(table.label());
     let words = || here.into_iter().flat_map(|run| run.doubts.clone());
     let doubts = |word| words().any(|doubt| doubt == word);
-    let mut owners = words().filter_map(|doubt| doubt.strip_prefix("behind:"));
-    let is_stale = doubts("stale") || owners.any(|owner| unique.contains(&owner));
-    unique.extend((slot.kind == Kind::Unique).then_some(name));
+    let named = |prefix: &'static str| {
+        let names = words().filter_map(move |doubt| doubt.strip_prefix(prefix));
+        names
+            .flat_map(|name| {
+                all.iter()
+                    .filter(move |(_, row)| row.split(':').next() == Some(name))
+            })
+            .map(|(slot, _)| slot)
+    };
+    let may_hold = |holder: &Listed<'_>| holder.kind != Kind::Data;
+    let is_stale = doubts("stale")
+        || named("part:").any(may_hold)
+        || named("behind:").any(|owner| owner.kind == Kind::Unique);
+    let is_lent = doubts("lent") || named("lent:").any(may_hold);
     // SAFETY: `listed` made these from a slot that is still borrowed.
     let (is_full, is_whole) = unsafe { (slot.state)(slot.address) };
     // rustc's own future holds each argument and whatever has a destructor, so `Send` covers those.
@@ -167,14 +182,15 @@ unsafe fn add(
     let value = match slot.value {
         None => Err(Hidden::NoDebug),
         _ if here.is_none() || !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
-        _ if doubts("lent") || doubts("reborrowed") && slot.kind == Kind::Unique => {
-            Err(Hidden::Lent)
-        }
+        _ if is_lent || doubts("reborrowed") && slot.kind == Kind::Unique => Err(Hidden::Lent),
         _ if is_stale && slot.kind != Kind::Data => Err(Hidden::Stale),
         _ if !is_on_its_thread => Err(Hidden::NotSync),
         // SAFETY: it is whole, what it points to is there, and it may be shared on this thread.
         Some(value) => Ok(unsafe { &*value }),
     };
+    // Printing a `RefCell` writes to it, and two threads may be looking. No `Debug` of a user's runs here.
+    static PRINTING: Mutex<()> = Mutex::new(());
+    let _alone = (slot.kind == Kind::Data).then(|| PRINTING.lock());
     table.row(Row {
         name,
         type_name: (slot.type_name)(),
@@ -294,7 +310,7 @@ fn listed<'slot, T, R: Remains<T>>(
     }
 }
 
-/// A type whose `Debug` follows no reference and minds no thread.
+/// A type that borrows nothing, and minds no thread.
 pub trait Data {}
 
 macro_rules! data {
@@ -316,7 +332,7 @@ data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T
 data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
 data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));
 impl<T: Data, const N: usize> Data for [T; N] {}
-impl<T, Source> Data for Coroutine<T, Source> {}
+data!([T] Cell<T>, [T] RefCell<T>);
 
 /// A type that a method can borrow mutably although its variable is not `mut`.
 pub trait Unique {}

@@ -238,6 +238,18 @@ impl<T, R: Remains<T>> Slot<T, R> {
         Scope(self)
     }
 
+    /// Compiles if the value has no destructor, so that it need not be cleared.
+    #[inline]
+    pub fn no_drop(&self) -> &Self {
+        const {
+            assert!(
+                !needs_drop::<T>(),
+                "`#[suspend]` took a value for a number or a reference: give its `let` a type"
+            )
+        }
+        self
+    }
+
     pub(crate) fn is_full(&self) -> bool {
         self.state.get() == State::Full
     }

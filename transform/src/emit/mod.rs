@@ -107,11 +107,22 @@ impl Emitter<'_> {
             self.program[var].role == Role::Future,
             self.naming.field(var),
         );
-        let holder = self.word(if is_future { "wait" } else { "frame" });
+        let holder = if is_future {
+            self.wait()
+        } else {
+            self.word("frame")
+        };
         match is_future && self.futures().nth(1).is_none() {
             true => quote!(#holder),
             false => quote!(#holder.#field),
         }
+    }
+
+    /// With a span of the user's, a `?` after it has the user's line and not the attribute's.
+    fn wait(self) -> Ident {
+        let mut wait = self.word("wait");
+        wait.set_span(self.function.item.sig.ident.span());
+        wait
     }
 
     /// `Label::Name`

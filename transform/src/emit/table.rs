@@ -39,7 +39,12 @@ impl Emitter<'_> {
                 none if none.is_empty() => name,
                 runs => format!("{name}: {runs}"),
             };
-            quote!(#rows[#slot.listed()] = #row;)
+            let check = self
+                .proofs
+                .without_drop
+                .contains(&var)
+                .then(|| quote!(.no_drop()));
+            quote!(#rows[#slot #check.listed()] = #row;)
         });
         let frame = if self.fields().is_empty() {
             quote!(_)
@@ -52,6 +57,10 @@ impl Emitter<'_> {
     fn run(self, &Run { like, first, last }: &Run) -> String {
         let doubts = like.doubts.iter().map(|doubt| match doubt {
             Doubt::Lent => " lent".to_owned(),
+            Doubt::LentTo(holder) => format!(" lent:{}", self.naming.shown(&self.program, *holder)),
+            Doubt::PartLentTo(holder) => {
+                format!(" part:{}", self.naming.shown(&self.program, *holder))
+            }
             Doubt::Moved => " moved".to_owned(),
             Doubt::Reborrowed => " reborrowed".to_owned(),
             Doubt::Stale => " stale".to_owned(),

@@ -71,9 +71,10 @@ impl Liveness {
             Event::Site(site) => set(graph.sites[*site].mention.var, true, &|part| {
                 graph.sites[*site].touches(part)
             }),
-            // To write a field, what is around it must be there.
+            // To write a field, what is around it must be there. So must a part that is spelled
+            // in another way, as `boxed.field` is before `*boxed = ..`.
             Event::Write(mention, path) => {
-                set(mention.var, true, &|part| path.starts_with(part));
+                set(mention.var, true, &|part| overlap(part, path));
                 set(mention.var, false, &|part| part.starts_with(path));
             }
             Event::Pass | Event::Lend(_) | Event::Label(_) => {}

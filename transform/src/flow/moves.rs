@@ -101,7 +101,7 @@ impl Moves {
                 let var = site.mention.var;
                 match site.kind {
                     _ if site.is_partial() => facts.insert(self.site_bit(*index)),
-                    Move::Receiver { .. } | Move::Begun { .. } => {
+                    Move::Receiver { .. } | Move::Begun { .. } | Move::InnerCapture => {
                         facts.insert(bit(var, Fact::Empty))
                     }
                     // If the value is `Copy` after all, a pointer to it is still good.

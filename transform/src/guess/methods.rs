@@ -184,6 +184,13 @@ pub fn seems_to_read(method: &Ident) -> bool {
         )
 }
 
+/// Whether a macro such as `query!` or `lock!` only reads its arguments. If not, rustc refuses it.
+pub fn macro_seems_to_borrow(name: &Ident) -> bool {
+    name.to_string()
+        .split('_')
+        .any(|word| lists("query sql lock borrow", word))
+}
+
 /// Whether a closure that it is given is likely to be called many times, and so consumes nothing.
 /// If the closure does, rustc refuses the move.
 pub fn seems_to_repeat(function: &Ident) -> bool {

@@ -167,3 +167,8 @@ pub fn is_printable(ty: &Type) -> bool {
     });
     plain
 }
+
+/// Whether the type is a plain name, so that a variable without `mut` cannot change through it.
+pub fn has_no_lifetime(ty: &Type) -> bool {
+    matches!(ty, Type::Path(_)) && !quote::quote!(#ty).to_string().contains(['&', '\''])
+}

@@ -32,6 +32,9 @@ pub enum Guess {
     /// An item that moves to the top of the function hides nothing from a macro there.
     /// Checked by importing that name from a glob, which is ambiguous if it is in scope.
     HidesNothing(Ident),
+    /// The closure with this span captures single fields, although a macro of 2018 may have written it.
+    /// Checked by two closures with that span, which change two fields of one variable.
+    PreciseClosure(Span),
     /// The function has the edition that was assumed. Checked by a temporary in a block's tail.
     Edition,
 }

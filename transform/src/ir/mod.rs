@@ -34,6 +34,8 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub names: Names,
     pub edition: Edition,
+    /// The attribute says which it is, and may be wrong.
+    pub edition_is_given: bool,
     /// Guesses that must be put to rustc.
     pub guesses: Vec<Guess>,
     /// The function's result, with `_` for what cannot be named.
@@ -78,6 +80,8 @@ pub struct Variable {
     pub seen_by_macro: bool,
     /// It is a macro whose value is taken to borrow what the macro names or makes.
     pub lends: bool,
+    /// It is a macro whose value is awaited, or waits for an await in the same statement.
+    pub is_held: bool,
     /// `None` if its whole scope lies inside a statement that does not suspend.
     pub scope: Option<Scope>,
 }
@@ -146,6 +150,7 @@ impl Program {
             variables: Vec::new(),
             names,
             edition: Edition(year),
+            edition_is_given: false,
             guesses: Vec::new(),
             output,
             markers: Vec::new(),
@@ -170,6 +175,7 @@ impl Program {
             needs_place: !matches!(role, Role::Named | Role::Argument | Role::Operand),
             seen_by_macro: false,
             lends: false,
+            is_held: false,
             scope: None,
         });
         Var(self.variables.len() - 1)
@@ -300,6 +306,20 @@ impl Variable {
             _ => None,
         };
         name.is_some_and(|name| crate::syntax::lists(types, &name.ident.to_string()))
+    }
+
+    /// Whether its shape may come from the name of a method, as in `let n = rows.len();`.
+    pub fn has_guessed_shape(&self) -> bool {
+        let is_guess = |origin: Expr| {
+            crate::syntax::ident_of(&origin).is_some()
+                || query::contains(&origin, |part| matches!(part, Expr::MethodCall(_)))
+        };
+        self.written_type.is_none()
+            && self
+                .origin
+                .clone()
+                .and_then(|origin| syn::parse2(origin).ok())
+                .is_none_or(is_guess)
     }
 
     pub fn is_async_block(&self) -> bool {

@@ -124,7 +124,7 @@ impl Names {
     }
 }
 
-fn is_keyword(name: &str) -> bool {
+pub fn is_keyword(name: &str) -> bool {
     const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do \
         dyn else enum extern false final fn for gen if impl in let loop macro match mod move mut \
         override priv pub ref return self static struct super trait true try type typeof unsafe \

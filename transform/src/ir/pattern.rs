@@ -281,6 +281,22 @@ pub fn chooses_bindings(pat: &Pat) -> bool {
     finder.0
 }
 
+/// Whether it tests something that it does not move, as `(1, name)` does.
+pub fn tests_a_part(pat: &Pat) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_pat(&mut self, pat: &Pat) {
+            self.0 |= !matches!(pat, Pat::Wild(_) | Pat::Rest(_))
+                && moved_by(pat).is_empty()
+                && !matches!(pat, Pat::Ident(name) if name.by_ref.is_some() && name.subpat.is_none());
+            syn::visit::visit_pat(self, pat);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_pat(pat);
+    finder.0
+}
+
 /// The bindings that are references themselves if the matched value is one.
 pub fn bound_by_default(pat: &Pat) -> Vec<Var> {
     struct Finder(Vec<Var>);

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::{Expr, Member, UnOp};
 
 use crate::ir::marker::Marker;
@@ -59,7 +60,10 @@ impl Place {
 impl Step {
     pub fn of(member: &Member) -> Step {
         match member {
-            Member::Named(name) => Step::Field(name.to_string()),
+            Member::Named(name) => Step::Field(match name.unraw().to_string() {
+                keyword if super::names::is_keyword(&keyword) => format!("r#{keyword}"),
+                name => name,
+            }),
             Member::Unnamed(index) => Step::position(index.index as usize),
         }
     }
@@ -88,9 +92,10 @@ pub fn follow(root: TokenStream, path: &[Step]) -> TokenStream {
     })
 }
 
-/// Whether one of the two is a part of the other.
+/// Whether one of the two may be a part of the other. `boxed.field` is `(*boxed).field` too.
 pub fn overlap(a: &[Step], b: &[Step]) -> bool {
-    a.iter().zip(b).all(|(a, b)| a == b)
+    let [a, b] = [a, b].map(|path| path.iter().filter(|step| **step != Step::Deref));
+    a.zip(b).all(|(a, b)| a == b)
 }
 
 pub fn is_hold(program: &Program, expr: &Expr) -> bool {

@@ -28,6 +28,8 @@ pub enum How {
     Shared,
     /// The left side of `=`.
     Assigned,
+    /// The left side of `+=` and the like.
+    Updated,
     /// The receiver of this method, or else what is called.
     Receiver(Option<Ident>),
     /// `guarded` repeats the patterns that have a guard.
@@ -59,10 +61,14 @@ pub enum Matcher {
 pub struct Around {
     /// How many closures and `async` blocks are around it.
     pub closures: usize,
-    /// One of them but the outermost is `move`.
+    /// The outermost of them is `move`.
+    pub in_move: bool,
+    /// Another of them is `move`.
     pub inner_move: bool,
     /// A macro is around it, which may throw it away.
     pub in_macro: bool,
+    /// That macro is known, and borrows it to format it or compare it.
+    pub is_shown: bool,
     /// That macro is `select!` or `join!`, which runs after the arm has ended.
     pub in_combinator: bool,
     /// Its statement may end without evaluating it.
@@ -86,6 +92,10 @@ impl Usages {
     /// A binding in a pattern has none.
     pub fn get(&self, mention: Use) -> Option<&Usage> {
         self.0.get(&mention)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Usage> {
+        self.0.values()
     }
 
     pub fn is_value(&self, mention: Use) -> bool {
@@ -232,8 +242,11 @@ impl<'a> Finder<'a> {
                         Expr::Reference(borrow) => &borrow.expr,
                         value => value,
                     };
+                    let is_shown = matches!(operand, Expr::Reference(borrow) if borrow.mutability.is_none())
+                        && place::is_place(self.program, place);
                     let in_macro = |around: &mut Around| {
-                        (around.in_macro, around.is_conditional) = (true, true)
+                        (around.in_macro, around.is_conditional, around.is_shown) =
+                            (true, true, is_shown)
                     };
                     self.within(in_macro, |this| this.used(place, how));
                 }
@@ -293,7 +306,7 @@ impl Visit<'_> for Finder<'_> {
                 self.used(&binary.right, How::Shared);
             }
             Expr::Binary(binary) if syntax::is_compound_assignment(&binary.op) => {
-                self.used(&binary.left, How::Other);
+                self.used(&binary.left, How::Updated);
                 self.visit_expr(&binary.right);
             }
             Expr::Struct(literal) => {
@@ -321,6 +334,7 @@ impl Visit<'_> for Finder<'_> {
             Expr::Closure(syn::ExprClosure { capture, .. })
             | Expr::Async(syn::ExprAsync { capture, .. }) => {
                 let enter = |around: &mut Around| {
+                    around.in_move |= around.closures == 0 && capture.is_some();
                     around.inner_move |= around.closures > 0 && capture.is_some();
                     (around.closures, around.is_conditional) = (around.closures + 1, true);
                 };

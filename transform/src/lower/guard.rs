@@ -10,7 +10,7 @@ use syn::{Expr, Stmt, parse_quote};
 use super::{Context, Lowerer, Want};
 use crate::ir::Shape;
 use crate::ir::marker::Marker;
-use crate::ir::place::Place;
+use crate::ir::place::{self, Place};
 use crate::ir::{Program, Role, Use, Var};
 use crate::ir::{pattern, query};
 use crate::syntax::{self, take};
@@ -22,8 +22,14 @@ impl Lowerer<'_> {
         self.rearranges();
         *choice.expr = self.place(take(&mut choice.expr), Context::HOISTING);
         self.settle(&mut choice.expr);
+        let binds = |arm: &syn::Arm| arm.guard.is_some() && !pattern::bindings(&arm.pat).is_empty();
         if let Some(place) = Place::of(self.program, &choice.expr) {
             self.program[place.root.var].needs_place = true;
+        } else if choice.arms.iter().any(binds) {
+            // A guard points into the value while it waits, so a constant must not be on the stack.
+            let root = place::root_mut(&mut choice.expr);
+            let borrowed = self.operand(syntax::borrow(take(root), false));
+            *root = parse_quote!((*#borrowed));
         }
         let [asked, answered, verdict] = ["asked", "answered", "verdict"].map(|name| {
             let var = self.hidden(name, span, Role::Operand, Shape::Scalar);

@@ -70,6 +70,7 @@ impl Lowerer<'_> {
         self.program[slot].lends = context.hoists
             && !context.extends
             && matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_));
+        self.program[slot].is_held = context.hoists;
         if self.program[slot].lends {
             self.rearranges();
         }

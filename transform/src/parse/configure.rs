@@ -9,6 +9,8 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, FnArg, ItemFn, Pat, Stmt};
 
+use crate::syntax::tokens;
+
 /// The two versions of the function, if it has a condition inside.
 pub fn split(krate: &syn::Path, arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> {
     let mut first = None;
@@ -33,6 +35,24 @@ pub fn assume(function: &mut ItemFn) {
         let text = condition.to_string().replace(' ', "");
         Some(text != "false" && text != "any()" && !text.starts_with("not("))
     });
+}
+
+/// Refuses a condition that could not be settled, since the passes would count its code as on.
+pub fn check_settled(body: &syn::Block) -> syn::Result<()> {
+    struct Finder(syn::Result<()>);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
+            if tokens::has_cfg(quote!(#attribute)) {
+                let message = "`#[suspend]` cannot evaluate this condition: put a plain `#[cfg]` on the whole statement";
+                self.0 = Err(syn::Error::new_spanned(attribute, message));
+            }
+        }
+
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+    let mut finder = Finder(Ok(()));
+    syn::visit::Visit::visit_block(&mut finder, body);
+    finder.0
 }
 
 /// Applies each condition that `holds` has an answer for.

@@ -80,6 +80,7 @@ impl Function {
 
     pub fn new(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
         let mut function = Function::read(item, options, names)?;
+        configure::check_settled(&function.body)?;
         syntax::numbered::number(&mut function.body);
         Ok(function)
     }

@@ -74,7 +74,7 @@ impl Facts<'_> {
             match &action {
                 Action::Part(site) => flagged.push(*site),
                 Action::Extract(sites) => {
-                    self.check_guards(mention)?;
+                    self.check_sides(mention)?;
                     flagged.extend(sites);
                 }
                 _ => {}
@@ -107,18 +107,25 @@ impl Facts<'_> {
         Ok(actions)
     }
 
-    /// In `(Some(x), _) | (_, Some(x))` inside another pattern, a guard may reject the side that
-    /// matches first. A replay has no guard, and would forget the wrong `x`.
-    fn check_guards(&self, mention: Use) -> syn::Result<()> {
-        let Some(How::Matched { guarded, .. }) = self.usages.get(mention).map(|usage| &usage.how)
+    /// A replay must take the same side of a `|` inside a pattern, or it would forget the wrong `x`.
+    /// It has no guard to reject `(Some(x), _) | (_, Some(x))`, and in `(1, x, _) | (_, _, x)` the
+    /// number may have changed since.
+    fn check_sides(&self, mention: Use) -> syn::Result<()> {
+        let Some(How::Matched {
+            patterns, guarded, ..
+        }) = self.usages.get(mention).map(|usage| &usage.how)
         else {
             return Ok(());
         };
-        let mut alternatives = guarded.iter().flat_map(pattern::alternatives);
-        match alternatives.any(|pat| pattern::chooses_bindings(pat) && !pattern::moved_by(pat).is_empty()) {
-    true => Err(self.refusal(mention, "cannot tell which side of this `|` the guard accepts: give each side an arm of its own")),
-    false => Ok(()),
-  }
+        let may_change = |pat: &&syn::Pat| {
+            (self.program[mention.var].mutable || pattern::borrows(pat))
+                && pattern::tests_a_part(pat)
+        };
+        let doubtful = guarded.iter().chain(patterns.iter().filter(may_change));
+        match doubtful.flat_map(pattern::alternatives).any(|pat| pattern::chooses_bindings(pat) && !pattern::moved_by(pat).is_empty()) {
+true => Err(self.refusal(mention, "cannot tell later which side of this `|` has matched: give each side an arm of its own")),
+false => Ok(()),
+}
     }
 
     fn action(&self, mention: Use, sites: &[usize]) -> Option<Action> {
@@ -226,9 +233,19 @@ impl Facts<'_> {
 
     fn refills(&self, actions: &mut Actions) -> syn::Result<()> {
         for (node, event) in self.graph.nodes.iter().map(|node| &node.event).enumerate() {
-            let Event::Write(mention, path) = event else {
+            let (Event::Write(mention, path) | Event::Read(mention, path)) = event else {
                 continue;
             };
+            // The graph has `*guard = ..` as a read, since it may go through a `DerefMut`.
+            let is_direct = matches!(event, Event::Write(..));
+            if !is_direct
+                && !self
+                    .usages
+                    .get(*mention)
+                    .is_some_and(|usage| matches!(usage.how, How::Assigned))
+            {
+                continue;
+            }
             let taken = self
                 .moves
                 .taken(node, mention.var)
@@ -238,7 +255,7 @@ impl Facts<'_> {
                 .collect();
             let (inside, around): (Vec<usize>, Vec<usize>) = sites
                 .into_iter()
-                .partition(|&site| self.graph.sites[site].path.starts_with(path));
+                .partition(|&site| is_direct && self.graph.sites[site].path.starts_with(path));
             // Where a part was taken whole, it was only copied, or rustc would refuse this assignment.
             if around.iter().any(|&site| {
                 !matches!(

@@ -282,6 +282,16 @@ impl Facts<'_> {
 
     fn can_inherit(&self, closure: &Expr, captured: &Captured) -> bool {
         let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
+        // The block drops its variables youngest first, so none may end before another.
+        let has_others = closures::captured(self.program, closure, 0)
+            .iter()
+            .any(|other| {
+                self.program[other.var].age() > self.program[var].age()
+                    && !self.program[other.var].shape.has_no_drop()
+            });
+        if has_others && self.may_end_early.contains(var.0) || self.is_lent_by_macro(var) {
+            return false;
+        }
         if is_move(closure) {
             // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.
             let may_be_struct = |usage: &&Usage| matches!(&usage.how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::names_variant));
@@ -326,9 +336,16 @@ impl Facts<'_> {
                 None if whole().next().is_some() => Way::Copied,
                 None => Way::Read,
             };
+            // That `move || pair.0` takes all of `pair` is true only if the edition is 2018.
+            let is_certain = whole().any(|usage| {
+                !usage.around.in_macro
+                    && usage.place.path.is_empty()
+                    && !matches!(usage.how, How::Matched { .. } | How::Base(..))
+            });
+            let is_guess = !is_evident || self.program.edition.captures_whole() && !is_certain;
             closure
                 .guessed
-                .extend((way == Way::Taken && !is_evident).then_some(captured.first.var));
+                .extend((way == Way::Taken && is_guess).then_some(captured.first.var));
             closure.ways.push((captured.first, way));
         }
         closure
@@ -339,7 +356,12 @@ impl Facts<'_> {
             is_stored: found.stored.is_some(),
             ..Closure::default()
         };
-        let calls = if found.stored.is_some_and(|var| self.has_last_call(var)) {
+        // With other things to drop beside a receiver, only rustc knows their order.
+        let takes_more = framed.iter().chain(direct).any(|captured| {
+            let is_value = |usage: &&Usage| matches!(usage.how, How::Value | How::Matched { .. });
+            !self.program[captured.first.var].is_quiet() && captured.usages.iter().any(is_value)
+        });
+        let calls = if takes_more && found.stored.is_some_and(|var| self.has_last_call(var)) {
             Calls::Once
         } else {
             found.calls
@@ -357,8 +379,12 @@ impl Facts<'_> {
             for &site in &captured.sites {
                 match &self.graph.sites[site].kind {
                     // rustc cannot yet say of a block in the same function that it is not `Copy`.
-                    Move::Capture if self.program[first.var].is_async_block() => way = Way::Taken,
-                    Move::Capture | Move::GuessedCapture => way = Way::Used,
+                    Move::Capture | Move::InnerCapture
+                        if self.program[first.var].is_async_block() =>
+                    {
+                        way = Way::Taken
+                    }
+                    Move::Capture | Move::InnerCapture | Move::GuessedCapture => way = Way::Used,
                     Move::Value { .. } if !has_inner_move => fields.push(site),
                     Move::Patterned
                         if rebound.is_some() && captured.usages.iter().all(only_moves) =>

@@ -40,13 +40,17 @@ pub struct Crossing {
 pub enum Doubt {
     /// Something holds a `&mut` to it.
     Lent,
+    /// The same, unless this variable has a type that borrows nothing.
+    LentTo(Var),
+    /// The same for a `&mut` that it may have in a field.
+    PartLentTo(Var),
     /// A part of it has left.
     Moved,
     /// If it is a `&mut`, something has reborrowed it.
     Reborrowed,
     /// What it points into has gone or changed.
     Stale,
-    /// The same, if this older variable is a `&mut`.
+    /// The same, if this variable is a `&mut`.
     Behind(Var),
 }
 

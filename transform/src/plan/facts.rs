@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
 
-use crate::flow::graph::{Graph, Move, Site};
+use crate::flow::graph::{Event, Graph, Move, Site};
 use crate::flow::liveness::Liveness;
 use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
@@ -25,6 +25,8 @@ pub struct Facts<'a> {
     pub reused_in_part: FixedBitSet,
     /// The variables in scope at each label, oldest first.
     pub scopes: Vec<Vec<Var>>,
+    /// The variables that may lose their value before their scope ends, other than by a move.
+    pub may_end_early: FixedBitSet,
 }
 
 impl<'a> Facts<'a> {
@@ -98,6 +100,14 @@ impl<'a> Facts<'a> {
             reused,
             reused_in_part,
             scopes,
+            may_end_early: graph
+                .nodes
+                .iter()
+                .filter_map(|node| match &node.event {
+                    Event::Write(mention, _) => Some(mention.var.0),
+                    _ => None,
+                })
+                .collect(),
         }
     }
 
@@ -128,6 +138,15 @@ impl<'a> Facts<'a> {
             .named_by_macro
             .get(&label)
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a macro such as `params![x]` names it. The check cannot follow what that borrows.
+    pub fn is_lent_by_macro(&self, var: Var) -> bool {
+        let lends = |&slot: &Var| self.program[slot].lends;
+        self.graph
+            .named_by_macro
+            .iter()
+            .any(|(&label, named)| named.contains(&var) && self.scopes[label].iter().any(lends))
     }
 
     /// Whether a younger variable of the same name hides this one at the label.

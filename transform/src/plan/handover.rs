@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::crossing::Crossings;
 use super::facts::Facts;
-use crate::flow::graph::Event;
-use crate::guess::methods;
+
+use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::{Guess, Shape, Var};
 use crate::lower::arms::Resumption;
@@ -48,30 +48,20 @@ impl Facts<'_> {
         &self,
         arms: &[Resumption],
         crossings: &[Crossings],
-        release_dead: bool,
     ) -> syn::Result<HashMap<Var, Handover>> {
-        let assigned = self
-            .graph
-            .nodes
-            .iter()
-            .filter_map(|node| match &node.event {
-                Event::Write(mention, _) => Some(mention.var),
-                _ => None,
-            });
-        let assigned: HashSet<Var> = assigned.collect();
-        let ends_early = |var: Var| release_dead || assigned.contains(&var);
         let mut handovers = HashMap::new();
         for from in arms.iter().filter_map(|arm| arm.from.as_ref()) {
             if let Some(Marker::Unknown(unknown)) = self.program.marker(&from.awaited).as_deref() {
                 let mut handover =
                     self.handover(from.label, from.slot, unknown, &crossings[from.label]);
-                // To drop one heir drops the younger ones first, so only the youngest may end early.
+                // After `both!(a, b)`, the block can drop `a` only once it has dropped `b`. If
+                // `a = ..` may come first, `a` must go back to the frame.
                 while let Some(position) = handover
                     .heirs
                     .iter()
                     .rev()
                     .skip(1)
-                    .rposition(|&var| ends_early(var))
+                    .rposition(|&var| self.may_end_early.contains(var.0))
                 {
                     let older = handover.heirs.remove(handover.heirs.len() - 2 - position);
                     handover.saved.push(older);
@@ -173,13 +163,51 @@ impl Facts<'_> {
         let is_kept =
             is_live && (may_be_held || variable.is_quiet() || variable.is_one_of("Rc Arc"));
         match () {
-            () if program[slot].lends || is_borrowed => Handing::Read(var),
+            () if self.is_lent_by_macro(var) || is_borrowed => Handing::Read(var),
+            () if !unknown.statement && self.value_may_borrow(unknown, slot, var, is_live) => {
+                Handing::Read(var)
+            }
+            // The check could not name it, to ask whether it is borrowed.
+            () if self.is_shadowed(var, label)
+                && !variable.shape.is_copy()
+                && !variable.shape.is_reference() =>
+            {
+                Handing::Read(var)
+            }
+            () if self.is_shadowed(var, label) && variable.mutable => Handing::Read(var),
             // There may be nothing to copy yet.
             () if variable.deferred && !self.is_whole(node, var) => Handing::Read(var),
             () if variable.mutable => Handing::Take(var),
             () if variable.shape.is_copy() || variable.shape.is_reference() => Handing::Copy(var),
             () if is_cell || is_kept => Handing::Read(var),
             () => Handing::Take(var),
+        }
+    }
+
+    /// Whether the macro seems only to read the variable. Its value can then borrow that, as in
+    /// `let word = or_return!(line.trim());`, which it could not if the block had a copy.
+    fn value_may_borrow(&self, unknown: &Unknown, slot: Var, var: Var, is_live: bool) -> bool {
+        let variable = &self.program[var];
+        if variable.shape.is_reference() || !unknown.definitions.is_empty() {
+            return false;
+        }
+        let reads = |method: &syn::Ident| match variable.mutable {
+            true => methods::is_standard(&variable.shape, method) && methods::seems_to_read(method),
+            false => {
+                methods::seems_to_read(method) || methods::seems_to_borrow(&variable.shape, method)
+            }
+        };
+        let seems = tokens::seems(unknown.call.tokens.clone(), &variable.ident, &reads);
+        let is_kept = is_live
+            && variable
+                .written_type
+                .as_ref()
+                .is_some_and(shape::has_no_lifetime);
+        match () {
+            // Few values point into a number, unless they are futures.
+            () if variable.shape.is_copy() && !variable.mutable => self.program[slot].is_held,
+            () if variable.mutable => seems == Seems::Read,
+            () => seems == Seems::Read || is_kept || methods::macro_seems_to_borrow(unknown.name()),
         }
     }
 

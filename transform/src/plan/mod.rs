@@ -89,6 +89,7 @@ impl Plan {
         let mut names = Names::new(item.to_token_stream());
         let function = Function::new(item, options, &mut names)?;
         let mut program = Program::new(names, edition, function.nameable_output());
+        program.edition_is_given = options.edition.is_some();
         let mut resolved = resolve::resolve(&mut program, &function);
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
@@ -114,8 +115,8 @@ impl Plan {
         let modes = facts.modes(&crossings, &arms, in_place);
         let captures = facts.captures(&closures, &modes);
         let actions = facts.actions(&labelled, &modes, &captures)?;
-        let handovers = facts.handovers(&arms, &crossings, options.release_dead)?;
-        facts.note_doubts(&labelled, &arms, &modes, &mut crossings);
+        let handovers = facts.handovers(&arms, &crossings)?;
+        facts.note_doubts(&labelled, &arms, &modes, &released, &mut crossings);
 
         let heirs = handovers
             .values()

@@ -31,6 +31,8 @@ pub struct Proofs {
     pub moves: HashSet<Use>,
     /// The receivers that are taken to be consumed, since `iter()` or the like has made them.
     pub iterators: HashSet<Use>,
+    /// The variables that the arms never clear, because they seem to be numbers or references.
+    pub without_drop: HashSet<Var>,
     /// Much rests on `todo!` and the like not going on, so the machine asks that of each.
     pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
@@ -67,8 +69,8 @@ pub enum Probe {
     /// No item of this name is in scope outside the function.
     Hides(Ident),
     Edition,
-    /// Our closures capture as in 2021, which they do not once printed into a 2018 crate.
-    PreciseClosures,
+    /// A closure with this span captures as in 2021. Ours do not, once printed into a 2018 crate.
+    PreciseClosures(Span),
 }
 
 impl Proofs {
@@ -77,6 +79,14 @@ impl Proofs {
         proofs.returns_nothing = returns_nothing(&plan.function);
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
+        let is_never_cleared = |&var: &Var| {
+            let variable = &plan.program[var];
+            matches!(plan.mode(var), Mode::Stack | Mode::InPlace)
+                && variable.shape.has_no_drop()
+                && variable.role != Role::View
+                && variable.has_guessed_shape()
+        };
+        proofs.without_drop = plan.program.vars().filter(is_never_cleared).collect();
         proofs.iterators = iterators(plan);
         proofs.needs_lifted |= !proofs.iterators.is_empty();
         // Elsewhere a macro that goes on leaves an arm without a label to give, which does not compile.
@@ -95,7 +105,7 @@ impl Proofs {
             .any(|action| matches!(action, Action::LastCall | Action::Part(_)));
         proofs.probes.extend(
             (has_closures && plan.program.edition.captures_whole())
-                .then_some(Probe::PreciseClosures),
+                .then_some(Probe::PreciseClosures(Span::call_site())),
         );
         proofs
     }
@@ -182,8 +192,14 @@ impl Proofs {
                         is_statement: *is_statement,
                     });
                 }
-                // The handover has this one.
-                Guess::Value(_) | Guess::SameVariable { .. } | Guess::Pins { .. } => {}
+                Guess::PreciseClosure(span) if !plan.captures.flagged().is_empty() => {
+                    self.probes.push(Probe::PreciseClosures(*span))
+                }
+                // The handover has the first, and nothing rests on the others.
+                Guess::Value(_)
+                | Guess::SameVariable { .. }
+                | Guess::Pins { .. }
+                | Guess::PreciseClosure(_) => {}
             }
         }
     }

@@ -91,11 +91,16 @@ impl Resolver<'_> {
             .extend(call.path.get_ident().map(guess));
     }
 
-    /// The macro's name, or nothing if it is the user's own.
+    /// The macro's name, or nothing if that does not say what it does.
     fn well_known_name(&self, call: &syn::Macro) -> String {
         let name = last_name(&call.path);
         let own = self.local_macros.contains(name) || call.path.segments[0].ident == "crate";
-        if own { String::new() } else { name.to_string() }
+        // Only rustc knows which of the arguments a `#[cfg]` leaves.
+        if own || syntax::tokens::has_cfg(call.tokens.clone()) {
+            String::new()
+        } else {
+            name.to_string()
+        }
     }
 
     fn known_macro(&mut self, call: &syn::Macro) -> Option<Expr> {

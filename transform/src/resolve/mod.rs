@@ -231,6 +231,19 @@ impl Resolver<'_> {
             && (is_parameter || items::count(self.source.clone(), name) > 1)
     }
 
+    fn doubt_edition(&mut self, expr: &Expr) {
+        let span = match expr {
+            Expr::Closure(closure) => closure.or1_token.span,
+            Expr::Async(block) => block.async_token.span,
+            _ => return,
+        };
+        if !self.program.edition.captures_whole()
+            && (self.program.edition_is_given || scopes::is_from_macro(span))
+        {
+            self.program.guesses.push(Guess::PreciseClosure(span));
+        }
+    }
+
     fn unsupported(&mut self, span: Span) {
         let message = "`#[suspend]` does not know this syntax: move it into a function of its own";
         self.program.refuse(span, message);
@@ -282,6 +295,7 @@ impl VisitMut for Resolver<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.doubt_edition(expr);
         match expr {
             Expr::Path(path) => {
                 if let (None, Some(ident)) = (&path.qself, path.path.get_ident()) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use proc_macro2::Span;
 use syn::Ident;
 use syn::ext::IdentExt;
 
@@ -48,18 +49,24 @@ impl Scopes {
 
     pub fn find_exactly(&self, ident: &Ident) -> Option<Var> {
         let mut candidates = self.by_name.get(&ident.unraw().to_string())?.iter().rev();
-        let wanted = context(ident);
-        candidates.find_map(|(name, var)| (context(name) == wanted).then_some(*var))
+        let wanted = context(ident.span());
+        candidates.find_map(|(name, var)| (context(name.span()) == wanted).then_some(*var))
     }
 }
 
 /// Which macro expansion wrote the identifier. Stable Rust shows that only in `Debug`: `#3 bytes(..)`.
-fn context(ident: &Ident) -> String {
-    let text = format!("{:?}", ident.span());
+fn context(span: Span) -> String {
+    let text = format!("{span:?}");
     text.split("bytes").next().unwrap_or_default().to_owned()
 }
 
 /// Whether the two names were written by the same macro expansion, or by none.
 pub fn is_exact(variable: &Ident, mention: &Ident) -> bool {
-    context(variable) == context(mention)
+    context(variable.span()) == context(mention.span())
+}
+
+pub fn is_from_macro(span: Span) -> bool {
+    context(span)
+        .strip_prefix('#')
+        .is_some_and(|number| number.trim() != "0")
 }

@@ -64,6 +64,17 @@ _ => false,
 })
 }
 
+/// Whether the tokens have `#[cfg(..)]`, also as `#[cfg_attr(.., cfg(..))]`.
+pub fn has_cfg(tokens: TokenStream) -> bool {
+    let cfg = Ident::new("cfg", Span::call_site());
+    let mut after_hash = false;
+    tokens.into_iter().any(|token| {
+let is_hash = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '#');
+let is_attribute = std::mem::replace(&mut after_hash, is_hash);
+matches!(&token, TokenTree::Group(group) if is_attribute && is_called(group.stream(), &cfg) || has_cfg(group.stream()))
+})
+}
+
 pub fn calls_a_macro(tokens: TokenStream) -> bool {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     (0..tokens.len()).any(|index| match &tokens[index] {

@@ -146,10 +146,7 @@ impl Lifted<'_> {
             .and_then(|from| emitter.0.released.get(&from.label))
             .into_iter()
             .flatten();
-        let nameable = released.filter(|release| {
-            !release.is_shadowed || !emitter.proofs.in_tokens.contains(&release.var)
-        });
-        let each = nameable.map(|release| {
+        let each = released.map(|release| {
             let name = self.local(release.var);
             let refill = (!release.is_whole).then(|| quote!(#name = #any();));
             quote!(#refill #drop(#name);)
@@ -175,15 +172,8 @@ impl Lifted<'_> {
             .get(&suspend.slot)
             .into_iter()
             .flat_map(|handover| &handover.steps);
-        let is_hidden = |var: Var| {
-            unknown
-                .definitions
-                .iter()
-                .any(|definition| definition.sees.contains(&var))
-                && emitter.naming.local(var) != &emitter.program[var].ident
-        };
         let taken = steps.filter_map(|step| match *step {
-            Handing::Take(var) if !is_hidden(var) => Some(self.local(var)),
+            Handing::Take(var) => Some(self.local(var)),
             _ => None,
         });
         let call = emitter.without_self(&unknown.call);
@@ -194,7 +184,8 @@ impl Lifted<'_> {
                 self.after_bindings(&unknown.declares, out);
                 quote!(())
             }
-            // Its value may borrow its temporaries, which a `let` would drop. The source has that.
+            // The value of `params![a + 1]` borrows a temporary, which a `let` here would drop. So
+            // this only gets its type, and the plan never moves what such a macro names.
             () if emitter.program[suspend.slot].lends => {
                 quote!(if false { #never(); #call } else { #any() })
             }
@@ -502,7 +493,8 @@ impl Spelling for Lifted<'_> {
         visit_mut::visit_expr_mut(self, choice);
     }
 
-    /// Of the two orders that `place += value` may have, this has the first.
+    /// For `table[at()] += next().await` the machine has both orders of the two sides, and lets their
+    /// types choose. The check runs through one of them, and only infers types from the other.
     fn took_over(&mut self, nested: &Nested, out: &mut Vec<Stmt>) -> bool {
         let Construct::If {
             condition, then, ..
@@ -589,7 +581,7 @@ impl VisitMut for Lifted<'_> {
     }
 
     fn visit_expr_unsafe_mut(&mut self, inner: &mut syn::ExprUnsafe) {
-        // Ours is around it, so rustc would call the user's unnecessary.
+        // The whole block is inside an `unsafe` of ours. With our span, rustc does not warn of this one.
         inner.unsafe_token = Default::default();
         visit_mut::visit_expr_unsafe_mut(self, inner);
     }

@@ -87,10 +87,12 @@ impl Emitter<'_> {
                 quote!(#[allow(warnings, clippy::all, clippy::pedantic)] { mod #inner { pub fn #name() {} pub mod #name {} } use #inner::*; use #name as _; })
             }
             Probe::Edition => self.edition_is_right(),
-            Probe::PreciseClosures => quote!({
-                let mut needs_edition_2021 = (0, 0);
-                (|| needs_edition_2021.0 = 1, || needs_edition_2021.1 = 1).0();
-            }),
+            Probe::PreciseClosures(span) => {
+                quote::quote_spanned!(*span=> #[allow(warnings, clippy::all, clippy::pedantic)] {
+                    let mut needs_edition_2021 = (0, 0);
+                    (|| needs_edition_2021.0 = 1, || needs_edition_2021.1 = 1).0();
+                })
+            }
         }
     }
 

@@ -47,6 +47,7 @@ impl Emitter<'_> {
                 question.result.map_or(quote!(_), |var| self.binding(var)),
                 question.mark,
             );
+            let slot = syntax::located(slot, mark.span);
             return quote!(let #done(#pat) = #slot.resume(#continuation) #mark else { #suspension };);
         }
         let pat = match from.result {

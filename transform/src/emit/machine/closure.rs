@@ -9,6 +9,7 @@ use syn::{Expr, Ident, Stmt};
 
 use super::Emitter;
 use super::rewrite::{Access, Rewriter};
+use crate::emit::output::has_impl;
 use crate::flow::graph::Site;
 use crate::ir::place::{Step, follow};
 use crate::ir::{Use, Var};
@@ -129,6 +130,11 @@ impl<'a> Rewriter<'a> {
                 )
             }
             Way::Receiver(calls) => {
+                let receiver = if has_impl(&emitter.function.output) {
+                    quote!(returned_receiver)
+                } else {
+                    quote!(receiver)
+                };
                 let blanks = calls.iter().map(|_| quote!(_));
                 around
                     .guarded
@@ -137,7 +143,7 @@ impl<'a> Rewriter<'a> {
                     "Has `{name}` if a call below consumes it, and else points to it."
                 ));
                 (
-                    quote!(#note let #name = #slot.receiver::<(#(#blanks,)*)>();),
+                    quote!(#note let #name = #slot.#receiver::<(#(#blanks,)*)>();),
                     Access::Receiver {
                         calls,
                         is_moved: !closure.adds_move,

@@ -36,8 +36,10 @@ impl Emitter<'_> {
 
     /// The statements that give that call its arguments, its arms and its table.
     pub(super) fn machine(self) -> TokenStream {
-        let [call, label, frame, wait, continuation] =
-            self.words(["call", "label", "frame", "wait", "continuation"]);
+        let ([call, label, frame, continuation], wait) = (
+            self.words(["call", "label", "frame", "continuation"]),
+            self.wait(),
+        );
         let arms = (0..self.labels.len()).map(|label| self.arm(label));
         let arguments = self.0.crossings[0].kept.iter().map(|kept| {
             let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));

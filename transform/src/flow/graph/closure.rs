@@ -23,6 +23,8 @@ struct Capture {
     parts: Vec<Path>,
     /// The body uses the whole variable by value.
     taken: bool,
+    /// It does so itself, and not only in an inner closure.
+    taken_directly: bool,
     /// It drops a part, or calls a method that seems to consume the variable or a part.
     guessed: bool,
     /// Its uses of a field by value, each with its position among the parts.
@@ -45,6 +47,7 @@ impl Builder<'_> {
                     var: mention.var,
                     parts: Vec::new(),
                     taken: false,
+                    taken_directly: false,
                     guessed: false,
                     fields: Vec::new(),
                     is_receiver: false,
@@ -66,8 +69,9 @@ impl Builder<'_> {
             capture.fields.push((mention, capture.parts.len() - 1));
         }
         capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver { .. }));
-        capture.taken |=
+        capture.taken_directly |=
             path.is_empty() && (is_value || matches!(kind, Some(Move::Capture | Move::Emptied)));
+        capture.taken |= capture.taken_directly || matches!(kind, Some(Move::InnerCapture));
         capture.guessed |= matches!(
             kind,
             Some(Move::GuessedCapture | Move::Value { dropped: true })
@@ -189,14 +193,12 @@ impl Builder<'_> {
         if !is_whole {
             self.captured_fields(capture);
         } else if capture.guessed || capture.taken {
-            self.take(
-                whole,
-                if capture.taken {
-                    Move::Capture
-                } else {
-                    Move::GuessedCapture
-                },
-            );
+            let kind = match () {
+                () if capture.taken_directly && self.enclosure.is_none() => Move::Capture,
+                () if capture.guessed => Move::GuessedCapture,
+                () => Move::InnerCapture,
+            };
+            self.take(whole, kind);
         }
         loans
     }

@@ -107,6 +107,8 @@ pub enum Move {
     },
     /// A closure takes the variable.
     Capture,
+    /// The same through an inner closure, which only borrows it if it is `Copy`: `|| async { f(x) }`.
+    InnerCapture,
     /// A closure calls a method that is taken to consume the variable.
     GuessedCapture,
     /// A closure takes only parts of the variable.

@@ -104,7 +104,10 @@ impl Writer<'_> {
             let var = mention.var;
             let is_read = |usage: &Usage| {
                 !usage.around.is_conditional
-                    && !matches!(usage.how, How::Assigned | How::Matched { .. } | How::Other)
+                    && !matches!(
+                        usage.how,
+                        How::Assigned | How::Matched { .. } | How::Updated | How::Other
+                    )
             };
             let mut usages = uses
                 .iter()
