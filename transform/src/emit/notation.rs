@@ -31,6 +31,9 @@ pub enum Level {
 /// A macro that stands for a comment, with that comment's number.
 pub const NOTE: &str = "__unawait_note";
 
+/// A macro that stands for a label, with its name.
+pub const HEAD: &str = "__unawait_head";
+
 pub struct Notation<'a> {
     emitter: Emitter<'a>,
     level: Level,
@@ -120,6 +123,15 @@ impl<'a> Notation<'a> {
         }
     }
 
+    /// Whether a loop starts with the await at this label, and so jumps back to it.
+    fn is_repeated(&self, label: usize) -> bool {
+        let mut found = false;
+        self.emitter.labelled.each(&mut |statement| {
+            found |= matches!(statement, Statement::Again(first) if first.label == label)
+        });
+        found
+    }
+
     fn dropped(&self, var: Var) -> Stmt {
         let place = self.place(var);
         parse_quote!(drop(#place);)
@@ -131,6 +143,13 @@ impl<'a> Notation<'a> {
             .program
             .marker(&suspend.awaited)
             .is_some_and(|marker| matches!(*marker, Marker::Unknown(_) | Marker::Combinator(_)));
+        if self.level == Level::Labelled && self.is_repeated(suspend.label) {
+            let (head, variant) = (
+                quote::format_ident!("{HEAD}"),
+                self.emitter.variant(suspend.label),
+            );
+            out.push(verbatim(quote!(#head!(#variant);)));
+        }
         let mut value = self.rewritten(suspend.awaited.clone());
         out.extend(self.ahead());
         if matches!(self.level, Level::Arms | Level::Machine) {

@@ -2,7 +2,7 @@
 
 use quote::quote;
 
-use super::notation::{self, Level, NOTE, Notation};
+use super::notation::{self, HEAD, Level, NOTE, Notation};
 use super::spelling::Spelling;
 use super::{Emitter, short};
 use crate::flow::liveness::Liveness;
@@ -77,7 +77,10 @@ fn liveness(plan: &Plan) -> Vec<String> {
                 .ok()
         });
         let Some(number) = number else {
-            rows.push((line, None));
+            let head = line.split_once(HEAD).map(|(margin, name)| {
+                format!("{margin}{}:", name.trim_matches(['!', '(', ')', ';']))
+            });
+            rows.push((head.unwrap_or(line), None));
             continue;
         };
         let vars = plan

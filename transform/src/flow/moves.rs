@@ -101,7 +101,9 @@ impl Moves {
                 let var = site.mention.var;
                 match site.kind {
                     _ if site.is_partial() => facts.insert(self.site_bit(*index)),
-                    Move::Receiver { .. } | Move::Begun { .. } | Move::InnerCapture => {
+                    // It counts as a borrow. If it is a move, the slot notes that, or rustc refuses to save it.
+                    Move::InnerCapture => {}
+                    Move::Receiver { .. } | Move::Begun { .. } => {
                         facts.insert(bit(var, Fact::Empty))
                     }
                     // If the value is `Copy` after all, a pointer to it is still good.

@@ -48,25 +48,28 @@ pub struct Closure {
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Way {
-    /// Its name stands for a reference, through which the closure captures as the source does.
+    /// `|| list.len()`: its name stands for a reference, through which the closure captures as the
+    /// source does.
     Lent { mutably: bool },
-    /// The closure goes to the frame for it. Before 2021 it would capture a reference's variable.
+    /// The same in 2018, where the closure goes to the frame: it would capture our reference's variable.
     InFrame,
-    /// It is moved.
+    /// `move || send(job)`, where nothing reads `job` afterwards.
     Taken,
-    /// It is moved or copied, and is read again.
+    /// `move || show(id)`, where something does: it is a copy, unless that read cannot be reached.
     Reused,
-    /// It is copied, which rustc checks.
+    /// `move || println!("{id}")` likewise. The macro might ignore `id`, so rustc checks that it is `Copy`.
     Copied,
-    /// The closure is made in a match guard, where it can copy parts of a place and move none.
+    /// `move || unknown!(job.id)` likewise. The closure is made in a match guard, where it can copy
+    /// parts of a place and move none.
     Read,
-    /// The closure takes parts from a copy that is never dropped, at this site.
+    /// `move || send(job.text)`: it takes parts from a copy that is never dropped, at this site.
     Duplicated(usize),
-    /// The closure uses it by value, and so borrows it exactly if it is `Copy`.
+    /// `|| send(job)`, which borrows `job` exactly if it is `Copy`.
     Used,
-    /// It is the receiver at these mentions, and is moved exactly if one of those calls consumes it.
+    /// `|| job.finish()` at these mentions, which takes `job` exactly if one of the calls consumes it.
     Receiver(Vec<Use>),
-    /// It moves into a block that makes the closure, and that drops what is left in its turn.
+    /// `move || unknown!(job.text)`: it moves into a block that makes the closure, and that drops
+    /// what is left in its turn.
     Inherited,
 }
 
@@ -240,7 +243,7 @@ impl Facts<'_> {
             .collect()
     }
 
-    /// Whether a `move` closure with this use takes all of the variable, if it keeps that use.
+    /// Whether this use makes a `move` closure take all of the variable: `job`, and not `job.text`.
     fn names_whole(&self, usage: &Usage) -> bool {
         let shape = &self.program[usage.place.root.var].shape;
         match &usage.how {

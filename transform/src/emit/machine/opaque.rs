@@ -179,7 +179,10 @@ impl Emitter<'_> {
         self.block_label(&format!("heir{older}"))
     }
 
-    /// Waits while the block still has so many heirs, and then leaves the scope of the youngest.
+    /// What follows a scope in the block, while `left` variables are still in scope there.
+    ///
+    /// `{ let a; 'heir1: { let b; ..; pause().await; break 'heir1 } rest().await }` drops `b` when
+    /// it is polled again, and `a` when it is dropped.
     fn after_scope(self, handover: &Handover, left: usize) -> TokenStream {
         let [rest, pause] = self.words(["rest", "pause"]);
         match left.min(handover.heirs.len()) {
@@ -211,7 +214,7 @@ impl Emitter<'_> {
         each.collect()
     }
 
-    /// Arms that do not compile if the macro is a place in a variable that could be changed.
+    /// Arms that do not compile if the macro is a place: `first!(pair).push(1)` would change a copy.
     fn is_value(self, handover: &Handover) -> TokenStream {
         let [given, never] = self.words(["given", "never"]);
         let arms = handover.not_places.iter().map(|&var| {
@@ -235,7 +238,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Does not compile if the macro has declared a new variable under the name of a live one.
+    /// Does not compile if the macro has declared a new variable under the name of a live one, as
+    /// `counter!(hits)` might: a borrow of that one could not leave the block.
     fn same_variables(self, handover: &Handover) -> TokenStream {
         let (unchanged, names) = (
             self.word("unchanged"),

@@ -141,7 +141,7 @@ struct Writer<'a> {
     pointers: &'a HashSet<Var>,
     /// What is in scope, oldest first.
     entries: Vec<Entry>,
-    /// How many of those are noisy.
+    /// How many of those are on the stack, and have a drop that somebody can see.
     noisy: usize,
     /// The labelled blocks that are open, each with the number of entries outside it.
     open: Vec<(Lifetime, usize)>,
@@ -475,7 +475,8 @@ impl Writer<'_> {
         else {
             return;
         };
-        // The output came before the older variables, and outside its block.
+        // The arm declares `output` first, so it would be dropped last. With `let guard = lock().await;`
+        // it must be dropped before the older variables, so it gets its name after those.
         let variable = &program[result];
         let first = block
             .statements

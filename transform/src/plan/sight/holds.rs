@@ -9,18 +9,22 @@ use syn::Stmt;
 use crate::flow::merge;
 use crate::guess::methods;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Block, Construct, Statement, Target};
+use crate::ir::place::Place;
+use crate::ir::tree::{Block, Statement, Target};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Shape, Var};
+use crate::ir::{Program, Role, Shape, Use, Var, Variable, pattern};
 use crate::plan::facts::Facts;
+use crate::syntax;
 
-/// What one variable may hold at some time.
+/// What one variable may hold.
 #[derive(Clone, Default)]
 pub struct Holds {
     /// It may point into these, as after `let x = &y;`.
     pub inside: FixedBitSet,
-    /// It may point to what these point to, as after `let x = y;`.
+    /// It may have reborrowed what these point to, as after `let x = first(y);`.
     pub behind: FixedBitSet,
+    /// It may be a copy of these or of their parts, as after `let x = y;`, and so share a cell.
+    pub alike: FixedBitSet,
     /// It may have a `&mut` to these, or to what they point to.
     pub unique: FixedBitSet,
     /// It may have a `&mut` to what these point to, as after `let x = wrap(y);`.
@@ -31,19 +35,51 @@ pub struct Holds {
 
 impl Holds {
     pub fn add(&mut self, more: &Holds) -> bool {
-        merge(&mut self.inside, &more.inside)
-            | merge(&mut self.behind, &more.behind)
-            | merge(&mut self.unique, &more.unique)
-            | merge(&mut self.reborrowed, &more.reborrowed)
-            | merge(&mut self.part, &more.part)
+        let theirs = [
+            &more.inside,
+            &more.behind,
+            &more.alike,
+            &more.unique,
+            &more.reborrowed,
+            &more.part,
+        ];
+        self.sets()
+            .into_iter()
+            .zip(theirs)
+            .fold(false, |changed, (set, more)| merge(set, more) | changed)
+    }
+
+    fn sets(&mut self) -> [&mut FixedBitSet; 6] {
+        let Holds {
+            inside,
+            behind,
+            alike,
+            unique,
+            reborrowed,
+            part,
+        } = self;
+        [inside, behind, alike, unique, reborrowed, part]
+    }
+
+    fn without(&self, var: Var) -> Holds {
+        let mut others = self.clone();
+        others
+            .sets()
+            .into_iter()
+            .filter(|set| set.contains(var.0))
+            .for_each(|set| set.remove(var.0));
+        others
     }
 
     pub fn may_change(&self, var: Var) -> bool {
         self.unique.contains(var.0) || self.reborrowed.contains(var.0)
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = Var> {
-        self.inside.union(&self.behind).map(Var)
+    fn sources(&self) -> impl Iterator<Item = Var> {
+        self.inside
+            .union(&self.behind)
+            .chain(self.alike.ones())
+            .map(Var)
     }
 }
 
@@ -55,106 +91,229 @@ struct Step<'a> {
     lent: Holds,
 }
 
-impl<'a> Facts<'a> {
-    /// For each variable, and for all that the function ever lends.
-    pub(super) fn holds(&self, root: &Block) -> (Vec<Holds>, Holds) {
-        let (program, mut steps) = (self.program, Vec::new());
-        self.steps(root, &mut Vec::new(), &mut steps);
-        let mut holds = vec![Holds::default(); program.variables.len()];
-        let is_closed = Vec::from_iter(
-            program
-                .variables
-                .iter()
-                .map(|it| it.shape.is_closed() && !it.has_guessed_shape()),
-        );
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for step in &steps {
-                let (mut flowing, mut reached) = (step.lent.clone(), FixedBitSet::new());
-                for usage in &step.usages {
-                    let var = usage.place.root.var;
-                    flowing.add(&holds[var.0]);
-                    // After `let view = &mut list;`, `view.push(&x)` gives `x` to `list`.
-                    if !matches!(usage.how, How::Assigned) || !usage.place.is_whole() {
-                        reached.extend(holds[var.0].inside.ones());
-                    }
-                    reached.extend((program[var].role != Role::Operand).then_some(var.0));
-                }
-                // An argument cannot be given what lives for less long than the call.
-                let receivers = reached
-                    .ones()
-                    .map(Var)
-                    .filter(|&var| program[var].mutable || !program[var].in_scope_at(0));
-                for holder in receivers.chain(step.declared.iter().copied()) {
-                    if !is_closed[holder.0] {
-                        let mut others = flowing.clone();
-                        for set in [
-                            &mut others.inside,
-                            &mut others.behind,
-                            &mut others.unique,
-                            &mut others.reborrowed,
-                            &mut others.part,
-                        ] {
-                            set.grow(holder.0 + 1);
-                            set.remove(holder.0);
-                        }
-                        changed |= holds[holder.0].add(&others);
-                    }
-                }
-            }
+/// A statement outside loops, or a whole loop, whose statements may run in any order.
+#[derive(Default)]
+pub struct Stretch<'a> {
+    steps: Vec<Step<'a>>,
+    /// Its last node in the graph.
+    pub end: usize,
+}
+
+/// What the variables hold so far, as the function is read from its start.
+pub struct Holdings<'a> {
+    program: &'a Program,
+    pub of: Vec<Holds>,
+    /// All that has been lent to anything.
+    pub ever: Holds,
+    /// The variables that evidently borrow nothing.
+    is_closed: Vec<bool>,
+}
+
+impl<'a> Holdings<'a> {
+    pub fn new(program: &'a Program) -> Holdings<'a> {
+        let variables = program.variables.iter();
+        let is_closed = variables
+            .map(|it| it.shape.is_closed() && !it.has_guessed_shape())
+            .collect();
+        Holdings {
+            program,
+            of: vec![Holds::default(); program.variables.len()],
+            ever: Holds::default(),
+            is_closed,
         }
-        let mut ever = Holds::default();
-        steps.iter().for_each(|step| _ = ever.add(&step.lent));
-        (holds, ever)
     }
 
-    /// `targets` are the variables that the constructs around the block give their values to.
-    fn steps(&self, block: &Block, targets: &mut Vec<Var>, steps: &mut Vec<Step<'a>>) {
-        for statement in &block.statements {
-            let (mut declared, mut lent) = (statement.declares(), Holds::default());
-            let is_tail = matches!(statement, Statement::Plain(Stmt::Expr(_, None)));
-            if is_tail || !statement.breaks().is_empty() {
-                declared.extend(&*targets);
+    pub fn pass(&mut self, stretch: &Stretch) {
+        while stretch
+            .steps
+            .iter()
+            .fold(false, |changed, step| self.step(step) | changed)
+        {}
+    }
+
+    /// Says whether anything has changed.
+    fn step(&mut self, step: &Step) -> bool {
+        let (program, mut flowing, mut reached) =
+            (self.program, step.lent.clone(), FixedBitSet::new());
+        self.ever.add(&step.lent);
+        for usage in &step.usages {
+            let var = usage.place.root.var;
+            flowing.add(&self.of[var.0]);
+            // After `let view = &mut list;`, `view.push(&x)` gives `x` to `list`.
+            if !matches!(usage.how, How::Assigned) || !usage.place.is_whole() {
+                reached.extend(self.of[var.0].sources().map(|source| source.0));
             }
-            match statement {
-                Statement::Suspend(suspend) => {
-                    if let Some(Marker::Unknown(unknown)) =
-                        self.program.marker(&suspend.awaited).as_deref()
-                    {
-                        declared.extend(&unknown.declares);
-                        lent.inside
-                            .extend(self.program[suspend.slot].lends.then_some(suspend.slot.0));
-                    }
-                }
-                Statement::Nested(nested) => {
-                    let outside = targets.len();
-                    if let Target::Let(var) = nested.target {
-                        targets.push(var);
-                        declared.retain(|&other| {
-                            other != var || matches!(nested.construct, Construct::LetElse(..))
-                        });
-                    }
-                    for inner in nested.construct.blocks() {
-                        declared.extend(&inner.bindings);
-                        self.steps(inner, targets, steps);
-                    }
-                    targets.truncate(outside);
-                }
-                _ => {}
-            }
-            let usages = statement
-                .uses()
-                .into_iter()
-                .filter_map(|mention| self.usages.get(mention));
-            let usages =
-                Vec::from_iter(usages.filter(|usage| !matches!(usage.how, How::Formatted)));
-            usages.iter().for_each(|usage| self.lend(usage, &mut lent));
-            steps.push(Step {
-                usages,
-                declared,
-                lent,
-            });
+            reached.grow_and_insert(var.0);
         }
+        // Even a variable without `mut` can be given something, as by `cell.set(&x)`. An argument
+        // cannot, since `x` would have to outlive the call.
+        let can_receive = |&var: &Var| {
+            program[var].role != Role::Operand
+                && !is_iterator(&program[var])
+                && (program[var].mutable || !program[var].in_scope_at(0))
+        };
+        let receivers = reached
+            .ones()
+            .map(Var)
+            .filter(can_receive)
+            .chain(step.declared.iter().copied());
+        let mut changed = false;
+        for holder in receivers.filter(|holder| !self.is_closed[holder.0]) {
+            changed |= self.of[holder.0].add(&flowing.without(holder));
+        }
+        changed
+    }
+
+    /// The variables through which `source` can be reached, also by way of each other.
+    pub fn pointing_to(&self, source: Var, counts: impl Fn(&Holds) -> bool) -> FixedBitSet {
+        let holders = || {
+            self.of
+                .iter()
+                .enumerate()
+                .filter(|&(holder, _)| holder != source.0)
+        };
+        let mut found: FixedBitSet = holders()
+            .filter(|(_, holds)| counts(holds))
+            .map(|(holder, _)| holder)
+            .collect();
+        while !found.is_clear() {
+            let shares = |holds: &Holds| {
+                [&holds.inside, &holds.behind, &holds.alike]
+                    .iter()
+                    .any(|set| !set.is_disjoint(&found))
+            };
+            let more = holders()
+                .filter(|(_, holds)| shares(holds))
+                .map(|(holder, _)| holder)
+                .collect();
+            if !merge(&mut found, &more) {
+                break;
+            }
+        }
+        found
+    }
+}
+
+/// `Iterator::next` neither keeps anything nor lends: an item never points into its iterator.
+fn is_iterator(variable: &Variable) -> bool {
+    variable.role == Role::Temporary && variable.ident == "iterator"
+}
+
+/// Reads a function into stretches.
+struct Reader<'f, 'a> {
+    facts: &'f Facts<'a>,
+    stretches: Vec<Stretch<'a>>,
+    current: Stretch<'a>,
+    /// The variables that the open constructs give their values to.
+    targets: Vec<Var>,
+    /// How many statements without blocks there have been.
+    count: usize,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn block(&mut self, block: &Block, in_loop: bool) {
+        for statement in &block.statements {
+            let step = self.step(statement);
+            self.current.steps.push(step);
+            if let Statement::Nested(nested) = statement {
+                let outside = self.targets.len();
+                if let Target::Let(var) = nested.target {
+                    self.targets.push(var);
+                }
+                let is_loop = matches!(nested.name, "For" | "While" | "Loop");
+                nested
+                    .construct
+                    .blocks()
+                    .into_iter()
+                    .for_each(|inner| self.block(inner, in_loop || is_loop));
+                self.targets.truncate(outside);
+            } else {
+                self.current.end = self.facts.graph.after[self.count];
+                self.count += 1;
+            }
+            if !in_loop {
+                self.stretches.push(std::mem::take(&mut self.current));
+            }
+        }
+    }
+
+    fn step(&self, statement: &Statement) -> Step<'a> {
+        let (facts, program) = (self.facts, self.facts.program);
+        let (mut declared, mut lent) = (statement.declares(), Holds::default());
+        if matches!(statement, Statement::Plain(Stmt::Expr(_, None)))
+            || !statement.breaks().is_empty()
+        {
+            declared.extend(&self.targets);
+        }
+        let usages = statement
+            .uses()
+            .into_iter()
+            .filter_map(|mention| facts.usages.get(mention));
+        let usages = Vec::from_iter(usages.filter(|usage| !matches!(usage.how, How::Formatted)));
+        let mut lends = true;
+        match statement {
+            Statement::Suspend(suspend) => {
+                if let Some(Marker::Unknown(unknown)) = program.marker(&suspend.awaited).as_deref()
+                {
+                    declared.extend(&unknown.declares);
+                    lent.inside
+                        .extend(program[suspend.slot].lends.then_some(suspend.slot.0));
+                }
+            }
+            Statement::Nested(nested) => declared.extend(
+                nested
+                    .construct
+                    .blocks()
+                    .into_iter()
+                    .flat_map(|inner| &inner.bindings),
+            ),
+            // With no type to convert to, `let body = message.body;` moves or copies, and never reborrows.
+            Statement::Plain(Stmt::Local(syn::Local {
+                pat: pat @ syn::Pat::Ident(_),
+                init: Some(init),
+                ..
+            })) => {
+                lends = pattern::simple(pat).is_none()
+                    || usages.len() > 1
+                    || Place::of(program, &init.expr).is_none();
+                lent.alike.extend(
+                    usages
+                        .iter()
+                        .map(|usage| usage.place.root.var.0)
+                        .filter(|_| !lends),
+                );
+            }
+            Statement::Plain(Stmt::Expr(start, _))
+                if matches!(program.marker(start).as_deref(), Some(Marker::Iterate)) =>
+            {
+                declared.extend(Use::of(syntax::arguments(start)[0]).map(|iterator| iterator.var));
+            }
+            _ => {}
+        }
+        usages
+            .iter()
+            .filter(|_| lends)
+            .for_each(|usage| facts.lend(usage, &mut lent));
+        Step {
+            usages,
+            declared,
+            lent,
+        }
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub(super) fn stretches(&self, root: &Block) -> Vec<Stretch<'a>> {
+        let (stretches, current, targets) = Default::default();
+        let mut reader = Reader {
+            facts: self,
+            stretches,
+            current,
+            targets,
+            count: 0,
+        };
+        reader.block(root, false);
+        reader.stretches
     }
 
     /// Notes what the rest of a statement can get from one use.
@@ -162,10 +321,8 @@ impl<'a> Facts<'a> {
         let (var, is_whole) = (usage.place.root.var, usage.place.is_whole());
         let (variable, shape) = (&self.program[var], &self.program[var].shape);
         let is_captured = usage.around.closures > 0;
-        // `Iterator::next` cannot lend: the item of a `for` never points into its iterator.
-        let is_iterator = variable.role == Role::Temporary && variable.ident == "iterator";
-        if is_iterator || usage.around.in_move {
-            return lent.behind.grow_and_insert(var.0);
+        if is_iterator(variable) || usage.around.in_move {
+            return lent.alike.grow_and_insert(var.0);
         }
         match usage.how {
             How::Assigned | How::Updated if !is_captured => return,

@@ -9,15 +9,24 @@ use super::crossing::{Crossings, Doubt};
 use super::facts::Facts;
 use super::modes::Mode;
 use super::release::Release;
+use crate::flow::graph::Event;
 use crate::flow::liveness::Liveness;
 use crate::ir::tree::Block;
-use crate::ir::{Role, Use};
+use crate::ir::{Role, Use, Var};
 use crate::lower::arms::Resumption;
-use holds::Holds;
+use holds::{Holdings, Holds};
 use stale::Staleness;
 
 /// With more variables than this that may hold a `&mut` to one, it counts as lent for certain.
 const MOST_HOLDERS: usize = 3;
+
+/// What crosses one label, and what that may hold there.
+struct Holders<'a> {
+    kept: Vec<Var>,
+    awaited: Option<Var>,
+    together: Holds,
+    holdings: &'a Holdings<'a>,
+}
 
 impl Facts<'_> {
     pub fn note_doubts(
@@ -28,8 +37,10 @@ impl Facts<'_> {
         released: &HashMap<usize, Vec<Release>>,
         crossings: &mut [Crossings],
     ) {
-        let (holds, ever) = self.holds(root);
-        let (staleness, mut stale) = (Staleness::of(self, root, modes, released), HashMap::new());
+        let (mut holdings, mut staleness) = (
+            Holdings::new(self.program),
+            Staleness::new(self, root, modes, released),
+        );
         // A macro may throw its arguments away, so a mention there keeps nothing alive.
         let is_outside_macros = |mention: Use| {
             self.usages
@@ -38,73 +49,102 @@ impl Facts<'_> {
         };
         let proven = Liveness::counting(self.graph, modes.len(), &is_outside_macros);
 
-        for (label, (crossings, arm)) in crossings.iter_mut().zip(arms).enumerate().skip(1) {
-            let (node, awaited) = (
-                self.graph.labels[&label],
-                arm.from.as_ref().map(|from| from.slot),
-            );
-            let holders = Vec::from_iter(crossings.kept.iter().map(|kept| kept.var).chain(awaited));
-            let mut held = Holds::default();
-            holders
-                .iter()
-                .for_each(|holder| _ = held.add(&holds[holder.0]));
-            for kept in &mut crossings.kept {
-                let (var, variable) = (kept.var, &self.program[kept.var]);
-                if variable.role == Role::View || self.moves.taken(node, var).next().is_some() {
-                    kept.doubts = vec![Doubt::Moved];
+        let mut nodes = self.graph.nodes.iter().enumerate().peekable();
+        for stretch in self.stretches(root) {
+            holdings.pass(&stretch);
+            while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= stretch.end) {
+                staleness.note(node, &holdings);
+                let Event::Label(label @ 1..) = at.event else {
                     continue;
-                }
-                // What rustc let the machine move into its slot is not borrowed.
-                if modes[var.0] != Mode::Stack {
-                    let may_be_unique = !variable.shape.is_closed() && !variable.shape.is_copy();
-                    // A `&mut` that is not read again may have been given away for good.
-                    let lent = if proven.is_live(node, var) {
-                        &held
-                    } else {
-                        &ever
-                    };
-                    kept.doubts.extend(
-                        (may_be_unique && lent.may_change(var)).then_some(Doubt::Reborrowed),
-                    );
-                    let is_changeable = variable.mutable || !variable.is_named();
-                    let lends = |holds: &Holds| {
-                        holds.part.contains(var.0) || is_changeable && holds.unique.contains(var.0)
-                    };
-                    let holders = Vec::from_iter(
-                        holders
-                            .iter()
-                            .copied()
-                            .filter(|holder| lends(&holds[holder.0])),
-                    );
-                    let is_certain = holders.len() > MOST_HOLDERS
-                        || awaited.is_some_and(|slot| holders.contains(&slot));
-                    let is_lent = is_changeable && held.unique.contains(var.0);
-                    match (is_lent, is_certain) {
-                        (true, true) => {
-                            kept.doubts = vec![Doubt::Lent];
-                            continue;
+                };
+                let kept = Vec::from_iter(crossings[label].kept.iter().map(|kept| kept.var));
+                let (awaited, mut together) = (
+                    arms[label].from.as_ref().map(|from| from.slot),
+                    Holds::default(),
+                );
+                kept.iter()
+                    .chain(&awaited)
+                    .for_each(|holder| _ = together.add(&holdings.of[holder.0]));
+                let holders = Holders {
+                    kept,
+                    awaited,
+                    together,
+                    holdings: &holdings,
+                };
+                for kept in &mut crossings[label].kept {
+                    let var = kept.var;
+                    kept.doubts = match modes[var.0] {
+                        _ if self.program[var].role == Role::View
+                            || self.moves.taken(node, var).next().is_some() =>
+                        {
+                            vec![Doubt::Moved]
                         }
-                        (true, false) => kept.doubts.extend(holders.into_iter().map(Doubt::LentTo)),
-                        (false, true) => kept.doubts.push(Doubt::Stale),
-                        (false, false) => kept
-                            .doubts
-                            .extend(holders.into_iter().map(Doubt::PartLentTo)),
-                    }
-                    if !proven.is_live(node, var)
-                        && ever.part.contains(var.0)
-                        && !kept.doubts.contains(&Doubt::Stale)
-                    {
-                        kept.doubts.push(Doubt::Stale);
-                    }
-                }
-                if !kept.doubts.contains(&Doubt::Stale) {
-                    let doubts: &mut HashMap<usize, Vec<Doubt>> = stale
-                        .entry(var)
-                        .or_insert_with(|| staleness.doubts(var, &holds[var.0]));
-                    kept.doubts
-                        .extend(doubts.remove(&label).unwrap_or_default());
+                        // What rustc let the machine move into its slot is not borrowed.
+                        Mode::Stack => Vec::new(),
+                        _ => self.loans_of(var, &holders, proven.is_live(node, var)),
+                    };
                 }
             }
         }
+
+        let mut stale = HashMap::new();
+        for (label, crossings) in crossings.iter_mut().enumerate().skip(1) {
+            for kept in &mut crossings.kept {
+                let by_label = stale
+                    .entry(kept.var)
+                    .or_insert_with(|| staleness.doubts(kept.var));
+                kept.doubts
+                    .extend(by_label.remove(&label).unwrap_or_default());
+                without_weaker(&mut kept.doubts);
+            }
+        }
+    }
+
+    /// Who may have a `&mut` to the variable, or through it.
+    fn loans_of(&self, var: Var, holders: &Holders, is_live: bool) -> Vec<Doubt> {
+        let (variable, mut doubts) = (&self.program[var], Vec::new());
+        // A `&mut` that is not read again may have been given away for good.
+        let lent = if is_live {
+            &holders.together
+        } else {
+            &holders.holdings.ever
+        };
+        let may_be_unique = !variable.shape.is_closed() && !variable.shape.is_copy();
+        doubts.extend((may_be_unique && lent.may_change(var)).then_some(Doubt::Reborrowed));
+        doubts.extend((!is_live && lent.part.contains(var.0)).then_some(Doubt::Stale));
+
+        let is_lent =
+            (variable.mutable || !variable.is_named()) && holders.together.unique.contains(var.0);
+        if !is_lent && !holders.together.part.contains(var.0) {
+            return doubts;
+        }
+        let holds_it = |holder: &Var| {
+            let holds = &holders.holdings.of[holder.0];
+            holds.part.contains(var.0) || is_lent && holds.unique.contains(var.0)
+        };
+        let named = Vec::from_iter(holders.kept.iter().copied().filter(holds_it));
+        match (
+            is_lent,
+            named.len() > MOST_HOLDERS || holders.awaited.iter().any(holds_it),
+        ) {
+            (true, true) => doubts.push(Doubt::Lent),
+            (true, false) => doubts.extend(named.into_iter().map(Doubt::LentTo)),
+            (false, true) => doubts.push(Doubt::Stale),
+            (false, false) => doubts.extend(named.into_iter().map(Doubt::PartLentTo)),
+        }
+        doubts
+    }
+}
+
+/// Leaves out the doubts that hide no more than another does.
+fn without_weaker(doubts: &mut Vec<Doubt>) {
+    if let Some(&always) = doubts
+        .iter()
+        .find(|doubt| matches!(doubt, Doubt::Moved | Doubt::Lent))
+    {
+        *doubts = vec![always];
+    } else if doubts.contains(&Doubt::Stale) {
+        doubts.retain(|doubt| matches!(doubt, Doubt::LentTo(_)));
+        doubts.push(Doubt::Stale);
     }
 }

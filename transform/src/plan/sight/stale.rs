@@ -4,9 +4,9 @@
 //! nothing: a macro may throw it away, or it may stand after `exit(1);`. An earlier use has run, so
 //! the variable was good then. It stays good until something happens to what it points to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::holds::Holds;
+use super::holds::{Holdings, Holds};
 use crate::flow::graph::Event;
 use crate::ir::tree::{Block, Nested, Statement, Target};
 use crate::ir::usage::How;
@@ -34,30 +34,21 @@ enum Harm {
 pub struct Staleness<'a> {
     facts: &'a Facts<'a>,
     modes: &'a [Mode],
-    /// By variable, each with its node.
-    harms: Vec<Vec<(usize, Harm)>>,
+    released: &'a HashMap<usize, Vec<Release>>,
+    /// For each variable, the nodes that may harm what it points to. With an owner, they do so only
+    /// if that is a `&mut`.
+    harmed: Vec<BTreeMap<Option<Var>, Vec<usize>>>,
     /// In `x = { let y = ..; wait().await; &y }`, the block's value is stale from the start.
     block_values: HashSet<Var>,
 }
 
 impl<'a> Staleness<'a> {
-    pub fn of(
+    pub fn new(
         facts: &'a Facts<'a>,
         root: &Block,
         modes: &'a [Mode],
-        released: &HashMap<usize, Vec<Release>>,
+        released: &'a HashMap<usize, Vec<Release>>,
     ) -> Staleness<'a> {
-        let (graph, mut harms) = (facts.graph, vec![Vec::new(); modes.len()]);
-        for (node, event) in graph.nodes.iter().map(|node| &node.event).enumerate() {
-            if let Some((var, harm)) = harm(facts, event) {
-                harms[var.0].push((node, harm));
-            }
-        }
-        for (label, releases) in released {
-            releases
-                .iter()
-                .for_each(|it| harms[it.var.0].push((graph.labels[label], Harm::Changes)));
-        }
         let mut block_values = HashSet::new();
         root.each(&mut |statement| {
             if let Statement::Nested(Nested {
@@ -71,49 +62,60 @@ impl<'a> Staleness<'a> {
         Staleness {
             facts,
             modes,
-            harms,
+            released,
+            harmed: vec![BTreeMap::new(); modes.len()],
             block_values,
         }
     }
 
-    /// The doubts about the variable, by label.
-    pub fn doubts(&self, var: Var, holds: &Holds) -> HashMap<usize, Vec<Doubt>> {
-        let (program, mut certain, mut owners) = (self.facts.program, Vec::new(), Vec::new());
-        // rustc itself keeps the frame from pointing into the stack.
-        for source in holds
-            .sources()
-            .filter(|source| matches!(self.modes[source.0], Mode::InPlace | Mode::Copied))
-        {
-            let is_inside =
-                holds.inside.contains(source.0) && self.modes[source.0] == Mode::InPlace;
-            let mut if_unique = Vec::new();
-            for &(node, harm) in &self.harms[source.0] {
-                match harm {
-                    Harm::Changes if is_inside || !program[source].shape.is_copy() => {
-                        certain.push(node)
-                    }
-                    Harm::Ends if is_inside => certain.push(node),
-                    Harm::Read if holds.unique.contains(source.0) && program[source].mutable => {
-                        certain.push(node)
-                    }
-                    Harm::IfUnique => if_unique.push(node),
-                    _ => {}
-                }
+    /// Notes whom the node harms, by what the variables hold when it runs.
+    pub fn note(&mut self, node: usize, holdings: &Holdings) {
+        let event = &self.facts.graph.nodes[node].event;
+        let released = match event {
+            Event::Label(label) => self.released.get(label).map_or(&[][..], Vec::as_slice),
+            _ => &[],
+        };
+        let harms = released.iter().map(|release| (release.var, Harm::Changes));
+        for (source, harm) in harms.chain(harm(self.facts, event)) {
+            let (variable, mode) = (&self.facts.program[source], self.modes[source.0]);
+            // rustc itself keeps the frame from pointing into the stack.
+            if !matches!(mode, Mode::InPlace | Mode::Copied)
+                || harm == Harm::Read && !variable.mutable
+            {
+                continue;
             }
-            owners.extend((!if_unique.is_empty()).then_some((source, if_unique)));
+            let is_hit = |holds: &Holds| {
+                let is_inside = holds.inside.contains(source.0) && mode == Mode::InPlace;
+                match harm {
+                    Harm::Ends => is_inside,
+                    Harm::Read => holds.unique.contains(source.0),
+                    Harm::IfUnique | Harm::Changes => {
+                        is_inside || holds.behind.contains(source.0) && !variable.shape.is_copy()
+                    }
+                }
+            };
+            for holder in holdings.pointing_to(source, is_hit).ones() {
+                let owner = (harm == Harm::IfUnique).then_some(source);
+                self.harmed[holder].entry(owner).or_default().push(node);
+            }
         }
-        if owners.len() > MOST_OWNERS {
-            certain.extend(owners.drain(..).flat_map(|(_, nodes)| nodes));
+    }
+
+    /// The doubts about the variable, by label.
+    pub fn doubts(&self, var: Var) -> HashMap<usize, Vec<Doubt>> {
+        let mut harmed = self.harmed[var.0].clone();
+        if harmed.keys().flatten().count() > MOST_OWNERS {
+            harmed = BTreeMap::from([(None, harmed.into_values().flatten().collect())]);
         }
         let mut doubts: HashMap<usize, Vec<Doubt>> = HashMap::new();
-        for (owner, nodes) in owners {
-            self.labels_after(var, nodes)
-                .for_each(|label| doubts.entry(label).or_default().push(Doubt::Behind(owner)));
+        for (owner, nodes) in harmed {
+            for label in self.labels_after(var, nodes) {
+                doubts
+                    .entry(label)
+                    .or_default()
+                    .push(owner.map_or(Doubt::Stale, Doubt::Behind));
+            }
         }
-        doubts.extend(
-            self.labels_after(var, certain)
-                .map(|label| (label, vec![Doubt::Stale])),
-        );
         doubts
     }
 
