@@ -134,7 +134,15 @@ impl List {
     fn lines(&self, room: usize) -> Lines {
         const SMALL: usize = 10;
         let Some(flat) = self.flat() else {
-            return self.items.concat();
+            let broken = |line: String| match line.rsplit_once(" => ") {
+                Some((head, handler))
+                    if self.is_tall && line.len() > room && !handler.contains('"') =>
+                {
+                    vec![format!("{head} =>"), format!("{INDENT}{handler}")]
+                }
+                _ => vec![line],
+            };
+            return self.items.concat().into_iter().flat_map(broken).collect();
         };
         let items = self.items.concat();
         if flat.len() > room && items.iter().any(|item| item.len() > SMALL) {

@@ -36,6 +36,9 @@ pub trait Spelling: VisitMut {
         None
     }
 
+    /// What follows is printed so many levels further in.
+    fn indent(&mut self, _levels: isize) {}
+
     /// Prints a construct in a way of its own, and says whether it did.
     fn took_over(&mut self, _nested: &Nested, _out: &mut Vec<Stmt>) -> bool {
         false
@@ -87,7 +90,16 @@ pub trait Spelling: VisitMut {
             };
             match (statement, statement.goes_to().as_ref().and_then(labels)) {
                 (Statement::Nested(nested), _) if self.took_over(nested, out) => {}
-                (Statement::Nested(nested), _) => self.nested(nested, out),
+                (Statement::Nested(nested), _) => {
+                    let levels = if matches!(nested.construct, Construct::Match(..)) {
+                        2
+                    } else {
+                        1
+                    };
+                    self.indent(levels);
+                    self.nested(nested, out);
+                    self.indent(-levels);
+                }
                 (Statement::Goto(_), Some((done, _))) => out.push(parse_quote!(continue #done;)),
                 (Statement::Label(_), Some((done, next))) => {
                     let mut body = Vec::new();
@@ -127,10 +139,13 @@ pub trait Spelling: VisitMut {
             } => {
                 let cond = Box::new(self.rewritten(condition.clone()));
                 out.extend(self.ahead());
-                let then_branch = self.braced(then);
-                let else_branch = otherwise
-                    .as_ref()
-                    .map(|block| (Default::default(), Box::new(chained(self.braced(block)))));
+                let then_branch = unwrapped(self.braced(then));
+                let else_branch = otherwise.as_ref().map(|block| {
+                    (
+                        Default::default(),
+                        Box::new(chained(unwrapped(self.braced(block)))),
+                    )
+                });
                 Expr::If(syn::ExprIf {
                     attrs: Vec::new(),
                     if_token: *keyword,
@@ -188,6 +203,11 @@ fn only_expression(mut written: syn::Block, block: &Block) -> Expr {
             syntax::take(only)
         }
         [Stmt::Expr(only @ (Expr::Return(_) | Expr::Break(_)), _)] => syntax::take(only),
+        // Braces end temporaries, and these have none.
+        [Stmt::Expr(only @ (Expr::Path(_) | Expr::Lit(_)), None)] => syntax::take(only),
+        [Stmt::Expr(Expr::Try(only), None)] if matches!(*only.expr, Expr::Path(_)) => {
+            Expr::Try(only.clone())
+        }
         _ => syntax::block(written),
     }
 }

@@ -78,7 +78,13 @@ impl Lowerer<'_> {
             _ => {
                 return self.closed(|this| {
                     this.operands(&mut call.args, Context::default());
-                    rebuilt(this, call)
+                    let call = rebuilt(this, call);
+                    // `println!` has no value to keep while its temporaries are dropped.
+                    if known.result != Shape::Scalar || this.temporaries.is_empty() {
+                        return call;
+                    }
+                    this.plain(syntax::statement(call));
+                    parse_quote!(())
                 });
             }
         }

@@ -247,7 +247,7 @@ impl Lowerer<'_> {
     fn closed(&mut self, inside: impl FnOnce(&mut Self) -> Expr) -> Expr {
         self.scoped(true, |this| {
             let value = inside(this);
-            if this.temporaries.is_empty() {
+            if this.temporaries.is_empty() || query::is_literal(&value) {
                 value
             } else {
                 this.operand(value)
@@ -489,6 +489,13 @@ impl Lowerer<'_> {
         self.scoped(true, |this| match pattern::simple(&local.pat) {
             Some(var) if init.diverge.is_none() && this.suspends(&*init.expr) => {
                 this.deliver(*init.expr, Target::Let(var), context);
+            }
+            None if matches!(
+                (&local.pat, &*init.expr, &init.diverge),
+                (syn::Pat::Wild(_), Expr::Await(_), None)
+            ) =>
+            {
+                this.deliver(*init.expr, Target::Discard, Context::default())
             }
             _ => this.destructure(local, init, context),
         });

@@ -146,12 +146,12 @@ impl Emitter<'_> {
     }
 }
 
-/// Whether the statement takes one line at the top of an arm.
-fn fits(statement: &TokenStream) -> bool {
-    text::fits(statement, 5)
-}
-
 impl Rewriter<'_> {
+    /// Whether the statement takes one line here.
+    fn fits(&self, statement: &TokenStream) -> bool {
+        text::fits(statement, self.indents)
+    }
+
     fn op(&mut self, op: &Op, out: &mut Vec<Stmt>) {
         let emitter = self.emitter;
         let both = |var: &Var| (emitter.0.naming.local(*var), emitter.slot(*var));
@@ -238,20 +238,24 @@ impl Rewriter<'_> {
         );
         // A long value gets a `let`, so that it is not nested in a call of ours.
         match quote!(#slot.begin(#awaited);) {
-            short if fits(&short) => short,
+            short if self.fits(&short) => short,
             _ => quote!(let #future = #awaited; #slot.begin(#future);),
         }
     }
 }
 
 impl Spelling for Rewriter<'_> {
+    fn indent(&mut self, levels: isize) {
+        self.indents = self.indents.saturating_add_signed(levels);
+    }
+
     /// Two short names share a `let`.
     fn together(&mut self, first: &Statement, second: &Statement) -> Option<Stmt> {
         let (Statement::Op(first), Statement::Op(second)) = (first, second) else {
             return None;
         };
         let both = self.emitter.bring(&[first, second]);
-        (!both.is_empty() && fits(&both)).then(|| verbatim(both))
+        (!both.is_empty() && self.fits(&both)).then(|| verbatim(both))
     }
 
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
@@ -289,7 +293,7 @@ impl Spelling for Rewriter<'_> {
         } else {
             quote!(#slot.save(#value);)
         };
-        if written.is_none() && !fits(&stored) {
+        if written.is_none() && !self.fits(&stored) {
             out.push(syntax::local(
                 syn::parse_quote!(#name),
                 std::mem::replace(&mut value, syntax::path(name.clone())),

@@ -28,6 +28,8 @@ pub struct Rewriter<'a> {
     pub(super) fields: Vec<(Var, &'a Path, TokenStream)>,
     /// How many closures and `async` blocks of the user's are open.
     pub(super) depth: usize,
+    /// How many levels deep `cargo expand` prints the current statement.
+    pub(super) indents: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +56,7 @@ impl<'a> Rewriter<'a> {
             access: HashMap::new(),
             fields: Vec::new(),
             depth: 0,
+            indents: 5,
         }
     }
 

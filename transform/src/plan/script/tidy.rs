@@ -40,12 +40,26 @@ fn flatten(plan: &Plan, block: &mut Block) {
             }) if can_open(plan, &inner, &target, code_follows, only_leaves(&rest)) => {
                 rest.extend(inner.statements.into_iter().rev());
             }
+            Statement::Plain(Stmt::Expr(Expr::Block(inner), _)) if only_has_statements(&inner) => {
+                rest.extend(inner.block.stmts.into_iter().rev().map(Statement::Plain));
+            }
             statement => rest.push(statement),
         }
         code_follows |= is_code;
     }
     rest.reverse();
     block.statements = without_idle_guards(rest);
+}
+
+/// `{ first(); second(); }`, whose braces end no scope.
+fn only_has_statements(block: &syn::ExprBlock) -> bool {
+    let stmts = &block.block.stmts;
+    block.label.is_none()
+        && block.attrs.is_empty()
+        && !stmts.is_empty()
+        && stmts
+            .iter()
+            .all(|stmt| matches!(stmt, Stmt::Expr(_, Some(_))))
 }
 
 /// `{ match .. {} };` as `match .. {};`
