@@ -17,6 +17,13 @@ fn a_sleeping_job_takes_less_heap_than_on_smol_however_many_there_are() {
 }
 
 #[test]
+fn futures_that_are_awaited_in_turn_share_their_bytes() {
+    let counts = heap("1", &[]);
+    let extra = counts["frame awaits/unawait"] - counts["frame awaits/native"];
+    assert!(extra <= 128.0, "{counts:#?}");
+}
+
+#[test]
 fn resumes_calls_and_messages_do_not_reach_the_allocator() {
     let counts = heap("1", &[]);
     let allocations = |work: &str| counts[&format!("allocations {work}/unawait")];
