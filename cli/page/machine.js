@@ -2,6 +2,9 @@
 
 /** @import { Lines, Machine, TracedFunction } from "./format.js" */
 
+/** `return Done(sum)`, `return Ok(Done(()))`, `return returns.done(result)`, or a `?`. */
+const EXIT = /\b(return|break) (\w+[(.])?[Dd]one\(|[\w)]\?/;
+
 /**
  * The text to show, and which parts of it if not all.
  * @param {TracedFunction} traced
@@ -50,7 +53,7 @@ export function placeIn({ machine, arms }, label, state, statement) {
     if (twin) return [twin.line, twin.arm];
   } else if (state === "returned") {
     // The trace does not say which way out it was, so one is lit only if there is no other.
-    const exits = all.filter(({ text }) => /\b(return|break) Done\(|[\w)]\?/.test(text));
+    const exits = all.filter(({ text }) => EXIT.test(text));
     if (exits.length === 1) return [exits[0].line, exits[0].arm];
     return [Math.max(...Object.values(arms).flat()) + 1, undefined];
   }

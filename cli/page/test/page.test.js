@@ -127,6 +127,19 @@ describe("a fresh recording", () => {
   }
 
   check(
+    "lights no way out of a function that has two, in either view",
+    () => recorded("unwrap"),
+    async (at) => {
+      await at.find(/parse returns/);
+      for (const view of ["short", "real"]) {
+        assert.match(await at.text("#machine"), /parse\(\)\?/, view);
+        assert.match(await at.text("#machine .lit"), /^[ };]+$/, view);
+        await at.press("w");
+      }
+    },
+  );
+
+  check(
     "shows the short view until the real expansion is asked for",
     () => recorded("report"),
     async (at) => {

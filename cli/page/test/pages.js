@@ -34,7 +34,8 @@ export const recorded = (scene, ...options) =>
   written(scene, ...options, "--package=scenes", "--", scene);
 
 /** @param {string} name */
-export const example = (name) => written(name, "--package=unawait-examples", "--example", name);
+export const example = (name) =>
+  written(`example ${name}`, "--package=unawait-examples", "--example", name);
 
 export const onTokio = () =>
   written("tokio", "--package=unawait-test-crates", "--example=on_tokio");

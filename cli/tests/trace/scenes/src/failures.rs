@@ -22,7 +22,8 @@ pub fn unwrap_in_main() {
 #[suspend]
 async fn parse(text: &str) -> Result<u32, std::num::ParseIntError> {
     yield_now().await;
-    text.parse()
+    let number: u32 = text.parse()?;
+    Ok(number + 1)
 }
 
 #[suspend]
