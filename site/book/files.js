@@ -2,7 +2,7 @@
 // that the book links to, and one archive of them all.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 import { fragment } from "../playground/link.js";
@@ -38,6 +38,8 @@ export function pageOfFile(path) {
  */
 export function writeFiles(paths, site) {
   for (const path of new Set(paths)) {
+    // The check of links then names each page that links to it.
+    if (!existsSync(join(ROOT, path))) continue;
     const page = pageOfFile(path);
     const link = (/** @type {string} */ words, /** @type {string} */ to, hash = "") =>
       `<a href="${escaped(relative(page, to) + hash)}">${escaped(words)}</a>`;
