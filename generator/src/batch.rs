@@ -52,11 +52,15 @@ impl Batch<'_> {
         }
         // Faults that need a disguise are a kind of their own, so that they hide no others.
         for (case, verdict) in cases.iter().zip(&mut verdicts) {
-            if let Some(Verdict::Failed(failure)) = verdict
-                && case.disguise().is_some()
-                && !failure.class.is_compile_error()
-            {
-                failure.kind += ", in a case with a disguised macro";
+            match verdict {
+                Some(Verdict::Failed(failure)) if !failure.class.is_compile_error() => {
+                    if case.disguise().is_some() {
+                        failure.kind += ", in a case with a disguised macro";
+                    } else if has_false_iterator(case) {
+                        failure.kind += ", in a case whose iter() gives no iterator";
+                    }
+                }
+                _ => {}
             }
         }
         let or_same = |verdict: Option<_>| verdict.unwrap_or(Verdict::Same(Runs::default()));
@@ -148,6 +152,15 @@ impl Batch<'_> {
         let crash = failed.then(|| Failure::crash(&output.status.to_string(), &stderr));
         Ok((finished, crash))
     }
+}
+
+/// Whether it may call one of the methods of `Noisy` that are named as if they gave an iterator.
+fn has_false_iterator(case: &Node) -> bool {
+    let source = case.source().replace(' ', "");
+    case.has(Construct::FamiliarBorrow)
+        && [".iter()", ".into_iter()", ".chars()"]
+            .iter()
+            .any(|call| source.contains(call))
 }
 
 /// The indices of the cases that have no verdict.

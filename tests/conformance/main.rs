@@ -11,6 +11,7 @@
 //! | `rejected/` | fail to compile, with the same error |
 //! | `errors/`, `ecosystem/order/` | misuse the attribute, and get the errors in `snapshots/` |
 //! | `limits/` | are refused only with the attribute, likewise |
+//! | `guesses/` | would go wrong if a guess of the attribute were not checked, and are refused, likewise |
 //! | `not_send/` | give another thread what may not go there, likewise |
 //!
 //! On a Rust before 1.95, a case is left out if rustc refuses it even without the attribute.

@@ -22,6 +22,11 @@ fn limits() {
 }
 
 #[test]
+fn wrong_guesses() {
+    assert_snapshot!(errors(&Compiler::new(), "guesses"));
+}
+
+#[test]
 fn values_that_are_not_send() {
     assert_snapshot!(errors(&Compiler::new(), "not_send"));
 }
@@ -48,6 +53,7 @@ fn each_limit_is_in_the_manual_and_has_a_rewrite_that_runs() {
 
 fn errors(compiler: &Compiler, folder: &str) -> String {
     let (work, mut list) = (scratch(&format!("refused/{folder}")), String::new());
+    fs::copy(self::folder("same/probe/mod.rs"), work.join("probe.rs")).unwrap();
     for case in Case::every_one_in(folder) {
         let file = work.join(format!("{}.rs", case.name));
         fs::write(&file, &case.source).unwrap();

@@ -4,17 +4,12 @@ use probe::*;
 use unawait::suspend;
 
 #[suspend]
-async fn f(data: Box<[u8]>) {
-    send(&data).await;
-    let sum: u32 = data.into_iter().map(|&b| u32::from(b)).sum();
-    send(&data).await;
-    println!("{sum}");
-}
-async fn send(k: &[u8]) {
+async fn subject(names: Box<[Noisy]>) -> usize {
     pause().await;
-    println!("{k:?}")
+    let count = names.into_iter().count();
+    later(count).await
 }
 
 fn main() {
-    run(f(Box::new([7; 16])))
+    cancel_at_each(|| subject(Box::new([Noisy::new("a"), Noisy::new("b")])));
 }

@@ -1,6 +1,5 @@
 //! not Send: a type of the user's own, named `String`, holds an `Rc`.
-mod probe;
-use probe::*;
+use unawait::yield_now as pause;
 use std::rc::Rc;
 use unawait::suspend;
 struct String {

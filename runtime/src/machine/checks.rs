@@ -51,11 +51,6 @@ pub fn iterate<I: IntoIterator>(items: I) -> I::IntoIter {
     items.into_iter()
 }
 
-/// In such a block, moves a receiver whose method is taken to be `Iterator`'s own.
-pub fn an_iterator<I: Iterator>(iterator: I) -> I {
-    iterator
-}
-
 /// Compiles if the macro in its argument never ends, as `todo!` and `bail!` usually do not.
 pub fn diverges(never: super::sugar::Never) -> ! {
     never

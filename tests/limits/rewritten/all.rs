@@ -190,24 +190,6 @@ mod macro_pattern {
     check!(run(Some(4)) => 4);
 }
 
-mod macro_sees_shadowed {
-    use unawait::suspend;
-
-    #[suspend]
-    async fn run() -> usize {
-        let mut text = String::from("old");
-        macro_rules! both {
-            ($other:expr) => {
-                text.len() + $other.len()
-            };
-        }
-        let new = String::from("new");
-        both!(new) + both!(new)
-    }
-
-    check!(run() => 12);
-}
-
 mod own_container {
     use unawait::{suspend, yield_now as pause};
 
@@ -591,35 +573,6 @@ mod macro_goes_on {
     check!(run(("a".into(), "b".into()), true) => "b");
 }
 
-mod familiar_iter {
-    use unawait::{suspend, yield_now as pause};
-
-    struct Table;
-    struct Cursor(String);
-
-    impl Table {
-        fn iter(&self) -> Cursor {
-            Cursor(String::new())
-        }
-    }
-
-    impl Cursor {
-        fn count(&self) -> usize {
-            self.0.len()
-        }
-    }
-
-    #[suspend]
-    async fn run(table: Table) -> usize {
-        let cursor: Cursor = table.iter();
-        let count = cursor.count();
-        pause().await;
-        count
-    }
-
-    check!(run(Table) => 0);
-}
-
 fn main() {
     borrowed_constant::check();
     both_sides_await::check();
@@ -631,7 +584,6 @@ fn main() {
     continue_in_condition::check();
     deep_field_consumed::check();
     expected_type::check();
-    familiar_iter::check();
     familiar_method::check();
     field_refilled::check();
     guard_chooses_side::check();
@@ -647,7 +599,6 @@ fn main() {
     macro_like_a_log::check();
     macro_names_a_part::check();
     macro_pattern::check();
-    macro_sees_shadowed::check();
     macro_shadows::check();
     other_edition::check();
     overridden_default::check();

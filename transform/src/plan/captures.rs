@@ -127,7 +127,8 @@ impl Facts<'_> {
             let all = self.named_by(expr);
             if all.iter().any(|captured| {
                 self.is_opaque_to(expr, captured)
-                    && self.can_inherit(expr, captured)
+                    && (self.can_inherit(expr, captured)
+                        || is_move(expr) && self.may_name_a_part(expr, captured))
                     && meets_label(captured.first.var)
             }) {
                 wanted.extend(all.iter().map(|captured| captured.first.var.0));
@@ -136,7 +137,7 @@ impl Facts<'_> {
         wanted
     }
 
-    pub fn captures(&self, closures: &[Found], modes: &[Mode]) -> Captures {
+    pub fn captures(&self, closures: &[Found], modes: &[Mode]) -> syn::Result<Captures> {
         let mut captures = Captures::default();
         for found in closures {
             let Some(&key) = query::mentions(found.expr).first() else {
@@ -153,7 +154,7 @@ impl Facts<'_> {
             let (framed, direct): (Vec<_>, Vec<_>) =
                 self.named_by(found.expr).into_iter().partition(is_framed);
             let closure = match is_move(found.expr) {
-                true => self.owning(found.expr, &framed),
+                true => self.owning(found.expr, &framed)?,
                 false => self.borrowing(found, &framed, &direct),
             };
             for (first, way) in &closure.ways {
@@ -175,7 +176,7 @@ impl Facts<'_> {
             );
             captures.closures.insert((key, 0), closure);
         }
-        captures
+        Ok(captures)
     }
 
     /// A `move` closure inside another must get the value, and not our reference to it.
@@ -283,6 +284,21 @@ impl Facts<'_> {
         seems != Seems::Read && !variable.shape.is_copy() && !variable.shape.is_reference()
     }
 
+    /// Whether the closure has `unknown!(job.text)`, or a pattern such as `Job(0, text, ..)`.
+    fn may_name_a_part(&self, closure: &Expr, captured: &Captured) -> bool {
+        let may_be_struct = |usage: &&Usage| matches!(&usage.how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::names_variant));
+        let mut found = captured.usages.iter().any(may_be_struct);
+        query::each(closure, &mut |expr| {
+            if let Some(Marker::Unknown(unknown)) = self.program.marker(expr).as_deref() {
+                found |= tokens::names_field(
+                    unknown.call.tokens.clone(),
+                    &self.program[captured.first.var].ident,
+                );
+            }
+        });
+        found
+    }
+
     fn can_inherit(&self, closure: &Expr, captured: &Captured) -> bool {
         let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
         // The block drops its variables youngest first, so none may end before another.
@@ -297,15 +313,7 @@ impl Facts<'_> {
         }
         if is_move(closure) {
             // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.
-            let may_be_struct = |usage: &&Usage| matches!(&usage.how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::names_variant));
-            let mut names_field = captured.usages.iter().any(may_be_struct);
-            query::each(closure, &mut |expr| {
-                if let Some(Marker::Unknown(unknown)) = self.program.marker(expr).as_deref() {
-                    names_field |=
-                        tokens::names_field(unknown.call.tokens.clone(), &self.program[var].ident);
-                }
-            });
-            return names_field || !infers_parameters(closure);
+            return self.may_name_a_part(closure, captured) || !infers_parameters(closure);
         }
         self.program[var].role != Role::View
             && self.program[var].scope.is_some()
@@ -315,7 +323,7 @@ impl Facts<'_> {
             && !self.held_at(before, self.program.vars()).contains(var.0)
     }
 
-    fn owning(&self, expr: &Expr, framed: &[Captured]) -> Closure {
+    fn owning(&self, expr: &Expr, framed: &[Captured]) -> syn::Result<Closure> {
         let mut closure = Closure::default();
         for captured in framed {
             let whole = || {
@@ -334,6 +342,16 @@ impl Facts<'_> {
                 {
                     Way::Inherited
                 }
+                Some(_)
+                    if self.is_opaque_to(expr, captured)
+                        && self.may_name_a_part(expr, captured) =>
+                {
+                    let message = "`#[suspend]` cannot tell what this closure takes of the variable: move that part out with `let` first";
+                    return Err(syn::Error::new(
+                        self.program.span_of(captured.first),
+                        message,
+                    ));
+                }
                 Some(_) => Way::Taken,
                 None if is_evident => Way::Reused,
                 None if whole().next().is_some() => Way::Copied,
@@ -351,7 +369,7 @@ impl Facts<'_> {
                 .extend((way == Way::Taken && is_guess).then_some(captured.first.var));
             closure.ways.push((captured.first, way));
         }
-        closure
+        Ok(closure)
     }
 
     fn borrowing(&self, found: &Found, framed: &[Captured], direct: &[Captured]) -> Closure {

@@ -48,7 +48,7 @@ impl Facts<'_> {
         &self,
         arms: &[Resumption],
         crossings: &[Crossings],
-    ) -> syn::Result<HashMap<Var, Handover>> {
+    ) -> HashMap<Var, Handover> {
         let mut handovers = HashMap::new();
         for from in arms.iter().filter_map(|arm| arm.from.as_ref()) {
             if let Some(Marker::Unknown(unknown)) = self.program.marker(&from.awaited).as_deref() {
@@ -66,11 +66,11 @@ impl Facts<'_> {
                     let older = handover.heirs.remove(handover.heirs.len() - 2 - position);
                     handover.saved.push(older);
                 }
-                self.check_names(from.label, unknown, &handover)?;
+
                 handovers.insert(from.slot, handover);
             }
         }
-        Ok(handovers)
+        handovers
     }
 
     fn handover(
@@ -209,22 +209,5 @@ impl Facts<'_> {
             () if variable.mutable => seems == Seems::Read,
             () => seems == Seems::Read || is_kept || methods::macro_seems_to_borrow(unknown.name()),
         }
-    }
-
-    fn check_names(&self, label: usize, unknown: &Unknown, handover: &Handover) -> syn::Result<()> {
-        let hides = |younger: Var, var: Var| {
-            self.program[younger].age() > self.program[var].age()
-                && self.program[younger].ident == self.program[var].ident
-        };
-        let is_hidden = |var: &&Var| {
-            self.named_at(label)
-                .iter()
-                .any(|&other| hides(other, **var))
-        };
-        handover.saved.iter().find(is_hidden).map_or(Ok(()), |&var| {
-            let name = &self.program[var].ident;
-            let message = format!("this macro uses two variables named `{name}`, which `#[suspend]` cannot keep apart: rename one");
-            Err(syn::Error::new(unknown.name().span(), message))
-        })
     }
 }

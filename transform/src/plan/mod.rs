@@ -113,9 +113,9 @@ impl Plan {
         let mut in_place = facts.wanted_as_variables(&closures);
         let mut crossings = facts.all_crossings(&released, &mut in_place);
         let modes = facts.modes(&crossings, &arms, in_place);
-        let captures = facts.captures(&closures, &modes);
+        let captures = facts.captures(&closures, &modes)?;
         let actions = facts.actions(&labelled, &modes, &captures)?;
-        let handovers = facts.handovers(&arms, &crossings)?;
+        let handovers = facts.handovers(&arms, &crossings);
         facts.note_doubts(&labelled, &arms, &modes, &released, &mut crossings);
 
         let heirs = handovers

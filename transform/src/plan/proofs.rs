@@ -13,7 +13,7 @@ use super::captures::Way;
 use super::crossing::Absence;
 use super::handover::Handing;
 use super::modes::Mode;
-use crate::flow::graph::{Move, Site};
+use crate::flow::graph::Move;
 use crate::guess::shape::CONTAINERS;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Statement};
@@ -29,8 +29,6 @@ pub struct Proofs {
     pub needs_lifted: bool,
     /// The uses at which the machine moves something although Rust's grammar does not say so.
     pub moves: HashSet<Use>,
-    /// The receivers that are taken to be consumed, since `iter()` or the like has made them.
-    pub iterators: HashSet<Use>,
     /// The variables that the arms never clear, because they seem to be numbers or references.
     pub without_drop: HashSet<Var>,
     /// Much rests on `todo!` and the like not going on, so the machine asks that of each.
@@ -87,8 +85,7 @@ impl Proofs {
                 && variable.has_guessed_shape()
         };
         proofs.without_drop = plan.program.vars().filter(is_never_cleared).collect();
-        proofs.iterators = iterators(plan);
-        proofs.needs_lifted |= !proofs.iterators.is_empty();
+
         // Elsewhere a macro that goes on leaves an arm without a label to give, which does not compile.
         proofs.doubts_divergence =
             !plan.actions.flags.is_empty() || steps(&plan.labelled) < steps(&plan.lifted.root);
@@ -229,29 +226,6 @@ fn taken_by_macros(plan: &Plan) -> (Vec<Var>, bool) {
         );
     });
     (taken, may_be_borrowed)
-}
-
-fn iterators(plan: &Plan) -> HashSet<Use> {
-    let is_guessed = |site: &&Site| {
-        let variable = &plan.program[site.mention.var];
-        let meets_label = variable
-            .scope
-            .as_ref()
-            .is_some_and(|scope| !scope.labels.is_empty());
-        variable.is_named()
-            && meets_label
-            && matches!(&variable.shape, Shape::Iterator(item) if **item == Shape::Unknown)
-            && matches!(site.kind, Move::Value { .. })
-            && plan.usages.get(site.mention).is_some_and(|usage| {
-                matches!(usage.how, How::Receiver(_)) && usage.place.is_whole()
-            })
-    };
-    plan.graph
-        .sites
-        .iter()
-        .filter(is_guessed)
-        .map(|site| site.mention)
-        .collect()
 }
 
 /// How many statements run code. The labelled function lacks those that control cannot reach.

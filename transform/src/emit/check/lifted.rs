@@ -534,9 +534,6 @@ impl VisitMut for Lifted<'_> {
             );
             self.place(expr);
             match how {
-                _ if root.is_some_and(|root| plan.proofs.iterators.contains(&root)) => {
-                    *expr = plan.program.helper("an_iterator", [syntax::take(expr)])
-                }
                 _ if is_moved => *expr = plan.program.helper("moved", [syntax::take(expr)]),
                 Some(How::Value) => {}
                 _ => return,
