@@ -166,7 +166,7 @@ fn a_hidden_value_says_why() {
 
     #[suspend]
     async fn not_sync() -> u32 {
-        let cell = Cell::new(1);
+        let cell: &Cell<u32> = Box::leak(Box::new(Cell::new(1)));
         yield_now().await;
         cell.get()
     }

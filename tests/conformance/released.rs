@@ -31,8 +31,8 @@ fn expanded_files_still_build_and_run() {
     natives.retain(|case| expanded.iter().any(|other| other.name == case.name));
     let native = Program::build(&compiler, &natives, &work.join("native"));
     let old = Program::build(&compiler, &expanded, &work.join("old"));
-    assert_eq!(old.refused, []);
     for case in &expanded {
+        assert_eq!(old.refusal(case), None);
         assert_eq!(old.run(case), native.run(case), "{}", case.name);
     }
 }

@@ -19,7 +19,7 @@ fn main() {
         len: 1,
         shared: shared.clone(),
     });
-    std::thread::spawn(move || run(call)).join().unwrap();
+    std::thread::spawn(move || unawait::block_on(call)).join().unwrap();
     println!(
         "an Rc was dropped on another thread: {}",
         Rc::strong_count(&shared)

@@ -7,7 +7,7 @@ use syn::{Expr, ExprMethodCall, Ident};
 
 use crate::ir::Shape;
 use crate::ir::place;
-use crate::ir::{Program, Use};
+use crate::ir::{Program, Use, Variable};
 use crate::syntax::{bare, infers_parameters, lists};
 
 const GIVES_SCALAR: &str = "len is_empty capacity contains contains_key starts_with ends_with \
@@ -48,6 +48,12 @@ pub fn is_standard(receiver: &Shape, method: &Ident) -> bool {
         ],
     };
     known.iter().any(|list| lists(list, &name))
+}
+
+/// Whether it is `push`, `len` or the like on a variable that is declared as a `Vec` or a `String`.
+pub fn keeps_no_borrow(receiver: &Variable, method: &Ident) -> bool {
+    receiver.is_one_of("Vec String")
+        && lists("push clear len is_empty truncate", &method.to_string())
 }
 
 /// What a call does with its receiver, or with the closure that it calls.

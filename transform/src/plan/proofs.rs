@@ -27,6 +27,8 @@ pub struct Proofs {
     /// The machine does something that the source does not spell out, so the check has the lifted
     /// function too.
     pub needs_lifted: bool,
+    /// The coroutine is `Send` if the lifted function is. Only that has the drops of `release_dead`.
+    pub lifted_decides: bool,
     /// The uses at which the machine moves something although Rust's grammar does not say so.
     pub moves: HashSet<Use>,
     /// The variables that the arms never clear, because they seem to be numbers or references.
@@ -77,6 +79,10 @@ impl Proofs {
         proofs.returns_nothing = returns_nothing(&plan.function);
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
+        // The lifted function lacks the temporaries of a macro such as `params![..]`.
+        proofs.lifted_decides = plan.released.values().any(|dropped| !dropped.is_empty())
+            && !plan.program.variables.iter().any(|it| it.lends);
+        proofs.needs_lifted |= proofs.lifted_decides;
         let is_never_cleared = |&var: &Var| {
             let variable = &plan.program[var];
             matches!(plan.mode(var), Mode::Stack | Mode::InPlace)

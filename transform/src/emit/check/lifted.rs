@@ -36,13 +36,22 @@ impl Emitter<'_> {
         let (statements, typed, verified) = (
             printer.body(&self.lifted.root),
             self.typed_return(Body::Lifted),
-            self.word("verified"),
+            self.taker(self.proofs.lifted_decides),
         );
         let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
         let end = (!returns).then(|| self.program.helper("never", []));
         let note =
             syntax::doc("Never runs: rustc checks the steps that the machine takes, in its order.");
-        let call = quote!(#verified(async move { #typed #(#statements)* #end }););
+        let arguments = self
+            .function
+            .parameters
+            .iter()
+            .map(|parameter| &parameter.name);
+        let owned = self
+            .proofs
+            .lifted_decides
+            .then(|| quote!(let _ = (#(&#arguments,)*);));
+        let call = quote!(#verified(async move { #owned #typed #(#statements)* #end }););
         let silence = self.silence();
         // Lowering has opened any `unsafe` block that awaits.
         if printer.has_pointers || self.program.names.is_written("unsafe") {

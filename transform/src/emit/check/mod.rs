@@ -64,16 +64,21 @@ impl Emitter<'_> {
         };
         // A binding that was taken for a constant breaks this lint.
         let denies = self.proofs.has_constants && !self.program.names.is_written("non_snake_case");
-        let (lint, call) = (
-            denies.then(|| quote!(#[deny(non_snake_case)])),
-            self.word("call"),
-        );
+        let lint = denies.then(|| quote!(#[deny(non_snake_case)]));
         let note = syntax::doc(
             "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
         );
-        match has_impl(&self.function.output) {
-            true => quote!(#note #lint #call.check_impl(async move #source);),
-            false => quote!(#note #lint #call.check(async move #source);),
+        let taker = self.taker(!self.proofs.lifted_decides);
+        quote!(#note #lint #taker(async move #source);)
+    }
+
+    /// What a copy of the body is given to. One of them `decides` whether the coroutine is `Send`.
+    fn taker(self, decides: bool) -> TokenStream {
+        let [call, verified] = self.words(["call", "verified"]);
+        match (decides, has_impl(&self.function.output)) {
+            (false, _) => quote!(#verified),
+            (true, true) => quote!(#call.check_impl),
+            (true, false) => quote!(#call.check),
         }
     }
 

@@ -84,20 +84,19 @@ impl Holds {
 }
 
 /// One statement: what it names, and the variables that it gives a value.
-struct Step<'a> {
+pub struct Step<'a> {
     usages: Vec<&'a Usage>,
     declared: Vec<Var>,
+    /// Those among them that hold nothing of an earlier round of their loop.
+    fresh: Vec<Var>,
     /// What those uses themselves lend.
     lent: Holds,
-}
-
-/// A statement outside loops, or a whole loop, whose statements may run in any order.
-#[derive(Default)]
-pub struct Stretch<'a> {
-    steps: Vec<Step<'a>>,
     /// Its last node in the graph.
     pub end: usize,
 }
+
+/// A statement outside loops, or all the statements of a loop.
+pub type Stretch<'a> = Vec<Step<'a>>;
 
 /// What the variables hold so far, as the function is read from its start.
 pub struct Holdings<'a> {
@@ -123,16 +122,37 @@ impl<'a> Holdings<'a> {
         }
     }
 
-    pub fn pass(&mut self, stretch: &Stretch) {
-        while stretch
-            .steps
+    /// Goes round a loop until no round gives the next anything new.
+    pub fn settle(&mut self, stretch: &[Step]) {
+        let fresh: FixedBitSet = stretch
             .iter()
-            .fold(false, |changed, step| self.step(step) | changed)
-        {}
+            .flat_map(|step| &step.fresh)
+            .map(|var| var.0)
+            .collect();
+        let mut changed = stretch.len() > 1;
+        while std::mem::take(&mut changed) {
+            stretch
+                .iter()
+                .for_each(|step| changed |= !self.pass(step).is_subset(&fresh));
+        }
     }
 
-    /// Says whether anything has changed.
-    fn step(&mut self, step: &Step) -> bool {
+    /// Gives the variables that have been given something.
+    pub fn pass(&mut self, step: &Step) -> FixedBitSet {
+        step.fresh
+            .iter()
+            .for_each(|var| self.of[var.0] = Holds::default());
+        let mut changed = FixedBitSet::new();
+        loop {
+            let more = self.give(step);
+            if more.is_clear() {
+                return changed;
+            }
+            changed.union_with(&more);
+        }
+    }
+
+    fn give(&mut self, step: &Step) -> FixedBitSet {
         let (program, mut flowing, mut reached) =
             (self.program, step.lent.clone(), FixedBitSet::new());
         self.ever.add(&step.lent);
@@ -157,11 +177,10 @@ impl<'a> Holdings<'a> {
             .map(Var)
             .filter(can_receive)
             .chain(step.declared.iter().copied());
-        let mut changed = false;
-        for holder in receivers.filter(|holder| !self.is_closed[holder.0]) {
-            changed |= self.of[holder.0].add(&flowing.without(holder));
-        }
-        changed
+        let open = receivers.filter(|holder| !self.is_closed[holder.0]);
+        open.filter(|&holder| self.of[holder.0].add(&flowing.without(holder)))
+            .map(|holder| holder.0)
+            .collect()
     }
 
     /// The variables through which `source` can be reached, also by way of each other.
@@ -199,6 +218,10 @@ fn is_iterator(variable: &Variable) -> bool {
     variable.role == Role::Temporary && variable.ident == "iterator"
 }
 
+fn is_loop(statement: &Statement) -> bool {
+    matches!(statement, Statement::Nested(nested) if matches!(nested.name, "For" | "While" | "Loop"))
+}
+
 /// Reads a function into stretches.
 struct Reader<'f, 'a> {
     facts: &'f Facts<'a>,
@@ -211,25 +234,32 @@ struct Reader<'f, 'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
-    fn block(&mut self, block: &Block, in_loop: bool) {
+    /// A variable that a loop declares starts afresh, unless an inner loop could carry it round.
+    fn block(&mut self, block: &Block, in_loop: bool, is_innermost: bool) {
         for statement in &block.statements {
-            let step = self.step(statement);
-            self.current.steps.push(step);
+            let mut step = self.step(statement);
+            step.fresh.retain(|_| is_innermost);
             if let Statement::Nested(nested) = statement {
+                self.current.push(step);
                 let outside = self.targets.len();
                 if let Target::Let(var) = nested.target {
                     self.targets.push(var);
                 }
-                let is_loop = matches!(nested.name, "For" | "While" | "Loop");
-                nested
-                    .construct
-                    .blocks()
-                    .into_iter()
-                    .for_each(|inner| self.block(inner, in_loop || is_loop));
+                let mut loops = 0;
+                statement.each(&mut |inner| loops += usize::from(is_loop(inner)));
+                let is_innermost = if is_loop(statement) {
+                    loops == 1
+                } else {
+                    is_innermost
+                };
+                nested.construct.blocks().into_iter().for_each(|inner| {
+                    self.block(inner, in_loop || is_loop(statement), is_innermost)
+                });
                 self.targets.truncate(outside);
             } else {
-                self.current.end = self.facts.graph.after[self.count];
+                step.end = self.facts.graph.after[self.count];
                 self.count += 1;
+                self.current.push(step);
             }
             if !in_loop {
                 self.stretches.push(std::mem::take(&mut self.current));
@@ -239,7 +269,17 @@ impl<'a> Reader<'_, 'a> {
 
     fn step(&self, statement: &Statement) -> Step<'a> {
         let (facts, program) = (self.facts, self.facts.program);
-        let (mut declared, mut lent) = (statement.declares(), Holds::default());
+        let (mut fresh, mut lent) = (statement.declares(), Holds::default());
+        if let Statement::Nested(nested) = statement {
+            fresh.extend(
+                nested
+                    .construct
+                    .blocks()
+                    .into_iter()
+                    .flat_map(|inner| &inner.bindings),
+            );
+        }
+        let mut declared = fresh.clone();
         if matches!(statement, Statement::Plain(Stmt::Expr(_, None)))
             || !statement.breaks().is_empty()
         {
@@ -260,13 +300,6 @@ impl<'a> Reader<'_, 'a> {
                         .extend(program[suspend.slot].lends.then_some(suspend.slot.0));
                 }
             }
-            Statement::Nested(nested) => declared.extend(
-                nested
-                    .construct
-                    .blocks()
-                    .into_iter()
-                    .flat_map(|inner| &inner.bindings),
-            ),
             // With no type to convert to, `let body = message.body;` moves or copies, and never reborrows.
             Statement::Plain(Stmt::Local(syn::Local {
                 pat: pat @ syn::Pat::Ident(_),
@@ -297,7 +330,9 @@ impl<'a> Reader<'_, 'a> {
         Step {
             usages,
             declared,
+            fresh,
             lent,
+            end: 0,
         }
     }
 }
@@ -312,7 +347,7 @@ impl<'a> Facts<'a> {
             targets,
             count: 0,
         };
-        reader.block(root, false);
+        reader.block(root, false, false);
         reader.stretches
     }
 
@@ -324,8 +359,13 @@ impl<'a> Facts<'a> {
         if is_iterator(variable) || usage.around.in_move {
             return lent.alike.grow_and_insert(var.0);
         }
-        match usage.how {
+        match &usage.how {
             How::Assigned | How::Updated if !is_captured => return,
+            How::Receiver(Some(method))
+                if !is_captured && is_whole && methods::keeps_no_borrow(variable, method) =>
+            {
+                return;
+            }
 
             _ => {}
         }

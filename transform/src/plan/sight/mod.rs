@@ -50,9 +50,16 @@ impl Facts<'_> {
         let proven = Liveness::counting(self.graph, modes.len(), &is_outside_macros);
 
         let mut nodes = self.graph.nodes.iter().enumerate().peekable();
-        for stretch in self.stretches(root) {
-            holdings.pass(&stretch);
-            while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= stretch.end) {
+        let stretches = self.stretches(root);
+        for (stretch, position) in stretches
+            .iter()
+            .flat_map(|stretch| (0..stretch.len()).map(move |position| (stretch, position)))
+        {
+            if position == 0 {
+                holdings.settle(stretch);
+            }
+            holdings.pass(&stretch[position]);
+            while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= stretch[position].end) {
                 staleness.note(node, &holdings);
                 let Event::Label(label @ 1..) = at.event else {
                     continue;
