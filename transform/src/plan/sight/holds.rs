@@ -166,11 +166,13 @@ impl<'a> Holdings<'a> {
             reached.grow_and_insert(var.0);
         }
         // Even a variable without `mut` can be given something, as by `cell.set(&x)`. An argument
-        // cannot, since `x` would have to outlive the call.
+        // cannot, since `x` would have to outlive the call, and a `&str` has no cell.
         let can_receive = |&var: &Var| {
-            program[var].role != Role::Operand
-                && !is_iterator(&program[var])
-                && (program[var].mutable || !program[var].in_scope_at(0))
+            let variable = &program[var];
+            let has_no_cell = variable.in_scope_at(0) || variable.shape.target().is_closed();
+            variable.role != Role::Operand
+                && !is_iterator(variable)
+                && (variable.mutable || !has_no_cell)
         };
         let receivers = reached
             .ones()
