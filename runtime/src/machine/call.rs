@@ -265,12 +265,9 @@ where
     }
 
     unsafe fn describe(&self, label: L, table: &mut Table) {
-        // SAFETY: `table` wrote the head of the union.
-        if let Some(kind) = self
-            .wait
-            .current()
-            .and_then(|current| unsafe { (*current).kind() })
-        {
+        let current = self.wait.current();
+        // SAFETY: `start` wrote the head of the union.
+        if let Some(kind) = current.and_then(|current| unsafe { (*current).kind() }) {
             table.awaited((kind.type_name)(), kind.size);
         }
         // SAFETY: whoever started the call has promised that its table is true.

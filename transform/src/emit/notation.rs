@@ -95,7 +95,7 @@ impl<'a> Notation<'a> {
     fn op(&mut self, op: &Op, out: &mut Vec<Stmt>) {
         match *op {
             Op::Define(var, Some(ref value)) => {
-                let value = self.rewritten(value.clone());
+                let value = self.rewritten((**value).clone());
                 self.define(var, value, out);
             }
             Op::Define(var, None) if !self.is_field(var) => {

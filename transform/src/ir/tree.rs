@@ -74,7 +74,7 @@ pub enum Op {
     /// Names a reference to it, for a format string such as `"{name}"`.
     Lend(Var),
     /// Declares a variable, on the stack or in the frame, with a value or without.
-    Define(Var, Option<Expr>),
+    Define(Var, Option<Box<Expr>>),
     /// Declares it with what a pattern has just bound under its name.
     Rebind(Var),
     /// Declares it with the output of the await that the arm resumes from.

@@ -508,7 +508,7 @@ impl Facts<'_> {
         }
         let reads = |usage: &&Usage| matches!(usage.how, How::Shared | How::Formatted);
         usages
-            .all(|usage| reads(&usage))
+            .all(reads)
             .then_some(Some((captured.first, Way::Lent { mutably: false })))
     }
 

@@ -150,6 +150,7 @@ impl Plan {
             scripts: Scripts::default(),
             naming: Naming::default(),
         };
+        // Each of the last three reads what is decided before it.
         plan.scripts = Scripts::of(&plan);
         plan.naming = Naming::of(&mut plan.program, &plan.modes);
         plan.proofs = Proofs::of(&plan);

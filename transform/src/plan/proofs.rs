@@ -75,8 +75,10 @@ pub enum Probe {
 
 impl Proofs {
     pub fn of(plan: &Plan) -> Proofs {
-        let mut proofs = Proofs::default();
-        proofs.returns_nothing = returns_nothing(&plan.function);
+        let mut proofs = Proofs {
+            returns_nothing: returns_nothing(&plan.function),
+            ..Proofs::default()
+        };
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
         // The lifted function lacks the temporaries of a macro such as `params![..]`.

@@ -91,11 +91,12 @@ impl Lifted<'_> {
     }
 
     fn binding(&self, var: Var) -> TokenStream {
-        let (emitter, name) = (self.emitter, self.local(var));
-        match emitter.program[var].mutable || emitter.proofs.made_mutable.contains(&var) {
-            true => quote!(mut #name),
-            false => quote!(#name),
-        }
+        let (name, mutable) = (self.local(var), self.is_mutable(var).then(|| quote!(mut)));
+        quote!(#mutable #name)
+    }
+
+    fn is_mutable(&self, var: Var) -> bool {
+        self.emitter.program[var].mutable || self.emitter.proofs.made_mutable.contains(&var)
     }
 
     /// `second(temporary = value, expr)`, for each store that has come up since there were `count`.
@@ -439,7 +440,7 @@ impl Spelling for Lifted<'_> {
                 self.after_bindings(&statement.declares(), out);
             }
             Statement::Parameter(var)
-                if self.binding(*var).to_string() == emitter.program[*var].ident.to_string() => {}
+                if !self.is_mutable(*var) && self.local(*var) == emitter.program[*var].ident => {}
             Statement::Parameter(var) => {
                 let (pat, argument) = (self.binding(*var), &emitter.program[*var].ident);
                 out.push(verbatim(quote!(let #pat = #argument;)));

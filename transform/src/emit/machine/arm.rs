@@ -158,7 +158,7 @@ impl Rewriter<'_> {
         let step = match op {
             Op::Take(_) | Op::Copy(_) | Op::Point { .. } | Op::Lend(_) => emitter.bring(&[op]),
             Op::Define(var, Some(value)) => {
-                let value = self.rewritten(value.clone());
+                let value = self.rewritten((**value).clone());
                 return self.define(*var, value, out);
             }
             Op::Define(var, None) => self.declare(*var),

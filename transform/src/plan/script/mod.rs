@@ -364,7 +364,7 @@ impl Writer<'_> {
                 if init.diverge.is_none() && self.mode(var) == Mode::InPlace =>
             {
                 self.declared(var, true, out);
-                op(out, Op::Define(var, Some((*init.expr).clone())));
+                op(out, Op::Define(var, Some(init.expr.clone())));
             }
             (_, None) if bindings.iter().any(|&var| self.mode(var) == Mode::InPlace) => {
                 for var in bindings {
