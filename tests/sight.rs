@@ -136,7 +136,7 @@ fn a_mutable_borrow_in_a_variable_or_a_cell() {
 #[test]
 fn a_field_that_has_been_moved_out_borrows_nothing() {
     #[derive(Debug)]
-    struct Body(&'static str);
+    struct Body(String);
     #[suspend]
     async fn subject(message: (Body, Body)) -> usize {
         let body = message.0;
@@ -146,7 +146,7 @@ fn a_field_that_has_been_moved_out_borrows_nothing() {
         body.0.len()
     }
     assert_eq!(
-        shown("body", subject((Body("a"), Body("b"))), 2),
+        shown("body", subject((Body("a".into()), Body("b".into()))), 2),
         [true, true]
     );
 }
