@@ -18,6 +18,7 @@ await openPlayground({ code });
 for (const view of ["short", "expansion", "awaits", "graph", "passes"]) {
   await click(`#views [value=${view}]`);
   await clickWord("#source", "store");
+  /** @type {number[]} */
   const times = [];
   for (let press = 0; press < PRESSES; press++) {
     const timer = await page.evaluateHandle(timeNextUpdate);
