@@ -101,6 +101,8 @@ impl Moves {
                 let var = site.mention.var;
                 match site.kind {
                     _ if site.is_partial() => facts.insert(self.site_bit(*index)),
+                    // It counts as a borrow. If it is a move, the slot notes that, or rustc refuses to save it.
+                    Move::InnerCapture => {}
                     Move::Receiver { .. } | Move::Begun { .. } => {
                         facts.insert(bit(var, Fact::Empty))
                     }

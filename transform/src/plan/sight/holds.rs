@@ -1,0 +1,381 @@
+//! What each variable may point to, with no guess.
+//!
+//! The loans of `flow` rest on guesses, which rustc checks for the machine but not for a reader of
+//! its frame. Here, whatever a statement names may end up pointing into whatever else it names.
+
+use fixedbitset::FixedBitSet;
+use syn::Stmt;
+
+use crate::flow::merge;
+use crate::guess::methods;
+use crate::ir::marker::Marker;
+use crate::ir::place::Place;
+use crate::ir::tree::{Block, Statement, Target};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Program, Role, Shape, Use, Var, Variable, pattern};
+use crate::plan::facts::Facts;
+use crate::syntax;
+
+/// What one variable may hold.
+#[derive(Clone, Default)]
+pub struct Holds {
+    /// It may point into these, as after `let x = &y;`.
+    pub inside: FixedBitSet,
+    /// It may have reborrowed what these point to, as after `let x = first(y);`.
+    pub behind: FixedBitSet,
+    /// It may be a copy of these or of their parts, as after `let x = y;`, and so share a cell.
+    pub alike: FixedBitSet,
+    /// It may have a `&mut` to these, or to what they point to.
+    pub unique: FixedBitSet,
+    /// It may have a `&mut` to what these point to, as after `let x = wrap(y);`.
+    pub reborrowed: FixedBitSet,
+    /// The same for a field of these, which a variable without `mut` can give if that is a `&mut`.
+    pub part: FixedBitSet,
+}
+
+impl Holds {
+    pub fn add(&mut self, more: &Holds) -> bool {
+        let theirs = [
+            &more.inside,
+            &more.behind,
+            &more.alike,
+            &more.unique,
+            &more.reborrowed,
+            &more.part,
+        ];
+        self.sets()
+            .into_iter()
+            .zip(theirs)
+            .fold(false, |changed, (set, more)| merge(set, more) | changed)
+    }
+
+    fn sets(&mut self) -> [&mut FixedBitSet; 6] {
+        let Holds {
+            inside,
+            behind,
+            alike,
+            unique,
+            reborrowed,
+            part,
+        } = self;
+        [inside, behind, alike, unique, reborrowed, part]
+    }
+
+    fn without(&self, var: Var) -> Holds {
+        let mut others = self.clone();
+        others
+            .sets()
+            .into_iter()
+            .filter(|set| set.contains(var.0))
+            .for_each(|set| set.remove(var.0));
+        others
+    }
+
+    pub fn may_change(&self, var: Var) -> bool {
+        self.unique.contains(var.0) || self.reborrowed.contains(var.0)
+    }
+
+    fn sources(&self) -> impl Iterator<Item = Var> {
+        self.inside
+            .union(&self.behind)
+            .chain(self.alike.ones())
+            .map(Var)
+    }
+}
+
+/// One statement: what it names, and the variables that it gives a value.
+struct Step<'a> {
+    usages: Vec<&'a Usage>,
+    declared: Vec<Var>,
+    /// What those uses themselves lend.
+    lent: Holds,
+}
+
+/// A statement outside loops, or a whole loop, whose statements may run in any order.
+#[derive(Default)]
+pub struct Stretch<'a> {
+    steps: Vec<Step<'a>>,
+    /// Its last node in the graph.
+    pub end: usize,
+}
+
+/// What the variables hold so far, as the function is read from its start.
+pub struct Holdings<'a> {
+    program: &'a Program,
+    pub of: Vec<Holds>,
+    /// All that has been lent to anything.
+    pub ever: Holds,
+    /// The variables that evidently borrow nothing.
+    is_closed: Vec<bool>,
+}
+
+impl<'a> Holdings<'a> {
+    pub fn new(program: &'a Program) -> Holdings<'a> {
+        let variables = program.variables.iter();
+        let is_closed = variables
+            .map(|it| it.shape.is_closed() && !it.has_guessed_shape())
+            .collect();
+        Holdings {
+            program,
+            of: vec![Holds::default(); program.variables.len()],
+            ever: Holds::default(),
+            is_closed,
+        }
+    }
+
+    pub fn pass(&mut self, stretch: &Stretch) {
+        while stretch
+            .steps
+            .iter()
+            .fold(false, |changed, step| self.step(step) | changed)
+        {}
+    }
+
+    /// Says whether anything has changed.
+    fn step(&mut self, step: &Step) -> bool {
+        let (program, mut flowing, mut reached) =
+            (self.program, step.lent.clone(), FixedBitSet::new());
+        self.ever.add(&step.lent);
+        for usage in &step.usages {
+            let var = usage.place.root.var;
+            flowing.add(&self.of[var.0]);
+            // After `let view = &mut list;`, `view.push(&x)` gives `x` to `list`.
+            if !matches!(usage.how, How::Assigned) || !usage.place.is_whole() {
+                reached.extend(self.of[var.0].sources().map(|source| source.0));
+            }
+            reached.grow_and_insert(var.0);
+        }
+        // Even a variable without `mut` can be given something, as by `cell.set(&x)`. An argument
+        // cannot, since `x` would have to outlive the call.
+        let can_receive = |&var: &Var| {
+            program[var].role != Role::Operand
+                && !is_iterator(&program[var])
+                && (program[var].mutable || !program[var].in_scope_at(0))
+        };
+        let receivers = reached
+            .ones()
+            .map(Var)
+            .filter(can_receive)
+            .chain(step.declared.iter().copied());
+        let mut changed = false;
+        for holder in receivers.filter(|holder| !self.is_closed[holder.0]) {
+            changed |= self.of[holder.0].add(&flowing.without(holder));
+        }
+        changed
+    }
+
+    /// The variables through which `source` can be reached, also by way of each other.
+    pub fn pointing_to(&self, source: Var, counts: impl Fn(&Holds) -> bool) -> FixedBitSet {
+        let holders = || {
+            self.of
+                .iter()
+                .enumerate()
+                .filter(|&(holder, _)| holder != source.0)
+        };
+        let mut found: FixedBitSet = holders()
+            .filter(|(_, holds)| counts(holds))
+            .map(|(holder, _)| holder)
+            .collect();
+        while !found.is_clear() {
+            let shares = |holds: &Holds| {
+                [&holds.inside, &holds.behind, &holds.alike]
+                    .iter()
+                    .any(|set| !set.is_disjoint(&found))
+            };
+            let more = holders()
+                .filter(|(_, holds)| shares(holds))
+                .map(|(holder, _)| holder)
+                .collect();
+            if !merge(&mut found, &more) {
+                break;
+            }
+        }
+        found
+    }
+}
+
+/// `Iterator::next` neither keeps anything nor lends: an item never points into its iterator.
+fn is_iterator(variable: &Variable) -> bool {
+    variable.role == Role::Temporary && variable.ident == "iterator"
+}
+
+/// Reads a function into stretches.
+struct Reader<'f, 'a> {
+    facts: &'f Facts<'a>,
+    stretches: Vec<Stretch<'a>>,
+    current: Stretch<'a>,
+    /// The variables that the open constructs give their values to.
+    targets: Vec<Var>,
+    /// How many statements without blocks there have been.
+    count: usize,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn block(&mut self, block: &Block, in_loop: bool) {
+        for statement in &block.statements {
+            let step = self.step(statement);
+            self.current.steps.push(step);
+            if let Statement::Nested(nested) = statement {
+                let outside = self.targets.len();
+                if let Target::Let(var) = nested.target {
+                    self.targets.push(var);
+                }
+                let is_loop = matches!(nested.name, "For" | "While" | "Loop");
+                nested
+                    .construct
+                    .blocks()
+                    .into_iter()
+                    .for_each(|inner| self.block(inner, in_loop || is_loop));
+                self.targets.truncate(outside);
+            } else {
+                self.current.end = self.facts.graph.after[self.count];
+                self.count += 1;
+            }
+            if !in_loop {
+                self.stretches.push(std::mem::take(&mut self.current));
+            }
+        }
+    }
+
+    fn step(&self, statement: &Statement) -> Step<'a> {
+        let (facts, program) = (self.facts, self.facts.program);
+        let (mut declared, mut lent) = (statement.declares(), Holds::default());
+        if matches!(statement, Statement::Plain(Stmt::Expr(_, None)))
+            || !statement.breaks().is_empty()
+        {
+            declared.extend(&self.targets);
+        }
+        let usages = statement
+            .uses()
+            .into_iter()
+            .filter_map(|mention| facts.usages.get(mention));
+        let usages = Vec::from_iter(usages.filter(|usage| !matches!(usage.how, How::Formatted)));
+        let mut lends = true;
+        match statement {
+            Statement::Suspend(suspend) => {
+                if let Some(Marker::Unknown(unknown)) = program.marker(&suspend.awaited).as_deref()
+                {
+                    declared.extend(&unknown.declares);
+                    lent.inside
+                        .extend(program[suspend.slot].lends.then_some(suspend.slot.0));
+                }
+            }
+            Statement::Nested(nested) => declared.extend(
+                nested
+                    .construct
+                    .blocks()
+                    .into_iter()
+                    .flat_map(|inner| &inner.bindings),
+            ),
+            // With no type to convert to, `let body = message.body;` moves or copies, and never reborrows.
+            Statement::Plain(Stmt::Local(syn::Local {
+                pat: pat @ syn::Pat::Ident(_),
+                init: Some(init),
+                ..
+            })) => {
+                lends = pattern::simple(pat).is_none()
+                    || usages.len() > 1
+                    || Place::of(program, &init.expr).is_none();
+                lent.alike.extend(
+                    usages
+                        .iter()
+                        .map(|usage| usage.place.root.var.0)
+                        .filter(|_| !lends),
+                );
+            }
+            Statement::Plain(Stmt::Expr(start, _))
+                if matches!(program.marker(start).as_deref(), Some(Marker::Iterate)) =>
+            {
+                declared.extend(Use::of(syntax::arguments(start)[0]).map(|iterator| iterator.var));
+            }
+            _ => {}
+        }
+        usages
+            .iter()
+            .filter(|_| lends)
+            .for_each(|usage| facts.lend(usage, &mut lent));
+        Step {
+            usages,
+            declared,
+            lent,
+        }
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub(super) fn stretches(&self, root: &Block) -> Vec<Stretch<'a>> {
+        let (stretches, current, targets) = Default::default();
+        let mut reader = Reader {
+            facts: self,
+            stretches,
+            current,
+            targets,
+            count: 0,
+        };
+        reader.block(root, false);
+        reader.stretches
+    }
+
+    /// Notes what the rest of a statement can get from one use.
+    fn lend(&self, usage: &Usage, lent: &mut Holds) {
+        let (var, is_whole) = (usage.place.root.var, usage.place.is_whole());
+        let (variable, shape) = (&self.program[var], &self.program[var].shape);
+        let is_captured = usage.around.closures > 0;
+        if is_iterator(variable) || usage.around.in_move {
+            return lent.alike.grow_and_insert(var.0);
+        }
+        match usage.how {
+            How::Assigned | How::Updated if !is_captured => return,
+
+            _ => {}
+        }
+        let is_copy =
+            matches!(usage.how, How::Value) && (is_whole || shape.is_closed()) && !is_captured
+                || shape.is_reference() && !is_whole;
+        if is_copy {
+            &mut lent.behind
+        } else {
+            &mut lent.inside
+        }
+        .grow_and_insert(var.0);
+        // A macro gives back what it may change, which rustc lets it do only if nothing borrows that.
+        let is_given_back =
+            matches!(usage.how, How::Tokens) && !is_captured && !matches!(shape, Shape::Unique(_));
+        let is_copied =
+            variable.role == Role::Operand || matches!(usage.how, How::Value) && shape.is_closed();
+        if !self.only_reads(usage) && !usage.around.is_shown && !is_given_back && !is_copied {
+            // By value, only a `&mut` is lent, and not the variable that has it.
+            if matches!(usage.how, How::Value) {
+                &mut lent.reborrowed
+            } else {
+                &mut lent.unique
+            }
+            .grow_and_insert(var.0);
+            let takes_part =
+                !is_whole || matches!(usage.how, How::Matched { .. } | How::Tokens | How::Base(..));
+            if takes_part && !shape.is_closed() && !shape.is_reference() {
+                lent.part.grow_and_insert(var.0);
+            }
+        }
+    }
+
+    /// Whether the use neither changes nor moves the variable, or anything that it points to.
+    pub(super) fn only_reads(&self, usage: &Usage) -> bool {
+        let variable = &self.program[usage.place.root.var];
+        match &usage.how {
+            How::Shared | How::Formatted => true,
+            _ if usage.around.is_shown
+                && !variable.mutable
+                && usage.place.is_whole()
+                && !matches!(variable.shape, Shape::Unique(_)) =>
+            {
+                true
+            }
+            How::Value if variable.shape.is_copy() => true,
+            How::Receiver(Some(method)) if variable.shape.is_closed() => {
+                methods::is_standard(&variable.shape, method) && methods::seems_to_read(method)
+            }
+            _ => variable.shape.is_copy() && !variable.mutable && variable.is_named(),
+        }
+    }
+}
