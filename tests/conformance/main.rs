@@ -13,6 +13,9 @@
 //! | `limits/` | are refused only with the attribute, likewise |
 //! | `not_send/` | give another thread what may not go there, likewise |
 //!
+//! A plain run takes only the `app_` cases of `same/`, and nothing that needs tokio or clippy.
+//! `cargo test --test conformance -- --include-ignored` runs them all.
+//!
 //! On a Rust before 1.95, a case is left out if rustc refuses it even without the attribute.
 //!
 //! | variable | effect |

@@ -10,7 +10,21 @@ use crate::program::Program;
 
 #[test]
 fn language() {
-    compare(&Compiler::new(), &Case::all_in("same"), "language");
+    let (first, _) = first_and_rest();
+    compare(&Compiler::new(), &first, "language");
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn language_rest() {
+    let (_, rest) = first_and_rest();
+    compare(&Compiler::new(), &rest, "language_rest");
+}
+
+/// A first test run has time for the small applications. What `CASES` asks for runs at once too.
+fn first_and_rest() -> (Vec<Case>, Vec<Case>) {
+    let is_first = |case: &Case| case.name.starts_with("app_") || env::var_os("CASES").is_some();
+    Case::all_in("same").into_iter().partition(is_first)
 }
 
 #[test]
