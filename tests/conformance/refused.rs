@@ -58,7 +58,9 @@ fn errors(compiler: &Compiler, folder: &str) -> String {
         let file = work.join(format!("{}.rs", case.name));
         fs::write(&file, &case.source).unwrap();
         // A `const` assertion in a generic function fails only when code is made for it.
-        let errors = compiler.compile(&file, &["-Awarnings", "--emit=obj"]);
+        let mut errors = compiler.compile(&file, &["-Awarnings", "--emit=obj"]);
+        // The rest are notes, in rustc's words.
+        errors.retain(|it| it.is_error);
         assert!(!errors.is_empty(), "{} compiles", case.name);
         for (line, error) in BTreeSet::from_iter(errors.iter().map(summary)) {
             let line = line.map_or(String::new(), |line| format!(":{line}"));
