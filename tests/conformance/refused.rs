@@ -9,7 +9,7 @@ use std::fs;
 use insta::assert_snapshot;
 
 use crate::case::{Case, folder, scratch};
-use crate::compiler::{Compiler, Diagnostic};
+use crate::compiler::{Compiler, Diagnostic, predates_the_cases};
 
 #[test]
 fn mistakes() {
@@ -61,6 +61,8 @@ fn errors(compiler: &Compiler, folder: &str) -> String {
         let mut errors = compiler.compile(&file, &["-Awarnings", "--emit=obj"]);
         // The rest are notes, in rustc's words.
         errors.retain(|it| it.is_error);
+        // An older rustc also says that a feature, such as an `if let` guard, is unstable.
+        errors.retain(|it| !(it.code == "E0658" && predates_the_cases()));
         assert!(!errors.is_empty(), "{} compiles", case.name);
         for (line, error) in BTreeSet::from_iter(errors.iter().map(summary)) {
             let line = line.map_or(String::new(), |line| format!(":{line}"));
@@ -77,6 +79,8 @@ fn summary(error: &Diagnostic) -> (Option<u64>, String) {
     let quoted = error
         .text
         .lines()
+        // A numbered line quotes source, where the message is still a string literal.
+        .filter(|it| !it.trim_start().starts_with(char::is_numeric))
         .find_map(|it| it.find("`#[suspend]`").map(|at| &it[at..]));
     let summary = match (&error.place, quoted) {
         (_, Some(ours)) if !code.is_empty() => format!("{code}\n    {ours}"),
