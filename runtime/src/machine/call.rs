@@ -106,7 +106,10 @@ impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
     }
 
     /// The same for a result with an `impl Trait`. A closure in the source has a type of its own.
-    pub fn check_impl(self, _source: Source) -> ! {
+    pub fn check_impl<Own>(self, _: Returns<Own>, _source: Source) -> !
+    where
+        Source: Future<Output = Own>,
+    {
         never()
     }
 }

@@ -21,8 +21,8 @@ impl Emitter<'_> {
     /// Each copy of the body has closures of its own, so with `impl Trait` each has its own type.
     pub(super) fn returns_of(self, body: Body) -> Ident {
         self.word(match body {
-            Body::Source if has_impl(&self.function.output) => "source_returns",
-            Body::Lifted if has_impl(&self.function.output) => "lifted_returns",
+            Body::Source if self.proofs.has_own_results => "source_returns",
+            Body::Lifted if self.proofs.has_own_results => "lifted_returns",
             _ => "returns",
         })
     }
@@ -58,12 +58,6 @@ impl Emitter<'_> {
         let item = quote!(fn #function<#(#parameters),*>() -> #returns<#shape> { #returns::new() });
         (item, quote!(#function::<#(#arguments),*>()))
     }
-}
-
-pub fn has_impl(ty: &Type) -> bool {
-    let mut found = false;
-    syntax::each_ident(ty.to_token_stream(), &mut |word| found |= word == "impl");
-    found
 }
 
 /// Whether a lifetime is left out, which in `Fn(&str)` stands for every lifetime.
@@ -123,7 +117,7 @@ impl VisitMut for Generic {
                 let target = reference.elem.to_token_stream();
                 self.replace(&mut reference.elem, quote!(: ?Sized), target);
             }
-            _ if has_impl(ty) || self.in_callable && elides(ty) => {
+            _ if syntax::has_impl(ty) || self.in_callable && elides(ty) => {
                 visit_mut::visit_type_mut(self, ty)
             }
             _ => {

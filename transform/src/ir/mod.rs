@@ -311,7 +311,17 @@ impl Variable {
     /// Whether its shape may come from the name of a method, as in `let n = rows.len();`.
     pub fn has_guessed_shape(&self) -> bool {
         let is_guess = |origin: Expr| {
-            crate::syntax::ident_of(&origin).is_some()
+            let passes_on = matches!(
+                crate::syntax::bare(&origin),
+                Expr::Path(_)
+                    | Expr::Tuple(_)
+                    | Expr::Array(_)
+                    | Expr::Repeat(_)
+                    | Expr::Field(_)
+                    | Expr::Index(_)
+                    | Expr::Unary(_)
+            );
+            passes_on && query::contains(&origin, |part| matches!(part, Expr::Path(_)))
                 || query::contains(&origin, |part| matches!(part, Expr::MethodCall(_)))
         };
         self.written_type.is_none()

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use syn::Expr;
+
 use super::captures::Captures;
 use super::facts::Facts;
 use super::modes::Mode;
 use crate::flow::graph::{Event, Move, Site};
 use crate::ir::tree::Block;
 use crate::ir::usage::How;
-use crate::ir::{Role, Use, Var, pattern, place};
+use crate::ir::{Role, Use, Var, pattern, place, query};
+use crate::syntax;
 
 /// The drop flags that a variable can have for its parts.
 const FLAGS: usize = 64;
@@ -103,7 +106,7 @@ impl Facts<'_> {
             }
         }
         self.refills(&mut actions)?;
-        self.spare_replays(root, &mut actions);
+        self.share_replays(root, &mut actions);
         Ok(actions)
     }
 
@@ -169,7 +172,7 @@ false => Ok(()),
                 if pattern::misses_only_none(some) && pattern::is_complete(self.program, some)))
     }
 
-    fn spare_replays(&self, root: &Block, actions: &mut Actions) {
+    fn share_replays(&self, root: &Block, actions: &mut Actions) {
         let sites = &self.graph.sites;
         let leaves_nothing = |site: &Site| matches!(&site.kind, Move::Pattern { pat, .. } if site.path.is_empty() && pattern::takes_all_or_nothing(pat));
         let flagged = actions.flags.keys().map(|&site| &sites[site]);
@@ -183,32 +186,26 @@ false => Ok(()),
             flag.replays
                 .retain(|_| replayed.contains(&sites[site].mention.var));
         }
-        // In `save(job.path, job.text)`, the replay of the first move can serve the second too.
         root.each(&mut |statement| {
-            let mut by_var: HashMap<Var, Vec<usize>> = HashMap::new();
-            for mention in statement.uses() {
-                by_var
-                    .entry(mention.var)
-                    .or_default()
-                    .extend(by_use.get(&mention).into_iter().flatten());
-            }
-            for mut group in by_var
-                .into_values()
-                .filter(|group| self.are_fields_in_a_row(group))
-            {
-                group.sort_unstable();
-                for site in &group {
-                    actions
-                        .flags
-                        .entry(*site)
-                        .and_modify(|flag| flag.replays.clear());
-                }
-                actions
-                    .flags
-                    .entry(group[0])
-                    .and_modify(|flag| flag.replays = group);
-            }
-        });
+let mut by_var: HashMap<Var, Vec<usize>> = HashMap::new();
+for mention in statement.uses().into_iter().filter(|mention| replayed.contains(&mention.var)) {
+by_var.entry(mention.var).or_default().extend(by_use.get(&mention).into_iter().flatten());
+}
+// Which side of `*find(job.name) += job.time` comes first depends on its types.
+let is_compound = |part: &Expr| matches!(part, Expr::Binary(binary) if syntax::is_compound_assignment(&binary.op));
+let is_ordered = !statement.code().iter().any(|code| query::contains(code, is_compound));
+for mut group in by_var.into_values() {
+group.sort_unstable();
+// In `save(job.path, job.text)`, the replay of the first move can serve the second too.
+let is_shared = is_ordered && self.are_fields_in_a_row(&group);
+for &site in &group {
+// Else any may run last, as in a macro's arguments, so each replay has the others.
+let is_covered = |other: &usize| *other == site || sites[*other].mention != sites[site].mention;
+let covered = group.iter().copied().filter(is_covered).filter(|_| !is_shared || site == group[0]);
+actions.flags.entry(site).and_modify(|flag| flag.replays = covered.collect());
+}
+}
+});
     }
 
     /// Whether these sites move separate fields, and their statement cannot skip any.

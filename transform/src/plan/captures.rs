@@ -79,6 +79,14 @@ impl Captures {
             .get(&(*query::mentions(closure).first()?, depth))
     }
 
+    pub fn only_borrows(&self, closure: &Expr, depth: usize) -> bool {
+        let is_lent = |(_, way): &(Use, Way)| matches!(way, Way::Lent { .. } | Way::InFrame);
+        !is_move(closure)
+            && self
+                .of(closure, depth)
+                .is_none_or(|it| it.fields.is_empty() && it.ways.iter().all(is_lent))
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Closure> {
         self.closures.values()
     }

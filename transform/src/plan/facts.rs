@@ -140,13 +140,21 @@ impl<'a> Facts<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a macro such as `params![x]` names it. The check cannot follow what that borrows.
+    /// Whether the value of a macro such as `params![x]` may point into it. The check cannot follow that.
     pub fn is_lent_by_macro(&self, var: Var) -> bool {
         let lends = |&slot: &Var| self.program[slot].lends;
-        self.graph
+        let lending = self
+            .graph
             .named_by_macro
             .iter()
-            .any(|(&label, named)| named.contains(&var) && self.scopes[label].iter().any(lends))
+            .filter(|(label, _)| self.scopes[**label].iter().any(lends));
+        let is_borrowed = || self.graph.borrows.iter().any(|mention| mention.var == var);
+        let may_hold = |other: &Var| {
+            !self.program[*other].shape.is_closed() || self.program[*other].has_guessed_shape()
+        };
+        lending
+            .flat_map(|(_, named)| named)
+            .any(|named| *named == var || may_hold(named) && is_borrowed())
     }
 
     /// Whether a younger variable of the same name hides this one at the label.

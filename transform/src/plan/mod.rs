@@ -7,6 +7,7 @@ mod bound;
 mod captures;
 mod closures;
 mod crossing;
+mod erased;
 mod facts;
 mod handover;
 mod modes;
@@ -112,10 +113,11 @@ impl Plan {
         let closures = closures::outermost(&program, &labelled);
         let mut in_place = facts.wanted_as_variables(&closures);
         let mut crossings = facts.all_crossings(&released, &mut in_place);
-        let modes = facts.modes(&crossings, &arms, in_place);
+        let modes = facts.modes(&labelled, &crossings, &arms, in_place);
         let captures = facts.captures(&closures, &modes)?;
         let actions = facts.actions(&labelled, &modes, &captures)?;
         let handovers = facts.handovers(&arms, &crossings);
+        returning::check_bounds(&function, facts.hides_borrows(&labelled, &modes, &captures))?;
         facts.note_doubts(&labelled, &arms, &modes, &released, &mut crossings);
 
         let heirs = handovers

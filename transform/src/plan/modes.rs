@@ -6,6 +6,7 @@ use super::crossing::Crossings;
 use super::facts::Facts;
 use crate::flow::graph::Move;
 use crate::ir::Shape;
+use crate::ir::tree::Block;
 use crate::ir::{Role, Var};
 use crate::lower::arms::Resumption;
 
@@ -23,6 +24,35 @@ pub enum Mode {
 
 impl Facts<'_> {
     pub(super) fn modes(
+        &self,
+        root: &Block,
+        crossings: &[Crossings],
+        arms: &[Resumption],
+        mut in_place: FixedBitSet,
+    ) -> Vec<Mode> {
+        loop {
+            let modes = self.modes_with(crossings, arms, in_place.clone());
+            let behind = self.behind_erased(root, &self.last_receivers(&modes));
+            let meets_label = |var: &usize| {
+                self.program[Var(*var)]
+                    .scope
+                    .as_ref()
+                    .is_some_and(|scope| !scope.labels.is_empty())
+            };
+            let more = Vec::from_iter(
+                behind
+                    .ones()
+                    .filter(meets_label)
+                    .filter(|&var| modes[var] != Mode::InPlace),
+            );
+            if more.is_empty() {
+                return modes;
+            }
+            in_place.extend(more);
+        }
+    }
+
+    fn modes_with(
         &self,
         crossings: &[Crossings],
         arms: &[Resumption],

@@ -16,7 +16,7 @@ use super::modes::Mode;
 use crate::flow::graph::Move;
 use crate::guess::shape::CONTAINERS;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Block, Construct, Statement};
+use crate::ir::tree::{Block, Construct, Statement, Suspend};
 use crate::ir::usage::How;
 use crate::ir::{Guess, Role, Shape, Use, Var, pattern, query};
 use crate::parse::Function;
@@ -29,6 +29,8 @@ pub struct Proofs {
     pub needs_lifted: bool,
     /// The coroutine is `Send` if the lifted function is. Only that has the drops of `release_dead`.
     pub lifted_decides: bool,
+    /// Each copy of the body may return a type of its own.
+    pub has_own_results: bool,
     /// The uses at which the machine moves something although Rust's grammar does not say so.
     pub moves: HashSet<Use>,
     /// The variables that the arms never clear, because they seem to be numbers or references.
@@ -81,9 +83,18 @@ impl Proofs {
         };
         proofs.note_moves(plan);
         proofs.note_guesses(plan);
-        // The lifted function lacks the temporaries of a macro such as `params![..]`.
+        proofs.has_own_results = super::returning::has_own_results(&plan.function);
+        // The lifted function drops a macro's temporaries at once, and not after a later await.
+        let outlasts_await = |from: &Suspend| {
+            let is_expression = matches!(plan.program.marker(&from.awaited).as_deref(), Some(Marker::Unknown(unknown)) if !unknown.statement);
+            is_expression && plan.program[from.slot].in_scope_at(from.label + 1)
+        };
         proofs.lifted_decides = plan.released.values().any(|dropped| !dropped.is_empty())
-            && !plan.program.variables.iter().any(|it| it.lends);
+            && !plan
+                .arms
+                .iter()
+                .filter_map(|arm| arm.from.as_ref())
+                .any(outlasts_await);
         proofs.needs_lifted |= proofs.lifted_decides;
         let is_never_cleared = |&var: &Var| {
             let variable = &plan.program[var];

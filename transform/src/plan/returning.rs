@@ -1,10 +1,13 @@
 //! How the arms give back the function's result, so that the user's `?` can stay as it is.
 
+use quote::ToTokens;
+use syn::visit::Visit;
 use syn::{Expr, Type};
 
 use crate::ir::marker::Marker;
 use crate::ir::tree::Block;
 use crate::ir::{Program, Shape, query};
+use crate::parse::{Function, Parameter};
 use crate::syntax::{self, bare};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -62,5 +65,42 @@ pub fn variant_of(value: &Expr) -> Option<&syn::Ident> {
     match bare(value) {
         Expr::Call(call) if call.args.len() == 1 => syntax::ident_of(&call.func),
         value => syntax::ident_of(value),
+    }
+}
+
+/// Whether each copy of the body may return a type of its own: an `impl Trait` that is a closure.
+pub fn has_own_results(function: &Function) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(expr, Expr::Closure(_) | Expr::Async(_));
+            syn::visit::visit_expr(self, expr);
+        }
+
+        fn visit_macro(&mut self, _: &syn::Macro) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_block(&function.body);
+    finder.0 && syntax::has_impl(&function.output)
+}
+
+/// Only the machine's own result is then held to `impl Trait + use<>`, so that must hide no borrow.
+pub fn check_bounds(function: &Function, hides_borrows: bool) -> syn::Result<()> {
+    let words = |ty: &Type| ty.to_token_stream().to_string();
+    let borrows = |parameter: &Parameter| words(&parameter.ty).contains(['&', '\'']);
+    let output = words(&function.output);
+    let is_bounded = output.contains("use <") || output.contains("+ 'static");
+    match hides_borrows
+        && is_bounded
+        && has_own_results(function)
+        && function.parameters.iter().any(borrows)
+    {
+        true => Err(syn::Error::new_spanned(
+            &function.output,
+            "`#[suspend]` cannot check what this `impl Trait` borrows: return a `Box<dyn Trait>`",
+        )),
+        false => Ok(()),
     }
 }

@@ -430,3 +430,9 @@ pub fn unused_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> Ident {
         Span::call_site(),
     )
 }
+
+pub fn has_impl(ty: &syn::Type) -> bool {
+    let mut found = false;
+    each_ident(quote::quote!(#ty), &mut |word| found |= word == "impl");
+    found
+}

@@ -33,10 +33,9 @@ impl Emitter<'_> {
             proofs: 0,
             has_pointers: false,
         };
-        let (statements, typed, verified) = (
+        let (statements, typed) = (
             printer.body(&self.lifted.root),
             self.typed_return(Body::Lifted),
-            self.taker(self.proofs.lifted_decides),
         );
         let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
         let end = (!returns).then(|| self.program.helper("never", []));
@@ -51,7 +50,8 @@ impl Emitter<'_> {
             .proofs
             .lifted_decides
             .then(|| quote!(let _ = (#(&#arguments,)*);));
-        let call = quote!(#verified(async move { #owned #typed #(#statements)* #end }););
+        let block = quote!({ #owned #typed #(#statements)* #end });
+        let call = self.given(Body::Lifted, self.proofs.lifted_decides, &block);
         let silence = self.silence();
         // Lowering has opened any `unsafe` block that awaits.
         if printer.has_pointers || self.program.names.is_written("unsafe") {

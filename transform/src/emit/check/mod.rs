@@ -14,7 +14,7 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, Stmt, Token, parse_quote};
 
 use super::Emitter;
-use super::output::{Body, has_impl};
+use super::output::Body;
 use crate::parse::Parameter;
 use crate::syntax::{self, numbered};
 
@@ -68,17 +68,17 @@ impl Emitter<'_> {
         let note = syntax::doc(
             "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
         );
-        let taker = self.taker(!self.proofs.lifted_decides);
-        quote!(#note #lint #taker(async move #source);)
+        let call = self.given(Body::Source, !self.proofs.lifted_decides, &source);
+        quote!(#note #lint #call)
     }
 
-    /// What a copy of the body is given to. One of them `decides` whether the coroutine is `Send`.
-    fn taker(self, decides: bool) -> TokenStream {
-        let [call, verified] = self.words(["call", "verified"]);
-        match (decides, has_impl(&self.function.output)) {
-            (false, _) => quote!(#verified),
-            (true, true) => quote!(#call.check_impl),
-            (true, false) => quote!(#call.check),
+    /// Hands a copy of the body to rustc. One of them `decides` whether the coroutine is `Send`.
+    fn given(self, body: Body, decides: bool, block: &TokenStream) -> TokenStream {
+        let ([call, verified], returns) = (self.words(["call", "verified"]), self.returns_of(body));
+        match (decides, self.proofs.has_own_results) {
+            (false, _) => quote!(#verified(async move #block);),
+            (true, true) => quote!(#call.check_impl(#returns, async move #block);),
+            (true, false) => quote!(#call.check(async move #block);),
         }
     }
 

@@ -9,7 +9,7 @@ use syn::{Expr, Ident, Stmt};
 
 use super::Emitter;
 use super::rewrite::{Access, Rewriter};
-use crate::emit::output::has_impl;
+
 use crate::flow::graph::Site;
 use crate::ir::place::{Step, follow};
 use crate::ir::{Use, Var};
@@ -130,7 +130,7 @@ impl<'a> Rewriter<'a> {
                 )
             }
             Way::Receiver(calls) => {
-                let receiver = if has_impl(&emitter.function.output) {
+                let receiver = if syntax::has_impl(&emitter.function.output) {
                     quote!(returned_receiver)
                 } else {
                     quote!(receiver)

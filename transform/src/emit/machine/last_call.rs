@@ -42,13 +42,21 @@ impl Rewriter<'_> {
             _ => return None,
         };
         let (mut inside, mut outside, mut needs_frame) = (Vec::new(), Vec::new(), false);
-        for argument in std::mem::take(arguments) {
+        let is_inert = |later: &Expr| {
+            matches!(later, Expr::Closure(_)) || query::only_builds(later, &|_| true)
+        };
+        let last_to_run = arguments.iter().rposition(|argument| !is_inert(argument));
+        for (index, argument) in std::mem::take(arguments).into_iter().enumerate() {
+            // There it is made after the other arguments, which matters if it takes something.
+            let can_wait = last_to_run < Some(index)
+                || self.emitter.captures.only_borrows(&argument, self.depth);
             // A closure must stand in the call itself for its parameters to be inferred.
             let captured: Vec<Use> = query::mentions(&argument)
                 .into_iter()
                 .filter(|mention| self.emitter.program[mention.var].depth == 0)
                 .collect();
             let is_inlined = syntax::infers_parameters(&argument)
+                && (can_wait || captured.is_empty())
                 && captured
                     .iter()
                     .all(|mention| self.access(mention.var) == Access::Frame);

@@ -12,7 +12,7 @@ use crate::ir::marker::Marker;
 use crate::ir::place::Place;
 use crate::ir::tree::{Block, Statement, Target};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Program, Role, Shape, Use, Var, Variable, pattern};
+use crate::ir::{Program, Role, Shape, Use, Var, Variable, pattern, query};
 use crate::plan::facts::Facts;
 use crate::syntax;
 
@@ -86,11 +86,15 @@ impl Holds {
 /// One statement: what it names, and the variables that it gives a value.
 pub struct Step<'a> {
     usages: Vec<&'a Usage>,
-    declared: Vec<Var>,
+    pub declared: Vec<Var>,
     /// Those among them that hold nothing of an earlier round of their loop.
     fresh: Vec<Var>,
     /// What those uses themselves lend.
     lent: Holds,
+    /// The variables in the arguments of its last calls: see `plan::erased`.
+    erased: Vec<Use>,
+    /// Those arguments may borrow what is gone after the statement, as in `pick(&make())`.
+    pub may_dangle: bool,
     /// Its last node in the graph.
     pub end: usize,
 }
@@ -227,6 +231,7 @@ fn is_loop(statement: &Statement) -> bool {
 /// Reads a function into stretches.
 struct Reader<'f, 'a> {
     facts: &'f Facts<'a>,
+    receivers: &'f [Use],
     stretches: Vec<Stretch<'a>>,
     current: Stretch<'a>,
     /// The variables that the open constructs give their values to.
@@ -281,6 +286,9 @@ impl<'a> Reader<'_, 'a> {
                     .flat_map(|inner| &inner.bindings),
             );
         }
+        // The two halves of `let (sender, receiver) = channel();` may share a cell.
+        lent.alike
+            .extend(fresh.iter().filter(|_| fresh.len() > 1).map(|var| var.0));
         let mut declared = fresh.clone();
         if matches!(statement, Statement::Plain(Stmt::Expr(_, None)))
             || !statement.breaks().is_empty()
@@ -329,21 +337,31 @@ impl<'a> Reader<'_, 'a> {
             .iter()
             .filter(|_| lends)
             .for_each(|usage| facts.lend(usage, &mut lent));
+        let arguments = facts.erased_arguments(statement, self.receivers);
+        let erased = arguments
+            .iter()
+            .flat_map(|argument| query::mentions(*argument))
+            .collect();
+        let may_dangle = !matches!(statement, Statement::Suspend(_))
+            && arguments.iter().any(|it| Place::of(program, it).is_none());
         Step {
             usages,
             declared,
             fresh,
             lent,
+            erased,
+            may_dangle,
             end: 0,
         }
     }
 }
 
 impl<'a> Facts<'a> {
-    pub(super) fn stretches(&self, root: &Block) -> Vec<Stretch<'a>> {
+    pub(super) fn stretches(&self, root: &Block, receivers: &[Use]) -> Vec<Stretch<'a>> {
         let (stretches, current, targets) = Default::default();
         let mut reader = Reader {
             facts: self,
+            receivers,
             stretches,
             current,
             targets,
@@ -351,6 +369,33 @@ impl<'a> Facts<'a> {
         };
         reader.block(root, false, false);
         reader.stretches
+    }
+
+    /// The variables that the arguments of last calls may point into.
+    pub fn behind_erased(&self, root: &Block, receivers: &[Use]) -> FixedBitSet {
+        let (mut holdings, mut found) = (Holdings::new(self.program), FixedBitSet::new());
+        let stretches = if receivers.is_empty() {
+            Vec::new()
+        } else {
+            self.stretches(root, receivers)
+        };
+        for stretch in &stretches {
+            holdings.settle(stretch);
+            for step in stretch {
+                for mention in &step.erased {
+                    found.union_with(&holdings.of[mention.var.0].inside);
+                    found.extend(
+                        self.graph
+                            .borrows
+                            .contains(mention)
+                            .then_some(mention.var.0),
+                    );
+                }
+                holdings.pass(step);
+            }
+        }
+        found.intersect_with(&self.ever_borrowed());
+        found
     }
 
     /// Notes what the rest of a statement can get from one use.

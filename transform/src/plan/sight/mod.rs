@@ -50,7 +50,7 @@ impl Facts<'_> {
         let proven = Liveness::counting(self.graph, modes.len(), &is_outside_macros);
 
         let mut nodes = self.graph.nodes.iter().enumerate().peekable();
-        let stretches = self.stretches(root);
+        let stretches = self.stretches(root, &self.last_receivers(modes));
         for (stretch, position) in stretches
             .iter()
             .flat_map(|stretch| (0..stretch.len()).map(move |position| (stretch, position)))
@@ -58,9 +58,19 @@ impl Facts<'_> {
             if position == 0 {
                 holdings.settle(stretch);
             }
-            holdings.pass(&stretch[position]);
-            while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= stretch[position].end) {
-                staleness.note(node, &holdings);
+            let (step, start) = (
+                &stretch[position],
+                nodes.peek().map_or(0, |(node, _)| *node),
+            );
+            let given = holdings.pass(step);
+            if step.may_dangle {
+                staleness.doubt_values(
+                    given.ones().map(Var).chain(step.declared.iter().copied()),
+                    start,
+                );
+            }
+            while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= step.end) {
+                staleness.note(node..step.end + 1, &holdings);
                 let Event::Label(label @ 1..) = at.event else {
                     continue;
                 };

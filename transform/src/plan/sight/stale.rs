@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use std::ops::Range;
+
 use super::holds::{Holdings, Holds};
 use crate::flow::graph::Event;
 use crate::ir::tree::{Block, Nested, Statement, Target};
@@ -39,7 +41,7 @@ pub struct Staleness<'a> {
     /// if that is a `&mut`.
     harmed: Vec<BTreeMap<Option<Var>, Vec<usize>>>,
     /// In `x = { let y = ..; wait().await; &y }`, the block's value is stale from the start.
-    block_values: HashSet<Var>,
+    born_stale: HashSet<Var>,
 }
 
 impl<'a> Staleness<'a> {
@@ -49,14 +51,14 @@ impl<'a> Staleness<'a> {
         modes: &'a [Mode],
         released: &'a HashMap<usize, Vec<Release>>,
     ) -> Staleness<'a> {
-        let mut block_values = HashSet::new();
+        let mut born_stale = HashSet::new();
         root.each(&mut |statement| {
             if let Statement::Nested(Nested {
                 target: Target::Let(var),
                 ..
             }) = statement
             {
-                block_values.extend((!facts.program[*var].is_named()).then_some(*var));
+                born_stale.extend((!facts.program[*var].is_named()).then_some(*var));
             }
         });
         Staleness {
@@ -64,12 +66,24 @@ impl<'a> Staleness<'a> {
             modes,
             released,
             harmed: vec![BTreeMap::new(); modes.len()],
-            block_values,
+            born_stale,
         }
     }
 
-    /// Notes whom the node harms, by what the variables hold when it runs.
-    pub fn note(&mut self, node: usize, holdings: &Holdings) {
+    /// Notes variables that the statement at this node may leave dangling, as it gives them a value.
+    pub fn doubt_values(&mut self, vars: impl Iterator<Item = Var>, node: usize) {
+        for var in vars {
+            self.born_stale.insert(var);
+            self.harmed[var.0]
+                .entry(None)
+                .or_default()
+                .push(node.saturating_sub(1));
+        }
+    }
+
+    /// Notes whom the first of the nodes harms. The others are the rest of its statement.
+    pub fn note(&mut self, nodes: Range<usize>, holdings: &Holdings) {
+        let node = nodes.start;
         let event = &self.facts.graph.nodes[node].event;
         let released = match event {
             Event::Label(label) => self.released.get(label).map_or(&[][..], Vec::as_slice),
@@ -80,7 +94,9 @@ impl<'a> Staleness<'a> {
             let (variable, mode) = (&self.facts.program[source], self.modes[source.0]);
             // rustc itself keeps the frame from pointing into the stack.
             if !matches!(mode, Mode::InPlace | Mode::Copied)
-                || harm == Harm::Read && !variable.mutable
+                || harm == Harm::Read
+                    && !variable.mutable
+                    && (variable.shape.is_closed() || variable.shape.is_copy())
             {
                 continue;
             }
@@ -88,15 +104,33 @@ impl<'a> Staleness<'a> {
                 let is_inside = holds.inside.contains(source.0) && mode == Mode::InPlace;
                 match harm {
                     Harm::Ends => is_inside,
-                    Harm::Read => holds.unique.contains(source.0),
+                    Harm::Read => holds.may_change(source),
                     Harm::IfUnique | Harm::Changes => {
                         is_inside || holds.behind.contains(source.0) && !variable.shape.is_copy()
                     }
                 }
             };
             for holder in holdings.pointing_to(source, is_hit).ones() {
-                let owner = (harm == Harm::IfUnique).then_some(source);
-                self.harmed[holder].entry(owner).or_default().push(node);
+                let is_firm = !variable.mutable
+                    && variable.is_named()
+                    && !holdings.ever.part.contains(source.0);
+                let owner =
+                    (harm == Harm::IfUnique || harm == Harm::Read && is_firm).then_some(source);
+                // In `list.push(*first)`, the list changes only after `first` has been read.
+                let is_old = |at: &usize| match &self.facts.graph.nodes[*at].event {
+                    Event::Define(var) => var.0 != holder,
+                    Event::Write(mention, path) => mention.var.0 != holder || !path.is_empty(),
+                    _ => true,
+                };
+                let rest = nodes
+                    .clone()
+                    .skip(1)
+                    .take_while(is_old)
+                    .filter(|_| matches!(harm, Harm::Changes | Harm::IfUnique));
+                self.harmed[holder]
+                    .entry(owner)
+                    .or_default()
+                    .extend([node].into_iter().chain(rest));
             }
         }
     }
@@ -139,14 +173,15 @@ impl<'a> Staleness<'a> {
     /// Whether rustc accepts the event only if all that the variable points to is there.
     fn proves(&self, var: Var, event: &Event) -> bool {
         let mention = match event {
-            Event::Define(defined) => return *defined == var && !self.block_values.contains(&var),
+            Event::Define(defined) => return *defined == var && !self.born_stale.contains(&var),
             Event::Write(mention, _) | Event::Read(mention, _) => *mention,
             Event::Site(site) => self.facts.graph.sites[*site].mention,
             _ => return false,
         };
         mention.var == var
             && self.facts.usages.get(mention).is_some_and(|usage| {
-                let is_stored = matches!(event, Event::Write(_, path) if path.is_empty());
+                let is_stored = matches!(event, Event::Write(_, path) if path.is_empty())
+                    && !self.born_stale.contains(&var);
                 !usage.around.in_macro
                     && usage.around.closures == 0
                     && (is_stored
