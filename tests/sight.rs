@@ -150,3 +150,62 @@ fn a_field_that_has_been_moved_out_borrows_nothing() {
         [true, true]
     );
 }
+
+#[test]
+fn a_reference_that_its_own_statement_outdates() {
+    #[suspend]
+    async fn subject() {
+        let mut list = vec![1_u64];
+        let first = list.first();
+        yield_now().await;
+        list.push(*first.unwrap());
+        yield_now().await;
+    }
+    assert_eq!(shown("first", subject(), 2), [true, false]);
+}
+
+#[test]
+fn a_reference_that_a_shared_use_of_a_cell_outdates() {
+    #[suspend]
+    async fn subject(cell: &mut Mutex<Vec<String>>) {
+        let first = cell.get_mut().unwrap().first();
+        Mutex::lock(&*cell).unwrap().clear();
+        yield_now().await;
+    }
+    let mut cell = Mutex::new(vec!["a".to_owned()]);
+    assert_eq!(shown("first", subject(&mut cell), 1), [false]);
+}
+
+#[test]
+fn the_other_half_of_a_pair_that_shares_a_cell() {
+    fn twins<'a>() -> [std::sync::Arc<Mutex<&'a str>>; 2] {
+        let first = std::sync::Arc::new(Mutex::new(""));
+        [first.clone(), first]
+    }
+    #[suspend]
+    async fn subject() {
+        let text = String::from("hello");
+        let [sender, receiver] = twins();
+        *sender.lock().unwrap() = &text;
+        drop(text);
+        yield_now().await;
+    }
+    assert_eq!(shown("receiver", subject(), 1), [false]);
+}
+
+#[test]
+fn a_reference_to_a_temporary_that_a_last_call_returns() {
+    struct Picker;
+    impl Picker {
+        fn pick<'a>(&self, text: &'a str) -> &'a str {
+            text
+        }
+    }
+    #[suspend]
+    async fn subject(picker: Picker) {
+        std::future::ready(&picker).await;
+        let word = picker.pick(&String::from("hello"));
+        yield_now().await;
+    }
+    assert_eq!(shown("word", subject(Picker), 1), [false]);
+}

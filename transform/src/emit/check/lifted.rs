@@ -327,7 +327,11 @@ impl Lifted<'_> {
             for name in closure.guessed.iter().map(|&var| self.local(var)) {
                 match syntax::is_move(expr) {
                     // If a macro throws the name away, the closure takes nothing.
-                    true => before.extend(quote!(#[deny(unused_variables)] let mut #name = #name;)),
+                    true => {
+                        // rustc reports a lint only at the user's own tokens.
+                        let binding = quote::quote_spanned!(name.span()=> mut #name);
+                        before.extend(quote!(#[deny(unused_variables)] let #binding = #name;));
+                    }
                     false => inside.extend(quote!(if false { #moved(#name); #never() })),
                 }
             }
