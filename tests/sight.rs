@@ -187,10 +187,11 @@ fn the_other_half_of_a_pair_that_shares_a_cell() {
         let text = String::from("hello");
         let [sender, receiver] = twins();
         *sender.lock().unwrap() = &text;
+        yield_now().await;
         drop(text);
         yield_now().await;
     }
-    assert_eq!(shown("receiver", subject(), 1), [false]);
+    assert_eq!(shown("receiver", subject(), 2).pop(), Some(false));
 }
 
 #[test]
