@@ -210,3 +210,85 @@ fn a_reference_to_a_temporary_that_a_last_call_returns() {
     }
     assert_eq!(shown("word", subject(Picker), 1), [false]);
 }
+
+struct Store(Vec<String>);
+
+impl Store {
+    fn first(&self) -> &str {
+        &self.0[0]
+    }
+    fn reset(&mut self, length: usize) {
+        self.0 = Vec::with_capacity(length);
+    }
+    fn pick<'a>(&self, text: &'a str) -> &'a str {
+        text
+    }
+}
+
+fn store() -> Store {
+    Store(vec!["hello".to_owned()])
+}
+
+#[test]
+fn a_reference_that_a_method_of_a_unique_reference_outdates() {
+    #[suspend]
+    async fn argument(store: &mut Store) {
+        let name = std::future::ready(store.first()).await;
+        yield_now().await;
+        assert_eq!(name, "hello");
+        store.reset(0);
+        yield_now().await;
+    }
+    #[suspend]
+    async fn local(store: &mut Store) {
+        let view = std::convert::identity(&mut *store);
+        let name = std::convert::identity(view.first());
+        view.reset(0);
+        yield_now().await;
+    }
+    assert_eq!(shown("name", argument(&mut store()), 2), [true, false]);
+    assert_eq!(shown("name", local(&mut store()), 1), [false]);
+}
+
+#[test]
+fn a_reference_that_a_call_outdates_after_awaiting_its_argument() {
+    #[suspend]
+    async fn subject(mut store: Store) {
+        let name = store.first();
+        yield_now().await;
+        store.reset(std::future::ready(name.len()).await);
+        yield_now().await;
+    }
+    assert_eq!(shown("name", subject(store()), 2).pop(), Some(false));
+}
+
+#[test]
+fn what_a_last_call_leaves_pointing_into_the_stack() {
+    #[derive(Debug)]
+    struct Seen<'a>(Vec<&'a str>);
+    impl<'a> Seen<'a> {
+        fn note(&mut self, text: &'a str) {
+            self.0.push(text);
+        }
+    }
+    #[suspend]
+    async fn receiver() {
+        let mut seen = Seen(Vec::new());
+        std::future::ready(&seen).await;
+        seen.note(&String::from("hello"));
+        yield_now().await;
+    }
+    #[suspend]
+    async fn result(store: Store) {
+        std::future::ready(&store).await;
+        let word;
+        {
+            let line = String::from("hello");
+            let text = line.trim();
+            word = store.pick(text);
+        }
+        yield_now().await;
+    }
+    assert_eq!(shown("seen", receiver(), 1), [false]);
+    assert_eq!(shown("word", result(store()), 1), [false]);
+}

@@ -167,6 +167,23 @@ impl<Whole, Field, Arguments> LastUseOfField<Whole, Field, Arguments> {
     }
 }
 
+/// Has rustc check that an argument of a last call does not point into the stack of one arm.
+///
+/// The call's closure hides that its result may borrow the argument. But a `Lasting` is made
+/// outside the machine, so no lifetime in `T` can end inside it.
+pub struct Lasting<T>(PhantomData<fn(T) -> T>);
+
+impl<T> Lasting<T> {
+    /// One for each argument.
+    pub const NEW: Self = Lasting(PhantomData);
+
+    /// Gives the argument back.
+    #[inline]
+    pub fn check(&self, argument: T) -> T {
+        argument
+    }
+}
+
 /// Whether a variable is a `Box`, of which a `move` closure in a replay would take all.
 pub struct Boxed<const IS_BOX: bool>;
 

@@ -35,7 +35,7 @@ pub use captures::Captures;
 pub use checks::*;
 pub use guards::{Detached, See, SeePart, Seen};
 pub use heirs::{closure_in, pause};
-pub use last_call::{Boxed, Unboxed};
+pub use last_call::{Boxed, Lasting, Unboxed};
 pub use moves::{Moved, Parts, bound, forget_part, leaking};
 pub use opaque::{Ended, Exit, Opaque, opaque, requoted, rest, returned};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};

@@ -9,7 +9,7 @@ use syn::Ident;
 use super::Emitter;
 
 /// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Aligned Awaited Break Continue Detached Done Edition Ended Left Parts Returns See \
+const ITEMS: &str = "Aligned Awaited Break Continue Detached Done Edition Ended Lasting Left Parts Returns See \
 Slot Suspended Try any bound closure_in consumed copied diverges drop first forget forget_part iterate leaking left_side lent lent_mut like next_of \
 moved never nothing opaque pause pinned plain plain_value requoted rest returned second settled standard unborrowed \
 unchanged unit unit_call unordered verified Never";

@@ -53,7 +53,8 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
         Form::Awaited | Form::BoxedBlock => quote!((unsafe { #call.start() }).await #end),
         Form::Boxed => quote!(Box::pin(unsafe { #call.start() })),
     };
-    let code = quote!(#start #checks #machine #result);
+    let lasting = emitter.lasting();
+    let code = quote!(#start #checks #lasting #machine #result);
     let (outside, declarations, items) = (
         [emitter.returns(), emitter.outer_probes()],
         emitter.declarations(),

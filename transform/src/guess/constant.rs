@@ -8,7 +8,8 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use crate::ir::marker::{INERT_MACROS, Marker};
-use crate::ir::query::{contains, mentions, only_builds};
+use crate::ir::place;
+use crate::ir::query::{Code, contains, is_literal, mentions, only_builds};
 use crate::ir::reach::never_ends;
 use crate::ir::{Program, Use};
 use crate::syntax::lists;
@@ -34,6 +35,31 @@ pub fn may_be(program: &Program, expr: &Expr) -> bool {
     let mut search = Search(program, true);
     search.visit_expr(expr);
     search.1
+}
+
+/// Whether the code may borrow a value that is left to rustc, as a constant or else on the stack:
+/// `&DEFAULT`, `(0..9).by_ref()`, or what `format_args!` makes.
+pub fn is_borrowed_in(program: &Program, code: &impl Code) -> bool {
+    contains(code, |part| match (part, program.marker(part).as_deref()) {
+        (_, Some(Marker::Known(known))) => last_name(&known.call.path) == "format_args",
+        (Expr::Reference(borrow), _) => {
+            is_root(program, &borrow.expr)
+                && (borrow.mutability.is_some() || !is_literal(root(&borrow.expr)))
+        }
+        (Expr::MethodCall(call), _) => {
+            is_root(program, &call.receiver) && !matches!(bare(&call.receiver), Expr::Lit(_))
+        }
+        _ => false,
+    })
+}
+
+/// Whether the place lies in such a value, as `[0; 8][..n]` does.
+pub fn is_root(program: &Program, place: &Expr) -> bool {
+    may_be(program, root(place))
+}
+
+fn root(place: &Expr) -> &Expr {
+    place::base(place).map_or(place, root)
 }
 
 /// Whether statements, branches or loops run on the way to the value.

@@ -49,6 +49,17 @@ impl Lowerer<'_> {
             {
                 *borrow.expr = self.temporary(take(&mut borrow.expr), context);
             }
+            // In `&mut [0; 8][..n]`, the array is no constant either.
+            Expr::Reference(borrow)
+                if borrow.mutability.is_some()
+                    && slices_array(&borrow.expr)
+                    && !self.suspends(&*borrow.expr) =>
+            {
+                if let Expr::Index(slice) = syntax::bare_mut(&mut borrow.expr) {
+                    *slice.expr = self.temporary(take(&mut slice.expr), context);
+                    self.operands([&mut *slice.index], context.inner());
+                }
+            }
             Expr::Reference(borrow) if context.hoists && is_constant_buffer(&borrow.expr) => {
                 let aligned = self.program.helper("Aligned", [take(&mut borrow.expr)]);
                 *borrow.expr = parse_quote!(#aligned.0);
@@ -484,4 +495,9 @@ pub fn operands_of(expr: &mut Expr) -> Vec<&mut Expr> {
         }
         _ => Vec::new(),
     }
+}
+
+fn slices_array(place: &Expr) -> bool {
+    matches!(syntax::bare(place), Expr::Index(slice)
+        if matches!(syntax::bare(&slice.expr), Expr::Array(_) | Expr::Repeat(_)))
 }

@@ -73,6 +73,8 @@ pub struct Plan {
     /// By the mention of the variable that a pattern moves out of.
     pub bound: HashMap<Use, Bound>,
     pub captures: Captures,
+    /// The arguments of last calls whose borrows rustc is to check: a receiver and a position.
+    pub lasting: Vec<(Use, usize)>,
     /// By the variable that holds the running macro.
     pub handovers: HashMap<Var, Handover>,
     /// The variables whose remains rustc drops, in a block that a macro or a closure has left.
@@ -124,6 +126,7 @@ impl Plan {
             .values()
             .flat_map(|handover| handover.heirs.iter().copied());
         let heirs = heirs.chain(captures.heirs()).collect();
+        let lasting = facts.lasting_arguments(&labelled, &modes);
         let scopes = facts.scopes;
         let bound = bound::enums(&mut program, &usages, &actions);
         let mut plan = Plan {
@@ -145,6 +148,7 @@ impl Plan {
             actions,
             bound,
             captures,
+            lasting,
             handovers,
             heirs,
             released,

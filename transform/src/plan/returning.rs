@@ -91,7 +91,18 @@ pub fn check_bounds(function: &Function, hides_borrows: bool) -> syn::Result<()>
     let words = |ty: &Type| ty.to_token_stream().to_string();
     let borrows = |parameter: &Parameter| words(&parameter.ty).contains(['&', '\'']);
     let output = words(&function.output);
-    let is_bounded = output.contains("use <") || output.contains("+ 'static");
+    let lifetimes =
+        |text: &str| text.matches('\'').count() + text.replace("& '", "").matches('&').count();
+    let lent: usize = function
+        .parameters
+        .iter()
+        .map(|it| lifetimes(&words(&it.ty)))
+        .sum();
+    // With one borrow among the arguments, a lifetime in the result can only be that one.
+    let is_bounded = output.contains("use <")
+        || output.contains("'static")
+        || output.split(' ').any(|word| word == "Any")
+        || lifetimes(&output) > 0 && lent > 1;
     match hides_borrows
         && is_bounded
         && has_own_results(function)

@@ -141,10 +141,10 @@ fn analyse_releases_dead_variables_on_request() {
 }
 
 #[test]
-fn emit_fits_two_awaits_in_eighty_lines() {
+fn emit_fits_two_awaits_in_ninety_lines() {
     let code = expansion(REPORT);
     let count = code.lines().count();
-    assert!(count <= 80, "{count} lines");
+    assert!(count <= 90, "{count} lines");
     assert_snapshot!(code);
 }
 

@@ -120,6 +120,7 @@ impl Emitter<'_> {
         let is_plain = |Parameter { name, pat, .. }: &&Parameter| {
             name == "self"
                 || mentioned.contains(&name.to_string())
+                    && !name.to_string().starts_with('_')
                     && matches!(pat, Pat::Ident(plain) if plain.ident == *name && plain.mutability.is_none())
         };
         let (plain, bound): (Vec<&Parameter>, Vec<&Parameter>) =

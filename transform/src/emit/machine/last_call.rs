@@ -7,6 +7,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Expr;
 
 use super::rewrite::{Access, Rewriter};
+use crate::emit::Emitter;
 use crate::emit::spelling::Spelling;
 use crate::flow::graph::Move;
 use crate::ir::marker::Method;
@@ -14,6 +15,33 @@ use crate::ir::place::{Place, follow};
 use crate::ir::{Use, query};
 use crate::plan::Action;
 use crate::syntax;
+
+impl Emitter<'_> {
+    /// `let lasting1 = Lasting::NEW;` for each argument that needs one.
+    pub(in crate::emit) fn lasting(self) -> TokenStream {
+        let (names, ty) = (
+            (0..self.lasting.len()).map(|number| self.lasting_name(number)),
+            self.word("Lasting"),
+        );
+        quote!(#(let #names = #ty::NEW;)*)
+    }
+
+    fn lasting_name(self, number: usize) -> syn::Ident {
+        format_ident!("{}{}", self.word("lasting"), number + 1)
+    }
+
+    /// The argument at this position of a last call, with the check that the plan asks for.
+    pub(super) fn checked_argument(self, receiver: &Expr, position: usize, argument: Expr) -> Expr {
+        let call = Place::of(&self.program, receiver).map(|place| (place.root, position));
+        match self.lasting.iter().position(|&it| Some(it) == call) {
+            Some(number) => {
+                let name = self.lasting_name(number);
+                syn::parse_quote!(#name.check(#argument))
+            }
+            None => argument,
+        }
+    }
+}
 
 impl Rewriter<'_> {
     pub(super) fn last_call(&mut self, call: &mut Expr) -> Option<Expr> {
@@ -63,7 +91,9 @@ impl Rewriter<'_> {
             needs_frame |= is_inlined && !captured.is_empty();
             let argument = self.rewritten(argument);
             inside.push(is_inlined.then(|| argument.clone()));
-            outside.extend((!is_inlined).then_some(argument));
+            outside.extend(
+                (!is_inlined).then(|| self.emitter.checked_argument(receiver, index, argument)),
+            );
         }
         let written = receiver.clone();
         let mut begun = self.begin_call(receiver, method.as_ref(), inside, needs_frame);

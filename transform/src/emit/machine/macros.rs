@@ -52,6 +52,9 @@ impl Rewriter<'_> {
                     .map(|operand| self.rewritten(operand))
                     .collect();
                 let begun = operands.remove(0).into_token_stream();
+                let checked =
+                    |(position, operand)| emitter.checked_argument(receiver, position, operand);
+                let operands = Vec::from_iter(operands.into_iter().enumerate().map(checked));
                 self.finish_call(receiver, &begun, &operands, false)
             }
             Marker::Outcome(unknown) => return self.outcome(unknown, arguments),

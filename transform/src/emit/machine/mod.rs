@@ -43,7 +43,9 @@ impl Emitter<'_> {
         let arms = (0..self.labels.len()).map(|label| self.arm(label));
         let arguments = self.0.crossings[0].kept.iter().map(|kept| {
             let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
-            quote!(let #call = #call.argument(#argument, |#frame| &#slot);)
+            let is_marked_unused = argument.to_string().starts_with('_');
+            let allow = is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+            quote!(#allow let #call = #call.argument(#argument, |#frame| &#slot);)
         });
         let (method, how) = match self.returning {
             Returning::Plain | Returning::Infallible => (

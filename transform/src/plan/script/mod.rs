@@ -15,6 +15,7 @@ use syn::{Lifetime, Stmt};
 
 use super::Plan;
 use super::modes::Mode;
+use crate::guess::constant;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
 use crate::ir::usage::How;
@@ -323,8 +324,15 @@ impl Writer<'_> {
         }
         self.open
             .truncate(self.open.len() - usize::from(nested.construct.label().is_some()));
-        if let (Construct::Match(_, arms), false) = (&mut written.construct, self.is_short()) {
-            for arm in arms.iter_mut().filter(|arm| arm.guard.is_some()) {
+        if let (Construct::Match(value, arms), false) = (&mut written.construct, self.is_short()) {
+            // A borrow of what may be on the stack stays as it is, for rustc to refuse.
+            let program = &self.plan.program;
+            let is_in_frame =
+                !constant::is_root(program, value) && !constant::is_borrowed_in(program, &*value);
+            for arm in arms
+                .iter_mut()
+                .filter(|arm| arm.guard.is_some() && is_in_frame)
+            {
                 // To rustc, a `&mut` that goes in the frame is borrowed for ever, and so also in
                 // the arms that are tried if this guard fails.
                 let is_kept = |var: &&Var| {

@@ -14,6 +14,7 @@ use crate::ir::tree::{Block, Statement, Target};
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Program, Role, Shape, Use, Var, Variable, pattern, query};
 use crate::plan::facts::Facts;
+use crate::plan::modes::Mode;
 use crate::syntax;
 
 /// What one variable may hold.
@@ -75,6 +76,10 @@ impl Holds {
         self.unique.contains(var.0) || self.reborrowed.contains(var.0)
     }
 
+    pub fn may_change_any(&self) -> bool {
+        !self.unique.is_clear() || !self.reborrowed.is_clear()
+    }
+
     fn sources(&self) -> impl Iterator<Item = Var> {
         self.inside
             .union(&self.behind)
@@ -94,7 +99,9 @@ pub struct Step<'a> {
     /// The variables in the arguments of its last calls: see `plan::erased`.
     erased: Vec<Use>,
     /// Those arguments may borrow what is gone after the statement, as in `pick(&make())`.
-    pub may_dangle: bool,
+    may_dangle: bool,
+    /// The receivers of the calls that it finishes, which began before an await.
+    pub finished: Vec<Var>,
     /// Its last node in the graph.
     pub end: usize,
 }
@@ -157,12 +164,34 @@ impl<'a> Holdings<'a> {
     }
 
     fn give(&mut self, step: &Step) -> FixedBitSet {
-        let (program, mut flowing, mut reached) =
-            (self.program, step.lent.clone(), FixedBitSet::new());
+        let mut flowing = step.lent.clone();
         self.ever.add(&step.lent);
         for usage in &step.usages {
+            flowing.add(&self.of[usage.place.root.var.0]);
+        }
+        let receivers = self.receivers(step).into_iter();
+        receivers
+            .filter(|&holder| self.of[holder.0].add(&flowing.without(holder)))
+            .map(|holder| holder.0)
+            .collect()
+    }
+
+    /// The variables that a last call of the statement may leave pointing to what is gone: to a
+    /// temporary, or to a variable on the stack, whose end nothing here follows.
+    pub fn left_dangling(&self, step: &Step, modes: &[Mode]) -> Vec<Var> {
+        let is_on_stack = |var: usize| modes[var] != Mode::InPlace;
+        let borrows_stack = |mention: &Use| self.of[mention.var.0].inside.ones().any(is_on_stack);
+        match step.may_dangle || step.erased.iter().any(borrows_stack) {
+            true => self.receivers(step),
+            false => Vec::new(),
+        }
+    }
+
+    /// The variables to which the statement can give a borrow.
+    fn receivers(&self, step: &Step) -> Vec<Var> {
+        let (program, mut reached) = (self.program, FixedBitSet::new());
+        for usage in &step.usages {
             let var = usage.place.root.var;
-            flowing.add(&self.of[var.0]);
             // After `let view = &mut list;`, `view.push(&x)` gives `x` to `list`.
             if !matches!(usage.how, How::Assigned) || !usage.place.is_whole() {
                 reached.extend(self.of[var.0].sources().map(|source| source.0));
@@ -183,9 +212,8 @@ impl<'a> Holdings<'a> {
             .map(Var)
             .filter(can_receive)
             .chain(step.declared.iter().copied());
-        let open = receivers.filter(|holder| !self.is_closed[holder.0]);
-        open.filter(|&holder| self.of[holder.0].add(&flowing.without(holder)))
-            .map(|holder| holder.0)
+        receivers
+            .filter(|holder| !self.is_closed[holder.0])
             .collect()
     }
 
@@ -342,9 +370,21 @@ impl<'a> Reader<'_, 'a> {
             .iter()
             .flat_map(|argument| query::mentions(*argument))
             .collect();
+        // A block in the statement may have variables of its own, which end with it.
+        let has_block = statement
+            .code()
+            .iter()
+            .any(|code| query::contains(code, syntax::is_construct));
         let may_dangle = !matches!(statement, Statement::Suspend(_))
-            && arguments.iter().any(|it| Place::of(program, it).is_none());
+            && arguments
+                .iter()
+                .any(|it| has_block || Place::of(program, it).is_none());
+        let calls = facts.erased_calls(statement, self.receivers).into_iter();
+        let finished = calls
+            .filter_map(|call| call.begun.map(|_| call.receiver.var))
+            .collect();
         Step {
+            finished,
             usages,
             declared,
             fresh,

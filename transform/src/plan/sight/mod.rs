@@ -62,15 +62,10 @@ impl Facts<'_> {
                 &stretch[position],
                 nodes.peek().map_or(0, |(node, _)| *node),
             );
-            let given = holdings.pass(step);
-            if step.may_dangle {
-                staleness.doubt_values(
-                    given.ones().map(Var).chain(step.declared.iter().copied()),
-                    start,
-                );
-            }
+            holdings.pass(step);
+            staleness.doubt_values(holdings.left_dangling(step, modes), start..step.end + 1);
             while let Some((node, at)) = nodes.next_if(|(node, _)| *node <= step.end) {
-                staleness.note(node..step.end + 1, &holdings);
+                staleness.note(node..step.end + 1, &step.finished, &holdings);
                 let Event::Label(label @ 1..) = at.event else {
                     continue;
                 };

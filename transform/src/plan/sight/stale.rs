@@ -70,30 +70,35 @@ impl<'a> Staleness<'a> {
         }
     }
 
-    /// Notes variables that the statement at this node may leave dangling, as it gives them a value.
-    pub fn doubt_values(&mut self, vars: impl Iterator<Item = Var>, node: usize) {
+    /// Notes variables that the statement with these nodes may leave dangling.
+    pub fn doubt_values(&mut self, vars: Vec<Var>, nodes: Range<usize>) {
         for var in vars {
             self.born_stale.insert(var);
-            self.harmed[var.0]
-                .entry(None)
-                .or_default()
-                .push(node.saturating_sub(1));
+            let harmed = self.harmed[var.0].entry(None).or_default();
+            harmed.extend(nodes.start.saturating_sub(1)..nodes.end);
         }
     }
 
-    /// Notes whom the first of the nodes harms. The others are the rest of its statement.
-    pub fn note(&mut self, nodes: Range<usize>, holdings: &Holdings) {
+    /// Notes whom the first of the nodes harms. The others are the rest of its statement, which
+    /// makes the calls that were begun on the `finished` variables.
+    pub fn note(&mut self, nodes: Range<usize>, finished: &[Var], holdings: &Holdings) {
         let node = nodes.start;
         let event = &self.facts.graph.nodes[node].event;
         let released = match event {
             Event::Label(label) => self.released.get(label).map_or(&[][..], Vec::as_slice),
             _ => &[],
         };
-        let harms = released.iter().map(|release| (release.var, Harm::Changes));
+        let harms = (released.iter().map(|release| release.var))
+            .chain(finished.iter().copied())
+            .map(|var| (var, Harm::Changes));
         for (source, harm) in harms.chain(harm(self.facts, event)) {
             let (variable, mode) = (&self.facts.program[source], self.modes[source.0]);
-            // rustc itself keeps the frame from pointing into the stack.
-            if !matches!(mode, Mode::InPlace | Mode::Copied)
+            // rustc itself keeps the frame from pointing into the stack, but not from pointing
+            // where a `&mut` on the stack does.
+            let is_framed = matches!(mode, Mode::InPlace | Mode::Copied);
+            let is_unique = matches!(variable.shape, Shape::Unique(_))
+                || holdings.of[source.0].may_change_any();
+            if !(is_framed || is_unique && matches!(harm, Harm::Changes | Harm::IfUnique))
                 || harm == Harm::Read
                     && !variable.mutable
                     && (variable.shape.is_closed() || variable.shape.is_copy())
@@ -106,16 +111,26 @@ impl<'a> Staleness<'a> {
                     Harm::Ends => is_inside,
                     Harm::Read => holds.may_change(source),
                     Harm::IfUnique | Harm::Changes => {
-                        is_inside || holds.behind.contains(source.0) && !variable.shape.is_copy()
+                        let is_through = holds.behind.contains(source.0)
+                            || holds.inside.contains(source.0) && !variable.shape.is_closed();
+                        is_inside || is_through && !variable.shape.is_copy()
                     }
                 }
             };
-            for holder in holdings.pointing_to(source, is_hit).ones() {
+            // After `let view = &mut list;`, `view.push(x)` leaves `list` itself good.
+            let is_target = |holder: usize| {
+                !is_framed
+                    && self.facts.program[Var(holder)].mutable
+                    && holdings.of[source.0].unique.contains(holder)
+            };
+            let hit = holdings.pointing_to(source, is_hit);
+            for holder in hit.ones().filter(|&holder| !is_target(holder)) {
                 let is_firm = !variable.mutable
                     && variable.is_named()
                     && !holdings.ever.part.contains(source.0);
-                let owner =
-                    (harm == Harm::IfUnique || harm == Harm::Read && is_firm).then_some(source);
+                let owner = (is_framed
+                    && (harm == Harm::IfUnique || harm == Harm::Read && is_firm))
+                    .then_some(source);
                 // In `list.push(*first)`, the list changes only after `first` has been read.
                 let is_old = |at: &usize| match &self.facts.graph.nodes[*at].event {
                     Event::Define(var) => var.0 != holder,
