@@ -42,6 +42,20 @@ fn each_await_lists_what_a_cancel_drops_in_order() {
 }
 
 #[test]
+fn what_a_macro_pins_is_dropped_in_its_turn() {
+    let functions = explain(
+        "async fn f() {
+            let (first, timer) = (open(), sleep());
+            tokio::pin!(timer);
+            let last = open();
+            timer.as_mut().await;
+        }",
+    );
+    let dropped = names(&functions.get("f")["points"][0]["dropped_on_cancel"]);
+    assert_eq!(dropped, ["last", "timer", "temporary", "first"]);
+}
+
+#[test]
 #[ignore = "runs rustc"]
 fn what_a_cancel_drops_is_what_a_run_drops() {
     let source = r#"

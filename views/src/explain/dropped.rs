@@ -59,7 +59,14 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
     // Only types tell that `command.run().await` takes `command` by value.
     let consumed = (kept.clone())
         .filter(|it| !it.temporary && theirs.is_some_and(|theirs| theirs.field(it).is_none()));
+    // After `tokio::pin!(timer)`, the name is the pinned one's.
+    let is_pinned = |old: &Variable| {
+        kept.clone().any(|it| {
+            it.name == old.name && outline.binding_at(it.span) == outline.binding_at(old.span)
+        })
+    };
     let moved: Vec<_> = absent(Absence::Empty)
+        .filter(|it| !is_pinned(it))
         .chain(consumed)
         .filter(is_taken)
         .filter(may_have_destructor)
@@ -83,7 +90,14 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
         let binding = outline.binding_at(variable.span).filter(|_| is_outside)?;
         outline.mentions_of(binding).map(|it| it.extent).min()
     };
-    own.sort_by_key(|it| (first_use_of_capture(it), Reverse(it.span.start())));
+    // What `tokio::pin!(timer)` pins has no place of its own in the source, and goes by its age.
+    let made_at = |variable: &Variable| {
+        let older = (point.kept.iter().map(|kept| &kept.variable))
+            .take_while(|it| variable.temporary && !std::ptr::eq(*it, variable));
+        let starts = older.chain([variable]).map(|it| it.span.start());
+        (starts.max(), variable.temporary)
+    };
+    own.sort_by_key(|it| (first_use_of_capture(it), Reverse(made_at(it))));
     Dropped { moved, own }
 }
 

@@ -174,9 +174,12 @@ impl Rewriter<'_> {
             (true, false) => Expr::Verbatim(quote!(({ #(#definitions)* (#call) }))),
             (false, _) => {
                 let places = aliased.into_iter().map(|(mention, variable)| {
+                    // With `match list { name => .. }`, the closure would take `list` and not borrow it.
+                    let borrowed = (self.access(mention.var) == Access::Direct).then(|| quote!(*&));
+                    let place = self.rewritten(variable.clone());
                     (
                         emitter.without_self(&emitter.0.program[mention.var].ident),
-                        self.rewritten(variable.clone()).into_token_stream(),
+                        quote!(#borrowed #place),
                     )
                 });
                 emitter.reading(
