@@ -21,7 +21,7 @@ pub struct Used<T, Moved> {
 }
 
 impl<T, R: Remains<T>> Slot<T, R> {
-    /// See [`Used`].
+    /// See `Used`.
     pub unsafe fn used(&self) -> Used<T, impl FnOnce()> {
         // SAFETY: rustc accepted a move here, and `captured` reads the bytes that `take` leaves.
         let moved = || std::mem::forget(unsafe { self.take() });
@@ -65,7 +65,7 @@ impl<T: Copy, Moved> Used<T, Moved> {
     }
 }
 
-/// See [`Used`].
+/// See `Used`.
 pub trait Captures<T>: Sized {
     /// Takes it.
     unsafe fn captured(self) -> Box<T>;

@@ -57,7 +57,7 @@ impl<P: Number, V: Number, Order> Sides<P, V, Order> {
     }
 }
 
-/// See [`Sides`].
+/// See `Sides`.
 pub trait Overloaded<Order>: Sized {
     /// The place comes first.
     fn order(self) -> (PhantomData<Order>, PhantomData<ValueFirst<false>>) {
