@@ -7,7 +7,7 @@ use syn::{Expr, Type};
 use crate::ir::marker::Marker;
 use crate::ir::tree::Block;
 use crate::ir::{Program, Shape, query};
-use crate::parse::{Function, Parameter};
+use crate::parse::Function;
 use crate::syntax::{self, bare};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -89,7 +89,6 @@ pub fn has_own_results(function: &Function) -> bool {
 /// Only the machine's own result is then held to `impl Trait + use<>`, so that must hide no borrow.
 pub fn check_bounds(function: &Function, hides_borrows: bool) -> syn::Result<()> {
     let words = |ty: &Type| ty.to_token_stream().to_string();
-    let borrows = |parameter: &Parameter| words(&parameter.ty).contains(['&', '\'']);
     let output = words(&function.output);
     let lifetimes =
         |text: &str| text.matches('\'').count() + text.replace("& '", "").matches('&').count();
@@ -103,11 +102,7 @@ pub fn check_bounds(function: &Function, hides_borrows: bool) -> syn::Result<()>
         || output.contains("'static")
         || output.split(' ').any(|word| word == "Any")
         || lifetimes(&output) > 0 && lent > 1;
-    match hides_borrows
-        && is_bounded
-        && has_own_results(function)
-        && function.parameters.iter().any(borrows)
-    {
+    match hides_borrows && is_bounded && has_own_results(function) && lent > 0 {
         true => Err(syn::Error::new_spanned(
             &function.output,
             "`#[suspend]` cannot check what this `impl Trait` borrows: return a `Box<dyn Trait>`",
