@@ -30,7 +30,6 @@ mod lints;
 mod program;
 mod refused;
 mod rejected;
-mod released;
 mod same;
 
 /// Fails with every fault at once, since each build is slow.

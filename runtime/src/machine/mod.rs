@@ -1,7 +1,7 @@
 //! What the code that `#[suspend]` writes is made of. Only generated code calls it.
 //!
-//! It is no part of the public interface. Items are only ever added, since a file that
-//! `cargo unawait expand` wrote must keep building.
+//! It is no part of the public interface. A file that `cargo unawait expand` wrote belongs to the
+//! version that wrote it.
 
 mod arguments;
 mod awaits;
@@ -14,7 +14,6 @@ mod last_call;
 mod moves;
 mod opaque;
 mod operators;
-mod released;
 mod rows;
 mod slot;
 mod step;
@@ -39,8 +38,6 @@ pub use last_call::{Boxed, Lasting, Unboxed};
 pub use moves::{Moved, Parts, bound, forget_part, leaking};
 pub use opaque::{Ended, Exit, Opaque, opaque, requoted, rest, returned};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
-pub use released::Crosses::{Borrowed, Destructor, Live, LiveInUse, Shared};
-pub use released::{Crosses, Release, Show, Shown, Table, compared, value_comes_first};
 pub use slot::{Remains, Scope, Slot, Whole};
 pub use sugar::Arm::{Next, This};
 pub use sugar::*;
