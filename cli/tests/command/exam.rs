@@ -73,3 +73,49 @@ fn a_class_list_that_would_mislead_is_refused() {
     let error = Scratch::new("").error("exam --seed x --class b.txt");
     assert!(error.starts_with("cannot read b.txt"), "{error}");
 }
+
+#[test]
+fn a_class_list_may_come_from_a_spreadsheet() {
+    let sheets = |list: &str| Scratch::new(list).stdout("exam --seed x --class a.rs");
+    let quoted = sheets("\u{feff}\"Lovelace, Ada\",\r\n,\r\n\"Grace \"\"Amazing\"\" Hopper\",\r\n");
+    assert!(quoted.starts_with("# Exam for Lovelace, Ada\n"), "{quoted}");
+    assert_eq!(quoted, sheets("Lovelace, Ada\nGrace \"Amazing\" Hopper"));
+    assert_eq!(sheets("Ada,1\nAda,2").matches("# Exam for Ada,").count(), 2);
+
+    let error = Scratch::new("ada\n\"bob\neve\n").error("exam --seed x --class a.rs");
+    assert!(error.contains("\"bob\" goes on past its line"), "{error}");
+}
+
+#[test]
+fn a_class_list_in_another_encoding_is_told_how_to_be_saved() {
+    for list in [&b"Jos\xe9\r\n"[..], b"\xff\xfeA\0d\0a\0"] {
+        let error = Scratch::new(list).error("exam --seed x --class a.rs");
+        assert!(error.starts_with("cannot read a.rs"), "{error}");
+        assert!(error.contains("save it as \"CSV UTF-8\""), "{error}");
+    }
+}
+
+#[test]
+fn two_spellings_of_an_accent_are_the_same() {
+    let class = Scratch::new("Jose\u{301}");
+    assert_eq!(
+        class.stdout("exam --seed e\u{301} --class a.rs"),
+        class.stdout("exam --seed \u{e9} Jos\u{e9}"),
+    );
+    let error = class.error("exam --seed x --class a.rs Jos\u{e9}");
+    assert!(error.starts_with("two students are called"), "{error}");
+}
+
+#[test]
+fn an_empty_seed_is_refused() {
+    for seed in ["", " "] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-unawait"));
+        let output = command
+            .args(["exam", "--seed", seed, "ada"])
+            .output()
+            .unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(error.contains("the seed is empty"), "{error}");
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
+    }
+}
