@@ -1,5 +1,6 @@
 //! `cargo unawait`: views of the state machine of an `async fn`, and of a run.
 
+mod copy;
 mod exam;
 mod expand;
 mod explain;
@@ -10,6 +11,7 @@ mod output;
 mod passes;
 mod project;
 mod rustc;
+mod scratch;
 mod trace;
 
 use std::process::ExitCode;

@@ -50,7 +50,7 @@ pub fn run(project: &mut Project) -> Result<Build> {
 }
 
 fn with_rustc(only: &Crate) -> Result<Build> {
-    let (invocation, output) = (Invocation::of_loose(only), tempfile::tempdir()?);
+    let (invocation, output) = (Invocation::of_loose(only), crate::scratch::folder()?);
     let mut rustc = invocation.command(&only.root, Path::to_owned);
     rustc.args(["--emit=metadata", "--cap-lints=allow", "--out-dir"]);
     let status = rustc.arg(output.path()).status();

@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Generics, Ident, ItemImpl, Signature, parse_quote};
 use unawait_views::source::{Body, Form, Function, Owner, last_name};
 
-use super::copy::{Draft, Edit};
+use crate::copy::{Draft, Edit};
 use crate::project::Project;
 
 /// Ends the name of a plain function that stands beside its annotated twin.

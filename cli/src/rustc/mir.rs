@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use unawait_views::facts::{Place, types};
 use unawait_views::source::Extent;
 
-use super::copy::Origin;
+use crate::copy::Origin;
 
 /// The variants before the first that waits: not started, returned, and panicked.
 const FIRST_SUSPENDED: usize = 3;

@@ -6,7 +6,6 @@
 
 mod answer;
 mod build;
-mod copy;
 mod edits;
 mod invocation;
 mod layout;

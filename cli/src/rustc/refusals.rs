@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use unawait_views::facts::{Place, Refusal};
 use unawait_views::source::Extent;
 
-use super::copy::Origin;
+use crate::copy::Origin;
 
 /// The errors of one run of rustc.
 #[derive(Default, Serialize, Deserialize)]

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use unawait_views::facts::Refusal;
 
 use super::build::Unit;
-use super::copy::{Copy, Draft};
 use super::mir::{self, Coroutine};
 use super::refusals::{self, Errors};
 use super::sizes::Sizes;
+use crate::copy::{Copy, Draft};
 
 /// What rustc printed about the coroutines of one crate.
 pub struct Printed {

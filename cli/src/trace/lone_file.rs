@@ -19,7 +19,7 @@ impl Wrapper {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let wrapper = Wrapper {
             name: name.into_owned(),
-            folder: tempfile::tempdir().context("cannot make a temporary folder")?,
+            folder: crate::scratch::folder().context("cannot make a temporary folder")?,
         };
         // Cargo refuses names such as `my task`, `1st` and `build`.
         let plain = (wrapper.name).replace(|it: char| !it.is_ascii_alphanumeric(), "_");

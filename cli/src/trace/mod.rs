@@ -88,7 +88,7 @@ fn read(path: &Path) -> Result<Trace> {
 fn record(target: &Target, limits: &Limits) -> Result<Trace> {
     let selection = target.select()?;
     let name = program::build(&selection)?;
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let folder = crate::scratch::folder().context("cannot make a temporary folder")?;
     let outcome = program::run(&selection, &target.arguments, limits, folder.path())?;
     if !outcome.success {
         crate::output::warn(&format!("{name} {}", outcome.message));

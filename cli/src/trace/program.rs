@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::Message;
 
 use super::target::Selection;
+use crate::scratch::Child;
 
 /// A program that prints without end is stopped here, before it fills the disk.
 const MAX_OUTPUT_MEBIBYTES: u64 = 64;
@@ -44,8 +45,8 @@ pub fn build(selection: &Selection) -> Result<String> {
     let mut command = selection.cargo("build");
     command.arg("--message-format=json-render-diagnostics");
     command.stdout(Stdio::piped());
-    let mut cargo = command.spawn().context("cannot run cargo")?;
-    let messages = BufReader::new(cargo.stdout.take().expect("it is piped"));
+    let cargo = Child::spawn(&mut command).context("cannot run cargo")?;
+    let messages = BufReader::new(cargo.stdout().expect("it is piped"));
     let mut names = Vec::new();
     for message in Message::parse_stream(messages) {
         if let Message::CompilerArtifact(artifact) = message?
@@ -54,7 +55,13 @@ pub fn build(selection: &Selection) -> Result<String> {
             names.push(artifact.target.name);
         }
     }
-    ensure!(cargo.wait()?.success(), "cargo could not build the program");
+    let status = loop {
+        match cargo.try_wait()? {
+            Some(status) => break status,
+            None => std::thread::sleep(PAUSE),
+        }
+    };
+    ensure!(status.success(), "cargo could not build the program");
     names.sort_unstable();
     match (&names[..], &selection.wrapper) {
         (_, Some(wrapper)) => Ok(wrapper.name.clone()),
@@ -77,25 +84,21 @@ pub fn run(
     let path = folder.join("output");
     let output = File::options().create_new(true).append(true).open(&path)?;
     let echo = File::open(&path)?;
-    let mut child = (selection.cargo("run"))
+    let mut command = selection.cargo("run");
+    command
         .args(["--quiet", "--message-format=json", "--"])
         .args(arguments)
         .env("UNAWAIT_TRACE", folder)
         .env("UNAWAIT_TRACE_EVENTS", limits.max_events.to_string())
         .stdout(output.try_clone()?)
-        .stderr(output)
-        .spawn()
-        .context("cannot run cargo")?;
-    let outcome = skip_cargo(&mut child, &echo)
-        .and_then(|start| watch(&mut child, &echo, start, limits.timeout));
-    // It has ended already, unless it passed a limit.
-    child.kill()?;
-    child.wait()?;
-    outcome
+        .stderr(output);
+    let child = Child::spawn(&mut command).context("cannot run cargo")?;
+    let start = skip_cargo(&child, &echo)?;
+    watch(&child, &echo, start, limits.timeout)
 }
 
 /// Waits for cargo's last message, and gives the place in `output` that follows it.
-fn skip_cargo(child: &mut Child, output: &File) -> Result<u64> {
+fn skip_cargo(child: &Child, output: &File) -> Result<u64> {
     let mut reader = BufReader::new(output);
     let (mut line, mut complaints) = (Vec::new(), String::new());
     loop {
@@ -119,7 +122,7 @@ fn skip_cargo(child: &mut Child, output: &File) -> Result<u64> {
 }
 
 /// Waits for the program, and passes on what it prints.
-fn watch(child: &mut Child, mut output: &File, start: u64, seconds: u32) -> Result<Outcome> {
+fn watch(child: &Child, mut output: &File, start: u64, seconds: u32) -> Result<Outcome> {
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     let mut echoed = output.seek(SeekFrom::Start(start))?;
     let (status, message) = loop {

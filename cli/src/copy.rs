@@ -13,6 +13,7 @@ use unawait_views::facts::Place;
 use unawait_views::source::{Extent, Lines, Position};
 
 use crate::project::canonical;
+use crate::scratch;
 
 /// What a stretch of the copy was made from.
 #[derive(Clone, Copy)]
@@ -47,7 +48,7 @@ pub struct Draft<'project> {
     pub edits: Vec<Edit>,
 }
 
-/// The copy, which is deleted when this is dropped.
+/// The copy, which only its owner can read, and which goes when this is dropped or a signal comes.
 pub struct Copy<'project> {
     /// Holds the files, and has room for what rustc writes.
     folder: TempDir,
@@ -68,7 +69,8 @@ struct File<'project> {
 impl<'project> Copy<'project> {
     /// Writes the files, and makes sure of the folder that rustc will run in.
     pub fn write(drafts: &'project [Draft], working: &Path) -> io::Result<Self> {
-        let folder = tempfile::tempdir()?;
+        let folder = scratch::folder()?;
+        let _signals_wait = scratch::uninterrupted();
         let copy = Copy {
             root: canonical(folder.path()).join("copy"),
             folder,
