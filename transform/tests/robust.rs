@@ -62,7 +62,7 @@ fn expanded(body: &str) -> String {
 }
 
 /// Ways to nest, each as what goes before and after the code inside.
-const NESTINGS: [(&str, &str); 9] = [
+const NESTINGS: [(&str, &str); 11] = [
     ("(", ")"),
     ("{", "}"),
     ("g(", ").await"),
@@ -72,6 +72,8 @@ const NESTINGS: [(&str, &str); 9] = [
     ("loop { a().await; ", "}"),
     ("match a().await { _ => ", "}"),
     ("|| ", ""),
+    ("|a, b| ", ""),
+    ("move |a, b| 1 | ", ""),
 ];
 
 fn nested((before, after): (&str, &str), depth: usize) -> String {
@@ -89,6 +91,19 @@ fn refuses_what_nests_too_deeply() {
             expanded(&nested(nesting, 300)).contains("levels deep"),
             "{nesting:?}"
         );
+    }
+}
+
+#[test]
+fn a_flat_list_has_no_depth() {
+    let depth_of = |code: String| check_nesting(&code.parse().unwrap());
+    for item in [
+        "1 << 3", "A << b", "A | B", "a || b", "|a, b| a", "1 < b", "a <= b",
+    ] {
+        assert!(depth_of(format!("{item}, ").repeat(1000)).is_ok(), "{item}");
+    }
+    for level in ["A<B, ", "A<<B as C>::D, ", "A<<B<C, "] {
+        assert!(depth_of(level.repeat(1000)).is_err(), "{level}");
     }
 }
 

@@ -3,7 +3,7 @@
 //! The Reference lists where an expression is used as a place: under `&`, as a receiver, as what is
 //! matched, and so on. Anywhere else it is used as a value, and so is moved, copied or reborrowed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Pat};
@@ -230,11 +230,17 @@ impl<'a> Finder<'a> {
     }
 
     fn marker(&mut self, marker: &Marker, operands: Vec<&Expr>) {
+        let mut formatted = HashSet::new();
+        if let Marker::Known(known) = marker {
+            formatted.extend(known.pieces.iter().filter_map(|piece| match piece {
+                Piece::Capture(_, index) if !known.shows_address => Some(*index),
+                _ => None,
+            }));
+        }
         for (index, operand) in operands.into_iter().enumerate() {
             match (marker, operand) {
-                (Marker::Known(known), _) => {
-                    let is_named = |piece: &Piece| matches!(piece, Piece::Capture(_, named) if *named == index);
-                    let how = match known.pieces.iter().any(is_named) && !known.shows_address {
+                (Marker::Known(_), _) => {
+                    let how = match formatted.contains(&index) {
                         true => How::Formatted,
                         false => How::Other,
                     };

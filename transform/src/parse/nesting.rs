@@ -2,6 +2,8 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
+use crate::syntax::lists;
+
 /// How deep code may nest. A bracket counts two, and each operator of an expression one.
 const LIMIT: usize = 256;
 
@@ -32,35 +34,67 @@ pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
 #[derive(Default)]
 struct Run {
     operators: usize,
-    /// Those among them that a comma does not end, as in `A<B, C<D, ..` and `|a, b| |c, d| ..`.
-    open: usize,
+    /// Each `<` that a comma may not end, as in `A<B, C<D, ..`, and whether it is the second of `<<`.
+    angles: Vec<bool>,
+    /// Between the bars of `|a, b|`, where a comma ends nothing.
+    in_parameters: bool,
     elses: usize,
     previous: Option<TokenTree>,
+    /// A `|` would be an operator here, as in `a | b` and `a || b`, and begin no closure.
+    after_operand: bool,
 }
 
 impl Run {
     fn add(&mut self, token: &TokenTree) {
         let after_block = matches!(&self.previous, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace);
         let after = |wanted: char| matches!(&self.previous, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+        let after_value = matches!(self.previous, Some(TokenTree::Literal(_)));
+        let before_operand =
+            "async become box break const if in match move mut return static while yield";
+        let ends_operand = match token {
+            TokenTree::Ident(word) => !after('\'') && !lists(before_operand, &word.to_string()),
+            TokenTree::Punct(punct) if punct.as_char() == '|' => {
+                self.after_operand && !self.in_parameters && punct.spacing() == Spacing::Joint
+            }
+            TokenTree::Punct(punct) => punct.as_char() == '?',
+            TokenTree::Group(_) | TokenTree::Literal(_) => !after('#'),
+        };
         match token {
             TokenTree::Ident(word) if word == "else" => {
                 self.elses += 1;
-                self.operators = self.open + self.elses;
+                self.operators = self.angles.len() + self.elses;
             }
             TokenTree::Ident(word) if word == "as" => self.operators += 1,
             TokenTree::Ident(word) if after_block && word != "in" => *self = Run::default(),
             TokenTree::Ident(word) => {
                 let nests = "if match while for return break yield become box impl dyn fn";
-                self.operators += usize::from(crate::syntax::lists(nests, &word.to_string()));
+                self.operators += usize::from(lists(nests, &word.to_string()));
             }
             TokenTree::Punct(punct) => match punct.as_char() {
                 ';' => *self = Run::default(),
                 '>' if after('=') => *self = Run::default(),
                 '#' | '\'' if after_block => *self = Run::default(),
-                ',' => (self.operators, self.elses) = (self.open, 0),
+                ',' if self.in_parameters => {}
+                ',' => {
+                    // No type has `<<B,` in it, so that was a shift.
+                    while self.angles.pop_if(|is_second| *is_second).is_some() {
+                        self.angles.pop();
+                    }
+                    (self.operators, self.elses) = (self.angles.len(), 0);
+                }
                 '!' if after('#') => {}
-                '>' if !after('-') => self.open = self.open.saturating_sub(1),
-                '<' | '|' => (self.open, self.operators) = (self.open + 1, self.operators + 1),
+                '>' if !after('-') => drop(self.angles.pop()),
+                '=' if after('<') => drop(self.angles.pop_if(|is_second| !*is_second)),
+                '<' => {
+                    self.operators += 1;
+                    if !after_value || punct.spacing() == Spacing::Joint {
+                        self.angles.push(after('<'));
+                    }
+                }
+                '|' => {
+                    self.operators += 1;
+                    self.in_parameters = !self.in_parameters && !self.after_operand;
+                }
                 ':' if punct.spacing() == Spacing::Joint || !after(':') => {}
                 '#' | '\'' => {}
                 _ => self.operators += 1,
@@ -71,6 +105,6 @@ impl Run {
             }
             TokenTree::Literal(_) => {}
         }
-        self.previous = Some(token.clone());
+        (self.previous, self.after_operand) = (Some(token.clone()), ends_operand);
     }
 }

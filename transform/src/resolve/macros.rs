@@ -365,7 +365,14 @@ fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
 
 /// The statements that tokio's `pin!` and futures' `pin_mut!` stand for.
 fn pinning(input: ParseStream) -> syn::Result<Vec<Stmt>> {
-    let pinned = |name: &Ident| parse_quote!(let mut #name = ::core::pin::pin!(#name););
+    let pinned = |name: &Ident| {
+        // The pinned value has the place of the `pin!` that makes it.
+        let pin = Ident::new(
+            "pin",
+            proc_macro2::Span::call_site().located_at(name.span()),
+        );
+        parse_quote!(let mut #name = ::core::pin::#pin!(#name);)
+    };
     if !input.peek(Token![let]) {
         let names = Punctuated::<Ident, Token![,]>::parse_terminated(input)?;
         return Ok(names.iter().map(pinned).collect());

@@ -90,13 +90,7 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
         let binding = outline.binding_at(variable.span).filter(|_| is_outside)?;
         outline.mentions_of(binding).map(|it| it.extent).min()
     };
-    // What `tokio::pin!(timer)` pins has no place of its own in the source, and goes by its age.
-    let made_at = |variable: &Variable| {
-        let older = (point.kept.iter().map(|kept| &kept.variable))
-            .take_while(|it| variable.temporary && !std::ptr::eq(*it, variable));
-        let starts = older.chain([variable]).map(|it| it.span.start());
-        (starts.max(), variable.temporary)
-    };
+    let made_at = |variable: &Variable| (variable.span.start(), !variable.temporary);
     own.sort_by_key(|it| (first_use_of_capture(it), Reverse(made_at(it))));
     Dropped { moved, own }
 }
