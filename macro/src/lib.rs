@@ -19,3 +19,11 @@ use proc_macro::TokenStream;
 pub fn suspend(arguments: TokenStream, item: TokenStream) -> TokenStream {
     unawait_transform::expand(arguments.into(), item.into()).into()
 }
+
+/// `#[suspend]` in a build for `cargo unawait trace`, whose machines report each label and exit.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn traced_suspend(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let traced: TokenStream = "traced,".parse().expect("these are tokens");
+    suspend(traced.into_iter().chain(arguments).collect(), item)
+}

@@ -49,4 +49,9 @@ pub use threads::{
     spawn_thread, with_context,
 };
 pub use time::{Delay, block_for, delay, now};
+#[doc(hidden)]
+pub use trace::traced_task;
+#[cfg(not(feature = "trace"))]
 pub use unawait_macro::suspend;
+#[cfg(feature = "trace")]
+pub use unawait_macro::traced_suspend as suspend;

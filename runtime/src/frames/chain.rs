@@ -43,6 +43,11 @@ impl<'poll, 'waker> Continuation<'poll, 'waker> {
             direct_calls_left: calls,
         }
     }
+
+    /// If the frame suspends now, it waits for nothing, and the chain resumes it at once.
+    pub(crate) fn pause(&mut self) {
+        self.suspension = Step::Call(self.frame);
+    }
 }
 
 impl<T, Source> Future for Coroutine<T, Source> {

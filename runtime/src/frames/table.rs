@@ -93,6 +93,9 @@ impl Table {
                 };
                 let value = match *values {
                     Values::None => Err(Hidden::NotAsked),
+                    Values::By(print) => {
+                        (row.value).and_then(|it| print(row.name, it).ok_or(Hidden::NotAsked))
+                    }
                     values => row.value.map(|value| values.print(value)),
                 };
                 frame.variables.push(VariableView {

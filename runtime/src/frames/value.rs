@@ -4,13 +4,15 @@ use std::fmt::{self, Debug, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How much of each variable's value a view holds.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Values {
     /// Nothing, so that none of the user's code runs.
     None,
     /// Its beginning, for dumps and traces.
     Short,
     Whole,
+    /// What this function makes of the variable's name and value, if anything.
+    By(fn(&'static str, &dyn Debug) -> Option<String>),
 }
 
 /// The most characters of a [`Values::Short`] value.
@@ -21,7 +23,7 @@ impl Values {
     pub(crate) fn print(self, value: &dyn Debug) -> String {
         let room = match self {
             Values::None => 0,
-            Values::Short => SHORT,
+            Values::Short | Values::By(_) => SHORT,
             Values::Whole => usize::MAX,
         };
         let text = String::new();

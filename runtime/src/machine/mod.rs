@@ -18,6 +18,7 @@ mod rows;
 mod slot;
 mod step;
 mod sugar;
+pub mod traced;
 
 pub use std::mem::{drop, forget};
 pub use std::ops::ControlFlow::{Break, Continue};

@@ -1,16 +1,15 @@
 //! What happens along a chain of frames, as records.
 
-use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::jobs::current_job;
 use super::parked::{KnownChain, KnownFrame};
 use super::record::{Quoted, Record};
+use super::running::{RUNNING, Running};
 use super::tasks::Task;
-use super::{Recorder, recorder};
-use crate::frames::hook::{Chain, Follower, Frame, Hook, Polled};
+use super::{Recorder, recording, values};
+use crate::frames::hook::{Chain, Follower, Frame, Polled};
 use crate::frames::value::Values;
 use crate::frames::view::{FrameView, VariableView, without_paths};
 use crate::inspect::{polled_task, task_name};
@@ -21,17 +20,6 @@ use crate::support::lock;
 /// `Cell` in any of its callers, but reading them all would make deep recursion quadratic.
 const REREAD: usize = 8;
 
-thread_local! {
-    static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
-}
-
-/// The frame whose code a thread is running.
-#[derive(Clone, Copy)]
-struct Running {
-    frame: u64,
-    task: Option<u64>,
-}
-
 /// Resumes the chain, and records that if a trace is wanted.
 pub(crate) fn follow(poll: Polled<'_>) -> Chain<'_> {
     let Some(recorder) = recording() else {
@@ -39,10 +27,10 @@ pub(crate) fn follow(poll: Polled<'_>) -> Chain<'_> {
     };
     let KnownChain { frames, task } = lock(&recorder.parked).take(poll.chain().address());
     let poller = RUNNING.get();
-    let task = match poller {
+    let task = match (poller.frame, poller.task) {
         _ if current::thread().is_some() => None,
-        Some(poller) => poller.task.map(Task::numbered),
-        None => Some(lock(&recorder.tasks).of_chain(task, poll.waker())),
+        (None, None) => Some(lock(&recorder.tasks).of_chain(task, poll.waker())),
+        (_, task) => task.map(Task::numbered),
     };
     let known = KnownChain { frames, task };
     poll.resume(Some(&mut Followed {
@@ -65,21 +53,12 @@ pub(crate) fn cancelled(address: usize) {
     }
 }
 
-/// If there is no recorder, or it has stopped, this thread need not ask again.
-fn recording() -> Option<&'static Recorder> {
-    let recorder = recorder().filter(|recorder| recorder.is_recording());
-    if recorder.is_none() {
-        Hook::close_by_default();
-    }
-    recorder
-}
-
 /// One poll of a chain. Any frames that it has when it is dropped were cancelled or unwound.
 struct Followed {
     recorder: &'static Recorder,
     known: KnownChain,
     /// What polls this chain through some other future, such as a scope.
-    poller: Option<Running>,
+    poller: Running,
 }
 
 impl Follower for Followed {
@@ -89,26 +68,37 @@ impl Follower for Followed {
             .frames()
             .take_while(|frame| Some(frame.address()) != last);
         match &new.collect::<Vec<_>>()[..] {
-            [] => self.record_state("enter", chain),
+            [] => {
+                let reached = RUNNING.get().is_paused.then_some(true);
+                self.record_state(Record::of("enter").maybe("reached", reached), chain);
+            }
             new => self.call(chain, new),
         }
-        let (last, task) = (self.known.frames.last(), self.task());
-        RUNNING.set(last.map(|last| Running {
-            frame: last.id,
-            task,
-        }));
+        RUNNING.set(Running {
+            frame: self.known.frames.last().map(|last| last.id),
+            ..Running::task(self.task())
+        });
         self.recorder.is_recording()
     }
 
     fn returned(&mut self) {
         if let Some(known) = self.known.frames.pop() {
-            self.write(Record::of("return").plain("frame", known.id));
+            let mut results = lock(&self.recorder.results);
+            let result = results
+                .extract_if(.., |(frame, _)| *frame == known.id)
+                .last();
+            drop(results);
+            let record = Record::of("return")
+                .plain("frame", known.id)
+                .maybe("value", result.as_ref().map(|(_, text)| Quoted(text)))
+                .maybe("line", RUNNING.get().exit);
+            self.write(record);
         }
     }
 
     /// Also keeps the frames for the next poll.
     fn waiting(&mut self, chain: Chain<'_>) {
-        self.record_state("save", chain);
+        self.record_state(Record::of("save"), chain);
         lock(&self.recorder.parked).put(chain.address(), std::mem::take(&mut self.known));
     }
 }
@@ -124,10 +114,10 @@ impl Followed {
         let mut ids = before.into_iter().flatten();
         for &frame in new.iter().rev() {
             let id = ids.next().unwrap_or_else(|| NEXT_ID.fetch_add(1, Relaxed));
-            let view = frame.view(Values::Short);
+            let view = frame.view(Values::By(values::print));
             views.push(record_view(id, &view));
             let linked = self.known.frames.last().map(|caller| caller.id);
-            let caller = linked.or(self.poller.map(|poller| poller.frame));
+            let caller = linked.or(self.poller.frame);
             let watched = polled_task().filter(|_| caller.is_none() && self.task().is_some());
             let record = Record::of("call")
                 .plain("frame", id)
@@ -147,11 +137,11 @@ impl Followed {
         }
     }
 
-    fn record_state(&mut self, kind: &str, chain: Chain<'_>) {
+    fn record_state(&mut self, record: Record, chain: Chain<'_>) {
         let views = self.reread(chain, 0);
         // A coroutine that is polled after its end has no frames.
         if let Some(innermost) = self.known.frames.last() {
-            let record = Record::of(kind).plain("frame", innermost.id);
+            let record = record.plain("frame", innermost.id);
             self.write(record.list("views", views));
         }
     }
@@ -161,7 +151,7 @@ impl Followed {
         let frames = chain.frames().skip(unknown);
         let mut changed = Vec::new();
         for (frame, known) in frames.zip(self.known.frames.iter_mut().rev()).take(REREAD) {
-            let view = frame.view(Values::Short);
+            let view = frame.view(Values::By(values::print));
             let shown = hash(&view);
             if std::mem::replace(&mut known.shown, shown) != shown {
                 changed.push(record_view(known.id, &view));
@@ -175,11 +165,7 @@ impl Followed {
     }
 
     fn write(&self, record: Record) {
-        let scheduler = current::thread().map(|thread| thread.scheduler);
-        let record = record
-            .maybe("job", current_job())
-            .maybe("task", self.task());
-        self.recorder.write(scheduler.as_deref(), record);
+        self.recorder.write_here(self.task(), record);
     }
 }
 

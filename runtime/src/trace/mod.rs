@@ -9,7 +9,10 @@ mod locks;
 mod log;
 mod parked;
 mod record;
+mod running;
 mod tasks;
+mod turns;
+mod values;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -21,8 +24,10 @@ use std::time::Instant;
 
 pub(crate) use frames::{cancelled, follow};
 use record::Record;
+pub use turns::traced_task;
 
-use crate::job::{Observer, Scheduler};
+use crate::frames::hook::Hook;
+use crate::job::{Observer, Scheduler, current};
 use crate::support::lock;
 
 /// The version of the format. The command refuses a recording of any other.
@@ -53,6 +58,15 @@ fn recorder() -> Option<&'static Recorder> {
     RECORDER.get_or_init(start).as_ref()
 }
 
+/// If there is no recorder, or it has stopped, this thread need not ask again.
+fn recording() -> Option<&'static Recorder> {
+    let recorder = recorder().filter(|recorder| recorder.is_recording());
+    if recorder.is_none() {
+        Hook::close_by_default();
+    }
+    recorder
+}
+
 struct Recorder {
     /// Its length tells how much the program had printed at each event.
     output: File,
@@ -60,6 +74,8 @@ struct Recorder {
     journal: Mutex<Journal>,
     parked: Mutex<parked::Parked>,
     tasks: Mutex<tasks::Tasks>,
+    /// The results of the frames that are returning, by the frames' numbers.
+    results: Mutex<Vec<(u64, String)>>,
 }
 
 struct Journal {
@@ -85,17 +101,26 @@ impl Recorder {
             stuck: Vec::new(),
             namesakes: HashMap::new(),
         };
+        values::watch_calls(folder.join("hung"));
         Ok(Self {
             output,
             started: Instant::now(),
             journal: Mutex::new(journal),
             parked: Mutex::default(),
             tasks: Mutex::default(),
+            results: Mutex::default(),
         })
     }
 
     fn is_recording(&self) -> bool {
         lock(&self.journal).file.is_some()
+    }
+
+    /// Writes an event of the job whose turn this thread is in, or of another executor's `task`.
+    fn write_here(&self, task: Option<u64>, event: Record) {
+        let scheduler = current::thread().map(|thread| thread.scheduler);
+        let event = event.maybe("job", jobs::current_job()).maybe("task", task);
+        self.write(scheduler.as_deref(), event);
     }
 
     /// Adds when and where the event happened, and writes it. Run 0 is outside every runtime.

@@ -1,4 +1,5 @@
-//! Another executor tells nothing of its tasks, so the trace has to find out which chains share one.
+//! Another executor tells nothing of its tasks, so the trace has to find out which chains share one,
+//! unless the command has wrapped the task in `traced_task`.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -32,6 +33,12 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
+    /// The number for a new task.
+    pub fn next(&mut self) -> u64 {
+        self.count += 1;
+        self.count
+    }
+
     /// The task of a chain that no frame polls. `before` is the one that it had at its last poll.
     pub fn of_chain(&mut self, before: Option<Task>, waker: &Waker) -> Task {
         let mut next = || {

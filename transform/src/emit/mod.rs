@@ -17,6 +17,7 @@ mod signature;
 mod spelling;
 mod table;
 mod template;
+mod traced;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};

@@ -8,6 +8,8 @@ pub struct Options {
     pub krate: syn::Path,
     pub release_dead: bool,
     pub impl_future: bool,
+    /// Set by the attribute as `unawait` exports it with its feature `trace`.
+    pub is_traced: bool,
     pub edition: Option<u16>,
 }
 
@@ -17,6 +19,7 @@ impl Default for Options {
             krate: syn::parse_quote!(::unawait),
             release_dead: false,
             impl_future: false,
+            is_traced: false,
             edition: None,
         }
     }
@@ -32,6 +35,8 @@ impl Options {
                 options.release_dead = true;
             } else if argument.path.is_ident("impl_future") {
                 options.impl_future = true;
+            } else if argument.path.is_ident("traced") {
+                options.is_traced = true;
             } else if argument.path.is_ident("crate") {
                 let value = argument.value()?;
                 options.krate = match value.parse::<Option<syn::LitStr>>()? {

@@ -51,6 +51,7 @@ pub struct Plan {
     pub function: Function,
     /// The path of the `unawait` crate.
     pub krate: syn::Path,
+    pub is_traced: bool,
     pub program: Program,
     /// The body's items that stand at the top of the function, and their numbers in the body.
     pub items: Vec<syn::Item>,
@@ -132,6 +133,7 @@ impl Plan {
         let mut plan = Plan {
             returning: Returning::of(&program, &labelled),
             krate: options.krate.clone(),
+            is_traced: options.is_traced,
             function,
             program,
             items,

@@ -66,11 +66,15 @@ impl Emitter<'_> {
             ),
         );
         let (silence, table) = (self.silence(), self.table());
-        quote! {
-            #(#arguments)*
+        let arms = quote! {
             #how
             #silence
             #call.#method(move |#label, #frame, #wait, #continuation| unsafe { loop { *#label = match *#label { #(#arms)* } } });
+        };
+        let arms = super::traced::arms(self.0, arms);
+        quote! {
+            #(#arguments)*
+            #arms
             #what
             #call.table(#table);
         }
