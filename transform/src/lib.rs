@@ -26,6 +26,8 @@ pub use parse::nesting::check_nesting;
 use parse::options::{Options, compiler_edition};
 use plan::Plan;
 pub use plan::{Absence, Reason};
+#[cfg(feature = "views")]
+pub use report::lifted::{Lifted, Taken, Word};
 pub use report::model::{Exit, Kept, Left, Machine, State, Variable};
 
 /// The attribute: the function's machine, or an error beside the function as it was.
@@ -82,6 +84,15 @@ pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
     Ok(emit::passes::stages(&plan_for_view(
         arguments, item, edition,
     )?))
+}
+
+/// The function as its machine runs it, for a view that steps through it.
+///
+/// # Errors
+/// Gives the error that the attribute would.
+#[cfg(feature = "views")]
+pub fn lifted(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Lifted> {
+    plan_for_view(arguments, item, edition).map(|plan| report::lifted::lifted(&plan))
 }
 
 fn plan_for_view(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Plan> {

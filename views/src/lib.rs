@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | [`source`] | a parsed file, and the functions in it |
 //! | [`facts`] | what rustc says about them, where the command has asked |
-//! | [`expansion`], [`explain`], [`graph`], [`layout`] | the views |
+//! | [`expansion`], [`explain`], [`graph`], [`layout`], [`walk`] | the views |
 
 pub mod expansion;
 pub mod explain;
@@ -15,3 +15,4 @@ pub mod facts;
 pub mod graph;
 pub mod layout;
 pub mod source;
+pub mod walk;

@@ -1,6 +1,8 @@
 //! Describes a plan in the terms of [`model`].
 
 mod exits;
+#[cfg(feature = "views")]
+pub mod lifted;
 pub mod model;
 
 use proc_macro2::TokenStream;

@@ -203,6 +203,14 @@ impl Graph {
         builder.function(root);
         builder.graph
     }
+
+    /// The same, but it follows every variable outside the closures.
+    #[cfg(feature = "views")]
+    pub fn of_every_variable(program: &Program, root: &Block) -> Graph {
+        let mut builder = Builder::new(program, |variable| variable.depth == 0);
+        builder.function(root);
+        builder.graph
+    }
 }
 
 type Loans = Vec<Loan>;
