@@ -111,13 +111,13 @@ fn each_step_is_one_resume() {
       _ticket (destructor)
       rows (borrowed)
     fill at YieldNow
-      rows (live)
+      rows = []
       row = 7
     --
     report at YieldNow
       id = 7
       _ticket (destructor)
-      rows (borrowed)
+      rows = [7]
       total = 7
     --
     ended

@@ -109,16 +109,16 @@ fn the_result_of_a_method_shows_without_a_type_on_its_let() {
 }
 
 #[test]
-fn a_snapshot_has_none_of_these_values() {
+fn a_snapshot_has_the_same_values() {
     let mut counter = Counter::default();
     let (mut list, mut method) = (Stepper::new(squares(2)), Stepper::new(counter.bump(5)));
     assert!(list.step().is_pending() && method.step().is_pending());
     insta::assert_snapshot!(list.snapshot() + "\n" + &method.snapshot(), @r"
     squares at YieldNow
-      list (borrowed)
+      list = [1]
       iterator = 2..3
     bump at YieldNow
-      self (live)
+      self = Counter { count: 1 }
       by = 5
     ");
 }

@@ -32,8 +32,6 @@ pub(crate) struct Row<'frame> {
     /// Why it crosses the label of this number, if it does.
     pub reason_at: &'frame dyn Fn(usize) -> Option<Reason>,
     pub value: Result<&'frame dyn Debug, Hidden>,
-    /// Whether a snapshot has the value.
-    pub in_snapshot: bool,
     pub is_borrowed_by_awaited: bool,
 }
 
@@ -104,7 +102,6 @@ impl Table {
                     size: row.size,
                     reason,
                     value,
-                    in_snapshot: row.in_snapshot,
                     is_borrowed_by_awaited: row.is_borrowed_by_awaited,
                 });
             }

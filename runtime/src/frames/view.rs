@@ -117,7 +117,7 @@ impl fmt::Display for FrameView {
 /// One promoted variable.
 ///
 /// `{}` prints it as a snapshot does: its name and its value, or else its reason. `{:#}` adds its
-/// type and size, and has every value that can be read.
+/// type and size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VariableView {
     pub(crate) name: &'static str,
@@ -125,7 +125,6 @@ pub struct VariableView {
     pub(crate) size: usize,
     pub(crate) reason: Reason,
     pub(crate) value: Result<String, Hidden>,
-    pub(crate) in_snapshot: bool,
     pub(crate) is_borrowed_by_awaited: bool,
 }
 
@@ -206,7 +205,7 @@ impl fmt::Display for VariableView {
             }
             return write!(formatter, " ({}, {})", self.reason, Bytes(self.size));
         }
-        match self.value().filter(|_| self.in_snapshot) {
+        match self.value() {
             Some(value) => write!(formatter, "{} = {value}", self.name),
             None => write!(formatter, "{} ({})", self.name, self.reason),
         }

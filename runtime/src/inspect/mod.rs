@@ -52,10 +52,8 @@ impl<T, Source> Coroutine<T, Source> {
         text_of(&lines)
     }
 
-    /// A [`snapshot`](Self::snapshot) with every value that can be read, each variable's reason, why
-    /// any value is hidden, and what the awaited future borrows.
-    ///
-    /// A later release may be able to read more values, and so give another text.
+    /// A [`snapshot`](Self::snapshot) with each variable's reason, why any value is hidden, and what
+    /// the awaited future borrows.
     ///
     /// ```text
     /// report at Save

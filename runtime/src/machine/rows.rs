@@ -13,8 +13,6 @@
 //! | `part:name` | like `stale`, unless the variable `name` is known to borrow nothing |
 //! | `behind:name` | like `stale`, if the variable `name` is a `&mut` |
 //! | `awaited` | never: it says that the future which is awaited there may point into it |
-//!
-//! A `*` after the reason keeps the value out of `snapshot()`.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
@@ -126,7 +124,6 @@ struct Run {
     reason: Reason,
     labels: RangeInclusive<usize>,
     doubts: SplitAsciiWhitespace<'static>,
-    in_snapshot: bool,
 }
 
 impl Run {
@@ -142,7 +139,6 @@ impl Run {
             },
             labels: first.parse().ok()?..=last.parse().ok()?,
             doubts: words,
-            in_snapshot: !reason.ends_with('*'),
         })
     }
 }
@@ -199,7 +195,6 @@ unsafe fn add(
         reason_at: &|label| at(label).map(|run| run.reason),
         value,
         is_borrowed_by_awaited: doubts("awaited"),
-        in_snapshot: here.is_some_and(|run| run.in_snapshot) && slot.kind != Kind::Unique,
     });
 }
 
