@@ -9,7 +9,7 @@ use crate::frames::recycle;
 use crate::job::{Event, Identity, JobError, JobId, JobRef, Scheduler, current, run_root};
 use crate::main_loop::{self, Pause};
 use crate::simulation::{Clock, Simulation};
-use crate::threads::Crew;
+use crate::threads::{Crew, drive_timers};
 use crate::time::Timers;
 use crate::trace;
 
@@ -92,7 +92,7 @@ impl Runtime {
         let watchdog = self.alarm.clone().map(Watchdog::new);
         let observers = trace::observers().chain(watchdog.clone().map(|it| it as _));
         let scheduler = Scheduler::new(seat, observers.collect());
-        let crew = Crew::new(&scheduler, clock);
+        let crew = Crew::new(&scheduler, clock, drive_timers);
 
         let mut stuck = None;
         let result = run_root(&scheduler, future, |root| {

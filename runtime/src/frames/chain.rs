@@ -7,48 +7,10 @@ use std::task::{Context, Poll};
 
 use super::Coroutine;
 use super::hook::{Chain, Follower, Hook, Observe, Polled};
-use super::node::{Link, State};
+use super::node::{Continuation, Link, State, Step};
 
 /// How many callees may run directly on their callers' stack before the chain takes over.
 const DIRECT_CALLS: u32 = 16;
-
-/// What a frame is resumed with: whom to wake, and where the chain goes on.
-pub struct Continuation<'poll, 'waker> {
-    pub(crate) context: &'poll mut Context<'waker>,
-    /// The frame that is running.
-    frame: Link,
-    /// What it means if that frame suspends now.
-    pub(super) suspension: Step,
-    direct_calls_left: u32,
-}
-
-/// How a resume ended.
-#[derive(Clone, Copy)]
-pub(crate) enum Step {
-    /// This frame, the resumed one or a callee of it, waits to be woken.
-    Wait(Link),
-    /// The suspension was only a call: this frame can run at once.
-    Call(Link),
-    /// The resumed frame holds its result.
-    Return,
-}
-
-impl<'poll, 'waker> Continuation<'poll, 'waker> {
-    #[inline]
-    pub(super) fn new(frame: Link, context: &'poll mut Context<'waker>, calls: u32) -> Self {
-        Continuation {
-            context,
-            frame,
-            suspension: Step::Wait(frame),
-            direct_calls_left: calls,
-        }
-    }
-
-    /// If the frame suspends now, it waits for nothing, and the chain resumes it at once.
-    pub(crate) fn pause(&mut self) {
-        self.suspension = Step::Call(self.frame);
-    }
-}
 
 impl<T, Source> Future for Coroutine<T, Source> {
     type Output = T;

@@ -6,7 +6,6 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
 use std::task::{Context, Poll};
 
-use super::chain::{Continuation, Step};
 use super::recycle;
 use super::table::Table;
 
@@ -35,6 +34,44 @@ pub(crate) enum State {
     Finished,
     /// The frame is empty: it panicked or was cancelled.
     Abandoned,
+}
+
+/// What a frame is resumed with: whom to wake, and where the chain goes on.
+pub struct Continuation<'poll, 'waker> {
+    pub(crate) context: &'poll mut Context<'waker>,
+    /// The frame that is running.
+    pub(super) frame: Link,
+    /// What it means if that frame suspends now.
+    pub(super) suspension: Step,
+    pub(super) direct_calls_left: u32,
+}
+
+/// How a resume ended.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    /// This frame, the resumed one or a callee of it, waits to be woken.
+    Wait(Link),
+    /// The suspension was only a call: this frame can run at once.
+    Call(Link),
+    /// The resumed frame holds its result.
+    Return,
+}
+
+impl<'poll, 'waker> Continuation<'poll, 'waker> {
+    #[inline]
+    fn new(frame: Link, context: &'poll mut Context<'waker>, calls: u32) -> Self {
+        Continuation {
+            context,
+            frame,
+            suspension: Step::Wait(frame),
+            direct_calls_left: calls,
+        }
+    }
+
+    /// If the frame suspends now, it waits for nothing, and the chain resumes it at once.
+    pub(crate) fn pause(&mut self) {
+        self.suspension = Step::Call(self.frame);
+    }
 }
 
 /// One static table for each function.

@@ -6,8 +6,8 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
-use super::FrameView;
 use crate::frames::Coroutine;
+use crate::frames::view::FrameView;
 use crate::support::lock;
 
 /// Resumes a coroutine once at a time, so that a test can look at it in between.

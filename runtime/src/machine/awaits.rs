@@ -10,7 +10,8 @@ use std::pin::Pin;
 use std::task::Poll;
 
 use crate::frames::Coroutine;
-use crate::frames::chain::{Continuation, call};
+use crate::frames::chain::call;
+use crate::frames::node::Continuation;
 
 /// A field of a machine's `union Wait`.
 pub type Awaited<F> = ManuallyDrop<Waiting<F>>;

@@ -12,8 +12,7 @@ use super::rows::Rows;
 use super::slot::{Remains, Slot};
 use super::step::{Fallible, Stepped};
 use crate::frames::Coroutine;
-use crate::frames::chain::Continuation;
-use crate::frames::node::{self, Body};
+use crate::frames::node::{self, Body, Continuation};
 use crate::frames::table::Table;
 
 /// A frame of up to this many bytes is emptied by zeroing it. A larger one is emptied slot by slot.

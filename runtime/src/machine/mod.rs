@@ -28,7 +28,7 @@ pub use std::task::Poll as Step;
 pub use std::task::Poll::{Pending as Suspended, Ready as Done};
 
 pub use crate::frames::Coroutine;
-pub use crate::frames::chain::Continuation;
+pub use crate::frames::node::Continuation;
 pub use awaits::{Await, Awaited};
 pub use call::{Returns, unit_call};
 pub use captures::Captures;

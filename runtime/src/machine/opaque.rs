@@ -12,7 +12,7 @@ use std::task::{Context, Poll, Waker};
 
 use super::heirs::{Heir, bequeath, pause};
 use super::slot::Slot;
-use crate::frames::chain::Continuation;
+use crate::frames::node::Continuation;
 
 /// How a macro ended.
 pub enum Ended<V, T> {

@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::task::Poll;
 
 use super::step::{Fallible, Stepped};
-use crate::frames::chain::Continuation;
+use crate::frames::node::Continuation;
 
 /// Hears of the running frame. The trace, a higher layer, implements [`Listen`] for it.
 pub(crate) struct Listener;

@@ -10,8 +10,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
-use super::backlog::Task;
-use super::workers::{Plan, Workers};
 use crate::job::{Event, Scheduler, Values, current, panic_message};
 use crate::seat::Seat;
 use crate::simulation::Clock;
@@ -23,17 +21,19 @@ thread_local! {
     static CREW: RefCell<Option<Arc<Crew>>> = const { RefCell::new(None) };
 }
 
-/// The ids of the two sets of workers that each runtime has for itself. Those of pools follow.
-pub(super) const BLOCKING: u64 = 0;
-pub(super) const TIMER: u64 = 1;
+/// Threads that wait for more work when they have none.
+pub(super) trait Team: Any + Send + Sync {
+    /// Has each of them end as soon as it has no work.
+    fn retire(&self);
+}
 
 pub(crate) struct Crew {
     pub scheduler: Arc<Scheduler>,
     pub clock: Clock,
     /// The timers of every dispatcher but the main thread.
-    timers: Arc<Timers>,
+    pub(super) timers: Arc<Timers>,
     /// The workers of each dispatcher, by its id, while a job or a thread uses them.
-    pools: Mutex<BTreeMap<u64, Weak<Workers>>>,
+    pools: Mutex<BTreeMap<u64, Weak<dyn Team>>>,
     roster: Mutex<Roster>,
     errands_begun: AtomicU64,
     errands_ended: AtomicU64,
@@ -51,10 +51,11 @@ struct Roster {
 }
 
 impl Crew {
-    pub fn new(scheduler: &Arc<Scheduler>, clock: Clock) -> Arc<Self> {
+    /// `drive_timers` is called when the crew has a timer, and no thread to fire it.
+    pub fn new(scheduler: &Arc<Scheduler>, clock: Clock, drive_timers: fn(Arc<Self>)) -> Arc<Self> {
         Arc::new_cyclic(|crew: &Weak<Self>| {
             let crew = crew.clone();
-            let find_driver = move || crew.upgrade().into_iter().for_each(Self::drive_timers);
+            let find_driver = move || crew.upgrade().into_iter().for_each(drive_timers);
             Self {
                 scheduler: scheduler.clone(),
                 clock,
@@ -127,28 +128,17 @@ impl Crew {
         }
     }
 
-    pub(super) fn workers(self: &Arc<Self>, id: u64, plan: Plan) -> Arc<Workers> {
+    /// The team with this id. It is `new` if there is none.
+    pub(super) fn team<T: Team>(&self, id: u64, new: impl FnOnce() -> T) -> Arc<T> {
         let mut pools = lock(&self.pools);
-        if let Some(workers) = pools.get(&id).and_then(Weak::upgrade) {
-            return workers;
+        if let Some(team) = pools.get(&id).and_then(Weak::upgrade) {
+            let team: Arc<dyn Any + Send + Sync> = team;
+            return team.downcast().expect("an id has one type of team");
         }
-        pools.retain(|_, workers| workers.strong_count() > 0);
-        let workers = Arc::new(Workers::new(plan, self.clone()));
-        pools.insert(id, Arc::downgrade(&workers));
-        workers
-    }
-
-    /// Has a thread fire `self.timers` until none is left.
-    fn drive_timers(self: Arc<Self>) {
-        let plan = Plan {
-            kind: "timer",
-            limit: 1,
-            on_demand: true,
-        };
-        self.workers(TIMER, plan).push(Task::Call(Box::new(move || {
-            let me = current::thread().expect("a worker belongs to a runtime");
-            self.timers.drive(&me.seat, || self.is_stopping());
-        })));
+        pools.retain(|_, team| team.strong_count() > 0);
+        let team = Arc::new(new());
+        pools.insert(id, Arc::<T>::downgrade(&team));
+        team
     }
 
     /// If no other thread has work, a number that stays the same for as long as that is so.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::backlog::Task;
-use super::crew::{BLOCKING, Crew};
-use super::hire::Pool;
+use super::crew::Crew;
+use super::hire::{BLOCKING, Pool};
 use super::workers::{Plan, Workers};
 use crate::job::{JobBuilder, Placement, Queue, Queued};
 
@@ -64,7 +64,8 @@ impl Placement for Dispatcher {
                     limit: cores().max(64),
                     on_demand: true,
                 };
-                Crew::of_this_job().workers(BLOCKING, plan)
+                let crew = Crew::of_this_job();
+                crew.team(BLOCKING, || Workers::new(plan, crew.clone()))
             }
         };
         Some(Arc::new(Assigned {

@@ -4,9 +4,15 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::crew::{Crew, TIMER};
+use super::backlog::Task;
+use super::crew::{Crew, Team};
 use super::workers::{Plan, Workers};
+use crate::job::current;
 use crate::support::lock;
+
+/// The ids of the two sets of workers that each runtime has for itself. Those of pools follow.
+pub(super) const BLOCKING: u64 = 0;
+const TIMER: u64 = 1;
 
 /// What the clones of one dispatcher or thread pool share. Its workers retire when it is dropped.
 #[derive(Debug)]
@@ -35,7 +41,7 @@ impl Pool {
 
     /// The pool's workers in the runtime of `crew`.
     pub fn workers(&self, crew: &Arc<Crew>) -> Arc<Workers> {
-        let workers = crew.workers(self.id, self.plan);
+        let workers = crew.team(self.id, || Workers::new(self.plan, crew.clone()));
         let mut hired = lock(&self.hired);
         if !hired
             .iter()
@@ -60,4 +66,18 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.retire();
     }
+}
+
+/// Has a thread fire the crew's timers until none is left.
+pub(crate) fn drive_timers(crew: Arc<Crew>) {
+    let plan = Plan {
+        kind: "timer",
+        limit: 1,
+        on_demand: true,
+    };
+    let workers = crew.team(TIMER, || Workers::new(plan, crew.clone()));
+    workers.push(Task::Call(Box::new(move || {
+        let me = current::thread().expect("a worker belongs to a runtime");
+        crew.timers.drive(&me.seat, || crew.is_stopping());
+    })));
 }

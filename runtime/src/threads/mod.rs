@@ -10,6 +10,7 @@ mod workers;
 
 pub(crate) use crew::Crew;
 pub use dispatcher::{Dispatcher, cores};
+pub(crate) use hire::drive_timers;
 pub use pool::{PoolClosed, ThreadPool};
 pub use promise::{Completer, Promise, RemoteError, promise};
 

@@ -7,7 +7,7 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::backlog::{Backlog, Batch, Task};
-use super::crew::{Crew, Errand};
+use super::crew::{Crew, Errand, Team};
 use crate::job::Queued;
 use crate::seat::Seat;
 use crate::support::lock;
@@ -73,15 +73,6 @@ impl Workers {
             drop(state);
             seat.unpark();
         }
-    }
-
-    /// Has each worker end as soon as the queue is empty.
-    pub fn retire(&self) {
-        let mut state = lock(&self.state);
-        state.retired = true;
-        let idle = std::mem::take(&mut state.idle);
-        drop(state);
-        idle.iter().for_each(|(_, seat)| seat.unpark());
     }
 
     fn serve(self: &Arc<Self>, seat: &Arc<dyn Seat>) {
@@ -180,5 +171,15 @@ impl Workers {
             state = lock(&self.state);
             state.idle.retain(|(idle, _)| *idle != id);
         }
+    }
+}
+
+impl Team for Workers {
+    fn retire(&self) {
+        let mut state = lock(&self.state);
+        state.retired = true;
+        let idle = std::mem::take(&mut state.idle);
+        drop(state);
+        idle.iter().for_each(|(_, seat)| seat.unpark());
     }
 }

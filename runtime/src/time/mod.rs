@@ -10,6 +10,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 pub(crate) use timers::Timers;
+use timers::nanoseconds;
 
 use crate::job::{Event, Wait, current};
 
@@ -127,9 +128,4 @@ impl fmt::Debug for Delay {
             Some(_) => f.write_str("Delay(set)"),
         }
     }
-}
-
-/// Saturates at 584 years.
-fn nanoseconds(duration: Duration) -> u64 {
-    duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }

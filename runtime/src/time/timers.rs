@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
-use super::nanoseconds;
 use super::queue::Queue;
 use crate::job::{Event, Scheduler};
 use crate::seat::Seat;
@@ -172,4 +171,9 @@ impl Timers {
     fn now(&self) -> u64 {
         nanoseconds(self.scheduler.now())
     }
+}
+
+/// Saturates at 584 years.
+pub(super) fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }

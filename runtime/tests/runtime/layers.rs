@@ -42,6 +42,27 @@ fn frames_and_the_scheduler_know_nothing_of_each_other() {
     }
 }
 
+/// The files of `job/` are the parts of one recursive type: a job has a family, which has jobs.
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut sources = sources();
+    sources.retain(|file, _| !file.starts_with("job/") && !file.starts_with("trace/"));
+    assert_eq!(in_circles(&sources), [""; 0]);
+}
+
+#[test]
+fn a_circle_is_found_also_through_a_folders_exports() {
+    let files = [
+        ("m/mod.rs", "mod a; pub use a::{First, Second};"),
+        ("m/a.rs", "use super::b::Middle;"),
+        ("m/b.rs", "use crate::m::c;"),
+        ("m/c.rs", "use super::{Second, d};"),
+        ("m/d.rs", ""),
+    ];
+    let sources = BTreeMap::from(files.map(|(file, code)| (file.to_owned(), code.to_owned())));
+    assert_eq!(in_circles(&sources), ["m/a.rs", "m/b.rs", "m/c.rs"]);
+}
+
 #[test]
 fn only_the_lowest_layers_are_unsafe() {
     for (file, code) in sources() {
@@ -102,11 +123,52 @@ fn imports() -> BTreeSet<(String, String)> {
     imports
 }
 
+/// The files that lie on a circle of imports within their folder, or between two circles.
+fn in_circles(sources: &BTreeMap<String, String>) -> Vec<String> {
+    let mut imports = BTreeSet::new();
+    for (file, code) in sources {
+        let Some((folder, _)) = file.split_once('/') else {
+            continue;
+        };
+        let head = format!("{folder}/mod.rs");
+        let file_of = |name: &str| Some(format!("{folder}/{name}.rs"));
+        let file_of = |name: &str| file_of(name).filter(|file| sources.contains_key(file));
+        let home = |name: &str| {
+            let paths = sources[&head].split(';');
+            let mut paths = paths.filter_map(|item| Some(item.split_once("use ")?.1));
+            let path = paths.find(|path| words(path).any(|word| word == name));
+            let exporter = path.and_then(|path| file_of(words(path).next()?));
+            file_of(name).or(exporter).unwrap_or(head.clone())
+        };
+        let used = match *file == head {
+            true => Vec::from_iter(code.split("::").flat_map(|it| file_of(words(it).last()?))),
+            false => {
+                let prefixes = ["super::".to_owned(), format!("crate::{folder}::")];
+                Vec::from_iter(named_after(code, prefixes).into_iter().map(home))
+            }
+        };
+        let others = used.into_iter().filter(|used| used != file);
+        imports.extend(others.map(|used| (file.clone(), used)));
+    }
+    loop {
+        let (importers, imported): (BTreeSet<_>, BTreeSet<_>) = imports.iter().cloned().unzip();
+        let before = imports.len();
+        imports.retain(|(file, used)| imported.contains(file) && importers.contains(used));
+        if imports.len() == before {
+            return Vec::from_iter(importers);
+        }
+    }
+}
+
 /// The names that `code` looks up in the crate's root, from a module `depth` levels below it.
 fn named_in_root(code: &str, depth: usize) -> Vec<&str> {
+    named_after(code, ["crate::".to_owned(), "super::".repeat(depth)])
+}
+
+fn named_after(code: &str, prefixes: [String; 2]) -> Vec<&str> {
     let code = code.split("#[cfg(test)]").next().unwrap();
     let mut names = Vec::new();
-    for prefix in ["crate::".to_owned(), "super::".repeat(depth)] {
+    for prefix in prefixes {
         for path in code.split(&prefix).skip(1) {
             let Some(list) = path.strip_prefix('{') else {
                 names.extend(words(path).next());
