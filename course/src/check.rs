@@ -72,10 +72,13 @@ pub fn all(checks: &[(&'static str, fn())]) {
 
 /// Reports that the running check failed, with the timeline of its calls, and ends the process.
 pub fn fail(message: &str) -> ! {
-    println!("FAILED  {}\n\n{message}", lock(&CURRENT));
+    // The answer may hold `stdout().lock()`, so this goes to the standard error. Holding that to
+    // the end makes this the last thing there, even if the answer prints without end.
+    let _last_word = std::io::stderr().lock();
+    eprintln!("FAILED  {}\n\n{message}", lock(&CURRENT));
     let timeline = journal::timeline();
     if !timeline.is_empty() {
-        print!("\nWhat ran ({}):\n\n{timeline}", journal::LEGEND);
+        eprint!("\nWhat ran ({}):\n\n{timeline}", journal::LEGEND);
     }
     std::process::exit(1)
 }

@@ -4,6 +4,7 @@
 
 mod exercise;
 mod judge;
+mod limits;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -2,8 +2,11 @@
 //! share it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
+use std::time::Duration;
 use std::{env, fs, io};
+
+use crate::limits::{self, Finished};
 
 /// The last line that an exercise prints when it is solved.
 const PASSED: &str = "All checks passed.";
@@ -57,8 +60,8 @@ impl Judge {
         }
         self.stage(programs)?;
         let library = self.cargo(&["build", "--package", "course", "--lib"])?;
-        if !library.status.success() {
-            let problem = format!("the pack itself does not build:\n{}", text_of(&library));
+        if !succeeded(&library) {
+            let problem = format!("the pack itself does not build:\n{}", library.text);
             return Err(io::Error::other(problem));
         }
         // This build uses every core. The one for each program below only reads off its result.
@@ -80,19 +83,27 @@ impl Judge {
 
     fn try_one(&self, program: &Program) -> io::Result<Outcome> {
         let binary = self.binary(program);
-        let mut output = self.cargo(&["build", "--bin", &binary])?;
-        let compiled = output.status.success();
-        if compiled {
-            let mut command = Command::new(self.pack.join("target/debug").join(binary));
-            if let Some(patience) = program.patience {
-                command.env("COURSE_PATIENCE", patience.to_string());
-            }
-            output = command.stdin(Stdio::null()).output()?;
+        let built = self.cargo(&["build", "--bin", &binary])?;
+        if !succeeded(&built) {
+            return Ok(Outcome {
+                compiled: false,
+                succeeded: false,
+                text: built.text,
+            });
+        }
+        let mut command = Command::new(self.pack.join("target/debug").join(binary));
+        let patience = program.patience.map_or_else(usual_patience, Ok)?;
+        command.env("COURSE_PATIENCE", patience.to_string());
+        // The checks say more about a hang, so they get the time to notice it first.
+        let limit = Duration::from_secs(patience.saturating_mul(3));
+        let mut ran = limits::run(&mut command, limit)?;
+        if ran.status.is_none() {
+            ran.text += &format!("\nhang: the program was stopped after {limit:?}.\n");
         }
         Ok(Outcome {
-            compiled,
-            succeeded: output.status.success(),
-            text: text_of(&output),
+            compiled: true,
+            succeeded: succeeded(&ran),
+            text: ran.text,
         })
     }
 
@@ -118,13 +129,14 @@ impl Judge {
         write_if_changed(&folder.join("Cargo.toml"), &manifest)
     }
 
-    fn cargo(&self, arguments: &[&str]) -> io::Result<Output> {
-        Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+    fn cargo(&self, arguments: &[&str]) -> io::Result<Finished> {
+        let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        command
             .args(arguments)
             .args(["--quiet", "--color", "never", "--target-dir"])
             .arg(self.pack.join("target"))
-            .current_dir(self.folder())
-            .output()
+            .current_dir(self.folder());
+        limits::run(&mut command, Duration::MAX)
     }
 
     fn folder(&self) -> PathBuf {
@@ -144,6 +156,17 @@ fn write_if_changed(path: &Path, text: &str) -> io::Result<()> {
     }
 }
 
-fn text_of(output: &Output) -> String {
-    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr[..]].concat()).into_owned()
+fn succeeded(finished: &Finished) -> bool {
+    finished.status.is_some_and(|status| status.success())
+}
+
+/// The seconds that one check may take. A bad setting would otherwise fail the whole class.
+fn usual_patience() -> io::Result<u64> {
+    let setting = env::var_os("COURSE_PATIENCE").unwrap_or("10".into());
+    match setting.to_str().and_then(|text| text.parse().ok()) {
+        Some(count @ 1..) => Ok(count),
+        _ => Err(io::Error::other(format!(
+            "COURSE_PATIENCE is {setting:?}, and must be a number of seconds from 1 up"
+        ))),
+    }
 }

@@ -28,8 +28,10 @@ fn a_class_gets_its_marks() {
     hand_in("d", format!("{solution}\nfn").as_bytes());
     hand_in("e", b"\xff\xfe");
     fs::create_dir(class.join("=f")).unwrap();
+    let chatty = r#"for line in 0..100_000 { println!("line {line}"); }"#;
+    hand_in("g", solution_that_first(chatty).as_bytes());
 
-    let output = grade(&class);
+    let output = grade(&class, "120");
     let messages = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{messages}");
     let rest = ",missing".repeat(exercises.len() - 1);
@@ -40,6 +42,7 @@ fn a_class_gets_its_marks() {
         r#""c",0,checks changed"#,
         r#""d",0,does not compile"#,
         r#""e",0,unreadable"#,
+        r#""g",1,pass"#,
     ];
     let table = String::from_utf8(output.stdout).unwrap();
     let (header, marks) = table.split_once('\n').unwrap();
@@ -51,13 +54,53 @@ fn a_class_gets_its_marks() {
 #[test]
 #[ignore = "builds the course; .ci/course runs it"]
 fn a_missing_class_is_named() {
-    let output = grade(Path::new("no such class"));
+    let output = grade(Path::new("no such class"), "120");
     assert!(!output.status.success());
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(message.contains("cannot read no such class"), "{message}");
 }
 
-fn grade(class: &Path) -> Output {
+#[test]
+#[ignore = "builds the course; .ci/course runs it"]
+fn a_program_without_end_costs_little_time_and_little_feedback() {
+    let class = Path::new(env!("CARGO_TARGET_TMPDIR")).join("endless class");
+    let students = [
+        ("a", r#"loop { println!("again"); }"#),
+        (
+            "b",
+            "let _out = std::io::stdout().lock(); loop { std::thread::park(); }",
+        ),
+        (
+            "c",
+            "let _err = std::io::stderr().lock(); loop { std::thread::park(); }",
+        ),
+    ];
+    for (student, code) in students {
+        let file = exercises()[0].file_in(&class.join(student));
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, solution_that_first(code)).unwrap();
+    }
+    let output = grade(&class, "1");
+    let [table, feedback] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(feedback.len() < 20_000, "{} bytes", feedback.len());
+    assert_eq!(table.matches(",0,fail,").count(), 3, "{table}{feedback}");
+    let each: Vec<_> = feedback.split("== ").skip(1).collect();
+    assert!(each[0].contains("bytes are left out"), "{feedback}");
+    assert!(each[0].contains("hang: this check"), "{feedback}");
+    assert!(each[1].contains("hang: this check"), "{feedback}");
+    assert!(each[2].contains("stopped after 3s"), "{feedback}");
+}
+
+/// The first exercise's solution, with more code at the start of its function.
+fn solution_that_first(code: &str) -> String {
+    let mut solution = read(&exercises()[0].file_in(&pack().join("solutions")));
+    let function = solution.find("async fn sign_up").unwrap();
+    let body = function + solution[function..].find('{').unwrap();
+    solution.insert_str(body + 1, &format!("(|| {{ {code} }})();"));
+    solution
+}
+
+fn grade(class: &Path, patience: &str) -> Output {
     // With the repository's lock file, cargo needs no network to choose versions.
     static LOCK_FILE: Once = Once::new();
     LOCK_FILE.call_once(|| {
@@ -67,6 +110,7 @@ fn grade(class: &Path) -> Output {
         .args(["run", "--quiet", "--target-dir", "target"])
         .args(["--example", "grade", "--"])
         .arg(class)
+        .env("COURSE_PATIENCE", patience)
         .current_dir(pack())
         .output()
         .unwrap()

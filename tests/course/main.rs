@@ -10,6 +10,8 @@ mod exercise;
 #[allow(dead_code, reason = "only the grader cleans up after itself")]
 #[path = "../../course/staff/judge.rs"]
 mod judge;
+#[path = "../../course/staff/limits.rs"]
+mod limits;
 
 use std::path::{Path, PathBuf};
 
