@@ -26,6 +26,30 @@ fn solutions_pass() {
 
 #[test]
 #[ignore = "builds the course; .ci/course runs it"]
+fn the_frames_to_predict_do_not_hang_on_written_types() {
+    let mut all = exercises().into_iter();
+    let exercise = all.find(|it| it.name == "frame1_predict").unwrap();
+    let mut solution = source(&exercise, "solutions");
+    for (old, new) in [
+        ("let prices =", "let prices: Vec<u32> ="),
+        ("let total =", "let total: u32 ="),
+        ("let _timer: Stopwatch =", "let _timer ="),
+        ("let name =", "let name: String ="),
+        ("let line =", "let line: String ="),
+    ] {
+        assert!(solution.contains(old), "{old}");
+        solution = solution.replace(old, new);
+    }
+    let case = Case {
+        title: "frame1_predict with the other types written".to_owned(),
+        program: program(&exercise, "", &solution),
+        message: None,
+    };
+    judge("types", vec![case]);
+}
+
+#[test]
+#[ignore = "builds the course; .ci/course runs it"]
 fn starters_fail() {
     let starter = |exercise: &Exercise| Case {
         title: format!("the starter of {} (has it been worked on?)", exercise.name),

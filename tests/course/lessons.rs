@@ -1,4 +1,4 @@
-//! In a lesson, each `rust` block is a whole program, and the next `text` block is its output.
+//! In a lesson, each `rust` or `java` block is a whole program, and the next `text` block is its output.
 //! The `rs` block under `<!-- short view: NAME -->` is the machine of a function of the last program.
 //! With `UPDATE_DOCS=1` both are written into the lessons.
 
@@ -10,6 +10,7 @@ use std::process::Command;
 use crate::judge::{Judge, Program};
 use crate::{assert_none, exercises, pack, read};
 
+const JAVA: &str = "```java\n";
 const SHORT_VIEW: &str = "<!-- short view: ";
 
 #[test]
@@ -24,7 +25,10 @@ fn figures_are_what_their_programs_print() {
         assert!(!programs.is_empty(), "{chapter} has no figure");
         let outcomes = Judge::new(&pack(), &chapter).run(&programs);
         let outcomes = outcomes.unwrap_or_else(|error| panic!("{error}"));
-        let mut blocks = short_views(&lesson);
+        let mut blocks = [short_views(&lesson), java_figures(&lesson)].concat();
+        let fences = 4 * programs.len() + 2 * blocks.len() + 2 * lesson.matches(JAVA).count();
+        let unchecked = lesson.matches("```").count() != fences;
+        assert!(!unchecked, "{chapter} has an unchecked block");
         for (place, outcome) in places.into_iter().zip(outcomes) {
             match outcome.succeeded {
                 true => blocks.push((place, outcome.text)),
@@ -63,13 +67,19 @@ fn figures(chapter: &str, lesson: &str) -> Vec<(Program, Range<usize>)> {
         };
         figures.push((program, output));
     }
-    let fences = lesson.matches("```").count();
-    assert_eq!(
-        fences,
-        4 * figures.len() + 2 * lesson.matches(SHORT_VIEW).count(),
-        "{chapter} has an unchecked block"
-    );
     figures
+}
+
+/// The place of each Java program's output, with what it prints.
+fn java_figures(lesson: &str) -> Vec<(Range<usize>, String)> {
+    let figure = |(at, _)| {
+        let program = block(lesson, at, "java").unwrap();
+        let place = block(lesson, program.end, "text").unwrap();
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("Lesson.java");
+        std::fs::write(&file, &lesson[program]).unwrap();
+        (place, printed_by(Command::new("java").arg(file)))
+    };
+    lesson.match_indices(JAVA).map(figure).collect()
 }
 
 /// The place of each short view, with what the command prints for it.
@@ -79,17 +89,20 @@ fn short_views(lesson: &str) -> Vec<(Range<usize>, String)> {
         let program = block(lesson, lesson[..at].rfind("```rust\n").unwrap(), "rust").unwrap();
         let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lesson.rs");
         std::fs::write(&file, &lesson[program]).unwrap();
-        let output = Command::new(env!("CARGO"))
-            .args(["run", "--quiet", "--package=cargo-unawait", "--", "expand"])
-            .arg(file)
-            .args([name, "--short"])
-            .output()
-            .unwrap();
-        let [printed, errors] = [output.stdout, output.stderr].map(String::from_utf8);
-        assert!(output.status.success(), "{}", errors.unwrap());
-        (block(lesson, at, "rs").unwrap(), printed.unwrap())
+        let mut command = Command::new(env!("CARGO"));
+        command.args(["run", "--quiet", "--package=cargo-unawait", "--", "expand"]);
+        let printed = printed_by(command.arg(file).args([name, "--short"]));
+        (block(lesson, at, "rs").unwrap(), printed)
     };
     lesson.match_indices(SHORT_VIEW).map(view).collect()
+}
+
+fn printed_by(command: &mut Command) -> String {
+    let output = command.output();
+    let output = output.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let [printed, errors] = [output.stdout, output.stderr].map(String::from_utf8);
+    assert!(output.status.success(), "{}", errors.unwrap());
+    printed.unwrap().replace("\r\n", "\n")
 }
 
 /// The inside of the next fenced block of this language.

@@ -9,14 +9,22 @@ use unawait::suspend;
 
 #[suspend]
 async fn invoice(customer: u32) -> String {
-    let prices: Vec<u32> = load_prices(customer).await;
-    let total: u32 = prices.iter().sum();
+    let prices = load_prices(customer).await;
+    let total = add_up(prices);
     // A `Stopwatch` writes to the journal when it is dropped.
-    let _timer = Stopwatch::start();
-    let name: String = fetch_user(customer).await;
-    let line: String = format!("{name} owes {total}");
+    let _timer: Stopwatch = Stopwatch::start();
+    let name = fetch_user(customer).await;
+    let line = wording(name, total);
     print_line(&line).await;
     line
+}
+
+fn add_up(prices: Vec<u32>) -> u32 {
+    prices.iter().sum()
+}
+
+fn wording(name: String, total: u32) -> String {
+    format!("{name} owes {total}")
 }
 
 // TODO: List the variables that cross each await, in any order. The reason is the first that
