@@ -18,8 +18,8 @@ pub struct Arguments {
     input: Input,
     /// One async fn, with #[suspend] or without: `greet`, `Type::method`, or a line number
     name: Option<String>,
-    /// Print a simplified view that fits a slide, and does not compile
-    #[arg(long, requires = "name", conflicts_with = "rustc")]
+    /// Print a simplified view that fits a slide. Without NAME, one for each #[suspend] function
+    #[arg(long, conflicts_with = "rustc")]
     short: bool,
     /// Build the crate, and print rustc's own layout of the future as an enum
     #[arg(long)]
@@ -35,22 +35,46 @@ pub fn run(arguments: Arguments) -> Result<()> {
         return crate::layout::run(&arguments.input, name, &arguments.cargo);
     }
     let source = arguments.input.read()?;
-    let Some(name) = &arguments.name else {
-        return crate::output::print(&whole_file(&source)?);
+    let annotated = source.functions.iter().filter(|it| it.attribute.is_some());
+    let functions = match &arguments.name {
+        Some(name) => source.select(name)?,
+        None => annotated.collect(),
     };
-    let functions = source.select(name)?.into_iter();
-    let view = if arguments.short { short } else { formatted };
-    let expansions: Result<Vec<_>> = functions.map(|each| view(&source, each)).collect();
-    crate::output::print(&expansions?.join("\n"))
-}
-
-fn whole_file(source: &Source) -> Result<String> {
-    if source.functions.iter().all(|each| each.attribute.is_none()) {
+    if functions.is_empty() {
         crate::output::warn(
             "no function here has #[suspend]; give a NAME to expand one all the same",
         );
-        return Ok(source.text.clone());
     }
+    let each = |view: fn(&Source, &Function) -> Result<String>| {
+        let texts = functions.iter().map(|function| view(&source, function));
+        anyhow::Ok(texts.collect::<Result<Vec<_>>>()?.join("\n"))
+    };
+    crate::output::print(&match arguments.name {
+        _ if arguments.short => each(short)?,
+        Some(_) => each(formatted)?,
+        None if functions.is_empty() => source.text.clone(),
+        None => with_version(whole_file(&source)?),
+    })
+}
+
+/// A machine calls the runtime's hidden API, and is sound only with the runtime it was written for.
+fn with_version(mut text: String) -> String {
+    const LINE: &str = concat!(
+        "// This expansion belongs to unawait ",
+        env!("CARGO_PKG_VERSION"),
+        ". For any other version, expand the original again.\n"
+    );
+    // `#!/usr/bin/env …` works only as the first line. `#![…]` is an attribute.
+    let after_mark = text.strip_prefix("#!").map(str::trim_start);
+    let start = match after_mark.is_some_and(|rest| !rest.starts_with('[')) {
+        true => text.find('\n').map_or(0, |end| end + 1),
+        false => 0,
+    };
+    text.insert_str(start, LINE);
+    text
+}
+
+fn whole_file(source: &Source) -> Result<String> {
     // `suspend` is unused from here on, and rustc no longer sees that a macro wrote the others.
     let mut copied = source.header_end;
     let mut text = match &source.text[..copied] {

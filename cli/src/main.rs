@@ -19,6 +19,7 @@ use std::{env, panic, thread};
 
 use anyhow::Result;
 use clap::Parser;
+use unawait_views::file::STACK_BYTES;
 
 /// See what an async fn becomes
 ///
@@ -43,9 +44,6 @@ Examples:
   cargo unawait expand src/main.rs greet --short
   cargo unawait graph src/main.rs greet --format svg > greet.svg
   cargo unawait trace --example greet --output greet.html";
-
-/// Parsing and printing recurse as deeply as the source nests.
-const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
     if let Some(outcome) = rustc::stand_in() {

@@ -121,7 +121,8 @@ fn a_shebang_is_kept() {
     let text = "#!/usr/bin/env café\n#[suspend] async fn f() {} // end";
     let expanded = Scratch::new(text).stdout("expand a.rs");
     assert!(
-        expanded.starts_with("#!/usr/bin/env café\n#![allow") && expanded.ends_with("} // end")
+        expanded.starts_with("#!/usr/bin/env café\n// This expansion")
+            && expanded.ends_with("} // end")
     );
 }
 

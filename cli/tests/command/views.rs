@@ -30,7 +30,7 @@ fn passes() {
 }
 
 #[test]
-fn the_short_view_needs_a_name_and_the_passes_one_function() {
+fn the_short_view_takes_several_functions_and_the_passes_one() {
     let file = Scratch::new("mod a { async fn f() {} } mod b { async fn f() {} }");
     assert_eq!(
         file.stdout("expand a.rs f --short")
@@ -39,10 +39,17 @@ fn the_short_view_needs_a_name_and_the_passes_one_function() {
         2
     );
     assert!(file.error("passes a.rs f").contains("a::f"));
-    let unnamed = unawait(file.path())
-        .args(["expand", "a.rs", "--short"])
-        .output();
-    assert_eq!(unnamed.unwrap().status.code(), Some(2));
+    assert_eq!(file.stdout("expand a.rs --short"), "");
+}
+
+#[test]
+fn the_short_view_without_a_name_is_of_each_annotated_function() {
+    let file = Scratch::new(
+        "#[suspend] async fn f() { #[suspend] async fn inner() {} } async fn plain() {}
+        impl A { #[unawait::suspend] async fn g() {} }",
+    );
+    let each = ["f", "inner", "g"].map(|name| file.stdout(&format!("expand a.rs {name} --short")));
+    assert_eq!(file.stdout("expand a.rs --short"), each.join("\n"));
 }
 
 #[test]
@@ -81,6 +88,9 @@ fn a_whole_file_keeps_all_but_its_annotated_functions() {
     let original = include_str!("../samples/shop.rs").replace("\r\n", "\n");
     let expanded =
         view("expand shop.rs").replacen("\n#![allow(unused_doc_comments, unused_imports)]", "", 1);
+    let (first_line, expanded) = expanded.split_once('\n').unwrap();
+    let version = concat!("belongs to unawait ", env!("CARGO_PKG_VERSION"));
+    assert!(first_line.starts_with("// ") && first_line.contains(version));
     assert!(expanded.starts_with(&original[..original.find("#[suspend]").unwrap()]));
     assert!(expanded.ends_with(&original[original.find("\nasync fn load").unwrap()..]));
     assert!(expanded.contains("impl Till {\n    // Between two functions.\n    "));
