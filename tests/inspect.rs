@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 use std::time::Duration;
 
-use unawait::inspect::{FrameView, Reason, Stepper};
+use unawait::inspect::{FrameView, Reason, Stepper, watch, watch_debug};
 use unawait::{Dispatcher, JobBuilder, JobTree, delay, job_tree, now, promise, simulate};
 use unawait::{spawn, suspend, timeout, with_context, yield_now};
 
@@ -258,7 +258,7 @@ fn a_value_that_is_in_use_or_partly_moved_is_not_read() {
     let mut stepper = Stepper::new(careful());
     assert!(stepper.step().is_pending());
     let frames = stepper.frames();
-    for name in ["counter", "alias", "pair"] {
+    for name in ["counter", "pair"] {
         let variable = frames[0].variables().iter().find(|v| v.name() == name);
         assert_eq!(variable.unwrap().value(), None, "{name}");
     }
@@ -279,7 +279,7 @@ fn the_job_tree_has_the_chains_of_suspended_and_ready_jobs_and_disturbs_none() {
         yield_now().await;
         spawn(nap(1));
         let tree = job_tree();
-        let expected: [&[&str]; 5] = [&[], &["Delay"], &["Depth", "Delay"], &["Delay"], &["Start"]];
+        let expected: [&[&str]; 5] = [&[], &["Delay"], &["Depth", "Delay"], &[], &["Start"]];
         assert_eq!(chains(&tree), expected);
         assert!(tree.to_string().contains("): seconds = 5\n"), "{tree}");
         assert_eq!((sleeper.await.unwrap(), now()), (5, 5 * SECOND));
@@ -287,14 +287,14 @@ fn the_job_tree_has_the_chains_of_suspended_and_ready_jobs_and_disturbs_none() {
 }
 
 #[test]
-fn the_job_tree_goes_on_through_a_timeout_a_block_and_a_box() {
+fn where_a_job_is_watched_the_tree_goes_on_through_a_timeout_a_block_and_a_box() {
     #[suspend]
     async fn guarded() -> bool {
         let boxed: Pin<Box<dyn Future<Output = u32> + Send>> = Box::pin(async { nap(5).await });
         timeout(9 * SECOND, boxed).await.is_ok()
     }
     simulate(async {
-        let job = spawn(guarded());
+        let job = spawn(watch("guarded", guarded()));
         delay(SECOND).await;
         let tree = job_tree();
         assert_eq!(chains(&tree)[1], ["Timeout", "Delay"]);
@@ -306,7 +306,7 @@ fn the_job_tree_goes_on_through_a_timeout_a_block_and_a_box() {
 }
 
 #[test]
-fn the_job_tree_polls_no_job_that_is_new_or_woken_or_of_another_dispatcher() {
+fn the_job_tree_polls_no_job() {
     simulate(async {
         let polls = Arc::new(AtomicU32::new(0));
         let counted = |mut future: Pin<Box<dyn Future<Output = ()> + Send>>| {
@@ -320,36 +320,38 @@ fn the_job_tree_polls_no_job_that_is_new_or_woken_or_of_another_dispatcher() {
         JobBuilder::new()
             .on(&pool)
             .spawn(counted(Box::pin(delay(9 * SECOND))));
+        spawn(counted(Box::pin(delay(9 * SECOND))));
         delay(SECOND).await;
         spawn(counted(Box::pin(yield_now())));
         yield_now().await;
         spawn(counted(Box::pin(yield_now())));
-        assert_eq!((job_tree().jobs().len(), polls.load(Relaxed)), (4, 2));
+        assert_eq!((job_tree().jobs().len(), polls.load(Relaxed)), (5, 3));
     });
 }
 
 #[test]
-fn a_job_that_ends_in_the_job_trees_poll_still_gives_its_result_or_its_failure() {
-    /// Ready at its second poll, woken or not.
-    fn hasty() -> impl Future<Output = ()> {
-        let mut waker = None;
-        poll_fn(
-            move |context| match waker.replace(context.waker().clone()) {
-                None => Poll::Pending,
-                Some(_) => Poll::Ready(()),
-            },
-        )
+fn the_job_tree_has_a_debug_only_of_a_task_that_asked_for_it() {
+    #[derive(Debug)]
+    struct Order;
+    #[suspend]
+    async fn keep(order: Order, table: u32) -> (Order, u32) {
+        delay(9 * SECOND).await;
+        (order, table)
     }
-    let mut failures = Vec::new();
-    let body = async {
-        let fine = spawn(async { (hasty().await, 7) });
-        unawait::try_spawn(async { Err::<(), _>((hasty().await, "no luck").1) });
+    #[suspend]
+    async fn ask() {
+        watch_debug("asks", keep(Order, 2)).await;
+    }
+    simulate(async {
+        spawn(keep(Order, 1));
+        spawn(ask());
         yield_now().await;
-        job_tree();
-        fine.await.unwrap()
-    };
-    let result = simulate(unawait::supervisor(body, |failure| failures.push(failure)));
-    assert_eq!((result, failures[0].message()), (((), 7), "no luck"));
+        let tree = job_tree();
+        let text = tree.to_string();
+        assert!(text.contains("): order: Order, table = 1\n"), "{text}");
+        assert!(text.contains("): order = Order, table = 2\n"), "{text}");
+        assert_eq!(tree.jobs()[2].frames()[1].depth(), 1);
+    });
 }
 
 #[test]

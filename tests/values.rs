@@ -124,6 +124,24 @@ fn a_snapshot_has_the_same_values() {
 }
 
 #[test]
+fn a_local_mutable_reference_shows() {
+    #[suspend]
+    async fn locals() {
+        let mut number = 1;
+        let mut counter = Counter::default();
+        let plain: &mut i32 = &mut number;
+        let own = &mut counter;
+        yield_now().await;
+        *plain += 1;
+        own.count += 1;
+    }
+    assert_eq!(
+        [hidden(locals(), "plain"), hidden(locals(), "own")],
+        [None, None]
+    );
+}
+
+#[test]
 fn a_hidden_value_says_why() {
     struct Secret;
 

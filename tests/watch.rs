@@ -7,12 +7,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::process::Command;
 use std::rc::Rc;
-use std::sync::{Barrier, mpsc};
+use std::sync::{Barrier, Mutex, mpsc};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use futures_lite::future::{or, zip};
-use unawait::inspect::{FrameView, TaskView, dump, tasks, watch};
+use unawait::inspect::{FrameView, TaskView, dump, tasks, watch, watch_debug};
 use unawait::{Dispatcher, Receiver, block_on, channel, with_context};
 use unawait::{delay, job_tree, simulate, spawn, suspend, timeout, yield_now};
 
@@ -204,12 +204,121 @@ fn a_dump_reads_nothing_of_a_coroutine_that_was_leaked_or_sent_away() {
         sender.send(sent).unwrap();
         Poll::<()>::Pending
     });
-    let mut task = pin!(watch("careless", careless));
+    let mut task = pin!(watch_debug("careless", careless));
     assert!(poll(task.as_mut()).is_pending());
     drop(receiver);
     let before = prints.get();
     assert_eq!(chain("careless"), "keep(counted) wait(3)");
     assert_eq!(prints.get(), before);
+}
+
+/// What `watch` shows of `value`.
+macro_rules! watched {
+    ($type:ty, $value:expr) => {{
+        #[suspend]
+        async fn keep(value: $type) {
+            pending::<()>().await;
+            std::hint::black_box(&value);
+        }
+        let name = format!("plain {}", line!());
+        let mut task = pin!(watch(&name, keep($value)));
+        assert!(poll(task.as_mut()).is_pending());
+        let task = find(&name).unwrap();
+        task.frames()[0].variables()[0].value().unwrap().to_owned()
+    }};
+}
+
+#[test]
+fn a_plain_value_looks_as_its_debug_prints_it() {
+    type Numbers = (i8, u128, (f32, f64, char), (bool,));
+    let numbers: Numbers = (-1, u128::MAX, (0.1, 1e30, '\n'), (true,));
+    assert_eq!(watched!(Numbers, numbers), format!("{numbers:?}"));
+
+    type Lists = (
+        Vec<Option<&'static str>>,
+        [Result<(), Box<str>>; 2],
+        Cell<u8>,
+    );
+    let lists = || -> Lists {
+        (
+            vec![Some("é\""), None],
+            [Ok(()), Err("no".into())],
+            3.into(),
+        )
+    };
+    assert_eq!(watched!(Lists, lists()), format!("{:?}", lists()));
+
+    type Others = (Duration, std::ops::Range<u8>, std::path::PathBuf);
+    let others = || -> Others { (SECOND / 8, 1..3, "a b/c".into()) };
+    assert_eq!(watched!(Others, others()), format!("{:?}", others()));
+}
+
+#[test]
+fn only_the_beginning_of_a_big_plain_value_is_kept() {
+    assert_eq!(
+        watched!(Vec<u8>, vec![0; 1 << 20]),
+        "[0, 0, 0, 0, 0, 0, 0, 0, …]"
+    );
+    let text = watched!(String, "€".repeat(1 << 20));
+    assert_eq!(text, format!("{:?}…", "€".repeat(66)));
+    let table = watched!(Vec<Vec<u8>>, vec![vec![1; 100]; 100]);
+    assert!(table.ends_with("1, …], …]") && table.len() < 80, "{table}");
+}
+
+/// Its `Debug` locks it, and takes a write that fails for a bug.
+struct Account(Mutex<String>);
+
+impl fmt::Debug for Account {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let history = self.0.try_lock().expect("only `Debug` locks it");
+        formatter.write_str(&history).unwrap();
+        Ok(())
+    }
+}
+
+#[suspend]
+async fn audit(account: &Account, all: Vec<&Account>) {
+    pending::<()>().await;
+    println!("{account:?} {all:?}");
+}
+
+#[test]
+fn any_other_value_has_only_its_type() {
+    let account = Account(Mutex::default());
+    let _locked = account.0.lock();
+    let mut task = pin!(watch("audit", audit(&account, vec![&account])));
+    assert!(poll(task.as_mut()).is_pending());
+    let text = find("audit").unwrap().to_string();
+    assert!(
+        text.ends_with("): account: &Account, all: Vec<&Account>"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_cut_of_a_debug_makes_no_write_fail() {
+    let account = Account(Mutex::new("é".repeat(300)));
+    let mut task = pin!(watch_debug("cut", audit(&account, Vec::new())));
+    assert!(poll(task.as_mut()).is_pending());
+    assert_eq!(chain("cut"), format!("audit({}…, [])", "é".repeat(200)));
+    assert!(!account.0.is_poisoned());
+}
+
+#[test]
+fn each_label_and_each_instance_of_a_generic_function_has_its_own_variables() {
+    #[suspend]
+    async fn two<T>(first: T, second: u8) -> u8 {
+        yield_now().await;
+        drop(first);
+        let third: u8 = second + 1;
+        pending::<()>().await;
+        third
+    }
+    let mut task = pin!(watch("generic", zip(two(0_u8, 1), two([0_u64; 9], 5))));
+    for expected in ["two(1) two(5)", "two(2) two(6)"] {
+        assert!(poll(task.as_mut()).is_pending());
+        assert_eq!(chain("generic"), expected);
+    }
 }
 
 #[test]
@@ -225,7 +334,7 @@ fn a_debug_may_itself_ask_for_the_tasks() {
         pending::<()>().await;
         value
     }
-    let mut task = pin!(watch("nosy", keep(Nosy)));
+    let mut task = pin!(watch_debug("nosy", keep(Nosy)));
     assert!(poll(task.as_mut()).is_pending());
     assert_eq!(chain("nosy"), "keep(true)");
 }

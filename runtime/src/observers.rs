@@ -2,6 +2,7 @@
 
 use crate::frames::hook::{Hook, Observe, Polled};
 use crate::inspect::{self, Visit};
+use crate::job::current;
 use crate::trace;
 
 impl Observe for Hook {
@@ -10,10 +11,7 @@ impl Observe for Hook {
             return;
         }
         let visit = Visit::begin(poll.chain().address(), poll.waker());
-        let chain = match inspect::is_probing() {
-            true => poll.resume(None),
-            false => trace::follow(poll),
-        };
+        let chain = trace::follow(poll);
         if let Some(visit) = visit {
             visit.leaves_chain(chain);
         }
@@ -22,5 +20,9 @@ impl Observe for Hook {
     fn cancelled(address: usize) {
         inspect::strike_out(address);
         trace::cancelled(address);
+    }
+
+    fn running_job() -> Option<(u64, u64)> {
+        current::with_job(|job| (job.scheduler().id, job.host().id.0))
     }
 }

@@ -1,6 +1,9 @@
-//! Small helpers for the locks and queues of every layer.
+//! Small helpers for the locks, queues and thread-locals of every layer.
 
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::LocalKey;
 
 /// Locks one of the runtime's own mutexes. A panic never leaves their data half changed.
 #[inline]
@@ -18,5 +21,34 @@ pub(crate) fn trimmed(len: usize, capacity: usize) -> Option<usize> {
 pub(crate) fn trim<T>(items: &mut Vec<T>) {
     if let Some(capacity) = trimmed(items.len(), items.capacity()) {
         items.shrink_to(capacity);
+    }
+}
+
+/// A thread-local that has a value only during a call. So it needs no destructor, and is still
+/// there when the destructor of another thread-local calls `block_on`.
+pub(crate) struct Local<T>(RefCell<ManuallyDrop<Option<T>>>);
+
+impl<T> Local<T> {
+    pub const fn new() -> Self {
+        Self(RefCell::new(ManuallyDrop::new(None)))
+    }
+
+    /// Runs `code` with `value` in the thread-local.
+    #[inline]
+    pub fn lend<R>(key: &'static LocalKey<Self>, value: T, code: impl FnOnce() -> R) -> R {
+        let swap = |new| key.with(|local| local.0.replace(ManuallyDrop::new(new)));
+        let _restore = scopeguard::guard(swap(Some(value)), |outer| {
+            drop(ManuallyDrop::into_inner(swap(ManuallyDrop::into_inner(
+                outer,
+            ))));
+        });
+        code()
+    }
+
+    /// Looks at the value, if there is one.
+    #[inline]
+    pub fn with<R>(key: &'static LocalKey<Self>, look: impl FnOnce(&mut T) -> R) -> Option<R> {
+        let looked = key.try_with(|local| local.0.borrow_mut().as_mut().map(look));
+        looked.ok()?
     }
 }

@@ -72,7 +72,7 @@ pub mod time {
     pub use std::time::*;
 
     /// Time stands still, so that loom can replay a run, and no timeout hides a lost wake-up.
-    #[derive(Clone, Copy, Debug)]
+    #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Instant;
 
     impl Instant {

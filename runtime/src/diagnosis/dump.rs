@@ -3,18 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::panic::Location;
-use std::sync::Arc;
 
 use crate::frames::value::Values;
-use crate::inspect::{FrameView, is_coroutine, may_hold_coroutine, peek, probe, write_frames};
+use crate::inspect::{FrameView, frames_by_job, is_coroutine, peek, write_frames};
 use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current};
 
 /// Lists every job and scope of this runtime that is not done. Print it to see who waits for what,
 /// and at which line.
 ///
-/// To find the coroutines inside a `timeout`, a `select!` or an `async` block, it polls a suspended
-/// job of the caller's dispatcher once. A job that another thread wakes at that very moment takes its
-/// next step inside this call.
+/// It runs no job and none of your code, so it has the values that [`watch`](crate::inspect::watch)
+/// has. A job's frames go on through a `timeout`, a `select!` or an `async` block where it is watched.
 ///
 /// # Panics
 /// Outside a job.
@@ -22,7 +20,18 @@ use crate::job::{Holder, Identity, JobId, JobRef, JobState, Turn, Wait, current}
 pub fn job_tree() -> JobTree {
     let job = current::job("job_tree");
     let ancestors = std::iter::successors(Some(&job), |job| job.parent.as_ref());
-    JobTree::with(ancestors.last().unwrap_or(&job), Values::Short)
+    let mut tree = JobTree::with(ancestors.last().unwrap_or(&job), Values::Plain);
+    let mut watched = frames_by_job(job.scheduler().id);
+    for view in &mut tree.0 {
+        let (depth, noted) = (view.frames.len(), watched.remove(&view.id().0));
+        view.frames.extend(
+            noted
+                .into_iter()
+                .flatten()
+                .map(|frame| frame.deeper_by(depth)),
+        );
+    }
+    tree
 }
 
 /// The result of [`job_tree`]. It prints as an indented list.
@@ -49,7 +58,7 @@ impl JobTree {
         &self.0
     }
 
-    /// The tree for a diagnosis. It has no values, so making it runs none of the user's code.
+    /// The tree for a diagnosis. It has no values.
     pub(crate) fn of(root: &JobRef) -> Self {
         Self::with(root, Values::None)
     }
@@ -85,34 +94,11 @@ pub(super) fn frames_of(turn: &Turn<'_>, values: Values) -> Vec<FrameView> {
     }
 }
 
-/// The same, with values, and with the chains inside other futures where it is safe to poll those.
-fn all_frames_of(turn: &Turn<'_>, may_poll: bool) -> Vec<FrameView> {
-    let job = turn.job();
-    // A job that has been woken would go on, and any job's code belongs on its own dispatcher.
-    let may_poll = may_poll && !job.state.load().is_scheduled() && shares_callers_dispatcher(job);
-    let awaited = || match frames_of(turn, Values::None).pop() {
-        Some(innermost) => innermost.awaited().map(|(type_name, _)| type_name),
-        None => Some(job.future_type()),
-    };
-    match may_poll && awaited().is_none_or(may_hold_coroutine) {
-        true => probe(|| turn.poll_unwoken()),
-        false => frames_of(turn, Values::Short),
-    }
-}
-
-fn shares_callers_dispatcher(job: &JobRef) -> bool {
-    let queue = |job: &JobRef| Some(Arc::as_ptr(job.surroundings().workers.as_ref()?).addr());
-    current::with_job(queue) == Some(queue(job))
-}
-
 impl JobView {
     fn of(job: &JobRef, depth: usize, values: Values) -> Self {
         let (state, wait) = (JobState::of(job), Wait::of(job));
         let lost = state == JobState::Suspended && wait == Wait::Waker && job.wakers() == 0;
-        let frames = job.borrow_turn(|turn| match values {
-            Values::None => frames_of(turn, values),
-            _ => all_frames_of(turn, state == JobState::Suspended && !lost),
-        });
+        let frames = job.borrow_turn(|turn| frames_of(turn, values));
         let holder = Holder::of_awaited_lock(job).and_then(|it| it.job_of(job.scheduler()));
         Self {
             identity: Identity::of(job),
@@ -153,9 +139,9 @@ impl JobView {
     /// Its frames, with values cut to 200 characters. Each is followed by those that it waits for:
     /// see [`FrameView::depth`].
     ///
-    /// They go on through other futures only for a suspended job of the caller's dispatcher. There
-    /// are none for a job that is running, for one in a pool's queue, and for a job of the main thread
-    /// that is seen from another.
+    /// They are the chain of a job that is the call of a `#[suspend]` function, and then those of each
+    /// [watched](crate::inspect::watch) future in it. The chain is left out for a job that is running,
+    /// for one in a pool's queue, and for a job of the main thread that is seen from another.
     pub fn frames(&self) -> &[FrameView] {
         &self.frames
     }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::task::Waker;
 
 use super::node::{Link, State};
-use super::table::Table;
+use super::table::{Reading, Table};
 use super::value::Values;
 use super::view::FrameView;
 
@@ -45,6 +45,8 @@ pub(crate) trait Observe {
     fn polled(poll: Polled<'_>);
     /// The chain with this [address](Chain::address) was dropped before its end.
     fn cancelled(address: usize);
+    /// The numbers of the runtime and of the job whose turn this thread is in.
+    fn running_job() -> Option<(u64, u64)>;
 }
 
 /// A poll in which no frame has resumed yet.
@@ -133,34 +135,51 @@ impl<'still> Chain<'still> {
 
     /// Describes the innermost `most` frames, outermost first.
     pub fn view(self, values: Values, most: usize) -> Vec<FrameView> {
-        let mut rest = self.frames();
-        let mut views = Vec::from_iter(rest.by_ref().take(most).map(|frame| frame.view(values)));
-        let is_cut = rest.next().is_some();
-        views.reverse();
-        for (depth, view) in views.iter_mut().enumerate() {
-            (view.depth, view.follows_gap) = (depth, is_cut && depth == 0);
-        }
-        views
+        let views = self.frames().take(most).map(|frame| frame.view(values));
+        outermost_first(views.collect(), self.frames().nth(most).is_some())
     }
+}
+
+/// Turns the views of a chain round. If it `is_cut`, the outermost of them has more callers.
+pub(super) fn outermost_first(mut views: Vec<FrameView>, is_cut: bool) -> Vec<FrameView> {
+    views.reverse();
+    for (depth, view) in views.iter_mut().enumerate() {
+        (view.depth, view.follows_gap) = (depth, is_cut && depth == 0);
+    }
+    views
 }
 
 impl Frame<'_> {
     /// Tells it from every other frame that exists.
     pub fn address(self) -> usize {
-        // SAFETY: the frame is not freed while its chain stands still.
-        std::ptr::from_ref(unsafe { self.0.header() }).addr()
-    }
-
-    /// How many bytes it takes on the heap.
-    fn size(self) -> usize {
-        // SAFETY: the frame is not freed while its chain stands still.
-        unsafe { self.0.size() }
+        self.0.pointer().addr()
     }
 
     pub fn view(self, values: Values) -> FrameView {
-        let mut table = Table::for_viewing(self.size(), values);
+        let (table, mut reading) = (self.table(), Reading::default());
+        // SAFETY: the table is this frame's own.
+        unsafe { self.read(&table, values, &mut reading) };
+        table.view(&mut reading.found.iter(), &reading.copies)
+    }
+
+    /// Its function and its label, as numbers.
+    pub(super) fn place(self) -> (usize, u32) {
+        // SAFETY: the frame is not freed while its chain stands still.
+        unsafe { self.0.place() }
+    }
+
+    pub(super) fn table(self) -> Table {
+        // SAFETY: the frame is not freed while its chain stands still.
+        let mut table = Table::new(self.address(), unsafe { self.0.size() });
         self.describe(&mut table);
-        table.into_view()
+        table
+    }
+
+    /// # Safety
+    /// `table` is that of a frame with the same [`place`](Self::place).
+    pub(super) unsafe fn read(self, table: &Table, values: Values, reading: &mut Reading) {
+        // SAFETY: the frame holds its variables, and does not run.
+        unsafe { table.read(self.0.pointer(), values, reading) }
     }
 
     pub fn describe(self, table: &mut Table) {

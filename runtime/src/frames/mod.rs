@@ -3,8 +3,10 @@
 //! Nothing here knows of the scheduler. A [`Coroutine`] is an ordinary future.
 
 pub(crate) mod chain;
+pub(crate) mod copy;
 pub(crate) mod hook;
 pub(crate) mod node;
+pub(crate) mod plain;
 pub(crate) mod recycle;
 pub(crate) mod table;
 pub(crate) mod value;

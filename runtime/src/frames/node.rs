@@ -2,7 +2,7 @@
 
 use std::alloc::Layout;
 use std::cell::{Cell, UnsafeCell};
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::task::{Context, Poll};
 
@@ -18,8 +18,8 @@ pub(crate) struct Header {
     /// In the root of a chain, its innermost frame. In any other frame, its caller.
     pub(crate) next: Cell<Link>,
     pub(crate) state: Cell<State>,
-    /// A value of the function's own enum. Here it fills what would be padding.
-    label: UnsafeCell<MaybeUninit<u32>>,
+    /// A value of the function's own enum, and zeroes after it. Here it fills what would be padding.
+    label: UnsafeCell<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,7 +135,7 @@ pub(crate) unsafe fn allocate<B: Body>(label: B::Label, fill: impl FnOnce(*mut B
         methods,
         next: Cell::new(link),
         state: Cell::new(State::Unstarted),
-        label: UnsafeCell::new(MaybeUninit::uninit()),
+        label: UnsafeCell::new(0),
     };
     // SAFETY: the memory is fresh and has the node's layout, and the label fits its place.
     unsafe {
@@ -268,6 +268,21 @@ impl Link {
     pub(crate) unsafe fn describe(self, table: &mut Table) {
         // SAFETY: the methods are those of the body that the frame holds.
         unsafe { (self.header().methods.describe)(self, table) }
+    }
+
+    /// Two frames for which this is equal are of one function, and stand at one label.
+    pub(super) unsafe fn place(self) -> (usize, u32) {
+        // SAFETY: the frame is live, and an enum without fields has no padding.
+        unsafe {
+            (
+                std::ptr::from_ref(self.header().methods).addr(),
+                *self.label(),
+            )
+        }
+    }
+
+    pub(super) fn pointer(self) -> *const () {
+        self.0.as_ptr().cast()
     }
 
     /// How many bytes the frame takes on the heap.

@@ -8,11 +8,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub(crate) enum Values {
     /// Nothing, so that none of the user's code runs.
     None,
-    /// Its beginning, for dumps and traces.
+    /// The beginning of a [plain](super::plain) value. None of the user's code runs for that either.
+    Plain,
+    /// The beginning of its `Debug` text.
     Short,
     Whole,
-    /// What this function makes of the variable's name and value, if anything.
-    By(fn(&'static str, &dyn Debug) -> Option<String>),
+    /// What this function makes of the variable's name and value, if anything. It is also told
+    /// whether the type is all std's, so that no `Debug` of the user's runs.
+    By(fn(&'static str, &dyn Debug, bool) -> Option<String>),
 }
 
 /// The most characters of a [`Values::Short`] value.
@@ -23,38 +26,48 @@ impl Values {
     pub(crate) fn print(self, value: &dyn Debug) -> String {
         let room = match self {
             Values::None => 0,
-            Values::Short | Values::By(_) => SHORT,
+            Values::Plain | Values::Short | Values::By(_) => SHORT,
             Values::Whole => usize::MAX,
         };
         let text = String::new();
-        let mut sink = Limited { text, room };
+        let mut sink = Limited {
+            text,
+            room,
+            is_cut: false,
+        };
         // Looking at a program must not be what makes it fail.
         match catch_unwind(AssertUnwindSafe(|| write!(sink, "{value:?}"))) {
-            Ok(Ok(())) => sink.text,
-            Ok(Err(fmt::Error)) => sink.text + "…",
+            Ok(Ok(())) if !sink.is_cut => sink.text,
+            Ok(_) => sink.text + "…",
             Err(_) => "<its Debug panicked>".to_owned(),
         }
     }
 }
 
-/// Fails once it is full, which stops the printing of a big value at once.
+/// Prints as its closure does.
+pub(super) struct Printed<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result>(pub F);
+
+impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> Debug for Printed<F> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0(formatter)
+    }
+}
+
+/// Discards what it has no room for. To fail instead would make `write!(f, "…").unwrap()` panic, and
+/// poison a mutex that the `Debug` has locked.
 struct Limited {
     text: String,
     room: usize,
+    is_cut: bool,
 }
 
 impl Write for Limited {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        // No character is shorter than a byte, so most texts need no search.
-        if text.len() > self.room
-            && let Some((end, _)) = text.char_indices().nth(self.room)
-        {
-            self.text.push_str(&text[..end]);
-            self.room = 0;
-            return Err(fmt::Error);
-        }
-        self.text.push_str(text);
-        self.room -= text.chars().count();
+        let end = text.char_indices().nth(self.room).map(|(end, _)| end);
+        let kept = &text[..end.unwrap_or(text.len())];
+        self.text.push_str(kept);
+        self.room -= kept.chars().count();
+        self.is_cut |= end.is_some();
         Ok(())
     }
 }

@@ -70,12 +70,9 @@ impl FrameView {
         self.depth
     }
 
-    pub(crate) fn deeper_by(&self, depth: usize) -> Self {
+    pub(crate) fn deeper_by(self, depth: usize) -> Self {
         let depth = self.depth + depth;
-        Self {
-            depth,
-            ..self.clone()
-        }
+        Self { depth, ..self }
     }
 
     /// "borrows rows, id", if the awaited future borrows anything.
@@ -174,8 +171,10 @@ pub enum Hidden {
     Stale,
     /// It is not `Sync`, and may belong to another thread.
     NotSync,
-    /// This view was made without running any `Debug`.
+    /// This view was made without any values.
     NotAsked,
+    /// This view has only std's plain values: see [`watch`](crate::inspect::watch).
+    NotPlain,
 }
 
 impl fmt::Display for Hidden {
@@ -187,6 +186,7 @@ impl fmt::Display for Hidden {
             Hidden::Stale => "what it points to may be gone",
             Hidden::NotSync => "its type is not Sync",
             Hidden::NotAsked => "values were not asked for",
+            Hidden::NotPlain => "its Debug was not asked for",
         })
     }
 }

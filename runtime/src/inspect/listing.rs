@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use crate::frames::view::FrameView;
+use crate::frames::view::{FrameView, Hidden, without_paths};
 
 /// Writes the last `most` frames. Where a frame waits for several chains, a `+` begins each.
 ///
 /// ```text
-///   | serve at Join (src/main.rs:12): client = 7
+///   | serve at Join (src/main.rs:12): client = 7, socket: TcpStream
 ///   | + fetch at Read (src/main.rs:20): path = "a"
 ///   |   read at Sleep (src/main.rs:31)
 ///   | + log at Sleep (src/main.rs:25)
@@ -27,9 +27,9 @@ pub(crate) fn write_frames(
         write!(f, "\n{:indent$}  | {margin}{gap}{frame}", "")?;
         for (index, variable) in frame.variables().iter().enumerate() {
             let (joint, name) = (if index == 0 { ":" } else { "," }, variable.name());
-            match variable.value() {
-                Some(value) => write!(f, "{joint} {name} = {value}"),
-                None => write!(f, "{joint} {variable}"),
+            match variable.hidden() {
+                None | Some(Hidden::NotAsked) => write!(f, "{joint} {variable}"),
+                Some(_) => write!(f, "{joint} {name}: {}", without_paths(variable.type_name())),
             }?;
         }
     }

@@ -16,10 +16,10 @@ mod watch;
 
 pub(crate) use listing::write_frames;
 pub(crate) use notes::{Visit, strike_out};
-pub(crate) use peek::{answer_peek, is_coroutine, is_probing, may_hold_coroutine, peek, probe};
+pub(crate) use peek::{answer_peek, is_coroutine, peek};
 pub use stepper::Stepper;
-pub use watch::{TaskView, dump, tasks, watch};
-pub(crate) use watch::{polled_task, task_name};
+pub use watch::{TaskView, dump, tasks, watch, watch_debug};
+pub(crate) use watch::{frames_by_job, polled_task, task_name};
 
 use crate::frames::Coroutine;
 use crate::frames::table::Table;

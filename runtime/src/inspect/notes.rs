@@ -3,22 +3,26 @@
 //! A future such as `timeout(limit, work())` cannot be looked into, but to poll it polls `work()`.
 //! Only during that poll is `work()` known to be safe to read. Afterwards it may have gone to another
 //! thread, or been leaked with `mem::forget` while the variables that it borrows have ended. So a
-//! note is a copy of the frames, as text, and never a pointer to them.
+//! note is a copy of the frames, and never a pointer to them.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::task::Waker;
 
+use crate::frames::copy::ChainCopy;
 use crate::frames::hook::{Chain, Hook};
 use crate::frames::value::Values;
 use crate::frames::view::FrameView;
-use crate::support::lock;
+use crate::support::{Local, lock};
+
+/// Each suspension copies a chain, so without a limit deep recursion would take quadratic time.
+const MAX_FRAMES: usize = 64;
 
 thread_local! {
-    static NOTES: RefCell<Option<Arc<Notes>>> = const { RefCell::new(None) };
+    static NOTES: Local<Arc<Notes>> = const { Local::new() };
     /// The innermost poll that is going on.
     static POLLER: Cell<Poller> = const { Cell::new(Poller { address: OUTERMOST, waker: 0 }) };
 }
@@ -31,12 +35,14 @@ pub(crate) struct Notes {
     chains: Mutex<BTreeMap<usize, Note>>,
     /// Numbers the polls in the order in which they begin.
     polls: AtomicU64,
-    /// Of a longer chain, only this many of the innermost frames are copied.
-    max_frames: usize,
+    values: Values,
 }
 
+#[derive(Default)]
 struct Note {
-    frames: Vec<FrameView>,
+    chain: ChainCopy,
+    /// For a watched task inside this one, which stands here as a chain: its frames.
+    of_task: Vec<FrameView>,
     /// The address of the chain whose awaited future polled this one.
     poller: usize,
     first_poll: u64,
@@ -52,30 +58,23 @@ struct Poller {
 }
 
 impl Notes {
-    pub fn new(max_frames: usize) -> Arc<Self> {
+    pub fn new(values: Values) -> Arc<Self> {
         let (chains, polls) = Default::default();
         Arc::new(Self {
             chains,
             polls,
-            max_frames,
+            values,
         })
     }
 
     /// Runs `poll`, which polls the future with `waker`, and notes each chain that this leaves
     /// suspended.
     pub fn take_during<R>(self: &Arc<Self>, waker: &Waker, poll: impl FnOnce() -> R) -> R {
-        // A thread that is ending has no thread-locals left.
-        let Ok(outer) = NOTES.try_with(|notes| notes.replace(Some(self.clone()))) else {
-            return poll();
-        };
         Hook::open();
-        let _restore = scopeguard::guard(outer, |outer| {
-            Hook::close();
-            NOTES.set(outer);
-        });
+        scopeguard::defer!(Hook::close());
         let visit = Visit::of(self.clone(), OUTERMOST, waker);
-        let result = poll();
-        visit.leaves(Vec::new());
+        let result = Local::lend(&NOTES, self.clone(), poll);
+        visit.leaves(|_, _| {});
         result
     }
 
@@ -94,8 +93,10 @@ impl Notes {
         let mut frames = Vec::new();
         let mut pending = Vec::from_iter(chains.get(&OUTERMOST).map(|it| (OUTERMOST, it, 0)));
         while let Some((address, note, depth)) = pending.pop() {
-            frames.extend(note.frames.iter().map(|frame| frame.deeper_by(depth)));
-            let below = depth + note.frames.last().map_or(0, |last| last.depth + 1);
+            let mut own = note.chain.views();
+            own.extend_from_slice(&note.of_task);
+            let below = depth + own.last().map_or(0, |last| last.depth + 1);
+            frames.extend(own.into_iter().map(|frame| frame.deeper_by(depth)));
             let mut next = awaited.remove(&address).unwrap_or_default();
             next.sort_by_key(|(_, note)| note.first_poll);
             pending.extend(next.iter().rev().map(|&(at, note)| (at, note, below)));
@@ -144,30 +145,44 @@ impl Visit {
 
     /// Copies the frames of the chain that was polled.
     pub fn leaves_chain(self, chain: Chain<'_>) {
-        let frames = chain.view(Values::Short, self.notes.max_frames);
-        if frames.len() > 1 {
+        if chain.root().is_none() {
+            return;
+        }
+        // A `Debug` may do anything, even ask for these notes, so it runs before they are locked.
+        let values = self.notes.values;
+        let printed = (!matches!(values, Values::Plain)).then(|| {
+            let mut printed = ChainCopy::default();
+            printed.renew(chain, values, MAX_FRAMES);
+            printed
+        });
+        self.leaves(|chains, address| {
             // After `timeout(limit, &mut work)`, a plain `work.await` makes one chain of the two.
-            let mut chains = lock(&self.notes.chains);
-            for callee in chain.frames().take(frames.len() - 1) {
-                chains.remove(&callee.address());
+            let frames = chain.frames().take(MAX_FRAMES).map(|frame| frame.address());
+            for callee in frames.filter(|&frame| frame != address) {
+                chains.remove(&callee);
             }
-        }
-        if !frames.is_empty() {
-            self.leaves(frames);
-        }
+            let copy = &mut chains.entry(address).or_default().chain;
+            match printed {
+                Some(printed) => *copy = printed,
+                None => copy.renew(chain, values, MAX_FRAMES),
+            }
+        });
     }
 
-    pub fn leaves(mut self, frames: Vec<FrameView>) {
+    pub fn leaves_task(self, frames: Vec<FrameView>) {
+        self.leaves(|chains, address| chains.entry(address).or_default().of_task = frames);
+    }
+
+    /// Notes this poll, and has `fill` add the frames to the note at its address.
+    fn leaves(mut self, fill: impl FnOnce(&mut BTreeMap<usize, Note>, usize)) {
         let mut chains = lock(&self.notes.chains);
-        let before = chains.get(&self.own.address);
-        let note = Note {
-            frames,
-            poller: self.poller.address,
-            first_poll: before.map_or(self.poll, |before| before.first_poll),
-            last_poll: self.poll,
-            has_own_waker: self.own.waker != self.poller.waker,
-        };
-        chains.insert(self.own.address, note);
+        let note = chains.entry(self.own.address).or_insert_with(|| Note {
+            first_poll: self.poll,
+            ..Note::default()
+        });
+        (note.poller, note.last_poll) = (self.poller.address, self.poll);
+        note.has_own_waker = self.own.waker != self.poller.waker;
+        fill(&mut chains, self.own.address);
         self.is_noted = true;
     }
 }
@@ -189,5 +204,5 @@ pub(crate) fn strike_out(address: usize) {
 }
 
 fn current_notes() -> Option<Arc<Notes>> {
-    NOTES.try_with(|notes| notes.borrow().clone()).ok()?
+    Local::with(&NOTES, |notes| notes.clone())
 }

@@ -15,11 +15,10 @@ use pin_project_lite::pin_project;
 
 use super::listing::write_frames;
 use super::notes::{Notes, Visit, strike_out};
+use crate::frames::hook::{Hook, Observe};
+use crate::frames::value::Values;
 use crate::frames::view::FrameView;
 use crate::support::lock;
-
-/// Each suspension copies a chain, so without a limit deep recursion would take quadratic time.
-const MAX_FRAMES: usize = 64;
 
 /// By their numbers, and so oldest first.
 static TASKS: Mutex<BTreeMap<u64, Arc<Task>>> = Mutex::new(BTreeMap::new());
@@ -33,8 +32,11 @@ thread_local! {
 /// or is dropped.
 ///
 /// Each time the task suspends, its own thread copies the frames of the `#[suspend]` functions in
-/// it, which calls `Debug` on their variables. So the future need not be `Send` or `'static`, and a
-/// dump neither waits for it nor polls it.
+/// it. So the future need not be `Send` or `'static`, and a dump neither waits for it nor polls it.
+///
+/// That runs none of your code, and takes none of your locks. It copies std's plain values: numbers,
+/// text, paths and durations, and options, results, ranges, tuples, `Cell`s, pointers and the first
+/// items of lists of those. Any other variable has only its type, unless you use [`watch_debug`].
 ///
 /// ```
 /// use unawait::inspect::{tasks, watch};
@@ -55,7 +57,19 @@ thread_local! {
 /// });
 /// ```
 pub fn watch<F: Future>(name: impl Into<String>, future: F) -> impl Future<Output = F::Output> {
-    let listed = Some(Listed::new(name.into()));
+    let listed = Some(Listed::new(name.into(), Values::Plain));
+    Watched { future, listed }
+}
+
+/// Like [`watch`], but calls `Debug` on every variable at each suspension.
+///
+/// The task pays for all that those calls do. A `Debug` that locks a mutex which the task holds
+/// hangs it, and a long list is printed to its end, though only 200 characters are kept.
+pub fn watch_debug<F: Future>(
+    name: impl Into<String>,
+    future: F,
+) -> impl Future<Output = F::Output> {
+    let listed = Some(Listed::new(name.into(), Values::Short));
     Watched { future, listed }
 }
 
@@ -70,7 +84,7 @@ pub fn dump() {
 pub fn tasks() -> Vec<TaskView> {
     let tasks = Vec::from_iter(lock(&TASKS).values().cloned());
     let view = |task: Arc<Task>| {
-        let (phase, since) = *lock(&task.phase);
+        let Status { phase, since, .. } = *lock(&task.status);
         TaskView {
             name: task.name.clone(),
             phase,
@@ -133,12 +147,38 @@ pub(crate) fn task_name(number: u64) -> Option<String> {
     Some(lock(&TASKS).get(&number)?.name.clone())
 }
 
+/// The frames of the watched tasks in each job of one runtime, by the job's number.
+pub(crate) fn frames_by_job(runtime: u64) -> BTreeMap<u64, Vec<FrameView>> {
+    let tasks = Vec::from_iter(lock(&TASKS).values().cloned());
+    let mut frames = BTreeMap::<u64, Vec<FrameView>>::new();
+    for task in tasks {
+        let job = lock(&task.status).job;
+        if let Some((_, job)) = job.filter(|job| job.0 == runtime) {
+            frames.entry(job).or_default().extend(task.notes.frames());
+        }
+    }
+    frames
+}
+
 struct Task {
     number: u64,
     name: String,
-    /// What it does, and since when.
-    phase: Mutex<(Phase, Instant)>,
+    status: Mutex<Status>,
     notes: Arc<Notes>,
+}
+
+struct Status {
+    phase: Phase,
+    since: Instant,
+    /// The runtime and the job that last polled it, unless that was through another watched task.
+    job: Option<(u64, u64)>,
+}
+
+impl Status {
+    fn now(phase: Phase, job: Option<(u64, u64)>) -> Self {
+        let since = Instant::now();
+        Self { phase, since, job }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,19 +192,19 @@ enum Phase {
 struct Listed(Arc<Task>);
 
 impl Listed {
-    fn new(name: String) -> Self {
+    fn new(name: String, values: Values) -> Self {
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
         let task = Arc::new(Task {
             number: NEXT_NUMBER.fetch_add(1, Relaxed),
             name,
-            phase: Mutex::new((Phase::Unstarted, Instant::now())),
-            notes: Notes::new(MAX_FRAMES),
+            status: Mutex::new(Status::now(Phase::Unstarted, None)),
+            notes: Notes::new(values),
         });
         lock(&TASKS).insert(task.number, task.clone());
         Self(task)
     }
 
-    /// A task may be polled inside another, or by `job_tree`. To their notes it is one chain, here.
+    /// A task may be polled inside another. To the notes of that, it is one chain, here.
     fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -196,13 +236,14 @@ impl<F: Future> Future for Watched<F> {
         };
         let (task, waker) = (&listed.0, cx.waker());
         let visit = Visit::begin(listed.address(), waker);
+        let job = Hook::running_job().filter(|_| visit.is_none());
         let _restore = scopeguard::guard(POLLED.replace(Some(task.number)), |it| POLLED.set(it));
-        *lock(&task.phase) = (Phase::Running, Instant::now());
+        *lock(&task.status) = Status::now(Phase::Running, job);
         let polled = task.notes.take_during(waker, || this.future.poll(cx));
         if polled.is_pending() {
-            *lock(&task.phase) = (Phase::Suspended, Instant::now());
+            *lock(&task.status) = Status::now(Phase::Suspended, job);
             if let Some(visit) = visit {
-                visit.leaves(task.notes.frames());
+                visit.leaves_task(task.notes.frames());
             }
             *this.listed = Some(listed);
         }

@@ -1,12 +1,13 @@
 //! What this thread is doing now. `spawn` and `delay` find their runtime here.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::panic::Location;
 use std::sync::Arc;
 use std::task::Poll;
 
 use super::{Identity, JobRef, Scheduler, Values, Wait};
 use crate::seat::Seat;
+use crate::support::Local;
 
 thread_local! {
     // The hot paths `replace` these cells, since `LocalKey::set` is left as a call.
@@ -16,7 +17,7 @@ thread_local! {
     static WAIT: Cell<Wait> = const { Cell::new(Wait::Waker) };
     /// How often [`count_call`] may still be called. Only a simulation sets a limit.
     static CALLS_LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
-    static THREAD: RefCell<Option<Thread>> = const { RefCell::new(None) };
+    static THREAD: Local<Thread> = const { Local::new() };
 }
 
 /// A thread that belongs to a runtime.
@@ -84,13 +85,12 @@ pub(super) fn take_wait() -> Wait {
 }
 
 pub(crate) fn thread() -> Option<Thread> {
-    THREAD.try_with(|thread| thread.borrow().clone()).ok()?
+    Local::with(&THREAD, |thread| thread.clone())
 }
 
 /// Runs `code` with this thread as `thread`.
 pub(crate) fn be<R>(thread: Thread, code: impl FnOnce() -> R) -> R {
-    let _restore = scopeguard::guard(THREAD.replace(Some(thread)), |outer| THREAD.set(outer));
-    code()
+    Local::lend(&THREAD, thread, code)
 }
 
 /// Counts a call that may return at once, such as a `recv` or `now`. A loop of them never ends its

@@ -94,18 +94,6 @@ impl<'job> Turn<'job> {
         _ = unsafe { self.0.resume() };
     }
 
-    /// Polls the future although nothing has woken it, as any future must allow. Should it end all
-    /// the same, the job gets a turn of its own in which to finish.
-    pub fn poll_unwoken(&self) {
-        let job = self.0;
-        let callers_wait = current::take_wait();
-        match current::enter(job, || self.step(false)) {
-            Poll::Pending => job.wait.store(current::take_wait() as u8, Relaxed),
-            Poll::Ready(()) => job.wake(),
-        }
-        _ = current::suspend::<()>(callers_wait);
-    }
-
     /// Resumes the future, or drops it if the job is cancelled. `Ready` once it is gone.
     #[inline(always)]
     fn step(&self, cancelled: bool) -> Poll<()> {

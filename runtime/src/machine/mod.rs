@@ -11,6 +11,7 @@ mod checks;
 mod guards;
 mod heirs;
 mod last_call;
+mod listed;
 mod moves;
 mod opaque;
 mod operators;

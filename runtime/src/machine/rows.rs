@@ -14,18 +14,11 @@
 //! | `behind:name` | like `stale`, if the variable `name` is a `&mut` |
 //! | `awaited` | never: it says that the future which is awaited there may point into it |
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
-use std::fmt::Debug;
-use std::mem::needs_drop;
-use std::ops::{Deref, Index, IndexMut, Range, RangeInclusive};
+use std::ops::{Index, IndexMut, RangeInclusive};
 use std::panic::Location;
 use std::str::SplitAsciiWhitespace;
-use std::sync::Mutex;
 
-use super::slot::{Remains, Slot};
-use super::sugar::Never;
-
+use super::listed::Listed;
 use crate::frames::table::{Row, Table};
 use crate::frames::view::{Hidden, Reason};
 
@@ -166,170 +159,32 @@ unsafe fn add(
             })
             .map(|(slot, _)| slot)
     };
-    let may_hold = |holder: &Listed<'_>| holder.kind != Kind::Data;
+    let may_hold = |holder: &Listed<'_>| !holder.is_data;
     let is_stale = doubts("stale")
         || named("part:").any(may_hold)
-        || named("behind:").any(|owner| owner.kind == Kind::Unique);
+        || named("behind:").any(|owner| owner.is_unique);
     let is_lent = doubts("lent") || named("lent:").any(may_hold);
-    // SAFETY: `listed` made these from a slot that is still borrowed.
-    let (is_full, is_whole) = unsafe { (slot.state)(slot.address) };
     // rustc's own future holds each argument and whatever has a destructor, so `Send` covers those.
-    let is_on_its_thread = slot.kind >= Kind::Sync || slot.needs_drop || at(0).is_some();
-    let value = match slot.value {
-        None => Err(Hidden::NoDebug),
-        _ if here.is_none() || !is_full || !is_whole || doubts("moved") => Err(Hidden::Moved),
-        _ if is_lent || doubts("reborrowed") && slot.kind == Kind::Unique => Err(Hidden::Lent),
-        _ if is_stale && slot.kind != Kind::Data => Err(Hidden::Stale),
-        _ if !is_on_its_thread => Err(Hidden::NotSync),
-        // SAFETY: it is whole, what it points to is there, and it may be shared on this thread.
-        Some(value) => Ok(unsafe { &*value }),
-    };
-    // Printing a `RefCell` writes to it, and two threads may be looking. No `Debug` of a user's runs here.
-    static PRINTING: Mutex<()> = Mutex::new(());
-    let _alone = (slot.kind == Kind::Data).then(|| PRINTING.lock());
-    table.row(Row {
+    let is_on_its_thread = slot.is_data || slot.is_sync || slot.needs_drop || at(0).is_some();
+    let hidden = [
+        (doubts("moved"), Hidden::Moved),
+        (
+            is_lent || doubts("reborrowed") && slot.is_unique,
+            Hidden::Lent,
+        ),
+        (is_stale && !slot.is_data, Hidden::Stale),
+        (!is_on_its_thread, Hidden::NotSync),
+    ];
+    let row = Row {
         name,
         type_name: (slot.type_name)(),
         size: slot.size,
-        is_full,
-        reason_at: &|label| at(label).map(|run| run.reason),
-        value,
+        address: slot.address.addr(),
+        readers: slot.readers,
+        is_std: slot.is_data || slot.readers.plain.is_some(),
+        hidden: hidden.iter().find(|it| it.0).map(|it| it.1),
         is_borrowed_by_awaited: doubts("awaited"),
-    });
+    };
+    // SAFETY: the row rests only on the table's words and on the slots' types.
+    unsafe { table.row(row, |label| at(label).map(|run| run.reason)) }
 }
-
-/// A slot with its type hidden.
-pub struct Listed<'slot> {
-    address: *const (),
-    empty: unsafe fn(*const ()),
-    /// Whether it is full, and whether it is whole.
-    state: unsafe fn(*const ()) -> (bool, bool),
-    type_name: fn() -> &'static str,
-    size: usize,
-    needs_drop: bool,
-    kind: Kind,
-    value: Option<*const (dyn Debug + 'slot)>,
-}
-
-/// What rustc knows of a variable's type.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
-enum Kind {
-    Unique,
-    Any,
-    Sync,
-    Data,
-}
-
-/// Asks rustc what a slot's type can do. Each of these has a `listed` if the type meets its bound,
-/// and dereferences to the next, so the call finds the first that fits.
-#[repr(transparent)]
-pub struct Peek<T, R: Remains<T>, const CHOICE: u8>(Slot<T, R>);
-
-impl<T, R: Remains<T>> Deref for Slot<T, R> {
-    type Target = Peek<T, R, 0>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        peek(self)
-    }
-}
-
-#[inline]
-fn peek<T, R: Remains<T>, const CHOICE: u8>(slot: &Slot<T, R>) -> &Peek<T, R, CHOICE> {
-    // SAFETY: a `Peek` is a slot and nothing else.
-    unsafe { &*std::ptr::from_ref(slot).cast() }
-}
-
-macro_rules! choices {
-    ($($choice:literal => $next:literal: $kind:ident if [$($bound:tt)*], $value:expr;)*) => {$(
-        impl<T: $($bound)*, R: Remains<T>> Peek<T, R, $choice> {
-            /// The slot for [`Rows`].
-            #[inline]
-            pub fn listed(&self) -> Listed<'_> {
-                listed(&self.0, Kind::$kind, $value(self.0.in_place()))
-            }
-        }
-
-        impl<T, R: Remains<T>> Deref for Peek<T, R, $choice> {
-            type Target = Peek<T, R, $next>;
-
-            #[inline]
-            fn deref(&self) -> &Self::Target {
-                peek(&self.0)
-            }
-        }
-    )*};
-}
-
-choices! {
-    0 => 1: Data if [Data + Debug], printable;
-    1 => 2: Unique if [Unique + Debug], printable;
-    2 => 3: Unique if [Unique], |_| None;
-    3 => 4: Sync if [Debug + Sync], printable;
-    4 => 5: Any if [Debug], printable;
-}
-
-#[inline]
-fn printable<'slot, T: Debug + 'slot>(value: *mut T) -> Option<*const (dyn Debug + 'slot)> {
-    Some(value)
-}
-
-impl<T, R: Remains<T>> Peek<T, R, 5> {
-    /// The slot for [`Rows`], with no way to print it.
-    #[inline]
-    pub fn listed(&self) -> Listed<'_> {
-        listed(&self.0, Kind::Any, None)
-    }
-}
-
-#[inline]
-fn listed<'slot, T, R: Remains<T>>(
-    slot: &'slot Slot<T, R>,
-    kind: Kind,
-    value: Option<*const (dyn Debug + 'slot)>,
-) -> Listed<'slot> {
-    Listed {
-        address: std::ptr::from_ref(slot).cast(),
-        // SAFETY: the address is this slot's, whose fields but the value are all cells.
-        empty: |address| unsafe { Slot::<T, R>::initialise(address.cast_mut().cast()) },
-        state: |address| {
-            // SAFETY: the address is this slot's.
-            let slot = unsafe { &*address.cast::<Slot<T, R>>() };
-            (slot.is_full(), slot.remains.is_whole())
-        },
-        type_name: std::any::type_name::<T>,
-        size: size_of::<T>(),
-        needs_drop: needs_drop::<T>(),
-        kind,
-        value,
-    }
-}
-
-/// A type that borrows nothing, and minds no thread.
-pub trait Data {}
-
-macro_rules! data {
-    ($([$($parameter:ident),*] $type:ty),*) => { $(impl<$($parameter: Data),*> Data for $type {})* };
-    ($($type:ty),*) => { $(impl Data for $type {})* };
-}
-data!(
-    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool, char
-);
-data!(
-    (),
-    Never,
-    String,
-    std::time::Duration,
-    std::time::Instant,
-    std::path::PathBuf
-);
-data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T] BTreeSet<T>);
-data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
-data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));
-impl<T: Data, const N: usize> Data for [T; N] {}
-data!([T] Cell<T>, [T] RefCell<T>);
-
-/// A type that a method can borrow mutably although its variable is not `mut`.
-pub trait Unique {}
-impl<T: ?Sized> Unique for &mut T {}
-impl<T: Unique> Unique for Box<T> {}

@@ -1,7 +1,6 @@
 //! The threads that one runtime has started. None outlives its `block_on`.
 
 use std::any::Any;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,12 +12,12 @@ use std::thread::{self, JoinHandle};
 use crate::job::{Event, Scheduler, Values, current, panic_message};
 use crate::seat::Seat;
 use crate::simulation::Clock;
-use crate::support::lock;
+use crate::support::{Local, lock};
 use crate::time::Timers;
 
 thread_local! {
     /// The crew of the runtime that this thread belongs to.
-    static CREW: RefCell<Option<Arc<Crew>>> = const { RefCell::new(None) };
+    static CREW: Local<Arc<Crew>> = const { Local::new() };
 }
 
 /// Threads that wait for more work when they have none.
@@ -71,7 +70,7 @@ impl Crew {
     }
 
     pub fn of_this_thread() -> Option<Arc<Self>> {
-        CREW.try_with(|crew| crew.borrow().clone()).ok()?
+        Local::with(&CREW, |crew| crew.clone())
     }
 
     /// The crew for the code of a job.
@@ -91,8 +90,9 @@ impl Crew {
             seat: seat.clone(),
             values: Values::default(),
         };
-        let _restore = scopeguard::guard(CREW.replace(Some(self.clone())), |outer| CREW.set(outer));
-        current::be(me, || timers.serve(code))
+        Local::lend(&CREW, self.clone(), || {
+            current::be(me, || timers.serve(code))
+        })
     }
 
     /// Starts a thread named `kind-1`, `kind-2` and so on.

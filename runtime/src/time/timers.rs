@@ -1,7 +1,6 @@
 //! Who fires the timers. The main thread fires its own, between turns. Those of all other
 //! dispatchers share a thread, so that a busy main thread does not make them late.
 
-use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -11,10 +10,10 @@ use std::time::Duration;
 use super::queue::Queue;
 use crate::job::{Event, Scheduler};
 use crate::seat::Seat;
-use crate::support::lock;
+use crate::support::{Local, lock};
 
 thread_local! {
-    static SERVING: RefCell<Option<Arc<Timers>>> = const { RefCell::new(None) };
+    static SERVING: Local<Arc<Timers>> = const { Local::new() };
 }
 
 /// A queue of timers. It has a lock because a `Delay` may move to another thread once it is set.
@@ -53,13 +52,11 @@ impl Timers {
 
     /// Runs `code` with this as the queue for the timers that this thread sets.
     pub fn serve<R>(self: &Arc<Self>, code: impl FnOnce() -> R) -> R {
-        let outer = SERVING.replace(Some(self.clone()));
-        let _restore = scopeguard::guard(outer, |outer| SERVING.set(outer));
-        code()
+        Local::lend(&SERVING, self.clone(), code)
     }
 
     pub(super) fn of_this_thread() -> Option<Arc<Self>> {
-        SERVING.try_with(|timers| timers.borrow().clone()).ok()?
+        Local::with(&SERVING, |timers| timers.clone())
     }
 
     /// Sets a timer, and gives its slot.

@@ -24,7 +24,7 @@ static HIDDEN: LazyLock<String> =
     LazyLock::new(|| std::env::var("UNAWAIT_TRACE_HIDE").unwrap_or_default());
 
 /// The text of a variable.
-pub(super) fn print(name: &'static str, value: &dyn Debug) -> Option<String> {
+pub(super) fn print(name: &'static str, value: &dyn Debug, _is_std: bool) -> Option<String> {
     if HIDDEN.split(',').any(|hidden| hidden == name) {
         return None;
     }
@@ -38,7 +38,9 @@ pub(super) fn print(name: &'static str, value: &dyn Debug) -> Option<String> {
 /// The text of an await's output or a function's result, which go by the name of their keyword.
 pub(super) fn of_arm(keyword: &'static str, value: Value<'_>) -> String {
     match value {
-        Value::Debug(value) => print(keyword, value).unwrap_or_else(|| "<hidden>".to_owned()),
+        Value::Debug(value) => {
+            print(keyword, value, false).unwrap_or_else(|| "<hidden>".to_owned())
+        }
         Value::Variant(variant, inside) => format!("{variant}(<{}>)", without_paths(inside)),
         Value::Type(name) => format!("<{}>", without_paths(name)),
     }

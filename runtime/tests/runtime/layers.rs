@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom. Modules of one layer do not know each other.
 const LAYERS: &[&[&str]] = &[
-    &["frames", "seat", "support"],
+    &["support"],
+    &["frames", "seat"],
     &["machine", "inspect", "job"],
     &["time", "sync"],
     &["main_loop", "scope", "simulation"],

@@ -107,7 +107,7 @@ fn the_job_tree_goes_through_select_and_join() {
         }
     }
     unawait::simulate(async {
-        let job = unawait::spawn(raced());
+        let job = unawait::spawn(watch("raced", raced()));
         unawait::yield_now().await;
         let tree = unawait::job_tree();
         assert_eq!(sketch(tree.jobs()[1].frames()), "raced .nap1 .nap2 .nap3");
