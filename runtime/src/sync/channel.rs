@@ -12,7 +12,7 @@ use crate::job::{Parked, Wait, current};
 use crate::support::lock;
 
 /// Makes a channel that holds up to `capacity` messages. With 0 it is a rendezvous: each `send`
-/// waits for a `recv` to take its message.
+/// waits until a `recv` is waiting.
 ///
 /// ```
 /// use unawait::{block_on, channel, spawn};
@@ -28,6 +28,7 @@ pub fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     let shared = Arc::new(Mutex::new(State {
         buffer: VecDeque::new(),
         capacity,
+        promised: 0,
         sending: Line::new(),
         receiving: Line::new(),
         senders: 1,
@@ -42,51 +43,55 @@ pub struct Sender<T>(Arc<Mutex<State<T>>>);
 /// The receiving end of a [`channel`]. Each message goes to one of its clones.
 pub struct Receiver<T>(Arc<Mutex<State<T>>>);
 
-/// A message stays here until a receiver returns with it, so a cancelled receiver loses none.
+/// A message comes in only in the poll in which its `send` returns, and goes out only in the poll in
+/// which a `recv` returns it. So a future that is dropped before its end has moved none.
 struct State<T> {
     buffer: VecDeque<T>,
     capacity: usize,
-    /// Senders wait, with their messages, only while the buffer is full.
-    sending: Line<T>,
+    /// Places in the buffer that are kept for senders who were woken to fill them.
+    promised: usize,
+    /// Senders wait only while there is no room. One that is no longer in line has a place.
+    sending: Line,
     /// Only the first of these may take a message.
-    receiving: Line<()>,
+    receiving: Line,
     senders: usize,
     receivers: usize,
 }
 
 impl<T> Sender<T> {
-    /// Sends `message`, suspending while the channel is full. If this future is dropped before
-    /// there is room, the message is dropped with it.
+    /// Sends `message`, suspending while the channel is full. If this future is dropped before it
+    /// has returned, the message has not been sent, and is dropped with it.
     pub fn send(&self, message: T) -> impl Future<Output = Result<(), SendError<T>>> {
         let mut message = Some(message);
         let mut place = scopeguard::guard(None, |ticket: Option<Ticket>| {
-            let withdrawn = ticket.and_then(|ticket| lock(&self.0).sending.leave(ticket));
-            drop(withdrawn);
+            let Some(ticket) = ticket else { return };
+            let mut state = lock(&self.0);
+            if state.sending.leave(ticket).is_none() {
+                state.promised -= 1;
+                offer(state);
+            }
         });
         poll_fn(move |cx| {
             current::count_call();
             let mut state = lock(&self.0);
-            let mut poll = Poll::Ready(Ok(()));
+            let mut take = || message.take().expect("`send` polled after its end");
             if state.receivers == 0 {
-                let withdraw = || Some(state.sending.leave(place.take()?)?.load);
-                let unsent = message.take().or_else(withdraw);
-                return unsent.map_or(poll, |message| Poll::Ready(Err(SendError(message))));
+                return Poll::Ready(Err(SendError(take())));
             }
-            if let Some(message) = message.take() {
-                if state.buffer.len() < state.capacity {
-                    state.buffer.push_back(message);
-                } else {
-                    *place = Some(state.sending.join(Parked::open(cx.waker()), message));
-                    poll = current::suspend(Wait::Receiver);
+            if let Some(ticket) = *place {
+                if let Some(waiter) = state.sending.find(ticket) {
+                    waiter.parked = Some(Parked::open(cx.waker()));
+                    return current::suspend(Wait::Receiver);
                 }
-                offer(state);
-            } else if let Some(waiter) = place.and_then(|ticket| state.sending.find(ticket)) {
-                waiter.parked = Some(Parked::open(cx.waker()));
-                poll = current::suspend(Wait::Receiver);
-            } else {
                 *place = None;
+                state.promised -= 1;
+            } else if !state.has_room() {
+                *place = Some(state.sending.join(Parked::open(cx.waker())));
+                return current::suspend(Wait::Receiver);
             }
-            poll
+            state.buffer.push_back(take());
+            offer(state);
+            Poll::Ready(Ok(()))
         })
     }
 
@@ -98,7 +103,7 @@ impl<T> Sender<T> {
             return Err(TrySendError::Closed(message));
         }
         let room = state.capacity.max(state.receiving.len());
-        if state.buffer.len() >= room || state.sending.len() > 0 {
+        if state.taken() >= room {
             return Err(TrySendError::Full(message));
         }
         state.buffer.push_back(message);
@@ -125,7 +130,9 @@ impl<T> Receiver<T> {
                     .take()
                     .and_then(|ticket| state.receiving.leave(ticket));
                 // A message was counted when it was sent.
-                return Poll::Ready(take(state).or_else(|| {
+                let message = state.buffer.pop_front();
+                offer(state);
+                return Poll::Ready(message.or_else(|| {
                     current::count_call();
                     None
                 }));
@@ -133,53 +140,78 @@ impl<T> Receiver<T> {
             let parked = Parked::open(cx.waker());
             match place.and_then(|ticket| state.receiving.find(ticket)) {
                 Some(waiter) => waiter.parked = Some(parked),
-                None => *place = Some(state.receiving.join(parked, ())),
+                None => *place = Some(state.receiving.join(parked)),
             }
+            // A waiting receiver is room for one more message.
+            let sender = state.admit();
+            drop(state);
+            sender.into_iter().for_each(Parked::wake);
             current::suspend(Wait::Message)
         })
     }
 
     /// Takes the next message if there is one now, and no other receiver is waiting for it.
+    ///
+    /// A sender that waits at a rendezvous still has its message. This lets it go on, so that a later
+    /// call finds the message.
     pub fn try_recv(&self) -> Option<T> {
         current::count_call();
-        let state = lock(&self.0);
-        (state.receiving.len() == 0).then(|| take(state))?
+        let mut state = lock(&self.0);
+        if state.receiving.len() > 0 {
+            return None;
+        }
+        let message = state.buffer.pop_front();
+        let is_asked = message.is_none() && state.promised == 0;
+        let sender = if is_asked {
+            state.promise()
+        } else {
+            state.admit()
+        };
+        drop(state);
+        sender.into_iter().for_each(Parked::wake);
+        message
     }
 }
 
 impl<T> State<T> {
     fn has_news(&self) -> bool {
-        !self.buffer.is_empty() || self.sending.len() > 0 || self.senders == 0
+        !self.buffer.is_empty() || self.senders == 0
+    }
+
+    /// How many places are not free.
+    fn taken(&self) -> usize {
+        self.buffer.len() + self.promised
+    }
+
+    fn has_room(&self) -> bool {
+        self.taken() < self.capacity.saturating_add(self.receiving.len())
+    }
+
+    /// Keeps a place for the first waiting sender, if there is room. The caller wakes that sender.
+    #[inline]
+    fn admit(&mut self) -> Option<Parked> {
+        (self.sending.len() > 0 && self.has_room()).then(|| self.promise())?
+    }
+
+    fn promise(&mut self) -> Option<Parked> {
+        let sender = self.sending.serve_first()?;
+        self.promised += 1;
+        sender.parked
     }
 }
 
-/// Wakes the first receiver, if there is something for it.
+/// Wakes the first receiver if there is something for it, and the first sender if there is room.
 #[inline]
 fn offer<T>(mut state: MutexGuard<'_, State<T>>) {
-    if state.has_news()
-        && let Some(receiver) = state.receiving.rouse_first()
-    {
-        drop(state);
+    let receiver = state.has_news().then(|| state.receiving.rouse_first());
+    let sender = state.admit();
+    drop(state);
+    if let Some(receiver) = receiver.flatten() {
         receiver.wake();
     }
-}
-
-/// Takes the oldest message, and lets the first waiting sender's into the room that this makes.
-#[inline]
-fn take<T>(mut state: MutexGuard<'_, State<T>>) -> Option<T> {
-    let mut sender = None;
-    if state.buffer.len() <= state.capacity
-        && let Some(waiter) = state.sending.serve_first()
-    {
-        state.buffer.push_back(waiter.load);
-        sender = waiter.parked;
-    }
-    let message = state.buffer.pop_front();
-    offer(state);
     if let Some(sender) = sender {
         sender.wake();
     }
-    message
 }
 
 impl<T> Clone for Sender<T> {

@@ -10,21 +10,20 @@ use crate::support::trimmed;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ticket(u64);
 
-/// Waiters in order of arrival, each carrying a `T`.
-pub(super) struct Line<T> {
+/// Waiters in order of arrival.
+pub(super) struct Line {
     /// Whoever leaves from the middle leaves a gap, but there is never a gap at the front.
-    places: VecDeque<(Ticket, Option<Waiter<T>>)>,
+    places: VecDeque<(Ticket, Option<Waiter>)>,
     waiters: usize,
     next: u64,
 }
 
-pub(super) struct Waiter<T> {
+pub(super) struct Waiter {
     /// `None` once it has been woken.
     pub parked: Option<Parked>,
-    pub load: T,
 }
 
-impl<T> Line<T> {
+impl Line {
     pub const fn new() -> Self {
         Self {
             places: VecDeque::new(),
@@ -41,21 +40,20 @@ impl<T> Line<T> {
         self.places.front().map(|place| place.0)
     }
 
-    pub fn join(&mut self, parked: Parked, load: T) -> Ticket {
+    pub fn join(&mut self, parked: Parked) -> Ticket {
         let (ticket, parked) = (Ticket(self.next), Some(parked));
-        self.places
-            .push_back((ticket, Some(Waiter { parked, load })));
+        self.places.push_back((ticket, Some(Waiter { parked })));
         self.next += 1;
         self.waiters += 1;
         ticket
     }
 
     /// The waiter with this ticket, unless it has been served.
-    pub fn find(&mut self, ticket: Ticket) -> Option<&mut Waiter<T>> {
+    pub fn find(&mut self, ticket: Ticket) -> Option<&mut Waiter> {
         self.place(ticket)?.as_mut()
     }
 
-    pub fn leave(&mut self, ticket: Ticket) -> Option<Waiter<T>> {
+    pub fn leave(&mut self, ticket: Ticket) -> Option<Waiter> {
         let waiter = self.place(ticket)?.take()?;
         self.waiters -= 1;
         while let Some((_, None)) = self.places.front() {
@@ -70,7 +68,7 @@ impl<T> Line<T> {
         Some(waiter)
     }
 
-    pub fn serve_first(&mut self) -> Option<Waiter<T>> {
+    pub fn serve_first(&mut self) -> Option<Waiter> {
         self.leave(self.first()?)
     }
 
@@ -85,7 +83,7 @@ impl<T> Line<T> {
     }
 
     #[inline]
-    fn place(&mut self, ticket: Ticket) -> Option<&mut Option<Waiter<T>>> {
+    fn place(&mut self, ticket: Ticket) -> Option<&mut Option<Waiter>> {
         // Most often it is the first in line, or has been served.
         let index = match ticket.cmp(&self.first()?) {
             Ordering::Less => return None,

@@ -70,7 +70,7 @@ pub(super) struct Permits(Mutex<State>);
 /// A permit is free only while nobody waits. A waiter that is no longer in line has been given one.
 struct State {
     free: usize,
-    line: Line<()>,
+    line: Line,
 }
 
 impl Permits {
@@ -84,7 +84,11 @@ impl Permits {
         lock(&self.0).take()
     }
 
-    pub fn acquire(&self, wait: Wait, park: impl Fn(&Waker) -> Parked) -> impl Future<Output = ()> {
+    pub fn acquire(
+        &self,
+        wait: Wait,
+        mut park: impl FnMut(&Waker) -> Parked,
+    ) -> impl Future<Output = ()> {
         let mut place = Place(self, None);
         poll_fn(move |cx| {
             current::count_call();
@@ -93,7 +97,7 @@ impl Permits {
             match ticket.map(|ticket| state.line.find(ticket)) {
                 Some(Some(waiter)) => waiter.parked = Some(park(cx.waker())),
                 Some(None) => *ticket = None,
-                None => *ticket = (!state.take()).then(|| state.line.join(park(cx.waker()), ())),
+                None => *ticket = (!state.take()).then(|| state.line.join(park(cx.waker()))),
             }
             ticket.map_or(Poll::Ready(()), |_| current::suspend(wait))
         })

@@ -84,6 +84,56 @@ fn a_cancelled_sender_takes_its_message_back() {
 }
 
 #[test]
+fn a_sender_cancelled_after_its_wake_has_sent_nothing_and_passes_its_place_on() {
+    for capacity in 0..3 {
+        simulate(async {
+            let (sender, receiver) = channel(capacity);
+            (0..capacity).for_each(|_| sender.try_send("early").unwrap());
+            let mut sends = ["dropped", "kept"].map(|message| Box::pin(sender.send(message)));
+            for send in &mut sends {
+                assert!(poll_once(send).await.is_pending());
+            }
+            let [dropped, kept] = sends;
+            let mut got = Vec::new();
+            if let Poll::Ready(message) = poll_once(&mut Box::pin(receiver.recv())).await {
+                got.extend(message);
+            }
+            drop(dropped);
+            got.extend(receiver.try_recv());
+            kept.await.unwrap();
+            got.extend(std::iter::from_fn(|| receiver.try_recv()));
+            assert_eq!(got, [vec!["early"; capacity], vec!["kept"]].concat());
+        });
+    }
+}
+
+#[test]
+fn a_newcomer_does_not_take_the_place_of_a_sender_that_was_woken() {
+    block_on(async {
+        let (sender, receiver) = channel(1);
+        sender.try_send(1).unwrap();
+        let mut second = Box::pin(sender.send(2));
+        assert!(poll_once(&mut second).await.is_pending());
+        assert_eq!(receiver.try_recv(), Some(1));
+        assert_eq!(sender.try_send(3), Err(TrySendError::Full(3)));
+        assert_eq!((second.await, receiver.try_recv()), (Ok(()), Some(2)));
+    });
+}
+
+#[test]
+fn try_recv_on_a_rendezvous_lets_one_sender_go_on() {
+    block_on(async {
+        let (sender, receiver) = channel(0);
+        let [mut first, mut second] = [1, 2].map(|message| Box::pin(sender.send(message)));
+        assert!(poll_once(&mut first).await.is_pending());
+        assert!(poll_once(&mut second).await.is_pending());
+        assert_eq!([receiver.try_recv(), receiver.try_recv()], [None, None]);
+        assert_eq!((first.await, receiver.try_recv()), (Ok(()), Some(1)));
+        assert!(poll_once(&mut second).await.is_pending());
+    });
+}
+
+#[test]
 fn receivers_get_what_is_left_and_then_none() {
     simulate(async {
         let (sender, receiver) = channel(1);
