@@ -1,6 +1,7 @@
 //! Time, real or virtual.
 
 mod queue;
+mod slots;
 mod timers;
 
 use std::fmt;

@@ -4,33 +4,31 @@
 //! list, and only the first of each run is in a binary heap. So a million equal delays take
 //! constant time and 32 bytes each.
 
-use std::mem::replace;
 use std::task::{Poll, Waker};
 
-use crate::support::{trim, trimmed};
+use super::slots::Slots;
+use crate::support::trim;
 
 /// Timers in order of deadline, and of setting where deadlines are equal.
 ///
 /// A timer keeps its slot from `insert` until `remove`, or until `poll` finds that it has fired.
 #[derive(Default)]
 pub(super) struct Queue {
-    timers: Vec<Timer>,
+    timers: Slots<Timer>,
     heap: Vec<Run>,
     /// The end of the newest run. No other run grows, so older runs hold only older timers.
     last: Option<u32>,
-    /// The first free slot. `timers.len()` ends the list.
-    free: u32,
-    in_use: u32,
     next_order: u32,
 }
 
+#[derive(Default)]
 struct Timer {
     /// `None` once it has fired, and in a free slot.
     waker: Option<Waker>,
     deadline: u64,
     /// The slot before it in its run. For the first of a run, the run's index in the heap.
     before: u32,
-    /// The slot after it in its run, or [`END`]. For a free slot, the next free slot.
+    /// The slot after it in its run, or [`END`].
     after: u32,
 }
 
@@ -50,11 +48,11 @@ impl Queue {
     }
 
     pub fn deadline(&self, slot: u32) -> u64 {
-        self.timers[slot as usize].deadline
+        self.timers[slot].deadline
     }
 
     pub fn insert(&mut self, deadline: u64, waker: Waker) -> u32 {
-        let slot = self.occupy(Timer {
+        let slot = self.timers.insert(Timer {
             waker: Some(waker),
             deadline,
             before: END,
@@ -102,29 +100,12 @@ impl Queue {
         if waker.is_some() {
             self.unlink(slot);
         }
-        self.timer(slot).after = replace(&mut self.free, slot);
-        self.in_use -= 1;
-        if self.in_use == 0 && trimmed(0, self.timers.len()).is_some() {
-            *self = Self::default();
-        }
+        self.timers.remove(slot);
         waker
     }
 
     fn timer(&mut self, slot: u32) -> &mut Timer {
-        &mut self.timers[slot as usize]
-    }
-
-    fn occupy(&mut self, timer: Timer) -> u32 {
-        let slot = self.free;
-        self.in_use += 1;
-        self.free = match self.timers.get_mut(slot as usize) {
-            Some(free) => replace(free, timer).after,
-            None => {
-                push(&mut self.timers, timer);
-                slot + 1
-            }
-        };
-        slot
+        &mut self.timers[slot]
     }
 
     /// Takes a timer out of its run.
@@ -199,9 +180,10 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut queue = Queue::default();
             let mut sorted: Vec<(u64, u32)> = Vec::new();
-            for step in 0..500 {
+            for step in 0..600 {
                 let now = step / 16;
-                match random.u8(..5) {
+                // It grows over several pages of slots, and shrinks again.
+                match random.u8(..if step % 300 < 200 { 8 } else { 2 }) {
                     0 if !sorted.is_empty() => {
                         let (_, slot) = sorted.remove(random.usize(..sorted.len()));
                         assert!(queue.remove(slot).is_some());

@@ -70,6 +70,11 @@ impl Timers {
         }
         let waker = waker.clone();
         let mut inner = lock(&self.inner);
+        // This comes first, since it panics if the system refuses a thread.
+        if let (Some(find_driver), false) = (&self.find_driver, inner.driven) {
+            find_driver();
+            inner.driven = true;
+        }
         let is_first = inner
             .queue
             .next_deadline()
@@ -80,12 +85,6 @@ impl Timers {
         self.scheduler.emit(set);
         if is_first && let Some(driver) = &inner.driver {
             driver.unpark();
-        }
-        if let Some(find_driver) = &self.find_driver
-            && !std::mem::replace(&mut inner.driven, true)
-        {
-            drop(inner);
-            find_driver();
         }
         Some(slot)
     }

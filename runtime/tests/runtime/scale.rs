@@ -76,6 +76,24 @@ fn jobs_that_are_done_do_not_pile_up_under_their_parent() {
 }
 
 #[test]
+fn a_timer_that_outlives_many_does_not_hold_their_memory() {
+    simulate(async {
+        let set = |_| {
+            let mut timer = delay(seconds(1));
+            let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+            assert!(Pin::new(&mut timer).poll(&mut context).is_pending());
+            timer
+        };
+        let mut last = None;
+        let held =
+            allocation_counter::measure(|| last = Vec::from_iter((0..100_000).map(set)).pop());
+        assert!(held.bytes_current < 32 * 1024, "{held:?}");
+        last.unwrap().await;
+        assert_eq!(now(), seconds(1));
+    });
+}
+
+#[test]
 fn a_result_climbs_a_deep_tree() {
     without_overflow_or_leak(|| assert_eq!(block_on(descend(DEPTH, true, async {})), DEPTH));
 }
