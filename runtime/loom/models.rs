@@ -5,15 +5,16 @@
 
 use std::cell::UnsafeCell;
 use std::future::{pending, poll_fn};
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::task::Poll;
+use std::task::{Context, Poll, Waker};
 use std::thread;
 
 use unawait_loom::{
-    Dispatcher, Job, JobBuilder, JobError, Mutex, Semaphore, block_on, channel, promise, scope,
-    spawn, try_spawn, yield_now,
+    Dispatcher, Job, JobBuilder, JobError, Mutex, Semaphore, ThreadPool, block_on, channel,
+    promise, scope, spawn, try_spawn, with_context, yield_now,
 };
 
 #[test]
@@ -187,6 +188,93 @@ fn a_receiver_that_is_cancelled_as_the_message_arrives_passes_it_on() {
 }
 
 #[test]
+fn a_send_is_delivered_exactly_if_it_has_returned() {
+    fn race(capacity: usize) {
+        let (sender, receiver) = channel(capacity);
+        (0..capacity).for_each(|_| sender.try_send(0).unwrap());
+        let receiving = thread::spawn(move || {
+            let mut sum = 0;
+            while let Some(number) = block_on(receiver.recv()) {
+                sum += number;
+            }
+            sum
+        });
+        let has_returned = give_up_on(sender.send(1)).is_some();
+        block_on(sender.send(10)).unwrap();
+        drop(sender);
+        assert_eq!(receiving.join().unwrap(), 10 + u32::from(has_returned));
+    }
+    model(|_| race(0));
+    model(|_| race(1));
+}
+
+#[test]
+fn a_recv_has_taken_a_message_exactly_if_it_has_returned() {
+    model(|_| {
+        let (sender, receiver) = channel(0);
+        let sending = thread::spawn(move || block_on(sender.send(7)));
+        let first = give_up_on(receiver.recv()).flatten();
+        let second = block_on(receiver.recv());
+        assert_eq!(
+            (first.xor(second), sending.join().unwrap()),
+            (Some(7), Ok(()))
+        );
+    });
+}
+
+#[test]
+fn a_lock_that_is_given_up_leaves_the_mutex_free() {
+    model(|_| {
+        let counter = Arc::new(Mutex::new(0));
+        let shared = counter.clone();
+        let other = thread::spawn(move || *block_on(shared.lock()) += 1);
+        let locked = give_up_on(counter.lock()).map(|mut count| *count += 1);
+        other.join().unwrap();
+        assert_eq!(
+            *counter.try_lock().unwrap(),
+            1 + u32::from(locked.is_some())
+        );
+    });
+}
+
+#[test]
+fn a_closure_runs_exactly_if_its_submit_has_returned() {
+    model(|_| {
+        let (pool, runs) = (ThreadPool::with_queue(1, 1), Arc::new(AtomicUsize::new(0)));
+        let counted = runs.clone();
+        let has_returned = block_on(async {
+            drop(pool.submit(|| ()).await);
+            give_up_on(pool.submit(move || counted.fetch_add(1, Relaxed))).is_some()
+        });
+        assert_eq!(
+            (runs.load(Relaxed), pool.queued()),
+            (has_returned.into(), 0)
+        );
+    });
+}
+
+#[test]
+fn a_scope_that_two_jobs_share_outlives_the_cancellation_of_the_first() {
+    async fn finish(work: Arc<Mutex<Option<impl Future + Unpin>>>) {
+        let mut work = work.lock().await;
+        if let Some(unfinished) = &mut *work {
+            unfinished.await;
+        }
+        *work = None;
+    }
+    model(|_| {
+        block_on(async {
+            let work = with_context(&Dispatcher::pool(1), async {});
+            let work = Arc::new(Mutex::new(Some(Box::pin(work))));
+            let first = spawn(finish(work.clone()));
+            yield_now().await;
+            first.cancel();
+            finish(work).await;
+        });
+    });
+}
+
+#[test]
 fn a_mutex_orders_the_accesses_to_its_value() {
     model(|_| {
         let counter = Arc::new(Mutex::new(0));
@@ -230,6 +318,20 @@ fn on_pool<T: Send>(workers: usize, future: impl Future<Output = T> + Send + 'st
 
 async fn poll_once<F: Future + Unpin>(future: &mut F) -> Poll<F::Output> {
     poll_fn(|cx| Poll::Ready(std::pin::Pin::new(&mut *future).poll(cx))).await
+}
+
+/// Polls `future` twice, and drops it.
+fn give_up_on<F: Future>(future: F) -> Option<F::Output> {
+    let mut future = pin!(future);
+    (0..2).find_map(|_| {
+        match future
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()))
+        {
+            Poll::Ready(output) => Some(output),
+            Poll::Pending => None,
+        }
+    })
 }
 
 /// Ends once each of `count` threads has set a flag and called its waker. No lock is involved, so

@@ -10,8 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::JobTree;
-use super::dump::descend;
-use crate::job::{JobRef, Wait};
+use crate::job::{JobRef, LockWait, Wait};
 use crate::seat::Woke;
 use crate::threads::Crew;
 
@@ -88,7 +87,7 @@ fn survey(crew: &Crew, root: &JobRef) -> Option<Reach> {
     let mut reach = Reach::None;
     // A handle that no job awaits may have gone to another thread, and so may a shared one.
     let mut spare_handles = 0;
-    for (depth, job) in descend(root) {
+    for (depth, job) in root.descend() {
         // A waker schedules its job before it goes, so one of these two reads must see it.
         let (wakers, flags) = (job.wakers(), job.state.load());
         let is_open_scope = job.is_scope() && flags.is_running();
@@ -100,7 +99,7 @@ fn survey(crew: &Crew, root: &JobRef) -> Option<Reach> {
             return None;
         } else if wakers > 0 {
             reach = Reach::Waker;
-        } else if may_be_shared || Wait::of(&job) == Wait::Mutex {
+        } else if may_be_shared || LockWait::any_of(&job) {
             reach = reach.max(Reach::Handle);
         }
     }

@@ -64,7 +64,9 @@ impl JobTree {
     }
 
     fn with(root: &JobRef, values: Values) -> Self {
-        let views = descend(root).map(|(depth, job)| JobView::of(&job, depth, values));
+        let views = root
+            .descend()
+            .map(|(depth, job)| JobView::of(&job, depth, values));
         let mut views = Vec::from_iter(views);
         let named = |view: &JobView| Some((view.id(), view.identity.name.clone()?));
         let names = BTreeMap::from_iter(views.iter().filter_map(named));
@@ -73,17 +75,6 @@ impl JobTree {
         }
         Self(views)
     }
-}
-
-/// Every job under `root` with its depth, each parent before its children.
-pub(super) fn descend(root: &JobRef) -> impl Iterator<Item = (usize, JobRef)> {
-    let mut pending = vec![(0, root.clone())];
-    std::iter::from_fn(move || {
-        let (depth, job) = pending.pop()?;
-        let children = job.children().into_iter().rev();
-        pending.extend(children.map(|child| (depth + 1, child)));
-        Some((depth, job))
-    })
 }
 
 /// The job's chain, if its future is a coroutine. Any other future would run if it were polled.

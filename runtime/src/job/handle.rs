@@ -84,12 +84,13 @@ impl<T> Job<T> {
         if let Some(failure) = self.job.failure() {
             return Some(Err(JobError::Failed(failure)));
         }
-        if flags.is_cancelled() {
-            return Some(Err(JobError::Cancelled));
-        }
         // SAFETY: the job is done, and its handle was made with its output type.
-        let output = unsafe { self.job.take_output() };
-        Some(Ok(output.expect("a `Job` gives its result once")))
+        let output = || unsafe { self.job.take_output() };
+        if flags.is_cancelled() {
+            let is_kept = self.job.with_family(|family| family.keeps_output) == Some(true);
+            return Some(is_kept.then(output).flatten().ok_or(JobError::Cancelled));
+        }
+        Some(Ok(output().expect("a `Job` gives its result once")))
     }
 }
 
@@ -104,6 +105,11 @@ impl<T> Future for Job<T> {
         match self.take_result() {
             // A waiter that was cancelled along with the job is dropped here, and sees no error.
             Some(Err(_)) if current::is_cancelled() => current::suspend(Wait::Job),
+            // One that is paused may yet go on, and then looks again.
+            Some(Err(_)) if current::with_job(JobRef::is_paused) == Some(true) => {
+                cx.waker().wake_by_ref();
+                current::suspend(Wait::Job)
+            }
             Some(result) => Poll::Ready(result),
             None => Poll::Pending,
         }
@@ -213,6 +219,7 @@ impl JobState {
             (true, true) => Self::Cancelled,
             (true, false) => Self::Completed,
             (false, true) => Self::Cancelling,
+            _ if job.is_paused() => Self::Cancelling,
             _ if closing => Self::Completing,
             _ if flags.is_running() => Self::Running,
             _ if flags.is_scheduled() => Self::Ready,

@@ -19,11 +19,12 @@ impl OpenScope {
         location: &'static Location<'static>,
         policy: Policy,
         values: &Values,
+        relay: Option<(usize, usize)>,
     ) -> Self {
         let mut around = parent.surroundings().clone();
         around.values = around.values.overridden_by(values);
         let mut extra = Extra::new(around, policy);
-        (extra.name, extra.is_scope) = (Some(name.into()), true);
+        (extra.name, extra.is_scope, extra.relay) = (Some(name.into()), true, relay);
         let birth = Birth {
             state: State::held(),
             ..Birth::under(parent.clone(), location, Some(extra))
@@ -45,35 +46,45 @@ impl OpenScope {
     pub fn stop(&self, drop_body: impl FnOnce()) {
         // The body's destructors cancel the scopes that it owns. No job is queued before they have,
         // so that none resumes to find another gone.
-        let _then = scopeguard::guard(self.job().mark_cancelled_but_open_scopes(), |idle| {
+        let _then = scopeguard::guard(self.job().mark_cancelled(), |idle| {
             idle.into_iter().for_each(JobRef::enqueue);
-            self.release_open_scopes();
+            self.job().release_open_scopes();
         });
         drop_body();
     }
 
-    /// Hands the scopes that are still open, now that the body is gone, to this scope's parent.
+    /// If the future at this address and of this size is a relay, cancels its job but lets that give an
+    /// output which it has, or makes in the step that it is in. Says whether the job is still there.
     ///
-    /// They belong to a future that the body only borrowed, as in `timeout(limit, &mut work)`. To
-    /// wait for them would be a deadlock, since nothing polls `work` until the `timeout` has ended.
-    pub fn release_open_scopes(&self) {
-        let scope = self.job();
-        let is_scope = |child: &&JobRef| child.is_scope();
-        let scopes = Vec::from_iter(scope.family().children.iter().filter(is_scope).cloned());
-        for inner in scopes {
-            // While its family is locked, a scope can neither end nor move. Locks nest only from
-            // a child to its parent.
-            let mut moving = inner.family();
-            if !moving.is_open {
-                continue;
-            }
-            let mut family = scope.family();
-            let heir = family.guardian.as_ref().or(scope.parent.as_ref()).cloned();
-            let heir = heir.expect("a scope is never the root");
-            heir.family().add(family.remove(&inner));
-            moving.is_cut_off |= !family.failures.is_empty();
-            moving.guardian = Some(heir);
+    /// `()` says only that the work is done, so it `is_empty`, and not kept if children are cut short.
+    pub fn hurry_relay(&self, future: (usize, usize), is_empty: bool) -> Option<bool> {
+        let is_it = |child: &JobRef| child.extra.get().is_some_and(|it| it.relay == Some(future));
+        let relay = self.job().children().into_iter().find(is_it)?;
+        for job in relay
+            .children()
+            .iter()
+            .filter(|job| !job.state.load().is_cancelled())
+        {
+            let mut family = job.family();
+            family.keeps_output = !is_empty || family.children.is_empty();
+            drop(family);
+            job.cancel();
         }
+        // Once it is closed, the job wakes its owner as it leaves.
+        Some(!relay.close())
+    }
+
+    /// Lets no job in the scope begin another step. True if one with a handle is still in a step.
+    pub fn pause(&self) -> bool {
+        let scope = self.job();
+        scope.family().is_late = true;
+        let mut is_busy = false;
+        for (_, job) in scope.descend() {
+            job.state.pause();
+            let flags = job.state.load();
+            is_busy |= flags.is_running() && flags.has_handle();
+        }
+        is_busy
     }
 
     /// Ends a scope that has no children left, and gives the failures that it kept.

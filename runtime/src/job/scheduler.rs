@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::io;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{Event, JobId, JobRef, Observer};
+use super::{Event, Failure, JobId, JobRef, Observer};
 use crate::seat::Seat;
 use crate::support::{lock, trim, trimmed};
 
@@ -50,6 +51,14 @@ impl Queued {
         // SAFETY: `enqueue` makes one `Queued` for each turn that is owed, and only of a job with
         // workers, which `spawn_local` and the root never have. So the future is `Send + 'static`.
         unsafe { self.0.take_turn(scheduler) }.map(Self)
+    }
+
+    /// Fails a job whose dispatcher has no thread, and has the main thread drop it.
+    pub fn refuse(self, error: io::Error) {
+        if !self.0.state.load().is_cancelled() {
+            self.0.fail(Failure::returned(&self.0, error.into()));
+        }
+        self.0.scheduler().post(self.0.clone());
     }
 }
 

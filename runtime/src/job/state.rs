@@ -15,6 +15,8 @@ const CANCELLED: u8 = 1 << 3;
 const HANDLE: u8 = 1 << 4;
 /// The joiner slot belongs to whoever sets `DONE`. While clear, it belongs to the handle.
 const JOINER: u8 = 1 << 5;
+/// A cancellation above may reach the job: see `paused.rs`. It is only a reason to look.
+const PAUSED: u8 = 1 << 6;
 
 /// A job's flags. Each method is one atomic transition.
 pub(crate) struct State(AtomicU8);
@@ -49,6 +51,15 @@ impl State {
     pub fn cancel(&self) -> Option<bool> {
         self.change_unless(DONE | CANCELLED, |bits| bits | CANCELLED | SCHEDULED)
             .map(Flags::is_idle)
+    }
+
+    /// Sets `PAUSED`. False if it was set already.
+    pub fn pause(&self) -> bool {
+        !Flags(self.0.fetch_or(PAUSED, AcqRel)).is_paused()
+    }
+
+    pub fn unpause(&self) {
+        self.0.fetch_and(!PAUSED, AcqRel);
     }
 
     /// Starts the turn of a job that was taken from a queue.
@@ -133,6 +144,16 @@ impl Flags {
     #[inline]
     pub fn is_cancelled(self) -> bool {
         self.0 & CANCELLED != 0
+    }
+
+    #[inline]
+    pub fn is_paused(self) -> bool {
+        self.0 & PAUSED != 0
+    }
+
+    #[inline]
+    pub fn is_cancelled_or_paused(self) -> bool {
+        self.0 & (CANCELLED | PAUSED) != 0
     }
 
     #[inline]

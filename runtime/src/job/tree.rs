@@ -13,6 +13,8 @@ pub(crate) struct Extra {
     pub name: Option<Cow<'static, str>>,
     /// A scope has no future: its body runs in the turns of the job that opened it.
     pub is_scope: bool,
+    /// For a scope whose result is that of its one job: the address and the size of its future.
+    pub relay: Option<(usize, usize)>,
     pub surroundings: Surroundings,
     pub family: Mutex<Family>,
 }
@@ -40,8 +42,16 @@ pub(crate) struct Family {
     pub(super) is_open: bool,
     /// For a scope that outlived the one it was opened in, the job that has it as a child now.
     pub(super) guardian: Option<JobRef>,
-    /// Such a scope left one that had failed. If it is cancelled, that is why.
-    pub is_cut_off: bool,
+    /// A `timeout` whose limit has run out.
+    pub(super) is_late: bool,
+    /// The body is gone, and so are the scopes that outlived it.
+    pub(super) has_let_go: bool,
+    /// Paused descendants that have skipped a turn, and get it when the body is gone.
+    pub(super) skipped: Vec<JobRef>,
+    /// The job gives an output that it has made, even if it is cancelled.
+    pub(super) keeps_output: bool,
+    /// How many [`LockWait`](super::LockWait)s the job has.
+    pub(super) lock_waits: u32,
     /// Where the last failure that passed this job was kept, so that the next need not walk there.
     keeper: Option<JobRef>,
     /// Who awaits the handle, if that is no job of this runtime.
@@ -86,6 +96,7 @@ impl Extra {
         Box::new(Self {
             name: None,
             is_scope: false,
+            relay: None,
             surroundings,
             family: Mutex::new(Family {
                 policy,
@@ -163,22 +174,43 @@ impl JobRef {
         children
     }
 
-    /// Adopts a child that is queued or held. The child of a cancelled job is born cancelled.
+    /// This job and every job under it, with its depth. Each parent comes before its children, which
+    /// are listed only once it has been seen.
+    pub fn descend(&self) -> impl Iterator<Item = (usize, JobRef)> + use<> {
+        let (mut pending, mut seen) = (vec![(0, self.clone())], None::<(usize, JobRef)>);
+        std::iter::from_fn(move || {
+            if let Some((depth, job)) = &seen {
+                pending.extend(
+                    job.children()
+                        .into_iter()
+                        .rev()
+                        .map(|child| (depth + 1, child)),
+                );
+            }
+            seen = pending.pop();
+            seen.clone()
+        })
+    }
+
+    /// Adopts a child that is queued or held. A cancellation or a pause reaches it at its birth.
     #[inline]
     pub(super) fn adopt(&self, child: JobRef) {
         let mut family = self.family();
-        if self.state.load().is_cancelled() {
+        let flags = self.state.load();
+        if flags.is_cancelled() && !child.is_scope() {
             child.state.cancel();
+        } else if flags.is_cancelled_or_paused() {
+            child.state.pause();
         }
         family.add(child);
     }
 
-    /// Notes that the body has ended. True if there is no child to wait for.
+    /// Notes that the body has ended. True if there is no child to wait for, and no job to wake.
     #[inline]
     pub fn close(&self) -> bool {
         let close = |family: &mut Family| {
             family.closing = true;
-            family.children.is_empty()
+            family.children.is_empty() && family.skipped.is_empty()
         };
         self.with_family(close).unwrap_or(true)
     }
@@ -197,25 +229,33 @@ impl JobRef {
         }
     }
 
-    /// Cancels the job and all its descendants.
+    /// Cancels the job and all its descendants. Those in an open scope are only paused.
     pub fn cancel(&self) {
-        cancel_all(vec![self.clone()]);
+        self.mark_cancelled().into_iter().for_each(JobRef::enqueue);
     }
 
     pub(super) fn cancel_children(&self) {
-        cancel_all(self.children());
+        let mut idle = Vec::new();
+        mark_all(self.children(), &mut idle);
+        idle.into_iter().for_each(JobRef::enqueue);
     }
 
-    /// Marks a scope and its descendants cancelled, except for the scopes that are open directly in
-    /// it. Gives the jobs that the caller must queue.
-    pub(super) fn mark_cancelled_but_open_scopes(&self) -> Vec<JobRef> {
-        if self.state.cancel().is_none() {
+    /// Gives the jobs that the caller must queue. The whole subtree is marked before any job is
+    /// queued, so that none resumes to find a sibling gone.
+    pub(super) fn mark_cancelled(&self) -> Vec<JobRef> {
+        let mut idle = Vec::new();
+        mark_all(self.mark(&mut idle), &mut idle);
+        idle
+    }
+
+    /// Marks only this job. Gives its children, unless it was marked before.
+    fn mark(&self, idle: &mut Vec<JobRef>) -> Vec<JobRef> {
+        let Some(must_queue) = self.state.cancel() else {
             return Vec::new();
-        }
+        };
         self.scheduler().emit(|| Event::Cancelled(self));
-        let mut children = self.children();
-        children.retain(|child| !child.is_scope() || !child.family().is_open);
-        mark_cancelled(children)
+        idle.extend(must_queue.then(|| self.clone()));
+        self.children()
     }
 
     /// Fails this job and its ancestors, up to the first that keeps the failure.
@@ -255,24 +295,13 @@ impl JobRef {
     }
 }
 
-/// Marks whole subtrees before it queues any job, so that no job resumes to find a sibling gone.
-fn cancel_all(jobs: Vec<JobRef>) {
-    mark_cancelled(jobs).into_iter().for_each(JobRef::enqueue);
-}
-
-/// Marks these jobs and their descendants, and gives those that the caller must queue.
-fn mark_cancelled(mut pending: Vec<JobRef>) -> Vec<JobRef> {
-    let mut idle = Vec::new();
+/// Marks these children of a cancelled job, and their descendants.
+fn mark_all(mut pending: Vec<JobRef>, idle: &mut Vec<JobRef>) {
     pending.reverse();
     while let Some(job) = pending.pop() {
-        let Some(must_queue) = job.state.cancel() else {
-            continue;
-        };
-        job.scheduler().emit(|| Event::Cancelled(&job));
-        pending.extend(job.children().into_iter().rev());
-        if must_queue {
-            idle.push(job);
+        match job.is_open_scope() {
+            true => job.pause(),
+            false => pending.extend(job.mark(idle).into_iter().rev()),
         }
     }
-    idle
 }

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, Waker};
 
+use super::tree::Family;
 use super::{Event, Failure, JobRef, Scheduler, Wait, current};
 
 impl JobRef {
@@ -22,7 +23,11 @@ impl JobRef {
     /// The caller is a thread of the job's dispatcher, and has just taken the job from its queue.
     #[inline(always)]
     pub(super) unsafe fn take_turn(self, scheduler: &Scheduler) -> Option<Self> {
-        let cancelled = self.state.begin_turn().is_cancelled();
+        let flags = self.state.begin_turn();
+        let cancelled = flags.is_cancelled();
+        if flags.is_paused() && !cancelled && self.skips_turn() {
+            return self.state.end_turn().then_some(self);
+        }
         // SAFETY: `begin_turn` gave us `RUNNING`, on a thread that the job may run on.
         let turn = unsafe { Turn::of(&self) };
         scheduler.emit(|| Event::Resumed(&turn));
@@ -31,7 +36,7 @@ impl JobRef {
 
         let mut wait = current::take_wait();
         if step.is_ready() {
-            if self.close() {
+            if self.close() || self.release_open_scopes() {
                 turn.finish();
                 return None;
             }
@@ -115,7 +120,10 @@ impl<'job> Turn<'job> {
     /// Drops the future of a job that was cancelled or has failed.
     #[cold]
     fn abandon(&self) {
-        if let Err(failure) = self.clear() {
+        let has_output_to_give = |family: &mut Family| family.closing && family.keeps_output;
+        if self.0.with_family(has_output_to_give) != Some(true)
+            && let Err(failure) = self.clear()
+        {
             self.0.fail(failure);
         }
         // A first child, spawned while another thread was cancelling us, may have been missed.

@@ -54,6 +54,27 @@ impl fmt::Display for Wait {
     }
 }
 
+/// Counts one wait of a job for a mutex, until it is dropped. A job may wait for other things too,
+/// as in a `select!`, so its [`Wait`] does not tell.
+pub(crate) struct LockWait(JobRef);
+
+impl LockWait {
+    pub fn of(job: &JobRef) -> Self {
+        job.family().lock_waits += 1;
+        Self(job.clone())
+    }
+
+    pub fn any_of(job: &JobRef) -> bool {
+        job.with_family(|family| family.lock_waits > 0) == Some(true)
+    }
+}
+
+impl Drop for LockWait {
+    fn drop(&mut self) {
+        self.0.family().lock_waits -= 1;
+    }
+}
+
 /// Which job holds a lock. The lock shares this with the jobs that wait for it.
 #[derive(Default)]
 pub(crate) struct Holder {

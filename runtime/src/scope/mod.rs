@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use scoped::{Ending, Kind, Scoped};
 
-use crate::job::{Failure, JobRef, Policy, Values};
+use crate::job::{Failure, JobRef, Policy, Values, current};
 use crate::time::{Delay, delay};
 
 /// Runs `body`, then waits for every job spawned in it.
@@ -34,7 +34,7 @@ pub fn scope<F: Future>(body: F) -> impl Future<Output = Result<F::Output, Failu
 }
 
 /// A [`scope`] whose children fail alone. Each failure goes to `on_failure`, whether or not the
-/// job is also awaited. A panic in the body or in `on_failure` is the caller's own, and the failures
+/// job is also awaited, and a job that it starts is supervised too. A panic in the body or in `on_failure` is the caller's own, and the failures
 /// that were still to be handled go up with it.
 ///
 /// ```
@@ -58,6 +58,10 @@ pub fn supervisor<F: Future>(
 
 /// Runs `body` and waits for the jobs spawned in it, but cancels them all after `limit`.
 ///
+/// A value that the body has returned is given, even if jobs had to be cancelled. Only a `()`, or
+/// another value of no size, is then [`TimedOut`]. If the body is a [`with_context`](crate::with_context),
+/// the same holds for what its future has returned by the time that it has been cancelled.
+///
 /// A child's failure goes on to the caller, as if the caller had panicked. A future that the body
 /// only borrows, as in `timeout(limit, &mut work)`, keeps its own scopes and can be awaited again.
 #[track_caller]
@@ -65,7 +69,15 @@ pub fn timeout<F: Future>(
     limit: Duration,
     body: F,
 ) -> impl Future<Output = Result<F::Output, TimedOut>> {
-    Scoped::new("timeout", Limited(limit, delay(limit)), body)
+    Scoped::new(
+        "timeout",
+        Limited {
+            limit,
+            timer: delay(limit),
+            moments: None,
+        },
+        body,
+    )
 }
 
 /// Runs `body`, and waits for the jobs spawned in it, with `value` as the context value of its
@@ -81,10 +93,10 @@ where
     Scoped::new("with_value", Transparent(Values::of(value)), body)
 }
 
-/// A scope that only waits for its jobs, for a caller that names it after itself.
+/// A scope whose body only starts one job, and gives that job's output.
 #[track_caller]
-pub(crate) fn named<F: Future>(name: &'static str, body: F) -> impl Future<Output = F::Output> {
-    Scoped::new(name, Transparent(Values::default()), body)
+pub(crate) fn relay<F: Future>(name: &'static str, body: F) -> impl Future<Output = F::Output> {
+    Scoped::new(name, Relay, body)
 }
 
 /// The error of a [`timeout`] that ran out.
@@ -116,13 +128,15 @@ impl<T, H: FnMut(Failure)> Kind<T> for Supervising<H> {
     type Output = T;
     const POLICY: Policy = Policy::Supervise;
 
-    fn hear_failures(&mut self, scope: &JobRef) {
+    fn hear_failures(&mut self, scope: &JobRef) -> bool {
         let failures = std::mem::take(&mut scope.family().failures);
+        let any = !failures.is_empty();
         // If the handler panics, the rest go back, and up from there when the scope is dropped.
         let mut waiting = scopeguard::guard(failures.into_iter(), |rest| {
             scope.family().failures.splice(..0, rest);
         });
-        waiting.by_ref().for_each(&mut self.0);
+        current::enter(scope, || waiting.by_ref().for_each(&mut self.0));
+        any
     }
 
     fn conclude(&mut self, ending: Ending<T>) -> T {
@@ -130,18 +144,52 @@ impl<T, H: FnMut(Failure)> Kind<T> for Supervising<H> {
     }
 }
 
-struct Limited(Duration, Delay);
+struct Limited {
+    limit: Duration,
+    timer: Delay,
+    /// Once the limit has run out, how many moments it has waited since.
+    moments: Option<u8>,
+}
+
+const MOMENT: Duration = Duration::from_millis(1);
+/// It cannot wait for as long as a step takes: the step may wait for a destructor in the body.
+const MOST_MOMENTS: u8 = 100;
 
 impl<T> Kind<T> for Limited {
     type Output = Result<T, TimedOut>;
 
     fn must_stop(&mut self, cx: &mut Context<'_>) -> bool {
-        Pin::new(&mut self.1).poll(cx).is_ready()
+        if self.moments.is_none() && Pin::new(&mut self.timer).poll(cx).is_ready() {
+            self.moments = Some(0);
+        }
+        self.moments.is_some()
+    }
+
+    fn has_patience(&mut self, cx: &mut Context<'_>) -> bool {
+        let moments = self.moments.get_or_insert(0);
+        while Pin::new(&mut self.timer).poll(cx).is_ready() {
+            if *moments == MOST_MOMENTS {
+                return false;
+            }
+            (*moments, self.timer) = (*moments + 1, delay(MOMENT));
+        }
+        true
     }
 
     fn conclude(&mut self, ending: Ending<T>) -> Self::Output {
-        self.1 = delay(Duration::ZERO);
-        ending.rethrow().ok_or(TimedOut(self.0))
+        self.timer = delay(Duration::ZERO);
+        ending.rethrow().ok_or(TimedOut(self.limit))
+    }
+}
+
+struct Relay;
+
+impl<T> Kind<T> for Relay {
+    type Output = T;
+    const IS_RELAY: bool = true;
+
+    fn conclude(&mut self, ending: Ending<T>) -> T {
+        ending.rethrow().expect(ENDED)
     }
 }
 

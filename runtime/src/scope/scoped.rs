@@ -1,5 +1,6 @@
 //! The future behind every kind of scope.
 
+use std::mem::needs_drop;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -38,23 +39,32 @@ pub(super) trait Kind<T> {
     const POLICY: Policy = Policy::Catch;
     /// Whether a panic of the body is a failure of the scope, or just unwinds.
     const CATCHES_BODY: bool = false;
+    /// Whether its body only starts one job, and gives that job's output.
+    const IS_RELAY: bool = false;
 
     fn values(&mut self) -> Values {
         Values::default()
     }
 
-    /// Called at each poll, and once more when the last child has ended.
-    fn hear_failures(&mut self, _scope: &JobRef) {}
+    /// Called at each poll, and again when the last child has ended. True if it ran the user's code.
+    fn hear_failures(&mut self, _scope: &JobRef) -> bool {
+        false
+    }
 
     /// Called at each poll. True to cancel whatever is still running.
     fn must_stop(&mut self, _cx: &mut Context<'_>) -> bool {
         false
     }
 
+    /// After that, true to wait a moment more for a job that is in a step.
+    fn has_patience(&mut self, _cx: &mut Context<'_>) -> bool {
+        false
+    }
+
     fn conclude(&mut self, ending: Ending<T>) -> Self::Output;
 }
 
-/// How a scope ended. There is no output if it was stopped.
+/// How a scope ended. There is no output if its body was stopped.
 pub(super) struct Ending<T> {
     pub output: Option<T>,
     pub failures: Vec<Failure>,
@@ -88,30 +98,36 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
     type Output = K::Output;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<K::Output> {
+        let relay = K::IS_RELAY.then(|| place_of(&*self));
         let mut this = self.project();
         let node = &*this.node.get_or_insert_with(|| {
             assert!(this.body.is_some(), "`{}` polled after its end", this.name);
             current::count_call();
             let parent = current::job_for(this.name, this.location);
             let values = this.kind.values();
-            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values)
+            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values, relay)
         });
         let scope = node.job();
         let owner = Parked::inside(cx.waker(), scope.scheduler());
-        let mut family = scope.family();
-        let (previous, is_cut_off) = (family.owner.replace(owner), family.is_cut_off);
-        drop(family);
+        let previous = scope.family().owner.replace(owner);
         drop(previous);
         let has_failed = || K::POLICY == Policy::Catch && !scope.family().failures.is_empty();
         this.kind.hear_failures(scope);
-        assert!(
-            !is_cut_off || !scope.state.load().is_cancelled() || *this.stopped || has_failed(),
-            "the `{}` at {} cannot go on: it began inside a scope that has failed since, which \
-             cancelled its jobs",
-            this.name,
-            this.location,
-        );
         let must_stop = this.kind.must_stop(cx);
+
+        // A job on another thread may be about to return what the body waits for, such as a message
+        // that it has taken. We ask before the poll, so that the poll finds what has come by now.
+        // A body without a destructor, such as `&mut work`, loses nothing when it is dropped.
+        let body = this.body.as_ref().get_ref().as_ref();
+        let body = body
+            .filter(|_| must_stop && needs_drop::<F>())
+            .map(place_of);
+        let may_come = body.is_some_and(|body| {
+            let relayed = node.hurry_relay(body, size_of::<F::Output>() == 0);
+            relayed.unwrap_or_else(|| {
+                node.pause() && !scope.scheduler().main.is_simulated() && this.kind.has_patience(cx)
+            })
+        });
 
         // `scope` takes a panic of the body, or of its destructors, as one more failure.
         let guarded = |step: &mut dyn FnMut()| {
@@ -129,28 +145,44 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
                 if let Some(Poll::Ready(output)) = polled {
                     *this.output = Some(output);
                     this.body.set(None);
-                    node.release_open_scopes();
+                    scope.release_open_scopes();
                 }
             });
         }
-        let in_time = || this.body.is_none() && scope.close();
-        if !*this.stopped && (has_failed() || must_stop && !in_time()) {
+        let is_late = || match this.body.is_some() {
+            true => !may_come,
+            false => !scope.close(),
+        };
+        if !*this.stopped && (has_failed() || must_stop && is_late()) {
             *this.stopped = true;
             node.stop(|| guarded(&mut || this.body.set(None)));
-            *this.output = None;
+            // A `()` would only say that the work is done, and the jobs that do it were cut short.
+            if has_failed() || size_of::<F::Output>() == 0 {
+                *this.output = None;
+            }
         }
 
         if this.body.is_some() {
             return Poll::Pending;
         }
-        let all_gone = scope.close();
-        // Cancelled from above, the children did not do their work, and the caller is about to go too.
-        if !all_gone || scope.state.load().is_cancelled() && !*this.stopped {
-            return current::suspend(Wait::Children);
+        loop {
+            let all_gone = scope.close();
+            // Cancelled with the root, the children did not do their work.
+            if !all_gone || scope.state.load().is_cancelled() && !*this.stopped {
+                return current::suspend(Wait::Children);
+            }
+            // A supervisor's handler may start another job.
+            if !this.kind.hear_failures(scope) {
+                break;
+            }
         }
-        this.kind.hear_failures(scope);
         let failures = this.node.take().map_or_else(Vec::new, OpenScope::finish);
         let output = this.output.take();
         Poll::Ready(this.kind.conclude(Ending { output, failures }))
     }
+}
+
+/// Its address and its size. Of two values that exist together, only a wrapper shares both.
+fn place_of<T>(value: &T) -> (usize, usize) {
+    (std::ptr::from_ref(value).addr(), size_of::<T>())
 }

@@ -31,6 +31,15 @@ impl Clock {
         }
     }
 
+    /// Whether both are real, or both are of one simulation.
+    pub fn is_in_world_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Real(_), Self::Real(_)) => true,
+            (Self::Virtual(one, _), Self::Virtual(other, _)) => Arc::ptr_eq(one, other),
+            _ => false,
+        }
+    }
+
     pub fn simulation(&self) -> Option<Simulation> {
         match self {
             Self::Real(_) => None,

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use std::task::Waker;
 
 use super::semaphore::Permits;
-use crate::job::{Holder, JobRef, Parked, Wait, current};
+use crate::job::{Holder, JobRef, LockWait, Parked, Wait, current};
 
 /// Guards a value. Unlike std's, it may be held across an await, and waiting for it frees the
 /// thread. It is not reentrant, and a panic does not poison it.
@@ -67,9 +67,9 @@ impl<T: ?Sized> Mutex<T> {
     /// Locks the mutex, suspending until it is free.
     pub async fn lock(&self) -> MutexGuard<'_, T> {
         self.note_user();
-        self.permit
-            .acquire(Wait::Mutex, |waker| self.park(waker))
-            .await;
+        let mut counted = None;
+        let park = |waker: &Waker| self.park(waker, &mut counted);
+        self.permit.acquire(Wait::Mutex, park).await;
         self.guard()
     }
 
@@ -79,10 +79,13 @@ impl<T: ?Sized> Mutex<T> {
         self.permit.try_acquire().then(|| self.guard())
     }
 
-    fn park(&self, waker: &Waker) -> Parked {
+    fn park(&self, waker: &Waker, counted: &mut Option<LockWait>) -> Parked {
         current::with_job(|job| job.host().family().awaited_lock = Some(self.holder().clone()));
         match JobRef::of_waker(waker) {
-            Some(job) if job.scheduler().id == self.home.load(SeqCst) => Parked::Inside(job),
+            Some(job) if job.scheduler().id == self.home.load(SeqCst) => {
+                *counted = Some(LockWait::of(&job));
+                Parked::Inside(job)
+            }
             _ => Parked::open(waker),
         }
     }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use crate::job::Queued;
-use crate::support::lock;
+use crate::support::{lock, trimmed};
 
 /// A batch has at most this many jobs, and at most a quarter of a worker's share of the queue.
 const LARGEST_BATCH: usize = 32;
@@ -58,6 +58,9 @@ impl Backlog {
             }
         }
         self.taken += 1;
+        if let Some(capacity) = trimmed(self.queue.len(), self.queue.capacity()) {
+            self.queue.shrink_to(capacity);
+        }
         self.queue.pop_front()
     }
 

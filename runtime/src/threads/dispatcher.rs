@@ -65,7 +65,7 @@ impl Placement for Dispatcher {
                     on_demand: true,
                 };
                 let crew = Crew::of_this_job();
-                crew.team(BLOCKING, || Workers::new(plan, crew.clone()))
+                crew.team(BLOCKING, || Workers::new(plan, crew.clone(), None))
             }
         };
         Some(Arc::new(Assigned {

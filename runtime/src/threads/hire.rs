@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::backlog::Task;
 use super::crew::{Crew, Team};
+use super::quota::Quota;
 use super::workers::{Plan, Workers};
 use crate::job::current;
 use crate::support::lock;
@@ -41,12 +42,18 @@ impl Pool {
 
     /// The pool's workers in the runtime of `crew`.
     pub fn workers(&self, crew: &Arc<Crew>) -> Arc<Workers> {
-        let workers = crew.team(self.id, || Workers::new(self.plan, crew.clone()));
         let mut hired = lock(&self.hired);
-        if !hired
-            .iter()
-            .any(|known| known.as_ptr() == Arc::as_ptr(&workers))
-        {
+        let mut is_new = false;
+        let workers = crew.team(self.id, || {
+            is_new = true;
+            // A simulation is a world of its own, which no other may hold up.
+            let mut others = hired.iter().flat_map(Weak::upgrade);
+            let shared = others.find(|other| other.crew.clock.is_in_world_of(&crew.clock));
+            let quota = shared.and_then(|other| other.quota.clone());
+            let quota = quota.unwrap_or_else(|| Quota::new(self.plan.limit));
+            Workers::new(self.plan, crew.clone(), Some(quota))
+        });
+        if is_new {
             hired.retain(|known| known.strong_count() > 0);
             hired.push(Arc::downgrade(&workers));
         }
@@ -54,7 +61,7 @@ impl Pool {
     }
 
     pub fn retire(&self) {
-        let hired = std::mem::take(&mut *lock(&self.hired));
+        let hired = lock(&self.hired).clone();
         hired
             .iter()
             .flat_map(Weak::upgrade)
@@ -75,7 +82,7 @@ pub(crate) fn drive_timers(crew: Arc<Crew>) {
         limit: 1,
         on_demand: true,
     };
-    let workers = crew.team(TIMER, || Workers::new(plan, crew.clone()));
+    let workers = crew.team(TIMER, || Workers::new(plan, crew.clone(), None));
     workers.push(Task::Call(Box::new(move || {
         let me = current::thread().expect("a worker belongs to a runtime");
         crew.timers.drive(&me.seat, || crew.is_stopping());

@@ -6,6 +6,7 @@ mod dispatcher;
 mod hire;
 mod pool;
 mod promise;
+mod quota;
 mod workers;
 
 pub(crate) use crew::Crew;
@@ -41,11 +42,11 @@ where
     let body = async move {
         match builder.spawn(future).join_privately().await {
             Ok(output) => output,
-            // Only the scope can cancel this job, and a failure of the job cancels the scope.
+            // Only the scope or a `timeout` around it can cancel this job, and a failure of the job cancels the scope.
             Err(_) => std::future::pending().await,
         }
     };
-    scope::named("with_context", body)
+    scope::relay("with_context", body)
 }
 
 /// Runs `closure` on a new thread. Awaiting the promise suspends only the waiter.

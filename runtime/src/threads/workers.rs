@@ -1,6 +1,7 @@
 //! The threads of one dispatcher in one runtime.
 
 use std::collections::VecDeque;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
@@ -8,9 +9,11 @@ use std::time::Duration;
 
 use super::backlog::{Backlog, Batch, Task};
 use super::crew::{Crew, Errand, Team};
+use super::quota::Quota;
 use crate::job::Queued;
 use crate::seat::Seat;
 use crate::support::lock;
+use crate::sync::Permit;
 
 /// A worker with nothing to do for this long ends. Another starts when there is work again.
 const KEEP_ALIVE: Duration = Duration::from_secs(2);
@@ -26,7 +29,9 @@ pub(super) struct Plan {
 
 pub(super) struct Workers {
     pub plan: Plan,
-    crew: Arc<Crew>,
+    pub crew: Arc<Crew>,
+    /// A pool has one, which its workers in other runtimes share.
+    pub quota: Option<Arc<Quota>>,
     state: Mutex<State>,
 }
 
@@ -44,41 +49,58 @@ struct State {
 }
 
 impl Workers {
-    pub fn new(plan: Plan, crew: Arc<Crew>) -> Self {
+    pub fn new(plan: Plan, crew: Arc<Crew>, quota: Option<Arc<Quota>>) -> Self {
         let state = Mutex::default();
-        Self { plan, crew, state }
+        Self {
+            plan,
+            crew,
+            quota,
+            state,
+        }
     }
 
     /// Queues a task, and finds it a thread if one is free or may be started.
+    ///
+    /// If there is none and the system refuses one, a job fails, and a call is a panic of the caller.
     pub fn push(self: &Arc<Self>, task: Task) {
         let mut state = lock(&self.state);
+        let (plan, mut idle) = (self.plan, None);
+        let may_start = state.threads < plan.limit && (state.idle.is_empty() || !plan.on_demand);
+        let started = may_start.then(|| {
+            let workers = self.clone();
+            self.crew.start(plan.kind, move |seat| workers.serve(seat))
+        });
+        match started {
+            Some(Ok(())) => state.threads += 1,
+            Some(Err(error)) if state.threads == 0 => {
+                drop(state);
+                let message = format!("could not start a {} thread: {error}", plan.kind);
+                return match task {
+                    Task::Turn(job) => job.refuse(io::Error::new(error.kind(), message)),
+                    Task::Call(_) => panic!("{message}"),
+                };
+            }
+            _ => idle = state.idle.pop_front(),
+        }
         state.backlog.push(task);
         state.unfinished += 1;
         state
             .errand
             .get_or_insert_with(|| Errand::begin(&self.crew));
-        let Plan {
-            kind,
-            limit,
-            on_demand,
-        } = self.plan;
-        if state.threads < limit && (state.idle.is_empty() || !on_demand) {
-            let workers = self.clone();
-            match self.crew.start(kind, move |seat| workers.serve(seat)) {
-                Ok(()) => return state.threads += 1,
-                Err(error) => assert!(state.threads > 0, "could not start a worker: {error}"),
-            }
-        }
-        if let Some((_, seat)) = state.idle.pop_front() {
-            drop(state);
+        drop(state);
+        if let Some((_, seat)) = idle {
             seat.unpark();
         }
     }
 
     fn serve(self: &Arc<Self>, seat: &Arc<dyn Seat>) {
         let (batch, mut again) = (Arc::new(Batch::default()), Vec::new());
-        let mut next = self.wait_for_task(lock(&self.state), seat);
+        let mut permit = None;
+        let mut next = self.wait_for_task(lock(&self.state), seat, &mut permit);
         while let Some(task) = next {
+            if let Some(quota) = &self.quota {
+                quota.renew(&mut permit, seat);
+            }
             let ended = match task {
                 Task::Turn(job) => self.give_turns(job, &batch, &mut again),
                 Task::Call(call) => {
@@ -86,7 +108,7 @@ impl Workers {
                     1
                 }
             };
-            next = self.exchange(ended, &mut again, &batch, seat);
+            next = self.exchange(ended, &mut again, &batch, seat, &mut permit);
         }
     }
 
@@ -118,6 +140,7 @@ impl Workers {
         again: &mut Vec<Queued>,
         batch: &Arc<Batch>,
         seat: &Arc<dyn Seat>,
+        permit: &mut Option<Permit>,
     ) -> Option<Task> {
         if !again.is_empty() {
             let mut state = lock(&self.state);
@@ -141,20 +164,22 @@ impl Workers {
         if state.unfinished == 0 {
             state.errand = None;
         }
-        self.wait_for_task(state, seat)
+        self.wait_for_task(state, seat, permit)
     }
 
-    /// `None` tells the worker to end.
+    /// `None` tells the worker to end. It gives up its `permit` unless there is a task at once.
     fn wait_for_task<'a>(
         &'a self,
         mut state: MutexGuard<'a, State>,
         seat: &Arc<dyn Seat>,
+        permit: &mut Option<Permit>,
     ) -> Option<Task> {
         let mut give_up = None;
         loop {
             if let Some(task) = state.backlog.pop() {
                 return Some(task);
             }
+            *permit = None;
             // In a simulation a deadline would move the clock.
             if !seat.is_simulated() {
                 give_up.get_or_insert_with(|| seat.now() + KEEP_ALIVE);

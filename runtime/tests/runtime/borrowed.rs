@@ -1,7 +1,8 @@
-//! A future that a scope's body only borrows outlives that scope, and so do the scopes inside it.
+//! A future that a scope's body or a job only borrows outlives it, and so do the scopes inside it.
 
-use std::future::pending;
+use std::cell::Cell;
 use std::pin::{Pin, pin};
+use std::rc::Rc;
 use std::time::Duration;
 
 use unawait::*;
@@ -122,22 +123,70 @@ fn its_failure_goes_up_if_it_is_never_awaited_again() {
 }
 
 #[test]
-fn a_failure_of_the_scope_that_it_began_in_cancels_it_and_says_so() {
-    let log = Log::default();
-    let program = async {
-        let mut work = pin!(with_value(0, pending::<()>()));
-        let failing = scope(async {
-            spawn(async { fail("boom") });
-            (&mut work).await;
+fn it_outlives_a_failure_of_the_scope_that_it_began_in() {
+    for mut work in works() {
+        simulate(async {
+            let failing = scope(async {
+                spawn(async { fail("boom") });
+                (&mut work).await;
+            });
+            assert_eq!(failing.await.unwrap_err().message(), "boom");
+            assert_eq!((work.await, now()), (7, seconds(5)));
         });
-        log.note(failing.await.unwrap_err().message());
-        work.await;
+    }
+}
+
+#[test]
+fn it_outlives_the_job_that_began_it_however_that_ends() {
+    for (seed, is_cancelled) in [(0, true), (1, true), (2, false)] {
+        for work in works() {
+            seeded(seed).block_on(async {
+                let work = Rc::new(Mutex::new(work));
+                let shared = work.clone();
+                let first = spawn_local(async move {
+                    _ = timeout(seconds(2), async { (&mut *shared.lock().await).await }).await;
+                });
+                delay(seconds(1)).await;
+                if is_cancelled {
+                    first.cancel();
+                }
+                assert_eq!(first.await.is_err(), is_cancelled);
+                assert_eq!(((&mut *work.lock().await).await, now()), (7, seconds(5)));
+            });
+        }
+    }
+}
+
+#[test]
+fn a_job_in_a_scope_takes_no_step_between_a_cancellation_and_the_drop_of_the_scope() {
+    let steps = Rc::new(Cell::new(0));
+    let counting = steps.clone();
+    let spin = async move {
+        loop {
+            counting.set(counting.get() + 1);
+            yield_now().await;
+        }
     };
-    assert_mentions(
-        &panic_of(|| simulate(program)),
-        &["`with_value`", "has failed since"],
-    );
-    assert_eq!(log.take(), ["boom"]);
+    simulate(async {
+        let (completer, child) = promise::<Job<()>>();
+        let job = spawn_local(scope(async { completer.complete(spawn_local(spin)) }));
+        let child = child.await.unwrap();
+        yield_now().await;
+        job.cancel();
+        let before = steps.get();
+        assert_eq!(child.state(), JobState::Cancelling);
+        assert!(job.await.is_err());
+        assert_eq!((child.state(), steps.get()), (JobState::Cancelled, before));
+    });
+}
+
+#[test]
+fn its_jobs_are_dropped_when_the_run_gets_stuck() {
+    let log = Log::default();
+    let inner = with_context(&Dispatcher::main(), log.until_cancelled("child"));
+    let mut work = pin!(with_value(0, inner));
+    assert_mentions(&panic_of(|| simulate(&mut work)), &["lost waker"]);
+    assert_eq!(log.take(), ["child"]);
 }
 
 #[test]

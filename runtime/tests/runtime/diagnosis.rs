@@ -1,5 +1,5 @@
 use std::future::{pending, poll_fn};
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -241,4 +241,24 @@ fn there_is_no_alarm_while_a_thread_shares_the_handle_that_is_awaited() {
         poll_fn(|context| Pin::new(&mut *job.lock().unwrap()).poll(context)).await
     });
     assert!(matches!(end, Err(JobError::Cancelled)));
+}
+
+#[test]
+fn there_is_no_alarm_while_a_thread_could_unlock_what_a_job_waits_for_among_other_things() {
+    static MUTEX: Mutex<()> = Mutex::new(());
+    block_on(async {
+        let guard = MUTEX.lock().await;
+        thread::spawn(|| {
+            thread::sleep(A_WHILE);
+            drop(guard);
+        });
+        let mut lock = pin!(MUTEX.lock());
+        let mut never = pin!(with_context(&Dispatcher::main(), pending::<()>()));
+        let either = poll_fn(|cx| {
+            let locked = lock.as_mut().poll(cx);
+            assert!(never.as_mut().poll(cx).is_pending());
+            locked
+        });
+        drop(either.await);
+    });
 }

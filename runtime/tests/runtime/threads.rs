@@ -6,7 +6,7 @@ use std::thread;
 
 use unawait::*;
 
-use crate::{Log, assert_mentions, fail, panic_of, poll_once, seconds, thread_name};
+use crate::{Log, assert_mentions, fail, panic_of, poll_once, seconds, seeded, thread_name};
 
 #[test]
 fn with_context_goes_there_and_back() {
@@ -327,4 +327,81 @@ fn a_job_that_blocks_one_worker_holds_up_no_other_job() {
         heard
     }));
     assert_eq!(heard, JOBS);
+}
+
+#[test]
+fn a_pool_keeps_to_its_size_whichever_runtimes_use_it() {
+    let work = || block_for(seconds(1));
+    for seed in 0..5 {
+        seeded(seed).block_on(async {
+            let (pool, dispatcher) = (ThreadPool::with_workers(1), Dispatcher::pool(2));
+            let submit =
+                |pool: ThreadPool| spawn_thread(move || block_on(pool.map([()], move |()| work())));
+            for thread in [(); 4].map(|()| submit(pool.clone())) {
+                assert_eq!(thread.await.unwrap(), Ok(vec![Ok(())]));
+            }
+            assert_eq!(now(), seconds(4));
+
+            let start = || with_context(&dispatcher, async move { work() });
+            for thread in [(); 4]
+                .map(|()| start())
+                .map(|job| spawn_thread(|| block_on(job)))
+            {
+                thread.await.unwrap();
+            }
+            assert_eq!(now(), seconds(6));
+        });
+    }
+}
+
+/// In a second process, where no thread has room for its stack.
+#[test]
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+fn a_thread_that_the_system_refuses_is_a_failure_and_no_hang() {
+    if std::env::var_os("RUST_MIN_STACK").is_none_or(|size| size.len() < 16) {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        again.args(["a_thread_that_the_system_refuses", "--test-threads=1"]);
+        let output = again.env("RUST_MIN_STACK", "1000000000000000").output();
+        return assert_mentions(
+            &String::from_utf8_lossy(&output.unwrap().stdout),
+            &["1 passed"],
+        );
+    }
+    let log = Log::default();
+    for dispatcher in [Dispatcher::pool(2), Dispatcher::blocking()] {
+        let job = with_context(&dispatcher, log.until_cancelled("dropped"));
+        let failure = block_on(scope(job)).unwrap_err();
+        assert_mentions(failure.message(), &["could not start a"]);
+        assert_eq!(log.take(), ["dropped"]);
+    }
+    let pool = ThreadPool::new();
+    let message = panic_of(|| block_on(pool.submit(|| ())));
+    assert_mentions(&message, &["could not start a pool thread"]);
+    block_on(pool.close());
+}
+
+#[test]
+fn block_on_works_in_the_destructor_of_a_thread_local() {
+    struct Flush(Log);
+    impl Drop for Flush {
+        fn drop(&mut self) {
+            self.0.note(run());
+        }
+    }
+    fn run() -> u32 {
+        block_on(inspect::watch("flush", async {
+            delay(seconds(1) / 1000).await;
+            with_context(&Dispatcher::pool(1), async {
+                job_tree().jobs().len() as u32
+            })
+            .await
+        }))
+    }
+    thread_local!(static CLIENT: std::cell::Cell<Option<Flush>> = const { std::cell::Cell::new(None) });
+    let log = Log::default();
+    let flush = Flush(log.clone());
+    thread::spawn(|| (CLIENT.set(Some(flush)), run()))
+        .join()
+        .unwrap();
+    assert_eq!(log.take(), ["3"]);
 }

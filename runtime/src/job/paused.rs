@@ -1,0 +1,111 @@
+//! What becomes of a scope that is still open when the body that opened it is cancelled, or ends.
+//!
+//! Mostly the body owns the scope's future, and dropping the body cancels the scope. But the body may
+//! have borrowed it, as in `timeout(limit, &mut work)`, or shared it with another job. Only the drop
+//! tells which. So a cancellation just *pauses* the jobs of an open scope: they begin no step until
+//! the body has been dropped. A scope that is still open then moves up the tree, and goes on.
+
+use std::mem::take;
+
+use super::JobRef;
+
+impl JobRef {
+    pub(super) fn is_open_scope(&self) -> bool {
+        self.is_scope() && self.family().is_open
+    }
+
+    /// Pauses the job and its descendants.
+    pub(super) fn pause(&self) {
+        let mut pending = vec![self.clone()];
+        while let Some(job) = pending.pop() {
+            // A job clears its flag at each turn. A scope has no turns, so its flag may be old.
+            if job.state.pause() || job.is_scope() {
+                job.with_family(|family| pending.extend_from_slice(&family.children));
+            }
+        }
+    }
+
+    /// Whether it is paused, for a body that is about to be dropped.
+    pub(super) fn is_paused(&self) -> bool {
+        self.state.load().is_paused() && self.find_pauser(|_| {})
+    }
+
+    /// In the turn of a job that may be paused: true if it is, and so will be woken again later.
+    #[cold]
+    pub(super) fn skips_turn(&self) -> bool {
+        // Whoever pauses us marks the ancestor first, so we see that, or the flag is set again.
+        self.state.unpause();
+        let has_future = self.with_family(|family| family.closing) != Some(true);
+        let skips = has_future && self.find_pauser(|skipped| skipped.push(self.clone()));
+        if skips {
+            self.state.pause();
+        }
+        skips
+    }
+
+    /// Shows `found` the list of the nearest ancestor whose body is about to be dropped, if any is.
+    fn find_pauser(&self, found: impl FnOnce(&mut Vec<JobRef>)) -> bool {
+        for ancestor in self.ancestors() {
+            let mut family = ancestor.family();
+            if (family.is_late || ancestor.state.load().is_cancelled()) && !family.has_let_go {
+                found(&mut family.skipped);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn ancestors(&self) -> impl Iterator<Item = JobRef> {
+        std::iter::successors(self.guardian(), JobRef::guardian)
+    }
+
+    /// Now that the body is gone, hands the scopes that are still open to the nearest ancestor that has
+    /// a body. To wait for them could be a deadlock: nothing polls `work` until the `timeout` has
+    /// ended. True if no child is left.
+    pub fn release_open_scopes(&self) -> bool {
+        let mut family = self.family();
+        family.closing = true;
+        let scopes = Vec::from_iter(family.children.iter().filter(|it| it.is_scope()).cloned());
+        drop(family);
+        for scope in scopes {
+            match self.parent {
+                Some(_) => self.hand_up(&scope),
+                // Nothing can outlive the root, so its cancellation stops at no scope.
+                None if self.state.load().is_cancelled() => {
+                    scope.descend().for_each(|(_, job)| job.cancel())
+                }
+                None => {}
+            }
+        }
+        let mut family = self.family();
+        family.has_let_go = true;
+        let (skipped, is_alone) = (take(&mut family.skipped), family.children.is_empty());
+        drop(family);
+        skipped.iter().for_each(JobRef::wake);
+        is_alone
+    }
+
+    fn hand_up(&self, scope: &JobRef) {
+        // While its family is locked, a scope can neither end nor move. Locks nest only from a
+        // child to an ancestor.
+        let mut moving = scope.family();
+        if !moving.is_open {
+            return;
+        }
+        scope.state.unpause();
+        let moved = self.family().remove(scope);
+        for heir in self.ancestors() {
+            let mut family = heir.family();
+            if !family.closing || heir.parent.is_none() {
+                family.add(moved);
+                let must_look_again = family.closing;
+                moving.guardian = Some(heir.clone());
+                drop((family, moving));
+                if must_look_again {
+                    heir.wake();
+                }
+                return;
+            }
+        }
+    }
+}
