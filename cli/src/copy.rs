@@ -114,6 +114,11 @@ impl<'project> Copy<'project> {
         self.folder.path()
     }
 
+    /// The folder alone, which goes when that is dropped.
+    pub fn into_folder(self) -> TempDir {
+        self.folder
+    }
+
     /// Tells what a stretch was made from, given the file's name as rustc printed it in `working`.
     pub fn origins(&self, working: &Path) -> impl FnMut(&str, Extent) -> Origin {
         let working = self.path_of(working);

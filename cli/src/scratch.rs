@@ -82,6 +82,16 @@ impl Child {
         let _signals_wait = uninterrupted();
         lock(&self.0).try_wait()
     }
+
+    /// Waits for its end without a lock, so that a signal can still stop it.
+    pub fn wait(&self) -> io::Result<ExitStatus> {
+        loop {
+            match self.try_wait()? {
+                Some(status) => return Ok(status),
+                None => std::thread::sleep(std::time::Duration::from_millis(5)),
+            }
+        }
+    }
 }
 
 impl Drop for Child {

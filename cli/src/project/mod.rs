@@ -16,8 +16,7 @@ use unawait_views::source::{self, Body, Function, Source};
 use crate::input;
 pub use cfg::Configuration;
 pub use clippy::forbidden_types;
-use files::Files;
-pub use files::canonical;
+pub use files::{Files, canonical};
 pub use flags::Flags;
 use flags::Targets;
 

@@ -1,6 +1,6 @@
 //! The Chrome trace format: a process for each run, a track for each thread, a slice for each turn.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -28,6 +28,8 @@ struct Writer<'trace> {
     jobs: HashMap<(u64, Option<u64>), String>,
     /// The names of another executor's tasks.
     tasks: HashMap<u64, String>,
+    /// Those of them whose turns were recorded.
+    spawned: HashSet<u64>,
     frames: HashMap<u64, Frame<'trace>>,
     /// The time of each run's latest event.
     clocks: HashMap<u64, u64>,
@@ -62,12 +64,20 @@ impl<'trace> Writer<'trace> {
             self.mark(event, "output", &event.printed);
         }
         let key = (event.run, event.job);
-        let job = self.jobs.get(&key).cloned().unwrap_or_default();
+        let task = event.task.and_then(|task| self.tasks.get(&task));
+        let job = task.or(self.jobs.get(&key)).cloned().unwrap_or_default();
+        let turn = event.task.map_or(Slice::Turn(event.job), Slice::Task);
         match &event.kind {
             Kind::Start { simulated } => {
                 let clock = if *simulated { " (simulated)" } else { "" };
                 let name = json!({"name": format!("run {}{clock}", event.run)});
                 self.push(event, "M", "process_name", name);
+            }
+            Kind::Spawn { name, .. } if event.task.is_some() => {
+                let name = format!("task {}", name.as_deref().unwrap_or_default());
+                self.mark(event, "spawn", &name);
+                self.spawned.extend(event.task);
+                self.tasks.extend(event.task.map(|task| (task, name)));
             }
             Kind::Spawn { name, scope, .. } => {
                 let kind = if *scope { "scope" } else { "job" };
@@ -76,8 +86,8 @@ impl<'trace> Writer<'trace> {
                 self.mark(event, "spawn", &job);
                 self.jobs.insert(key, job);
             }
-            Kind::Resume => self.begin(event, Slice::Turn(event.job), &job),
-            Kind::Suspend { .. } | Kind::Finish => self.end(event, Slice::Turn(event.job)),
+            Kind::Resume => self.begin(event, turn, &job),
+            Kind::Suspend { .. } | Kind::Finish => self.end(event, turn),
             Kind::Call {
                 frame,
                 caller,
@@ -90,9 +100,11 @@ impl<'trace> Writer<'trace> {
                 }
                 self.enter(event, *frame);
             }
+            // The frame's slice goes on.
+            Kind::Enter { reached, gave, .. } if *reached || gave.is_some() => {}
             Kind::Enter { frame, .. } => self.enter(event, *frame),
             Kind::Save { frame, .. } => self.leave(event, &[*frame]),
-            Kind::Return { frame } => match self.frames.get(frame) {
+            Kind::Return { frame, .. } => match self.frames.get(frame) {
                 Some(known) if known.is_linked => self.end(event, Slice::Frame(*frame)),
                 _ => self.leave(event, &[*frame]),
             },
@@ -149,7 +161,7 @@ impl<'trace> Writer<'trace> {
         }
     }
 
-    /// Another executor's turns are not recorded, so a task's slice begins with its first frame.
+    /// If a task's turns were not recorded, its slice begins with its first frame.
     fn enter(&mut self, event: &'trace Event, frame: u64) {
         if let Some(task) = event.task
             && !self.track(event).open.contains(&Slice::Task(task))
@@ -170,8 +182,10 @@ impl<'trace> Writer<'trace> {
     /// Ends the slices of `frames`, and that of their task if no frame of it is left running.
     fn leave(&mut self, event: &'trace Event, frames: &[u64]) {
         (frames.iter()).for_each(|frame| self.end(event, Slice::Frame(*frame)));
-        if let Some(&task @ Slice::Task(_)) = self.track(event).open.last() {
-            self.end(event, task);
+        if let Some(&Slice::Task(task)) = self.track(event).open.last()
+            && !self.spawned.contains(&task)
+        {
+            self.end(event, Slice::Task(task));
         }
     }
 

@@ -62,6 +62,14 @@ fn called_lines<'a>(events: &'a [Event], workspace: &Path) -> BTreeMap<&'a str, 
 
 fn describe(source: &Source, function: &source::Function, file: &str) -> Result<Function> {
     let states = source.compile(function)?.states;
+    let reasons = states.iter().map(|state| {
+        let kept = state
+            .kept
+            .iter()
+            .map(|it| (it.variable.name.clone(), it.why.clone()));
+        (state.label.clone(), kept.collect())
+    });
+    let reasons = reasons.collect();
     let labels = Vec::from_iter(states.into_iter().map(|state| state.label));
     Ok(Function {
         name: function.name.clone(),
@@ -69,5 +77,6 @@ fn describe(source: &Source, function: &source::Function, file: &str) -> Result<
         lines: [*function.lines().start(), *function.lines().end()],
         expansion: arms::in_expansion(formatted(source, function)?, &labels)?,
         short: Some(arms::in_short_view(short(source, function)?, &labels)),
+        reasons,
     })
 }

@@ -16,6 +16,9 @@ pub struct Trace {
     /// The text of each source file that an event names.
     pub files: BTreeMap<String, String>,
     pub functions: Vec<Function>,
+    /// The functions that the attribute refused, and which so have no frames.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plain: Vec<Plain>,
     /// In the order in which they happened. The last is [`Kind::End`].
     pub events: Vec<Event>,
 }
@@ -64,6 +67,19 @@ pub struct Function {
     /// The same as notation. A trace of release 0.1.0 has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub short: Option<Listing>,
+    /// By label: the name of each variable that crosses it, and why it does, as `explain` says.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reasons: BTreeMap<String, Vec<(String, String)>>,
+}
+
+/// An `async fn` that ran as rustc compiles it.
+#[derive(Serialize, Deserialize)]
+pub struct Plain {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    /// The error that it gets with the attribute.
+    pub why: String,
 }
 
 /// One view of a function's machine.
@@ -174,6 +190,12 @@ pub enum Kind {
     },
     Enter {
         frame: u64,
+        /// The frame was running already, and has come to a label.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        reached: bool,
+        /// The frame was running already, and its await has ended with this output.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gave: Option<String>,
         views: Vec<View>,
     },
     Save {
@@ -182,6 +204,11 @@ pub enum Kind {
     },
     Return {
         frame: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        value: Option<String>,
+        /// That of the `return`, the `?` or the last expression.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        line: Option<usize>,
     },
     Drop {
         frames: Vec<u64>,
@@ -223,6 +250,9 @@ pub struct Ending {
     /// If it was stopped while it was being recorded: the real microseconds since its last event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub silence: Option<u64>,
+    /// The variable, if it was stopped since the trace's call of `Debug` did not return.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hung: Option<String>,
 }
 
 /// What a frame holds from this event on.

@@ -1,14 +1,18 @@
 //! `trace`: runs a program and records what its coroutines do.
 //!
-//! [`target`] says which it is, and [`program`] builds and runs it. [`recording`], [`panics`] and
-//! [`code`] make a [`Trace`] of what it left, and [`page`] and [`chrome`] are views of that.
+//! [`target`] says which it is, and [`package`] reads it. [`build`] makes a copy with the
+//! [`additions`] and [`manifests`] that it needs, and [`program`] runs that. [`recording`],
+//! [`panics`] and [`code`] make a [`Trace`] of what it left, and [`page`] and [`chrome`] are views.
 
+mod additions;
 mod arms;
+mod build;
 mod chrome;
 mod code;
 mod format;
-mod lone_file;
+mod manifests;
 mod output;
+mod package;
 mod page;
 mod panics;
 mod program;
@@ -20,11 +24,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use format::Trace;
+use additions::Addition;
+use format::{Plain, Trace};
+use package::Package;
 use program::Limits;
 use target::Target;
 
 /// Run a program and write a page that steps through the run
+///
+/// A program that has no #[suspend] gets it on every async fn, in a temporary copy.
 ///
 /// The page is one HTML file that works offline. It shows the source beside its state machine, the
 /// frames with their values, the jobs, and what each thread did. A program that panics, deadlocks
@@ -86,21 +94,47 @@ fn read(path: &Path) -> Result<Trace> {
 }
 
 fn record(target: &Target, limits: &Limits) -> Result<Trace> {
-    let selection = target.select()?;
-    let name = program::build(&selection)?;
+    let package = Package::read(&target.select()?)?;
+    let mut additions = additions::of(&package, target.all);
+    let program = build::run(&package, &mut additions, &target.options())?;
+    let plain = Vec::from_iter(additions.iter().filter_map(|it| as_plain(&package, it)));
+    for Plain {
+        name,
+        file,
+        line,
+        why,
+    } in &plain
+    {
+        crate::output::warn(&format!(
+            "{file}:{line}: `{name}` stays plain, and has no frame in the trace: {why}"
+        ));
+    }
+    let name = package.name;
     let folder = crate::scratch::folder().context("cannot make a temporary folder")?;
-    let outcome = program::run(&selection, &target.arguments, limits, folder.path())?;
+    let outcome = program::run(&program, &target.arguments, limits, folder.path())?;
     if !outcome.success {
         crate::output::warn(&format!("{name} {}", outcome.message));
     }
     let mut events = recording::read(folder.path(), outcome)?;
     panics::mark(&mut events);
-    let (files, functions) = code::collect(&events, &selection.workspace);
+    let (files, functions) = code::collect(&events, &package.root);
     Ok(Trace {
         version: format::VERSION,
         program: name,
         files,
         functions,
+        plain,
         events,
+    })
+}
+
+fn as_plain(package: &Package, addition: &Addition) -> Option<Plain> {
+    let path = &package.files.paths[addition.file];
+    let file = path.strip_prefix(&package.root).unwrap_or(path);
+    Some(Plain {
+        name: addition.function.clone()?,
+        file: file.to_string_lossy().into_owned(),
+        line: *addition.lines.start(),
+        why: addition.refusal.clone()?,
     })
 }

@@ -22,6 +22,7 @@ pub fn check(output: &Path, input: Option<&Path>) -> Result<()> {
         ensure!(!is_source, "it is a Rust source file; {advice}");
         ensure!(!old.permissions().readonly(), "it is read-only");
     }
+    let _signals_wait = crate::scratch::uninterrupted();
     draft_beside(&place).map(drop)
 }
 
@@ -30,6 +31,7 @@ pub fn write(output: &Path, text: &str) -> Result<()> {
     if is_stream(output) {
         return Ok(fs::write(output, text)?);
     }
+    let _signals_wait = crate::scratch::uninterrupted();
     let place = resolved(output);
     let draft = draft_beside(&place)?;
     let mut file = draft.as_file();

@@ -1,16 +1,15 @@
-//! Builds the user's program, and runs it with the recorder on.
+//! Runs the program with the recorder on.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::Stdio;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
 
-use super::target::Selection;
+use super::build::Program;
 use crate::scratch::Child;
 
 /// A program that prints without end is stopped here, before it fills the disk.
@@ -27,6 +26,9 @@ pub struct Limits {
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// Do not call Debug on variables of this name, or on what each `await` or `return` gives
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    hide: Vec<String>,
 }
 
 /// How the program's process ended.
@@ -36,39 +38,10 @@ pub struct Outcome {
     pub message: String,
     /// When it was stopped, if it passed a limit.
     pub stopped: Option<SystemTime>,
+    /// The variable whose `Debug` did not return, if it was stopped for that.
+    pub hung: Option<String>,
     /// Where in the file `output` cargo's part ends and the program's begins.
     pub output_start: u64,
-}
-
-/// Has cargo build the program, and gives its name. Cargo's own messages go to standard error.
-pub fn build(selection: &Selection) -> Result<String> {
-    let mut command = selection.cargo("build");
-    command.arg("--message-format=json-render-diagnostics");
-    command.stdout(Stdio::piped());
-    let cargo = Child::spawn(&mut command).context("cannot run cargo")?;
-    let messages = BufReader::new(cargo.stdout().expect("it is piped"));
-    let mut names = Vec::new();
-    for message in Message::parse_stream(messages) {
-        if let Message::CompilerArtifact(artifact) = message?
-            && artifact.executable.is_some()
-        {
-            names.push(artifact.target.name);
-        }
-    }
-    let status = loop {
-        match cargo.try_wait()? {
-            Some(status) => break status,
-            None => std::thread::sleep(PAUSE),
-        }
-    };
-    ensure!(status.success(), "cargo could not build the program");
-    names.sort_unstable();
-    match (&names[..], &selection.wrapper) {
-        (_, Some(wrapper)) => Ok(wrapper.name.clone()),
-        ([name], _) => Ok(name.clone()),
-        ([], _) => bail!("there is no binary to run; name an example with --example"),
-        _ => bail!("choose a binary with --bin: {}", names.join(", ")),
-    }
 }
 
 /// Runs it until it ends or passes a limit. It leaves the files `output` and `events` in `folder`.
@@ -76,7 +49,7 @@ pub fn build(selection: &Selection) -> Result<String> {
 /// `cargo run` starts it, since only cargo knows all that it sets: `[env]`, a runner, the paths of
 /// libraries.
 pub fn run(
-    selection: &Selection,
+    program: &Program,
     arguments: &[OsString],
     limits: &Limits,
     folder: &Path,
@@ -84,17 +57,18 @@ pub fn run(
     let path = folder.join("output");
     let output = File::options().create_new(true).append(true).open(&path)?;
     let echo = File::open(&path)?;
-    let mut command = selection.cargo("run");
+    let mut command = program.cargo("run");
     command
         .args(["--quiet", "--message-format=json", "--"])
         .args(arguments)
         .env("UNAWAIT_TRACE", folder)
         .env("UNAWAIT_TRACE_EVENTS", limits.max_events.to_string())
+        .env("UNAWAIT_TRACE_HIDE", limits.hide.join(","))
         .stdout(output.try_clone()?)
         .stderr(output);
     let child = Child::spawn(&mut command).context("cannot run cargo")?;
     let start = skip_cargo(&child, &echo)?;
-    watch(&child, &echo, start, limits.timeout)
+    watch(&child, &echo, start, limits.timeout, folder)
 }
 
 /// Waits for cargo's last message, and gives the place in `output` that follows it.
@@ -122,10 +96,19 @@ fn skip_cargo(child: &Child, output: &File) -> Result<u64> {
 }
 
 /// Waits for the program, and passes on what it prints.
-fn watch(child: &Child, mut output: &File, start: u64, seconds: u32) -> Result<Outcome> {
+fn watch(
+    child: &Child,
+    mut output: &File,
+    start: u64,
+    seconds: u32,
+    folder: &Path,
+) -> Result<Outcome> {
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     let mut echoed = output.seek(SeekFrom::Start(start))?;
+    let mut hung;
     let (status, message) = loop {
+        let report = std::fs::read_to_string(folder.join("hung")).unwrap_or_default();
+        hung = report.strip_suffix('\n').map(str::to_owned);
         let status = child.try_wait()?;
         let printed = output.metadata()?.len();
         if printed > start + (MAX_OUTPUT_MEBIBYTES << 20) {
@@ -138,6 +121,9 @@ fn watch(child: &Child, mut output: &File, start: u64, seconds: u32) -> Result<O
             &mut io::stdout(),
         );
         echoed = printed;
+        if let (Some(name), None) = (&hung, status) {
+            break (None, about_hang(name));
+        }
         let message = match status.map(|status| (status.code(), status)) {
             Some((Some(0), _)) => "ended normally".to_owned(),
             Some((Some(code), _)) => format!("ended with exit code {code}"),
@@ -156,6 +142,19 @@ fn watch(child: &Child, mut output: &File, start: u64, seconds: u32) -> Result<O
         success: status.is_some_and(|status| status.success()),
         message,
         stopped: status.is_none().then(SystemTime::now),
+        hung: hung.filter(|_| status.is_none()),
         output_start: start,
     })
+}
+
+fn about_hang(name: &str) -> String {
+    let value = match name {
+        "await" => "an await's output",
+        "return" => "a function's result",
+        _ => &format!("`{name}`"),
+    };
+    format!(
+        "was stopped: the trace's own call of Debug on {value} did not return; \
+         `--hide {name}` traces without it"
+    )
 }

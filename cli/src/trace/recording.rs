@@ -1,5 +1,6 @@
 //! Reads what the runtime's recorder left, and gives each event the output that came before it.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -41,7 +42,9 @@ pub fn read(folder: &Path, outcome: Outcome) -> Result<Vec<Event>> {
         success: outcome.success,
         message: outcome.message,
         silence: silence.filter(|_| !is_cut),
+        hung: outcome.hung,
     };
+    name_watched_tasks(&mut events);
     events.push(end_after(&events, ending));
 
     let mut output = Vec::new();
@@ -50,6 +53,21 @@ pub fn read(folder: &Path, outcome: Outcome) -> Result<Vec<Event>> {
     file.take(MAX_OUTPUT as u64 + 1).read_to_end(&mut output)?;
     share_out(&output, outcome.output_start.try_into()?, &mut events);
     Ok(events)
+}
+
+/// A task's name from `watch` is known only at its first frame, long after its spawn.
+fn name_watched_tasks(events: &mut [Event]) {
+    let mut names = HashMap::new();
+    for event in events.iter_mut().rev().filter(|it| it.task.is_some()) {
+        match &mut event.kind {
+            Kind::Call {
+                watched: Some(name),
+                ..
+            } => _ = names.insert(event.task, name.clone()),
+            Kind::Spawn { name, .. } => *name = names.remove(&event.task).or(name.take()),
+            _ => {}
+        }
+    }
 }
 
 fn end_after(events: &[Event], ending: Ending) -> Event {

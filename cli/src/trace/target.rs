@@ -1,13 +1,10 @@
-//! Which program to run, in the words that cargo takes.
+//! Which program to run, from the words that cargo takes.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, anyhow};
-use cargo_metadata::{Metadata, MetadataCommand};
-
-use super::lone_file::Wrapper;
+use anyhow::{Context, Result, anyhow, bail};
+use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind};
 
 /// The arguments that name a program, as `cargo run` takes them.
 #[derive(clap::Args)]
@@ -39,35 +36,43 @@ pub struct Target {
     /// The path of Cargo.toml
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
+    /// Add #[suspend] to every async fn, even if some have it already
+    #[arg(long)]
+    pub all: bool,
     /// Arguments for the program
     #[arg(last = true)]
     pub arguments: Vec<OsString>,
 }
 
-/// A program as cargo knows it.
-pub struct Selection {
-    /// What the paths in `file!()` are relative to.
-    pub workspace: PathBuf,
-    /// The crate that was made for a file that has none.
-    pub wrapper: Option<Wrapper>,
-    options: Vec<OsString>,
+/// A program that has been found.
+pub enum Selection {
+    /// A file that is no package's program, by its canonical path.
+    File(PathBuf),
+    Member(Box<Member>),
 }
 
-impl Selection {
-    /// `cargo build` or `cargo run` for this program.
-    pub fn cargo(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        command.arg(subcommand).args(&self.options);
-        command
-    }
+/// A binary or an example of a workspace.
+pub struct Member {
+    pub workspace: Metadata,
+    pub package: Package,
+    pub target: cargo_metadata::Target,
 }
 
 impl Target {
     pub fn select(&self) -> Result<Selection> {
-        let mut selection = match &self.file {
-            Some(file) => select_file(file)?,
-            None => self.select_by_name()?,
+        let Some(file) = &self.file else {
+            return Ok(Selection::Member(self.select_by_name()?.into()));
         };
+        let cannot_read = || format!("cannot read {}", file.display());
+        let file = file.canonicalize().with_context(cannot_read)?;
+        Ok(match select_in_package(&file) {
+            Some(member) => Selection::Member(member.into()),
+            None => Selection::File(file),
+        })
+    }
+
+    /// The options for cargo that choose features and the profile.
+    pub fn options(&self) -> Vec<OsString> {
         let features = self.features.iter().map(|list| option("features", list));
         let switches = [
             self.all_features.then_some("--all-features"),
@@ -75,79 +80,64 @@ impl Target {
             self.release.then_some("--release"),
         ];
         let switches = switches.into_iter().flatten().map(OsString::from);
-        selection.options.extend(features.chain(switches));
-        Ok(selection)
+        features.chain(switches).collect()
     }
 
-    fn select_by_name(&self) -> Result<Selection> {
-        let metadata = metadata(self.manifest_path.as_deref())?;
-        let bin = match (&self.example, &self.bin) {
-            (None, None) => self.default_run(&metadata),
-            (_, bin) => bin.as_ref(),
+    fn select_by_name(&self) -> Result<Member> {
+        let workspace = metadata(self.manifest_path.as_deref())?;
+        let mut packages = workspace.workspace_default_packages();
+        if let Some(spec) = &self.package {
+            packages = workspace.workspace_packages();
+            packages.retain(|it| spec.split('@').next() == Some(&it.name) || it.id.repr == *spec);
+            if packages.is_empty() {
+                bail!("the workspace has no package `{spec}`");
+            }
+        }
+        let mut defaults = packages.iter().filter_map(|it| it.default_run.as_ref());
+        let default = defaults.next().filter(|_| defaults.next().is_none());
+        let (kind, noun, name) = match &self.example {
+            Some(name) => (TargetKind::Example, "example", Some(name)),
+            None => (TargetKind::Bin, "binary", self.bin.as_ref().or(default)),
         };
-        let options = [
-            self.example.as_ref().map(|name| option("example", name)),
-            bin.map(|name| option("bin", name)),
-            self.package.as_ref().map(|spec| option("package", spec)),
-            (self.manifest_path.as_ref()).map(|path| option("manifest-path", path)),
-        ];
-        Ok(Selection {
-            options: options.into_iter().flatten().collect(),
-            workspace: metadata.workspace_root.into(),
-            wrapper: None,
+        let mut found = Vec::new();
+        for package in packages {
+            let targets = package.targets.iter().filter(|it| it.is_kind(kind.clone()));
+            found.extend(targets.map(|target| (package, target)));
+        }
+        let names = Vec::from_iter(found.iter().map(|(_, it)| format!("`{}`", it.name)));
+        let known = names.join(", ");
+        found.retain(|(_, target)| name.is_none_or(|name| target.name == *name));
+        let (package, target) = match (&found[..], name) {
+            ([(package, target)], _) => ((*package).clone(), (*target).clone()),
+            ([], None) => bail!("there is no binary to run; name an example with --example"),
+            ([], Some(name)) if names.is_empty() => bail!("there is no {noun} `{name}`"),
+            ([], Some(name)) => bail!("there is no {noun} `{name}`; choose from: {known}"),
+            (_, None) => bail!("choose a binary with --bin: {known}"),
+            (_, Some(name)) => bail!("several packages have `{name}`; choose with --package"),
+        };
+        Ok(Member {
+            workspace,
+            package,
+            target,
         })
     }
-
-    /// `cargo build` ignores `default-run`, and would fail on another binary that is broken.
-    fn default_run<'a>(&self, metadata: &'a Metadata) -> Option<&'a String> {
-        let mut packages = metadata.workspace_default_packages();
-        if let Some(spec) = &self.package {
-            let name = spec.split('@').next()?;
-            packages = metadata.workspace_packages();
-            packages.retain(|package| package.name.as_str() == name);
-        }
-        let mut names = packages.iter().filter_map(|it| it.default_run.as_ref());
-        names.next().filter(|_| names.next().is_none())
-    }
-}
-
-fn select_file(file: &Path) -> Result<Selection> {
-    let cannot_read = || format!("cannot read {}", file.display());
-    if let Some(selection) = select_in_package(&file.canonicalize().with_context(cannot_read)?) {
-        return Ok(selection);
-    }
-    let wrapper = Wrapper::around(file)?;
-    let options = vec![
-        option("manifest-path", wrapper.manifest()),
-        option("target-dir", wrapper.target_directory()),
-    ];
-    Ok(Selection {
-        workspace: wrapper.folder().to_owned(),
-        wrapper: Some(wrapper),
-        options,
-    })
 }
 
 /// A file that is a package's binary or example is built with that package's dependencies.
-fn select_in_package(file: &Path) -> Option<Selection> {
+fn select_in_package(file: &Path) -> Option<Member> {
     let mut manifests = file.ancestors().map(|folder| folder.join("Cargo.toml"));
     let manifest = manifests.find(|manifest| manifest.is_file())?;
-    let metadata = metadata(Some(&manifest)).ok()?;
-    let (package, target) = metadata.packages.iter().find_map(|package| {
+    let workspace = metadata(Some(&manifest)).ok()?;
+    let (package, target) = workspace.packages.iter().find_map(|package| {
         let mut targets = package.targets.iter();
         let target =
             targets.find(|it| it.src_path.canonicalize().is_ok_and(|path| path == file))?;
-        (target.is_bin() || target.is_example()).then_some((package, target))
+        (target.is_bin() || target.is_example()).then(|| (package.clone(), target.clone()))
     })?;
-    let kind = if target.is_bin() { "bin" } else { "example" };
-    Some(Selection {
-        options: vec![
-            option("manifest-path", &package.manifest_path),
-            option("package", package.name.as_str()),
-            option(kind, &target.name),
-        ],
-        workspace: metadata.workspace_root.clone().into(),
-        wrapper: None,
+    Some(Member {
+        workspace,
+        package,
+        target,
     })
 }
 
@@ -165,7 +155,7 @@ fn metadata(manifest: Option<&Path>) -> Result<Metadata> {
 }
 
 /// One argument, so that a value which begins with `-` is not taken for an option.
-fn option(name: &str, value: impl AsRef<std::ffi::OsStr>) -> OsString {
+pub fn option(name: &str, value: impl AsRef<std::ffi::OsStr>) -> OsString {
     let mut option = OsString::from(format!("--{name}="));
     option.push(value);
     option
