@@ -3,6 +3,7 @@
 import { byId, code, fill, placeName, say } from "./dom.js";
 import { Listing } from "./listing.js";
 import { placeIn, viewOf } from "./machine.js";
+import { functionAt } from "./model.js";
 
 /** @import { Trace } from "./format.js" */
 /** @import { Frame, Job, Step } from "./model.js" */
@@ -24,13 +25,14 @@ export function showCode(trace, step, job, frame, isChosen) {
   if (!isChosen && event.kind === "call" && frame === step.frame && frame?.linked)
     frame = frame.caller;
   // Between a job's frames, show the function that it is about to start, or has left.
-  frame ??= job?.first;
+  frame ??= job?.recent.at(index) ?? job?.first;
   const view = frame?.view.at(Math.max(index, frame.born));
-  const traced = frame && view && functionAt(trace, frame.file, view.line);
+  const traced = frame?.traced;
   const state = frame?.state.at(index);
 
   let place = frame && view ? { file: frame.file, line: view.line } : job;
-  if (place && traced && state === "returned") place = { file: place.file, line: traced.lines[1] };
+  const exit = state === "returned" ? frame?.result?.line : undefined;
+  if (traced && state === "returned") place = { file: traced.file, line: exit ?? traced.lines[1] };
   const exact = isElsewhere ? undefined : exactPlace(trace, step);
   place = exact ?? place;
 
@@ -38,15 +40,16 @@ export function showCode(trace, step, job, frame, isChosen) {
     place && Object.hasOwn(trace.files, place.file) ? trace.files[place.file] : undefined;
   fill(byId("source-title"), [place && placeName(place)]);
   if (place && source !== undefined) {
-    sourceListing.show(source, place.line, functionAt(trace, place.file, place.line)?.lines);
+    sourceListing.show(source, place.line, functionAt(trace.functions, place)?.lines);
   } else {
     sourceListing.explain(place ? "The trace does not hold this file." : "No job is running.");
   }
 
   fill(byId("machine-title"), [traced && say`of ${code(traced.name)}`]);
   if (traced && view) {
-    const isInside = exact && functionAt(trace, exact.file, exact.line) === traced;
-    const statement = isInside ? source?.split("\n")[exact.line - 1] : undefined;
+    const isInside = exact && functionAt(trace.functions, exact) === traced;
+    const line = exact ? isInside && exact.line : exit;
+    const statement = line ? source?.split("\n")[line - 1] : undefined;
     const [shown, parts] = viewOf(traced, byId("whole").ariaPressed === "true");
     machineListing.show(shown.machine, ...placeIn(shown, view.label, state, statement), parts);
   } else {
@@ -64,16 +67,4 @@ export function showCode(trace, step, job, frame, isChosen) {
 function exactPlace(trace, { event, panic, blocker }) {
   if (panic && Object.hasOwn(trace.files, panic.file)) return panic;
   return event.kind === "spawn" ? event : blocker;
-}
-
-/**
- * The innermost function around a line.
- * @param {Trace} trace
- * @param {string} file
- * @param {number} line
- */
-function functionAt(trace, file, line) {
-  return trace.functions.findLast(
-    (it) => it.file === file && it.lines[0] <= line && line <= it.lines[1],
-  );
 }

@@ -98,6 +98,15 @@ export function duration(microseconds) {
 }
 
 /**
+ * @param {string} text
+ * @param {number} limit
+ */
+export function clipped(text, limit) {
+  const characters = [...text];
+  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
+}
+
+/**
  * At most `limit` neighbours from `items`, among them `focus` if it is there.
  * @template T
  * @param {T[]} items

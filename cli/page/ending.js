@@ -1,13 +1,10 @@
 // The sentences about how a run or the program ended.
 
-import { code, counted, duration, listed, placeName, say } from "./dom.js";
-import { chainsAt, named } from "./model.js";
-import { awaitedBy } from "./status.js";
+import { aboutWaiters, cycleAt } from "./deadlock.js";
+import { code, duration, listed, placeName, say } from "./dom.js";
+import { named } from "./model.js";
 
 /** @import { Model, Step } from "./model.js" */
-
-/** More waiting jobs than this are only counted. */
-const MAX_WAITERS = 3;
 
 /**
  * @param {Model} model
@@ -22,14 +19,19 @@ export function aboutEnd(model, step, message) {
     const shown = trouble !== step && `; shown here is step ${trouble.index + 1}`;
     return say`${aboutFailure(trouble)}, and ${ended}${shown}`;
   }
-  const { actor, frame, thread, held, blocker, index } = step;
-  if (!held) return ended;
+  const cycle = !step.isAfterCut && cycleAt(step).length > 0 && aboutWaiters(model, step);
+  const { actor, frame, thread, held, blocker, index, alsoHeld = [] } = step;
+  if (!held) return say`${ended}${cycle && say`, with a ${cycle}`}`;
+  const others = alsoHeld.map(
+    (job) => say`${named(job)} thread ${code(job.activity.at(index).thread ?? "")}`,
+  );
   const line = frame?.view.at(index).line;
   const where = blocker
     ? ` at ${placeName(blocker)}`
     : frame && say`, somewhere in ${code(frame.name)} after line ${String(line)}`;
   const who = actor ? named(actor) : "a call";
-  return say`${ended}: ${who} had blocked thread ${code(thread.name)} for ${duration(held)}${where}`;
+  const first = say`${who} had blocked thread ${code(thread.name)} for ${duration(held)}${where}`;
+  return say`${ended}: ${listed([first, ...others], ", and ")}${cycle && say`; there is also a ${cycle}`}`;
 }
 
 /**
@@ -39,26 +41,17 @@ export function aboutEnd(model, step, message) {
  * @param {string} diagnosis
  */
 export function aboutStuck(model, step, diagnosis) {
-  const { index } = step;
-  const chains = chainsAt(model, step);
-  const waiters = [...step.run.jobs.values()].flatMap((job) => {
-    if (job.activity.at(index).wait !== "a mutex") return [];
-    const line = chains.get(job)?.at(-1)?.view.at(index).line;
-    const where = line !== undefined && ` at line ${line}`;
-    return [say`${named(job)} waits${where} for ${awaitedBy(job, index)}`];
-  });
-  if (waiters.length === 0 || !diagnosis.startsWith("deadlock")) {
-    return say`the run is stuck: ${diagnosis.split("\n")[0]}`;
-  }
-  const more = waiters.splice(MAX_WAITERS).length;
-  const others = more > 0 ? [`so for ${counted(more, "more job")}`] : [];
-  return say`deadlock: ${listed([...waiters, ...others], ", and ")}`;
+  const waiters = diagnosis.startsWith("deadlock") && aboutWaiters(model, step);
+  return waiters || say`the run is stuck: ${diagnosis.split("\n")[0]}`;
 }
 
 /** @param {Step} step */
-function aboutFailure({ panic, actor, job, thread }) {
+function aboutFailure({ panic, actor, job, thread, isAfterCut }) {
   const culprit = actor ?? job;
-  const who = culprit ? named(culprit) : say`thread ${code(thread.name)}`;
+  const outside = isAfterCut
+    ? "after the trace was cut, something"
+    : say`thread ${code(thread.name)}`;
+  const who = culprit ? named(culprit) : outside;
   return panic
     ? say`${who} panicked at ${placeName(panic)} with “${panic.message}”`
     : say`${who} failed with “${job?.failure?.message}”`;

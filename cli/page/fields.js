@@ -1,16 +1,16 @@
 // The rows of a frame: its variables, the future that it awaits, and the arrows between them.
 
-import { code, counted, element, listed, remark, say } from "./dom.js";
+import { clipped, code, counted, element, listed, remark, say } from "./dom.js";
 
-/** @import { Awaited, Variable, View } from "./format.js" */
+/** @import { Awaited, Reasons, Variable, View } from "./format.js" */
 
 /**
- * What each reason means, and what stands in for a missing value if the trace does not say why.
+ * What each reason means, and what stands in for a missing value, if the trace says no more.
  * @type {Record<string, string[]>}
  */
 const REASONS = {
   live: ["It is read again.", "not printable"],
-  borrowed: ["Something that is kept may point into it.", "lent out"],
+  borrowed: ["It has been lent, so it stays where it is.", "lent out"],
   destructor: [
     "It is never read again, but is dropped only when its scope ends.",
     "kept for its drop",
@@ -20,8 +20,10 @@ const REASONS = {
 /**
  * @param {View} now
  * @param {View} before
+ * @param {Reasons} reasons Why each variable crosses the label of `now`.
  */
-export function drawFields(now, before) {
+export function drawFields(now, before, reasons) {
+  const unused = [...reasons];
   // Shadowing gives several variables one name, so each old one is matched only once.
   const gone = [...before.variables];
   const kept = now.variables.map((variable) => {
@@ -29,10 +31,12 @@ export function drawFields(now, before) {
     const [old] = at < 0 ? [] : gone.splice(at, 1);
     const differs =
       old?.value !== undefined && variable.value !== undefined && old.value !== variable.value;
+    const own = unused.findIndex(([name]) => name === variable.name);
     return drawVariable(
       variable,
       !old ? "added" : differs ? "changed" : "",
       differs ? old.value : undefined,
+      own < 0 ? undefined : unused.splice(own, 1)[0][1],
     );
   });
   const { awaited } = now;
@@ -41,7 +45,7 @@ export function drawFields(now, before) {
     kept.push(drawAwaited(awaited, borrowed, before.label === now.label ? "" : "added"));
     if (borrowed.length > 0) drawArrows(kept, awaited.borrows);
   }
-  return [...kept, ...gone.map((variable) => drawVariable(variable, "removed", undefined))];
+  return [...kept, ...gone.map((variable) => drawVariable(variable, "removed"))];
 }
 
 /**
@@ -62,19 +66,43 @@ function drawArrows(rows, targets) {
 /**
  * @param {Variable} variable
  * @param {string} change
- * @param {string | undefined} was
+ * @param {string} [was] Its value before, if that differs.
+ * @param {string} [because] Why it is kept.
  */
-function drawVariable({ name, type, size, reason, value, hidden }, change, was) {
-  const [meaning, standIn] = Object.hasOwn(REASONS, reason) ? REASONS[reason] : ["", ""];
-  const shown = value === undefined ? element("i", "", hidden ?? standIn) : clipped(value, 70);
+function drawVariable({ name, type, size, reason, value, hidden }, change, was, because) {
+  const [general, standIn] = Object.hasOwn(REASONS, reason) ? REASONS[reason] : ["", ""];
+  const meaning = because ? `Why it is here: ${because}.` : general;
+  const [old, fresh] = was && value ? fromDifference(was, value) : [was, value];
+  const shown = fresh === undefined ? element("i", "", hidden ?? standIn) : clipped(fresh, 70);
   const why = `Its value is hidden: ${hidden ?? "it has no Debug, or is not safe to read here"}.`;
   return drawRow(
     change,
-    [name, say`${was !== undefined && say`${element("del", "", clipped(was, 30))} → `}${shown}`],
+    [name, say`${old !== undefined && say`${element("del", "", clipped(old, 30))} → `}${shown}`],
     `${shortType(type)} · ${bytes(size)} · ${reason}`,
     say`${code(`${name}: ${type}`)}, ${counted(size, "byte")}. ${meaning}`,
     value === undefined ? why : code(value),
   );
+}
+
+/**
+ * Both texts, without most of a long beginning that they share.
+ * @param {string} one
+ * @param {string} other
+ */
+function fromDifference(one, other) {
+  const [a, b] = [[...one], [...other]];
+  const differsAt = a.findIndex((character, at) => character !== b[at]);
+  const shared = differsAt < 0 ? a.length : differsAt;
+  return shared < 25 ? [one, other] : [a, b].map((it) => `…${it.slice(shared - 15).join("")}`);
+}
+
+/**
+ * A value that passes through the frame: an await's output, or the function's result.
+ * @param {string} name
+ * @param {string} value
+ */
+export function drawPassing(name, value) {
+  return drawRow("passing", [name, clipped(value, 70)], "", code(value));
 }
 
 /**
@@ -121,12 +149,3 @@ const bytes = (size) => `${size.toLocaleString("en")} B`;
  * @param {string} type
  */
 const shortType = (type) => clipped(type.replace(/(::\{\{closure\}\})+/g, "::{…}"), 32);
-
-/**
- * @param {string} text
- * @param {number} limit
- */
-function clipped(text, limit) {
-  const characters = [...text];
-  return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : text;
-}

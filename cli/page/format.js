@@ -6,6 +6,7 @@
  * @property {string} program
  * @property {Record<string, string>} files
  * @property {TracedFunction[]} functions
+ * @property {{name: string, file: string, line: number, why: string}[]} [plain]
  * @property {TraceEvent[]} events
  */
 
@@ -13,7 +14,9 @@
 
 /**
  * @typedef {{machine: string, arms: Record<string, Lines>}} Machine
- * @typedef {Machine & {name: string, file: string, lines: Lines, short?: Machine}} TracedFunction
+ * @typedef {Machine & {name: string, file: string, lines: Lines, short?: Machine,
+ *   reasons?: Record<string, Reasons>}} TracedFunction
+ * @typedef {[name: string, why: string][]} Reasons
  */
 
 /**
@@ -42,14 +45,15 @@
  *   | {kind: "wake" | "resume" | "cancel" | "finish"}
  *   | {kind: "suspend", wait: string, lock?: number}
  *   | {kind: "fail" | "stuck", message: string}
- *   | {kind: "enter" | "save", frame: number, views: View[]}
- *   | {kind: "return", frame: number}
+ *   | {kind: "enter", frame: number, views: View[], reached?: boolean, gave?: string}
+ *   | {kind: "save", frame: number, views: View[]}
+ *   | {kind: "return", frame: number, value?: string, line?: number}
  *   | {kind: "drop", frames: number[], panicked: boolean}
  *   | {kind: "timer_set", timer: number, deadline: number}
  *   | {kind: "timer_fire" | "timer_cancel", timer: number}
  *   | {kind: "thread_start" | "thread_end" | "unblock" | "cut"}
  *   | {kind: "block", duration: number, file: string, line: number}
- *   | {kind: "end", success: boolean, message: string, silence?: number}
+ *   | {kind: "end", success: boolean, message: string, silence?: number, hung?: string}
  * )} TraceEvent
  */
 

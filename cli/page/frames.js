@@ -1,7 +1,7 @@
 // Each job's chain of frames as linked boxes, with what changed in this step.
 
 import { around, button, byId, code, counted, element, fill, remark, reveal, say } from "./dom.js";
-import { drawFields } from "./fields.js";
+import { drawFields, drawPassing } from "./fields.js";
 import { badge } from "./model.js";
 import { statusOf } from "./status.js";
 
@@ -40,6 +40,11 @@ export function showFrames(chains, outlook) {
   // With its owner and its callers, if they fit.
   const chain = pane.querySelector(".current");
   if (chain && chain.clientHeight <= pane.clientHeight) reveal(pane, chain);
+  // But above all what has changed, which in a tall frame is far from its heading.
+  const fresh = (focus ?? chain)?.querySelectorAll("summary:is(.passing, .changed)") ?? [];
+  const added = focus?.querySelectorAll("summary.added:not(.awaited)") ?? [];
+  const rows = [...(fresh.length > 0 ? fresh : added)];
+  reveal(pane, rows.at(0), rows.at(-1));
 }
 
 /**
@@ -75,7 +80,7 @@ function drawChain(frames, job, outlook) {
       drawFrame(frame, outlook, () => choose(job, frame)),
     ]),
     drawMore(after, "frame", "below", () => choose(job, frames.at(-after))),
-    frames.length === 0 && remark(whyEmpty(job, step.index)),
+    frames.length === 0 && remark(step.isAfterCut ? "Not recorded." : whyEmpty(job, step.index)),
   );
 }
 
@@ -88,7 +93,7 @@ function whyEmpty(job, step) {
   if (step <= job.started) return "The job has not started. Its first frame is shown when it does.";
   return job.first
     ? "No frames now."
-    : "No #[suspend] function runs in this job, so it has no frames.";
+    : "No #[suspend] function runs in this job, so it has no frames. cargo unawait trace --all adds the attribute to every async fn.";
 }
 
 /**
@@ -109,13 +114,17 @@ function drawLink({ caller, linked }, above) {
  * @param {Outlook} outlook
  * @param {() => void} choose
  */
-function drawFrame(frame, { step: { index: step }, isEnd, frame: focus }, choose) {
+function drawFrame(frame, { step: scene, isEnd, frame: focus }, choose) {
+  const step = scene.index;
   const [now, before] = [frame.view.at(step), frame.view.at(step - 1)];
   // A panic unwinds one chain at a time, so it reaches the frames that polled this one later.
   const state = isEnd && frame.state.latest === "unwound" ? "unwound" : frame.state.at(step);
-  // A running frame cannot be read, so after the step that resumed it, this is only its past.
-  const isStale = state === "running" && frame.state.since(step) < step;
-  const word = isStale ? "running, last seen as" : state === "calling" ? "suspended" : state;
+  const word = state === "calling" ? "suspended" : state;
+  const seen = frame.runsSince.at(step);
+  const age =
+    seen < step && element("div", "field age", `as at step ${seen + 1}; it has run since`);
+  const gave = frame === scene.frame && scene.gave;
+  const result = state === "returned" && frame.result?.value;
   const moved = before.label !== now.label;
   const labelChange = !moved ? "" : before.label ? "changed" : "added";
   const heading = element(
@@ -137,7 +146,19 @@ function drawFrame(frame, { step: { index: step }, isEnd, frame: focus }, choose
     ),
     element("span", "about", `line ${now.line}`),
   );
-  const box = element("article", `frame is-${state}`, heading, label, ...drawFields(now, before));
+  const reasons = new Map(Object.entries(frame.traced?.reasons ?? {})).get(now.label) ?? [];
+  const box = element(
+    "article",
+    `frame is-${state}`,
+    heading,
+    result && drawPassing("returns", result),
+    gave && drawPassing("await gave", gave),
+    age,
+    label,
+    // An await that has given its output has no future any more.
+    ...drawFields(gave || result ? { ...now, awaited: undefined } : now, before, reasons),
+  );
+  box.classList.toggle("is-old", Boolean(age));
   box.classList.toggle("focus", frame === focus);
   return box;
 }

@@ -1,25 +1,24 @@
-// The job tree, the ready queue and the timers.
+// The job tree, and the search through it.
 
-import { button, byId, duration, element, fill, say } from "./dom.js";
-import { LATE, badge, hostOf, nameOf, readyAt, treeAt } from "./model.js";
+import { button, byId, element, fill } from "./dom.js";
+import { badge, hostOf, nameOf, treeAt } from "./model.js";
+import { showQueues } from "./queues.js";
 import { Rows } from "./rows.js";
 import { statusOf } from "./status.js";
 
 /** @import { Frame, Job, Step } from "./model.js" */
 
-const MAX_QUEUED = 2;
-
 const jobRows = new Rows("jobs");
 export const search = /** @type {HTMLInputElement} */ (byId("search"));
 
 /**
- * The tree, or during a search each job of the run that has the words in its name or function.
+ * The tree, or during a search each job of the run that has the words in its name or in a function that it runs.
  * @param {Step} step
  */
 export function listedJobs({ run, index }) {
   const wanted = search.value.trim().toLowerCase();
   if (!wanted) return treeAt(run, index);
-  const words = (/** @type {Job} */ job) => `${nameOf(job)} ${job.first?.name ?? ""}`;
+  const words = (/** @type {Job} */ job) => [nameOf(job), ...job.functions].join(" ");
   return [...run.jobs.values()].filter((job) => words(job).toLowerCase().includes(wanted));
 }
 
@@ -30,24 +29,8 @@ export function listedJobs({ run, index }) {
  * @param {(job: Job | undefined) => void} choose
  */
 export function showJobs(step, chains, focus, choose) {
-  const { run, index, time } = step;
-  showQueue(
-    "ready",
-    readyAt(run, index),
-    "empty",
-    (job) => say`${badge(job)}${job.dispatcher !== "main" && ` on ${job.dispatcher}`}`,
-  );
-  const timers = run.timers.filter((timer) => timer.born <= index && index < timer.died);
-  timers.sort((a, b) => a.deadline - b.deadline);
-  showQueue("timers", timers, "none", ({ job, deadline }) => {
-    const late = time - deadline >= LATE;
-    const when = late
-      ? element("b", "late", `${duration(time - deadline)} overdue`)
-      : `in ${duration(Math.max(0, deadline - time))}`;
-    return say`${job && badge(job)} ${when}`;
-  });
-
   // The queues come first, since their height decides how much room the rows have.
+  showQueues(step);
   const jobs = listedJobs(step);
   const drawJob = (/** @type {number} */ at) => {
     const job = jobs[at];
@@ -62,23 +45,8 @@ export function showJobs(step, chains, focus, choose) {
     row.ariaPressed = String(job === focus);
     return row;
   };
-  const none = search.value.trim() ? "No job of this run matches." : "No jobs.";
+  const empty = step.isAfterCut ? "Not recorded." : "No jobs.";
+  const none = search.value.trim() ? "No job of this run matches." : empty;
   fill(byId("no-jobs"), [jobs.length === 0 && none]);
   jobRows.show(jobs.length, drawJob, focus ? jobs.indexOf(focus) : -1);
-}
-
-/**
- * @template T
- * @param {string} id
- * @param {T[]} items
- * @param {string} none
- * @param {(item: T) => Node} draw
- */
-function showQueue(id, items, none, draw) {
-  const more = items.length - MAX_QUEUED;
-  fill(byId(id), [
-    ...items.slice(0, MAX_QUEUED).map((item) => element("span", "item", draw(item))),
-    more > 0 && element("span", "remark", `and ${more.toLocaleString("en")} more`),
-    items.length === 0 && element("span", "remark", none),
-  ]);
 }

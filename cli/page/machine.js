@@ -48,11 +48,15 @@ export function placeIn({ machine, arms }, label, state, statement) {
   const own = rowsIn(arms[label]);
   const all = Object.values(arms).flatMap(rowsIn);
 
-  if (statement !== undefined) {
+  if (statement !== undefined && state === "returned") {
+    const exits = own.filter(({ text }) => EXIT.test(text));
+    const twin = exits.length === 1 ? exits[0] : mostAlike(statement, exits);
+    if (twin) return [twin.line, twin.arm];
+  } else if (statement !== undefined) {
     const twin = mostAlike(statement, [...own, ...all]);
     if (twin) return [twin.line, twin.arm];
   } else if (state === "returned") {
-    // The trace does not say which way out it was, so one is lit only if there is no other.
+    // This trace does not say which way out it was, so one is lit only if there is no other.
     const exits = all.filter(({ text }) => EXIT.test(text));
     if (exits.length === 1) return [exits[0].line, exits[0].arm];
     return [Math.max(...Object.values(arms).flat()) + 1, undefined];

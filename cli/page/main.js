@@ -1,10 +1,12 @@
 // The controls, and which step is on show.
 
 import { showCode } from "./code.js";
-import { button, byId, element, fill } from "./dom.js";
+import { cycleAt } from "./deadlock.js";
+import { byId, element, fill } from "./dom.js";
 import { showFrames } from "./frames.js";
 import { listedJobs, search, showJobs } from "./jobs.js";
 import { chainsAt, concerns, hostOf } from "./model.js";
+import { showNotices } from "./notices.js";
 import { showOutput } from "./output.js";
 import { replay } from "./replay.js";
 import { listRuns, showRun } from "./runs.js";
@@ -17,7 +19,7 @@ import { showTimeline } from "./timeline.js";
 
 /** @type {Trace} */
 const trace = JSON.parse(byId("trace").textContent ?? "");
-const model = replay(trace.events);
+const model = replay(trace);
 const { steps } = model;
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 let current = 0;
@@ -48,7 +50,12 @@ function show() {
  * The job whose code the step belongs to. A step without one stays with the job before it.
  * @param {Step} step
  */
-function usualJob({ event, job, actor, run, index }) {
+function usualJob(step) {
+  const { event, job, actor, run, index } = step;
+  if (step.isAfterCut) return undefined;
+  const isLast = event.kind === "stuck" || (event.kind === "end" && !event.success);
+  const [deadlocked] = isLast && !step.held ? cycleAt(step) : [];
+  if (deadlocked) return deadlocked;
   if (event.kind === "spawn" && actor) return actor;
   if (event.kind === "end" && !event.success) return actor;
   return hostOf(
@@ -78,13 +85,25 @@ function go(index, job, frame) {
   slider.value = String(current + 1);
   byId("position").textContent = `step ${current + 1} of ${steps.length}`;
   show();
+  updateLink();
+}
+
+const isRealView = () => byId("whole").ariaPressed === "true";
+
+function updateLink() {
+  const job = chosen.job ? `&job=${chosen.job.id}` : "";
+  const link = `#step=${current + 1}${job}${isRealView() ? "&view=real" : ""}`;
   // Browsers limit how often a page may change its address.
   clearTimeout(linkTimer);
-  linkTimer = setTimeout(() => history.replaceState(null, "", `#step=${current + 1}`), 150);
+  linkTimer = setTimeout(() => history.replaceState(null, "", link), 150);
 }
 
 function followLink() {
-  go(Number(/^#step=(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1);
+  const link = new URLSearchParams(location.hash.slice(1));
+  const number = (/** @type {string} */ key) => parseInt(link.get(key) ?? "");
+  byId("whole").ariaPressed = String(link.get("view") === "real");
+  const index = (number("step") || 1) - 1;
+  go(index, steps[index]?.run.jobs.get(number("job")));
 }
 
 /**
@@ -102,9 +121,9 @@ function followJob(direction) {
 }
 
 function switchExpansion() {
-  const whole = byId("whole");
-  whole.ariaPressed = String(whole.ariaPressed !== "true");
+  byId("whole").ariaPressed = String(!isRealView());
   show();
+  updateLink();
 }
 
 /** Leaves the search for the first job that it has found, so that the keys step again. */
@@ -113,6 +132,12 @@ function chooseFound() {
   if (!found) return;
   choose(hostOf(found));
   search.blur();
+}
+
+function endSearch() {
+  search.value = "";
+  search.blur();
+  show();
 }
 
 /** Page Up and Page Down are what a presenter's remote sends. @type {Record<string, () => void>} */
@@ -130,34 +155,15 @@ const KEYS = {
   "/": () => search.focus(),
 };
 
-/**
- * @param {string} text
- * @param {Step | undefined} step
- */
-function notice(text, step) {
-  return step && button("notice", () => go(step.index), text);
-}
-
-function showNotices() {
-  const last = steps[steps.length - 1];
-  const failed = last.event.kind === "end" && !last.event.success;
-  const kept = trace.events.findIndex(({ kind }) => kind === "cut");
-  const trouble = model.trouble?.event.kind === "stuck" ? "Stuck" : "Failed";
-  fill(byId("notices"), [
-    notice(
-      `Cut after ${kept.toLocaleString("en")} events`,
-      steps.find(({ event }) => event.kind === "cut"),
-    ),
-    model.trouble
-      ? notice(`${trouble} at step ${model.trouble.index + 1}`, model.trouble)
-      : failed && notice("Did not end normally", last),
-  ]);
-}
+/** The keys that do not type while the search has the focus. @type {Record<string, () => void>} */
+const SEARCH_KEYS = { Enter: chooseFound, Escape: endSearch };
 
 document.addEventListener("keydown", (event) => {
   // A character is known by itself, as some keyboards need Shift for `/`.
   const name = event.shiftKey && event.key.length > 1 ? `Shift+${event.key}` : event.key;
-  const action = event.target === search ? name === "Enter" && chooseFound : KEYS[name];
+  const action = (event.target === search ? SEARCH_KEYS : KEYS)[name];
+  // Escape also closes a popover, which the browser does.
+  if (name === "Escape" && !action && search.value) endSearch();
   if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
@@ -175,6 +181,7 @@ const buttons = {
 for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
 slider.addEventListener("input", () => go(Number(slider.value) - 1));
 search.addEventListener("input", show);
+search.addEventListener("focus", () => search.select());
 window.addEventListener("hashchange", followLink);
 window.addEventListener("resize", show);
 
@@ -183,5 +190,5 @@ byId("program").textContent = trace.program;
 slider.max = String(steps.length);
 restoreTheme();
 listRuns(model.runs, go);
-showNotices();
+showNotices(trace, model, go);
 followLink();

@@ -3,7 +3,7 @@
 import { element, say } from "./dom.js";
 import { History } from "./history.js";
 
-/** @import { Panic, TraceEvent, View } from "./format.js" */
+/** @import { Panic, TraceEvent, TracedFunction, View } from "./format.js" */
 
 /** A wait of this many microseconds past its time is worth a mention. */
 export const LATE = 50_000;
@@ -34,6 +34,9 @@ export const LATE = 50_000;
  * @property {Timer} [timer] The timer that was set or fired.
  * @property {{file: string, line: number}} [blocker] The `block_for` that holds the thread.
  * @property {number} [held] How long the job had kept its thread since the step before.
+ * @property {Job[]} [alsoHeld] If the program is stopped here, the other jobs that keep a thread.
+ * @property {string} [gave] The output of the await that has ended.
+ * @property {boolean} [isAfterCut] Nothing is known of what ran since the step before.
  * @property {Panic} [panic] The panic that began since the step before.
  * @property {number} [others] How many more jobs were cancelled at once.
  */
@@ -63,18 +66,22 @@ export const LATE = 50_000;
  */
 
 /**
- * A task of another executor has `roots`, the outermost frames of its chains.
- * A `failure` counts from its panic, if it had one.
+ * A task of another executor whose turns were not recorded has `roots`, the outermost frames of its
+ * chains. One that is polled from inside another has that `below` it. `recent` is the frame that it
+ * was last seen in. A `failure` counts from its panic, if it had one.
  * @typedef {Life & {id: number, name?: string, scope: boolean, parent?: Job, depth: number,
  *   dispatcher: string, file: string, line: number, activity: History<Activity>, cancelled: number,
  *   started: number, dropped: number, timers: Set<Timer>, first?: Frame, roots?: Set<Frame>,
+ *   below?: Job, recent: History<Frame | undefined>, functions: Set<string>,
  *   panicked?: Step, failure?: {step: Step, message: string}}} Job
  */
 
 /**
  * `linked` says that `caller` awaits it directly. `poller` is the nearest frame above that does not.
+ * A frame cannot be read while it runs, so `runsSince` has the step of its `view` if it has run on.
  * @typedef {Life & {name: string, file: string, size: number, caller?: Frame, linked: boolean,
- *   poller?: Frame, job: History<Job | undefined>, view: History<View>,
+ *   poller?: Frame, job: History<Job | undefined>, view: History<View>, traced?: TracedFunction,
+ *   runsSince: History<number>, result?: {value?: string, line?: number},
  *   state: History<"running" | "calling" | "suspended" | "returned" | "dropped" | "unwound">}} Frame
  */
 
@@ -91,6 +98,8 @@ export function newJob(identity, { run, index }) {
     depth: parent ? parent.depth + 1 : 0,
     activity: new History(/** @type {Activity} */ ({ state: "absent" })),
     timers: new Set(),
+    recent: new History(/** @type {Frame | undefined} */ (undefined)),
+    functions: new Set(),
     born: index,
     started: Infinity,
     cancelled: parent && parent.cancelled <= index ? index : Infinity,
@@ -111,6 +120,31 @@ export function newJob(identity, { run, index }) {
 export function occupy({ index, thread }, state, job) {
   thread.activity.set(index, { state, job });
   job?.activity.set(index, { state, job, thread: thread.name });
+}
+
+/**
+ * Whether it is another executor's.
+ * @param {Job} job
+ */
+export const isTask = (job) => job.dispatcher === "other";
+
+/**
+ * How long a suspended job's timer has been due, if that is worth a mention.
+ * @param {Job} job
+ * @param {Step} step
+ */
+export function overdueBy(job, { index, time }) {
+  const { timer } = job.activity.at(index);
+  return timer && index <= timer.died && time - timer.deadline >= LATE ? time - timer.deadline : 0;
+}
+
+/**
+ * The innermost function around a line.
+ * @param {TracedFunction[]} functions
+ * @param {{file: string, line: number}} place
+ */
+export function functionAt(functions, { file, line }) {
+  return functions.findLast((it) => it.file === file && it.lines[0] <= line && line <= it.lines[1]);
 }
 
 /**
@@ -215,5 +249,5 @@ export function badge(job) {
  */
 export function named(job) {
   if (job.scope) return say`the ${badge(job)}`;
-  return say`${job.roots ? "task " : job.name !== undefined && "job "}${badge(job)}`;
+  return say`${isTask(job) ? "task " : job.name !== undefined && "job "}${badge(job)}`;
 }

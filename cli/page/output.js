@@ -8,6 +8,9 @@ import { byId, element, fill } from "./dom.js";
 const MAX_OUTPUT = 50_000;
 
 const BACKTRACE = /^stack backtrace:\n((?: +\S.*\n)+(?:note: .*\n)?)/m;
+/** What a terminal takes for a colour, a move of the cursor or a link. */
+// eslint-disable-next-line no-control-regex
+const ESCAPE = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|\(B)/g;
 
 /**
  * @param {string} output
@@ -18,7 +21,7 @@ export function showOutput(output, { printed: [, end] }, { printed: [from, to] }
   const pane = byId("output");
   const first = Math.max(0, end - MAX_OUTPUT);
   const part = (/** @type {number} */ start, /** @type {number} */ stop) =>
-    folded(output.slice(Math.max(first, start), stop));
+    folded(output.slice(Math.max(first, start), stop).replace(ESCAPE, ""));
   const fresh = from < to && first < to && element("mark", "", ...part(from, to));
   fill(pane, [first > 0 && "…", ...part(0, from), fresh, ...part(to, end)]);
   pane.scrollTop = pane.scrollHeight;

@@ -1,19 +1,19 @@
 // Goes through the events once, groups them into steps, and writes every history.
 
 import { History } from "./history.js";
-import { hostOf, newJob, occupy } from "./model.js";
+import { functionAt, hostOf, isTask, newJob, occupy } from "./model.js";
 import { followTask, handOver, taskOf } from "./tasks.js";
 import { findTrouble } from "./trouble.js";
 
-/** @import { Call, TraceEvent, View } from "./format.js" */
+/** @import { Call, Trace, TraceEvent, TracedFunction, View } from "./format.js" */
 /** @import { Activity, Frame, Job, Lock, Model, Run, Step, Thread, Timer } from "./model.js" */
 
 /** On the real clock, a job that keeps its thread this many microseconds is shown as blocking. */
 const BLOCKING = 100_000;
 
-/** @param {TraceEvent[]} events */
-export function replay(events) {
-  const player = new Player();
+/** @param {Trace} trace */
+export function replay({ events, functions }) {
+  const player = new Player(functions);
   for (const event of events) player.play(event);
   const { model } = player;
   model.trouble = findTrouble(model.steps[model.steps.length - 1]);
@@ -38,6 +38,11 @@ function continues(last, event) {
     case "timer_cancel":
       return event.kind === "drop";
     case "enter":
+      if (last.gave !== undefined) return false;
+      if (event.kind !== "enter") {
+        return Boolean(last.reached) && ["call", "timer_set", "save"].includes(event.kind);
+      }
+      return event.gave !== undefined || !(last.reached || event.reached);
     case "save":
     case "cancel":
       return event.kind === last.kind;
@@ -52,8 +57,9 @@ function continues(last, event) {
  * @param {Step} step
  * @param {TraceEvent} event
  */
-function isAfterthought(step, { kind }) {
-  return kind === "wake" || (kind === step.event.kind && kind !== "enter");
+function isAfterthought(step, event) {
+  if (event.kind === "enter") return event.gave !== undefined;
+  return event.kind === "wake" || event.kind === step.event.kind;
 }
 
 /** What the replay remembers of a thread. @typedef {{frame?: Frame, last?: Step, blocker?: Step["blocker"]}} Cursor */
@@ -72,11 +78,19 @@ class Player {
   /** @type {TraceEvent | undefined} */
   last;
 
+  /** @param {TracedFunction[]} functions */
+  constructor(functions) {
+    this.functions = functions;
+  }
+
   /** @param {TraceEvent} event */
   play(event) {
+    const isAfterCut = this.last?.kind === "cut";
+    if (isAfterCut) this.forgetAll();
     const run = this.runOf(event);
-    const isStop = event.kind === "end" && event.silence !== undefined;
-    const thread = (isStop && this.longestHeld(run)) || this.threadOf(event, run);
+    const isStop = event.kind === "end" && event.silence !== undefined && !event.hung;
+    const [longestHeld, ...alsoHeld] = isStop ? this.held(run) : [];
+    const thread = longestHeld ?? this.threadOf(event, run);
     const cursor = this.cursors.get(thread) ?? {};
     this.cursors.set(thread, cursor);
 
@@ -89,7 +103,11 @@ class Player {
     step.panic ??= event.panic;
     if (step.panic && step.actor) step.actor.panicked = step;
 
-    const job = event.job === undefined ? undefined : run.jobs.get(event.job);
+    step.isAfterCut = isAfterCut;
+    if (isStop) step.alsoHeld = alsoHeld.flatMap((other) => this.blockIfSilent(other, event) ?? []);
+
+    const subject = run.jobs.get(event.job ?? event.task ?? -1);
+    const job = subject?.roots ? undefined : subject;
     step.job ??= job;
     if (event.kind === "block") cursor.blocker = event;
     step.blocker = cursor.blocker;
@@ -132,13 +150,37 @@ class Player {
   }
 
   /**
-   * Of the threads that are in a turn, the one that has been silent longest.
+   * Of the threads that are in a turn, the one that has been silent longest comes first.
    * @param {Run} run
    */
-  longestHeld({ threads }) {
+  held({ threads }) {
     const heard = (/** @type {Thread} */ thread) => this.cursors.get(thread)?.last?.index ?? 0;
     const held = [...threads.values()].filter((thread) => thread.activity.latest.job);
-    return held.sort((a, b) => heard(a) - heard(b)).at(0);
+    return held.sort((a, b) => heard(a) - heard(b));
+  }
+
+  /**
+   * Shows that a thread has been blocked since its last step, and gives its job, if it has been.
+   * @param {Thread} thread
+   * @param {TraceEvent} stop
+   */
+  blockIfSilent(thread, stop) {
+    const [last, { job }] = [this.cursors.get(thread)?.last, thread.activity.latest];
+    if (!last || stop.time - last.time < BLOCKING) return undefined;
+    occupy(last, "blocked", job);
+    return job;
+  }
+
+  /** After a cut the program goes on unseen, so nothing is where it was. */
+  forgetAll() {
+    const cut = this.model.steps.length - 1;
+    for (const { jobs, timers, threads } of this.model.runs) {
+      for (const job of jobs.values()) job.died = Math.min(job.died, cut);
+      for (const timer of timers) timer.died = Math.min(timer.died, cut + 1);
+      for (const thread of threads.values()) thread.activity.set(cut + 1, { state: "absent" });
+    }
+    for (const frame of this.model.frames) frame.died = Math.min(frame.died, cut);
+    this.cursors.clear();
   }
 
   /**
@@ -158,8 +200,11 @@ class Player {
     const stop = event.kind === "end" ? event.silence : undefined;
     const silence = Math.max(time - (last?.time ?? time), stop ?? 0);
     const isHeld = state === "running" || (state === "blocked" && stop !== undefined);
-    // To print a backtrace takes that long too, and is no fault of the job's.
-    const isExcused = stop === undefined && event.printed?.includes("stack backtrace:");
+    // To print a backtrace takes that long too, and is no fault of the job's. Nor is our own call.
+    const isExcused =
+      event.kind === "end" && stop !== undefined
+        ? event.hung
+        : event.printed?.includes("stack backtrace:");
     if (last && isHeld && silence >= BLOCKING && !isExcused) {
       step.held = silence;
       occupy(last, "blocked", actor);
@@ -182,7 +227,7 @@ class Player {
         step.run.simulated = event.simulated;
         break;
       case "spawn": {
-        const { job: id = 0, name, scope, dispatcher, file, line } = event;
+        const { job: id = event.task ?? 0, name, scope, dispatcher, file, line } = event;
         const parent = event.parent === undefined ? undefined : step.run.jobs.get(event.parent);
         step.job = newJob({ id, name, scope, parent, dispatcher, file, line }, step);
         break;
@@ -193,13 +238,14 @@ class Player {
       case "resume":
         if (job) job.started = Math.min(job.started, index);
         if (job && job.cancelled < index) job.dropped = Math.min(job.dropped, index);
+        if (job && isTask(job)) job.below = actor;
         occupy(step, "running", job);
         break;
       case "suspend": {
         const { wait } = event;
         const lock = event.lock === undefined ? undefined : lockOf(step.run, event.lock);
         job?.activity.set(index, { state: "suspended", wait, lock, timer: nextTimer(job) });
-        thread.activity.set(index, { state: "idle" });
+        endTurn(job, step);
         break;
       }
       case "cancel":
@@ -211,7 +257,7 @@ class Player {
         break;
       case "finish":
         if (job) finishJob(job, index);
-        if (job === actor) thread.activity.set(index, { state: "idle" });
+        if (job === actor) endTurn(job, step);
         break;
       case "block":
         step.job = actor;
@@ -267,15 +313,21 @@ class Player {
     const frames = ids.flatMap((id) => this.frames.get(id) ?? []);
     const [frame] = frames;
     if (!frame) return;
-    if (event.kind === "enter" && cursor.last === step) step.outer ??= step.frame;
-    if (step.event === event) step.frame = frame;
+    if (step.event === event) {
+      if (event.kind === "enter" && cursor.last === step) step.outer ??= step.frame;
+      step.frame = frame;
+    }
+    if (event.kind === "enter") step.gave = event.gave;
+    if (event.kind === "return") frame.result = event;
 
     if (event.kind === "call" || event.kind === "enter") {
       frame.state.set(index, "running");
+      if (!("gave" in event)) frame.runsSince.set(index, index);
       cursor.frame = frame;
       adopt(frame, step.run.id === 0 ? taskOf(frame, event, step) : job, index);
     } else if (event.kind === "save") {
       frame.state.set(index, "suspended");
+      frame.runsSince.set(index, Infinity);
       cursor.frame = frame.poller;
     } else {
       const fate = event.kind !== "drop" ? "returned" : event.panicked ? "unwound" : "dropped";
@@ -285,6 +337,8 @@ class Player {
       }
       if (cursor.frame === frame) cursor.frame = frames[frames.length - 1].caller;
     }
+    frame.job.latest?.recent.set(index, frame);
+    frame.job.latest?.functions.add(frame.name);
     if (step.run.id === 0) followTask(frames[frames.length - 1], step);
   }
 
@@ -312,9 +366,14 @@ class Player {
       linked: call.linked,
       job: new History(job),
       view: new History(unseen),
+      traced: functionAt(this.functions, { file: call.file, line: call.views.at(-1)?.line ?? 0 }),
+      runsSince: new History(Infinity),
       state: new History(/** @type {Frame["state"]["latest"]} */ ("suspended")),
     };
-    if (call.linked) frame.caller?.state.set(index, "calling");
+    if (call.linked) {
+      frame.caller?.state.set(index, "calling");
+      frame.caller?.runsSince.set(index, Infinity);
+    }
     frame.poller = call.linked ? frame.caller?.poller : frame.caller;
     if (job) job.first ??= frame;
     this.frames.set(call.frame, frame);
@@ -339,6 +398,14 @@ function adopt(frame, job, index) {
 }
 
 /**
+ * @param {Job | undefined} job
+ * @param {Step} step
+ */
+function endTurn(job, { thread, index }) {
+  thread.activity.set(index, { state: job?.below ? "running" : "idle", job: job?.below });
+}
+
+/**
  * @param {Run} run
  * @param {number} number
  */
@@ -360,8 +427,9 @@ function nextTimer({ timers }) {
  * @param {Step} step
  */
 function failJob(job, text, step) {
-  const [message] = text.split("\n");
   const panicked = hostOf(job)?.panicked;
+  // The recorder sees only that another executor's task unwinds.
+  const [message] = ((isTask(job) && panicked?.panic?.message) || text).split("\n");
   job.failure ??= { message, step: panicked?.panic?.message === message ? panicked : step };
 }
 

@@ -1,8 +1,8 @@
 // One plain sentence for each step.
 
-import { code, counted, duration, say } from "./dom.js";
+import { clipped, code, counted, duration, say } from "./dom.js";
 import { aboutEnd, aboutStuck } from "./ending.js";
-import { LATE, badge, named, readyAt } from "./model.js";
+import { LATE, badge, isTask, named, readyAt } from "./model.js";
 import { awaitedBy } from "./status.js";
 
 /** @import { Frame, Job, Model, Step } from "./model.js" */
@@ -12,12 +12,13 @@ import { awaitedBy } from "./status.js";
  * @param {Step} step
  */
 export function sentence(model, step) {
-  const news = aboutRun(model, step) ?? aboutFrame(step) ?? aboutJob(step);
+  const news = aboutRun(model, step) ?? aboutFrame(step) ?? aboutTask(step) ?? aboutJob(step);
   const held =
     step.held &&
     step.event.kind !== "end" &&
     say`after blocking thread ${code(step.thread.name)} for ${duration(step.held)}${starved(step, step.index - 1)}, `;
   const whole = say`${held || ""}${news}.`;
+  whole.normalize();
   // Only our own words get a capital, never the user's names.
   const first = whole.firstChild;
   if (first instanceof Text) first.data = first.data.charAt(0).toUpperCase() + first.data.slice(1);
@@ -65,7 +66,7 @@ function aboutRun(model, step) {
 
 /** @param {Step} step */
 function aboutFrame(step) {
-  const { event, frame, index, outer, timer } = step;
+  const { event, frame, index, timer } = step;
   if (!frame) return undefined;
   const name = code(frame.name);
   const label = code(frame.view.at(index).label);
@@ -77,18 +78,13 @@ function aboutFrame(step) {
         ? say`${code(caller.name)} saves ${contents(caller, index)}, and calls ${name}, whose frame joins the chain`
         : say`${code(caller.name)} polls a future, and so starts ${name}, whose frame holds ${contents(frame, index)}`;
     case "enter":
-      if (outer)
-        return say`${code(outer.name)} is resumed and polls its future, which resumes ${name} at label ${label}`;
-      if (frame.state.at(index - 1) === "calling") {
-        return say`${name} takes the result, and goes on from label ${label}`;
-      }
-      return say`${name} is resumed${frame.linked && " directly, without its callers"}: its ${code("match")} jumps to label ${label}`;
+      return aboutEntry(step, frame, event);
     case "save": {
       const waiting = timer ? `sets a timer for ${duration(timer.delay)}` : "has to wait";
       return say`${name} ${waiting}: it saves ${contents(frame, index)}, and returns ${code("Suspended")}`;
     }
     case "return":
-      return say`${name} returns${caller && frame.linked && say` to ${code(caller.name)}`}, and its frame is freed`;
+      return say`${name} returns${event.value && event.value !== "()" && say` ${quoted(event.value)}`}${caller && frame.linked && say` to ${code(caller.name)}`}, and its frame is freed`;
     case "drop": {
       const more = event.frames.length - 1;
       const callers =
@@ -102,6 +98,56 @@ function aboutFrame(step) {
     }
     default:
       return undefined;
+  }
+}
+
+/** @param {string} value */
+const quoted = (value) => code(clipped(value, 40));
+
+/**
+ * @param {Step} step
+ * @param {Frame} frame
+ * @param {{reached?: boolean, gave?: string}} event
+ */
+function aboutEntry({ index, outer, gave }, frame, event) {
+  const view = frame.view.at(index);
+  const [name, label] = [code(frame.name), code(view.label)];
+  const output = gave !== undefined && quoted(gave);
+  if (event.gave !== undefined) return say`the await at label ${label} of ${name} gives ${output}`;
+  if (event.reached) {
+    const atOnce = output && say`, where the await is ready at once and gives ${output}`;
+    return say`${name} comes to label ${label}, in line ${String(view.line)}${atOnce}`;
+  }
+  const gives = output && say`, and the await gives ${output}`;
+  if (outer) {
+    return say`${code(outer.name)} is resumed and polls its future, which resumes ${name} at label ${label}${gives}`;
+  }
+  if (frame.state.at(index - 1) === "calling") {
+    return say`${name} takes the result${output && say` ${output}`}, and goes on from label ${label}`;
+  }
+  return say`${name} is resumed${frame.linked && " directly, without its callers"}: its ${code("match")} jumps to label ${label}${gives}`;
+}
+
+/**
+ * Another executor's queue is not seen, and nor is what wakes its tasks.
+ * @param {Step} step
+ */
+function aboutTask({ event, job, actor, index, thread }) {
+  if (!job || !isTask(job)) return undefined;
+  const name = named(job);
+  switch (event.kind) {
+    case "spawn":
+      return say`${actor ? named(actor) : say`thread ${code(thread.name)}`} hands ${name} to its executor`;
+    case "resume":
+      return say`thread ${code(thread.name)} polls ${name}${job.started === index && " for the first time"}`;
+    case "suspend":
+      return say`${name} returns ${code("Pending")}, and is polled again when its waker is called`;
+    case "cancel":
+      return say`${name} is dropped before its end, which cancels it`;
+    case "fail":
+      return say`${name} fails with “${job.failure?.message}”`;
+    default:
+      return say`${name} has ${job.activity.at(index).state === "finished" ? "finished" : "ended"}`;
   }
 }
 

@@ -1,7 +1,7 @@
 // What a job is doing at a step, in words.
 
-import { code, duration, element, say } from "./dom.js";
-import { LATE, nameOf, named } from "./model.js";
+import { code, duration, element, listed, say } from "./dom.js";
+import { nameOf, named, overdueBy } from "./model.js";
 
 /** @import { Frame, Job, Step } from "./model.js" */
 
@@ -18,13 +18,28 @@ export function statusOf(job, chain, step) {
   }
   const [kind, words] = doing(job, step);
   const isDoomed = job.cancelled <= index && index < job.died;
-  const innermost = chain.at(-1);
-  const line = kind === "suspended" && innermost && `, line ${innermost.view.at(index).line}`;
+  const innermost = whereabouts(chain, step);
+  const [only] = innermost.length === 1 && kind === "suspended" ? innermost : [];
+  const line = only && `, line ${only.view.at(index).line}`;
+  const names = [...new Set(innermost.map((frame) => frame.name))].map(code);
   return [
     isDoomed && element("span", "state is-cancelled", "cancelled "),
     element("span", `state is-${kind}`, words),
-    innermost && element("span", "where", " in ", code(innermost.name), line),
+    names.length > 0 && element("span", "where", " in ", listed(names), line),
   ];
+}
+
+/**
+ * The frame that runs, or else each that waits for no other: under `select!` there are several.
+ * @param {Frame[]} chain
+ * @param {Step} step
+ */
+function whereabouts(chain, { frame, index }) {
+  if (frame && chain.includes(frame)) return [frame];
+  const running = chain.findLast((it) => it.state.at(index) === "running");
+  if (running) return [running];
+  const callers = new Set(chain.map((it) => it.caller));
+  return chain.filter((it) => !callers.has(it));
 }
 
 /**
@@ -32,11 +47,11 @@ export function statusOf(job, chain, step) {
  * @param {Job} job
  * @param {Step} step
  */
-function doing(job, { index, time }) {
-  const { state, thread, wait, timer, lock } = job.activity.at(index);
-  if (timer && index <= timer.died && time - timer.deadline >= LATE) {
-    return ["ready", `is ${duration(time - timer.deadline)} overdue`];
-  }
+function doing(job, step) {
+  const { index } = step;
+  const { state, thread, wait, lock } = job.activity.at(index);
+  const late = overdueBy(job, step);
+  if (late) return ["ready", `is ${duration(late)} overdue`];
   const holder = lock?.at(index);
   /** @type {Record<string, string>} */
   const words = {

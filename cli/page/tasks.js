@@ -1,4 +1,4 @@
-// The tasks of another executor, which are known only by their frames.
+// The tasks of another executor, where they are known only by their frames.
 
 import { newJob, occupy } from "./model.js";
 
@@ -26,7 +26,10 @@ export function taskOf(frame, event, step) {
   const id = event.task ?? jobs.size + 1;
   const name = (event.kind === "call" && event.watched) || `${frame.name} #${id}`;
   const { line } = frame.view.latest;
-  const made = newJob({ id, name, scope: false, dispatcher: "", file: frame.file, line }, step);
+  const made = newJob(
+    { id, name, scope: false, dispatcher: "other", file: frame.file, line },
+    step,
+  );
   return Object.assign(made, { roots: new Set(), started: step.index });
 }
 

@@ -1,10 +1,11 @@
 // Light or dark: the system's choice, until the reader makes one.
 
-const THEME_KEY = "unawait-theme";
+/** mdBook's own key and names, so that a trace on the website looks as its book does. */
+const THEME_KEY = "mdbook-theme";
 
 export function restoreTheme() {
-  const theme = withStorage((storage) => storage.getItem(THEME_KEY));
-  if (theme) document.documentElement.dataset.theme = theme;
+  const name = withStorage((storage) => storage.getItem(THEME_KEY));
+  if (name) document.documentElement.dataset.theme = /^(light|rust)$/.test(name) ? "light" : "dark";
 }
 
 export function switchTheme() {
@@ -12,8 +13,8 @@ export function switchTheme() {
   const isDark = dataset.theme
     ? dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  const theme = (dataset.theme = isDark ? "light" : "dark");
-  withStorage((storage) => storage.setItem(THEME_KEY, theme));
+  dataset.theme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem(THEME_KEY, isDark ? "light" : "navy"));
 }
 
 /**

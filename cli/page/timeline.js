@@ -2,7 +2,7 @@
 
 import { Axis } from "./axis.js";
 import { around, byId, code, counted, element, fill, remark, reveal } from "./dom.js";
-import { badge, concerns, isThere } from "./model.js";
+import { badge, concerns, isThere, overdueBy } from "./model.js";
 
 /** @import { Job, Run, Step } from "./model.js" */
 
@@ -24,6 +24,7 @@ export function showTimeline(step, focus, go) {
 
   /**
    * A click goes to the last of the lane's own steps before the pointer, or else to its first.
+   * One on an amber bar goes to a step at which the job waits for its thread.
    * @param {HTMLElement} name
    * @param {HTMLElement} track
    * @param {(step: Step) => boolean} owns
@@ -31,11 +32,15 @@ export function showTimeline(step, focus, go) {
    */
   const lane = (name, track, owns, job) => {
     const drawn = element("div", "lane", element("span", "lane-name", name), track);
-    drawn.addEventListener("click", ({ clientX }) => {
+    drawn.addEventListener("click", ({ clientX, target }) => {
       const { left, width } = track.getBoundingClientRect();
       const place = (100 * (clientX - left)) / width;
+      const isPast = (/** @type {Step} */ other) => axis.place(other.index) <= place;
+      const isAmber = target instanceof Element && target.matches("i.ready");
+      const onward = run.steps.slice(Math.max(0, run.steps.findLastIndex(isPast)));
+      const starving = job && isAmber ? onward.find((other) => starves(job, other)) : undefined;
       const own = run.steps.filter(owns);
-      go((own.findLast((other) => axis.place(other.index) <= place) ?? own[0]).index, job);
+      go((starving ?? own.findLast(isPast) ?? own[0]).index, job);
     });
     return drawn;
   };
@@ -77,6 +82,13 @@ export function showTimeline(step, focus, go) {
   const own = threadLanes[threads.shown.indexOf(step.thread)];
   reveal(pane, own.previousElementSibling, own.nextElementSibling);
 }
+
+/**
+ * @param {Job} job
+ * @param {Step} step
+ */
+const starves = (job, step) =>
+  job.activity.at(step.index).state === "ready" || overdueBy(job, step) > 0;
 
 /**
  * The jobs that exist now, and if there is room those that are nearest in time.

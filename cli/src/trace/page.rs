@@ -7,7 +7,7 @@ use super::format::Trace;
 const TEMPLATE: &str = include_str!("../../page/index.html");
 const STYLE: &str = include_str!("../../page/style.css");
 /// Each module comes after those that it imports.
-const MODULES: [&str; 22] = [
+const MODULES: [&str; 25] = [
     include_str!("../../page/dom.js"),
     include_str!("../../page/history.js"),
     include_str!("../../page/model.js"),
@@ -15,6 +15,7 @@ const MODULES: [&str; 22] = [
     include_str!("../../page/trouble.js"),
     include_str!("../../page/replay.js"),
     include_str!("../../page/status.js"),
+    include_str!("../../page/deadlock.js"),
     include_str!("../../page/ending.js"),
     include_str!("../../page/sentence.js"),
     include_str!("../../page/listing.js"),
@@ -23,11 +24,13 @@ const MODULES: [&str; 22] = [
     include_str!("../../page/fields.js"),
     include_str!("../../page/frames.js"),
     include_str!("../../page/rows.js"),
+    include_str!("../../page/queues.js"),
     include_str!("../../page/jobs.js"),
     include_str!("../../page/axis.js"),
     include_str!("../../page/timeline.js"),
     include_str!("../../page/runs.js"),
     include_str!("../../page/output.js"),
+    include_str!("../../page/notices.js"),
     include_str!("../../page/theme.js"),
     include_str!("../../page/main.js"),
 ];

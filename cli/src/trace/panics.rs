@@ -9,7 +9,11 @@ pub fn mark(events: &mut [Event]) {
         for (thread, panic) in find(&events[printed_at].printed) {
             let mut later = events[printed_at..].iter();
             let own = later.position(|event| event.thread == thread).unwrap_or(0);
-            events[printed_at + own].panic = Some(panic);
+            let earlier = &mut events[printed_at + own].panic;
+            // `block_on` reports a job's panic with one of its own, which repeats the message.
+            if !(earlier.as_ref()).is_some_and(|it| panic.message.contains(&it.message)) {
+                *earlier = Some(panic);
+            }
         }
     }
 }

@@ -71,7 +71,7 @@ impl Tracer<'_> {
             if false {
                 return #arms.any();
             }
-            #arms.run(#shown, move || #body)
+            #arms.run(#shown, || #body)
         });
     }
 
