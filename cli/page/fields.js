@@ -90,6 +90,12 @@ function drawVariable({ name, type, size, reason, value, hidden }, change, was, 
  * @param {string} other
  */
 function fromDifference(one, other) {
+  // Of a long value the trace has both ends. What is added at its end shifts the last one.
+  const [[head, tail], [otherHead, otherTail]] = [one, other].map((it) => it.split("…"));
+  if (head === otherHead && tail && otherTail && tail !== otherTail) {
+    const shift = tail.indexOf(otherTail.slice(0, 40));
+    if (shift > 0) return fromDifference(tail.slice(shift), otherTail);
+  }
   const [a, b] = [[...one], [...other]];
   const differsAt = a.findIndex((character, at) => character !== b[at]);
   const shared = differsAt < 0 ? a.length : differsAt;

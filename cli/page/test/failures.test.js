@@ -161,3 +161,63 @@ check(
     assert.match(await at.text("#sentence"), /^quotient panics/);
   },
 );
+
+check(
+  "a panic after the cut is blamed on no job",
+  () => recorded("late-panic", "--max-events=30"),
+  (at) =>
+    assertEnd(at, {
+      "#sentence":
+        /^After the trace was cut, something panicked at src.main.rs:\d+ with “attempt to divide/,
+      "#source .lit": /dividend \/ divisor/,
+      "#no-jobs": /^Not recorded/,
+      "#ready": /^unknown$/,
+    }),
+);
+
+const CYCLE =
+  "job ada waits at line \\d+ for a mutex that job bob holds, and job bob waits .* ada holds; 4 more jobs wait";
+
+check(
+  "a deadlock names its cycle, and not the readers behind it",
+  () => recorded("readers"),
+  (at) =>
+    assertEnd(at, { "#sentence": new RegExp(`^Deadlock: ${CYCLE}`), ".current .badge": /^ada$/ }),
+);
+
+check(
+  "a cycle beside a heartbeat",
+  () => recorded("heartbeat", "--timeout=1"),
+  (at) => assertEnd(at, { "#sentence": new RegExp(`--timeout.*deadlock: ${CYCLE}`) }),
+);
+
+check(
+  "two threads that wait for each other's std mutex",
+  () => recorded("std-deadlock", "--timeout=1"),
+  async (at) => {
+    await assertEnd(at, {
+      "#sentence":
+        /job (ada|bob) had blocked thread worker-\d .*, and job (ada|bob) thread worker-\d/,
+      "#jobs": /adablocks thread.*bobblocks thread/,
+    });
+    assert.equal(await at.count(".of-thread .blocked"), 2);
+  },
+);
+
+check(
+  "a Debug that hangs is the trace's fault",
+  () => recorded("locking-debug"),
+  async (at) => {
+    await assertEnd(at, {
+      "#sentence": /trace's own call of Debug on `account`.*--hide account` traces without it.$/,
+    });
+    assert.equal(await at.count(".of-thread .blocked"), 0);
+  },
+);
+
+check(
+  "a stored trace with mutexes",
+  () => stored("version-1-locks"),
+  (at) =>
+    assertEnd(at, { "#sentence": /^Deadlock: job ada waits .* job bob holds, and job bob waits/ }),
+);

@@ -204,6 +204,77 @@ check(
   },
 );
 
+check("a click on an amber bar finds the job starving", stored, async (at) => {
+  await at.page.click(".of-job .overdue");
+  assert.match(await at.text(CURRENT_JOB), /^mainis 1 s overdue/);
+  assert.doesNotMatch(await at.text("#sentence"), /is free/);
+});
+
+check(
+  "the changed row is in view, with the part that changed",
+  () => recorded("long-values"),
+  async (at) => {
+    await at.find(/has to wait/);
+    await at.press("ArrowRight");
+    await at.find(/has to wait/);
+    assert.ok(await at.page.$eval("#frames", (it) => it.scrollHeight > it.clientHeight));
+    await at.assertInView("summary.changed");
+    assert.match(await at.text("summary.changed .value"), /^….*499\] → ….*499, 4242\]$/);
+  },
+);
+
+check("the whole queue and all timers can be opened", guests, async (at) => {
+  await at.slideTo(5000);
+  for (const id of ["#ready", "#timers"]) {
+    const count = 2 + Number((await at.text(`${id} button`)).replace(/\D/g, ""));
+    await at.page.click(`${id} button`);
+    assert.equal((await at.text("#queue-title")).replace(/\D/g, ""), String(count));
+    await at.page.$eval("#queue-rows", (pane) => pane.scrollTo(0, pane.scrollHeight));
+    const last = `guest ${id === "#ready" ? 2000 : count}`;
+    const shows = (/** @type {string} */ name) =>
+      document.querySelector("#queue-rows")?.textContent?.includes(name);
+    await at.page.waitForFunction(shows, {}, last);
+    await at.press("Escape");
+    assert.equal(await at.count(":popover-open"), 0);
+  }
+});
+
+check(
+  "search finds any function, selects its old text, and ends on Escape",
+  () => recorded("breakfast"),
+  async (at) => {
+    for (const name of ["boil", "toast"]) {
+      await at.press("/");
+      await at.page.keyboard.type(name);
+      assert.deepEqual(await at.texts(".job .badge"), ["cook"]);
+      await at.press("Enter");
+    }
+    await at.press("/");
+    await at.press("Escape");
+    assert.deepEqual(await at.texts(".job .badge"), ["main", "cook"]);
+    assert.equal(await at.count("#search:focus"), 0);
+  },
+);
+
+check("a link keeps the chosen job and the view", stored, async (at) => {
+  await at.find(/hog blocks/);
+  await at.page.click(".job");
+  await at.press("w");
+  await at.page.waitForFunction(() => location.hash.endsWith("&job=0&view=real"));
+  await at.open(await at.page.evaluate(() => location.href), PROJECTOR);
+  assert.match(await at.text("#sentence"), /hog blocks/);
+  assert.equal(await at.text(".current .owner .badge"), "main");
+  assert.match(await at.text("#machine"), /unsafe/);
+});
+
+check(
+  "colour codes are left out of the output",
+  () => recorded("colours"),
+  async (at) => {
+    assert.equal(await at.text("#output"), "red and plain\n");
+  },
+);
+
 /** @param {Visit} at A page into which axe has been loaded. */
 function faintTexts({ page }) {
   return page.evaluate(async () => {

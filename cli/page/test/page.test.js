@@ -6,7 +6,7 @@ import { describe } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { check } from "./browsers.js";
-import { example, onTokio, recorded, stored } from "./pages.js";
+import { example, recorded, stored } from "./pages.js";
 import { PROJECTOR } from "./visit.js";
 
 /** @import { KeyInput } from "puppeteer-core" */
@@ -127,19 +127,6 @@ describe("a fresh recording", () => {
   }
 
   check(
-    "lights no way out of a function that has two, in either view",
-    () => recorded("unwrap"),
-    async (at) => {
-      await at.find(/parse returns/);
-      for (const view of ["short", "real"]) {
-        assert.match(await at.text("#machine"), /parse\(\)\?/, view);
-        assert.match(await at.text("#machine .lit"), /^[ };]+$/, view);
-        await at.press("w");
-      }
-    },
-  );
-
-  check(
     "shows the short view until the real expansion is asked for",
     () => recorded("report"),
     async (at) => {
@@ -216,27 +203,6 @@ describe("a fresh recording", () => {
       assert.equal(await at.text("#no-jobs"), "No jobs.");
     },
   );
-
-  check("on tokio has a task for each task, and a lane for each thread", onTokio, async (at) => {
-    await at.find(/fetch starts/);
-    await at.press("ArrowRight");
-    await at.find(/fetch starts/);
-    assert.deepEqual(await at.texts(".job .badge"), ["session", "fetch #2"]);
-    await at.press("ArrowRight");
-    await at.find(/fetch starts/);
-    assert.deepEqual(await at.texts(".job .badge"), ["session", "fetch #2"]);
-    assert.match(await at.text(".current"), /^fetch #2.*page3.*another chain.*page4/);
-    await at.find(/fetch returns/);
-    assert.match(await at.text(".job"), /^sessionis outside any #\[suspend\] function/);
-    await at.find(/fetch starts/);
-    assert.match(await at.text(".current"), /^session.*page2/);
-
-    const lanes = await at.texts(".of-thread .lane-name");
-    assert.deepEqual(lanes, ["thread tokio-runtime-worker", "thread tokio-runtime-worker #2"]);
-    const overflows = (/** @type {Element[]} */ all) =>
-      all.some((it) => it.scrollWidth > it.clientWidth);
-    assert.ok(!(await at.page.$$eval(".of-thread .lane-name", overflows)));
-  });
 
   check(
     "shows a program that ran no coroutine",

@@ -18,7 +18,9 @@ function written(name, ...rest) {
   const page = join(scratch, `${name}.html`);
   const cwd = fileURLToPath(new URL("../../tests/trace", import.meta.url));
   const command = ["run", "--quiet", "--package=cargo-unawait", "--", "trace", "--output", page];
-  const env = { ...process.env, RUST_BACKTRACE: "1" };
+  // Where the command's own tests have built the dependencies of a single file.
+  const target = process.env.CARGO_TARGET_DIR ?? join(cwd, "../../../target");
+  const env = { ...process.env, CARGO_TARGET_DIR: target, RUST_BACKTRACE: "1" };
   if (!existsSync(page)) execFileSync("cargo", [...command, ...rest], { cwd, env, stdio: "pipe" });
   return pathToFileURL(page).href;
 }
@@ -37,5 +39,5 @@ export const recorded = (scene, ...options) =>
 export const example = (name) =>
   written(`example ${name}`, "--package=unawait-examples", "--example", name);
 
-export const onTokio = () =>
-  written("tokio", "--package=unawait-test-crates", "--example=on_tokio");
+/** @param {string} name A file that needs no package. */
+export const lone = (name) => written(name, `lone/${name}.rs`);

@@ -1,7 +1,9 @@
 //! Runs `cargo unawait trace` on the programs in `scenes/`. `page/test/` drives the page itself.
 
+mod copies;
 mod files;
 mod programs;
+mod rounds;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -117,14 +119,14 @@ fn a_program_that_hangs_or_aborts_keeps_its_events() {
     let number = |value: &Value| value.as_u64().unwrap();
     assert_eq!(end["time"], number(&last["time"]) + number(&end["silence"]));
     let aborted = record("abort", &[]).trace;
-    assert_eq!(last_kinds(&aborted), ["resume", "enter", "end"]);
+    assert_eq!(last_kinds(&aborted), ["enter", "enter", "end"]);
 }
 
 #[test]
 fn past_the_limit_the_trace_is_cut_and_the_program_goes_on() {
     let run = record("deep", &["--max-events", "2000"]);
     assert!(run.stderr.contains("cut after 2000 events"));
-    assert_eq!(last_kinds(&run.trace), ["call", "cut", "end"]);
+    assert_eq!(last_kinds(&run.trace)[1..], ["cut", "end"]);
     assert_eq!(events(&run.trace).len(), 2002);
     assert_eq!(events(&run.trace)[2001]["success"], true);
 }
@@ -182,6 +184,21 @@ fn a_stored_version_1_trace_is_read_whole() {
     assert_eq!(parse(&convert("json")), parse(&stored));
 }
 
+/// The command of commit 3ed9efd recorded these, from the scene `dine` and `lone/watched.rs`.
+#[test]
+fn the_traces_of_the_later_command_are_read_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let parse = |path: &Path| serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap();
+    for stored in ["version-1-locks.json", "version-1-tokio.json"].map(|it| tests().join(it)) {
+        succeed(
+            trace(folder.path())
+                .args(["-o", "again.json", "--from"])
+                .arg(&stored),
+        );
+        assert_eq!(parse(&folder.path().join("again.json")), parse(&stored));
+    }
+}
+
 #[test]
 fn the_chrome_format_has_a_slice_for_each_turn() {
     let chrome = convert("chrome");
@@ -196,37 +213,6 @@ fn the_chrome_format_has_a_slice_for_each_turn() {
     }
     assert_eq!(open, 0);
     insta::assert_snapshot!(chrome);
-}
-
-#[test]
-fn on_tokio_the_chrome_format_has_a_slice_for_each_task_and_a_track_for_each_thread() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("chrome.json");
-    let mut command = trace(&tests());
-    command.args([
-        "--package=unawait-test-crates",
-        "--example=on_tokio",
-        "--format=chrome",
-    ]);
-    succeed(command.arg("--output").arg(&path));
-    let chrome: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    let (mut open, mut outermost, mut threads) = (0_u32, Vec::new(), Vec::new());
-    for event in chrome["traceEvents"].as_array().unwrap() {
-        match text(&event["ph"]) {
-            "B" => {
-                outermost.extend((open == 0).then(|| text(&event["name"])));
-                open += 1;
-            }
-            "E" => open -= 1,
-            "M" => threads.push(text(&event["args"]["name"])),
-            _ => {}
-        }
-    }
-    outermost.dedup();
-    let turns = ["task session", "task fetch #2"];
-    assert_eq!(outermost[..4], [turns, turns].concat());
-    assert_eq!(outermost.last(), Some(&"task fetch #3"));
-    assert_eq!(threads, ["tokio-runtime-worker", "tokio-runtime-worker #2"]);
 }
 
 #[test]

@@ -2,25 +2,30 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::Value;
 
 use crate::{succeed, text, trace};
 
-/// Traces in `folder`, and gives what the program printed, with the trace.
-fn run(folder: &Path, arguments: &[&str]) -> (String, Value) {
+/// The command, with one folder for the builds of all tests.
+pub fn command(folder: &Path) -> Command {
     let mut command = trace(folder);
-    // The crates from the registry are built there already.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
     command.env("CARGO_TARGET_DIR", target);
-    succeed(command.args(["-o", "trace.json"]).args(arguments));
+    command
+}
+
+/// Traces in `folder`, and gives what the program printed, with the trace.
+pub fn run(folder: &Path, arguments: &[&str]) -> (String, Value) {
+    succeed(command(folder).args(["-o", "trace.json"]).args(arguments));
     let trace = serde_json::from_slice(&fs::read(folder.join("trace.json")).unwrap()).unwrap();
     let events = crate::events(&trace).iter();
     let printed = events.filter_map(|event| event["printed"].as_str());
     (printed.collect(), trace)
 }
 
-fn write(folder: &Path, files: &[(&str, &str)]) {
+pub fn write(folder: &Path, files: &[(&str, &str)]) {
     for (name, text) in files {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
         fs::write(folder.join(name), text).unwrap();

@@ -6,9 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::parked::{KnownChain, KnownFrame};
 use super::record::{Quoted, Record};
+use super::recorder::{Recorder, recording};
 use super::running::{RUNNING, Running};
 use super::tasks::Task;
-use super::{Recorder, recording, values};
+use super::values;
 use crate::frames::hook::{Chain, Follower, Frame, Polled};
 use crate::frames::value::Values;
 use crate::frames::view::{FrameView, VariableView, without_paths};

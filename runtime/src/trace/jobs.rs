@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
-use super::Recorder;
 use super::locks::Locks;
 use super::record::{Quoted, Record};
-use crate::job::{Event, Holder, JobId, JobRef, Observer, Scheduler, current};
+use super::recorder::{Recorder, current_job};
+use crate::job::{Event, Holder, JobRef, Observer, Scheduler};
 use crate::support::lock;
 
 /// Records the events of one runtime.
@@ -77,13 +77,8 @@ fn record(recorder: &Recorder, locks: &mut Locks, scheduler: &Scheduler, event: 
     };
     recorder.write(Some(scheduler), record);
     if let Event::Stuck(_) = event {
-        lock(&recorder.journal).stuck.push(scheduler.id);
+        recorder.end_run(scheduler.id);
     }
-}
-
-/// The job whose turn this thread is in.
-pub(super) fn current_job() -> Option<JobId> {
-    current::with_job(|job| job.host().id)
 }
 
 fn dispatcher_of(job: &JobRef) -> &'static str {

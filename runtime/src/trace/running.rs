@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use super::record::Record;
-use super::{recording, values};
+use super::recorder::recording;
+use super::values;
 use crate::machine::traced::{Listen, Listener, Value};
 use crate::support::lock;
 

@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 use pin_project_lite::pin_project;
 
 use super::record::Record;
-use super::recording;
+use super::recorder::recording;
 use super::running::{RUNNING, Running};
 use crate::job::current;
 use crate::support::lock;

@@ -47,7 +47,7 @@ fn frames_and_the_scheduler_know_nothing_of_each_other() {
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let mut sources = sources();
-    sources.retain(|file, _| !file.starts_with("job/") && !file.starts_with("trace/"));
+    sources.retain(|file, _| !file.starts_with("job/"));
     assert_eq!(in_circles(&sources), [""; 0]);
 }
 

@@ -81,3 +81,21 @@ async fn be_served(counter: Arc<Mutex<()>>) {
     let _turn = counter.lock().await;
     delay(SECOND).await;
 }
+
+#[suspend]
+pub async fn breakfast() {
+    JobBuilder::new().name("cook").spawn(async {
+        boil().await;
+        toast().await;
+    });
+}
+
+#[suspend]
+async fn boil() {
+    delay(SECOND).await;
+}
+
+#[suspend]
+async fn toast() {
+    delay(2 * SECOND).await;
+}

@@ -107,3 +107,58 @@ pub async fn refused() {
 pub async fn forever() {
     block_for(Duration::MAX);
 }
+
+#[suspend]
+pub async fn countdown() -> u32 {
+    let mut d = 5;
+    yield_now().await;
+    d -= std::hint::black_box(5);
+    100 / d
+}
+
+#[suspend]
+pub async fn late_panic() {
+    JobBuilder::new().name("innocent").spawn(async {
+        for _ in 0..100 {
+            yield_now().await;
+        }
+    });
+    delay(SECOND).await;
+    JobBuilder::new().name("faulty").spawn(divide_by(0));
+}
+
+/// The readers are older than the two jobs that they wait behind.
+#[suspend]
+pub async fn readers(has_heartbeat: bool) {
+    let [fork, knife] = [(); 2].map(|()| Arc::new(Mutex::new(())));
+    for _ in 0..4 {
+        let fork = fork.clone();
+        JobBuilder::new().name("reader").spawn(async move {
+            delay(SECOND / 20).await;
+            drop(fork.lock().await);
+        });
+    }
+    let (ada, bob) = (JobBuilder::new().name("ada"), JobBuilder::new().name("bob"));
+    ada.spawn(fork_first(fork.clone(), knife.clone()));
+    bob.spawn(knife_first(fork, knife));
+    if has_heartbeat {
+        loop {
+            delay(SECOND / 5).await;
+        }
+    }
+}
+
+#[suspend]
+pub async fn std_deadlock() {
+    static LOCKS: [std::sync::Mutex<()>; 2] = [const { std::sync::Mutex::new(()) }; 2];
+    static BOTH_HOLD_ONE: std::sync::Barrier = std::sync::Barrier::new(2);
+    let pool = Dispatcher::pool(2);
+    for (name, first) in [("ada", 0), ("bob", 1)] {
+        JobBuilder::new().name(name).on(&pool).spawn(async move {
+            let _first = LOCKS[first].lock();
+            BOTH_HOLD_ONE.wait();
+            let _second = LOCKS[1 - first].lock();
+        });
+    }
+    delay(60 * SECOND).await;
+}

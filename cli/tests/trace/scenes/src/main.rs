@@ -44,6 +44,16 @@ fn main() {
         Some("queue") => simulate(crowds::queue()),
         Some("tasks") => crowds::tasks(),
         Some("values") => simulate(values::tally()),
+        Some("exits") => simulate(values::exits()),
+        Some("long-values") => simulate(values::long_values()),
+        Some("locking-debug") => simulate(values::locking_debug()),
+        Some("colours") => println!("\x1b[1;31mred\x1b[0m and plain"),
+        Some("breakfast") => simulate(crowds::breakfast()),
+        Some("countdown") => _ = simulate(failures::countdown()),
+        Some("late-panic") => simulate(failures::late_panic()),
+        Some("readers") => simulate(failures::readers(false)),
+        Some("heartbeat") => block_on(failures::readers(true)),
+        Some("std-deadlock") => block_on(failures::std_deadlock()),
         _ => println!("no scene"),
     }
 }
