@@ -122,7 +122,8 @@ function drawFrame(frame, { step: scene, isEnd, frame: focus }, choose) {
   const word = state === "calling" ? "suspended" : state;
   const seen = frame.runsSince.at(step);
   const age =
-    seen < step && element("div", "field age", `as at step ${seen + 1}; it has run since`);
+    seen < step &&
+    element("div", "field age", element("span", "", `as at step ${seen + 1}; it has run since`));
   const gave = frame === scene.frame && scene.gave;
   const result = state === "returned" && frame.result?.value;
   const moved = before.label !== now.label;

@@ -49,7 +49,9 @@ export function placeIn({ machine, arms }, label, state, statement) {
   const all = Object.values(arms).flatMap(rowsIn);
 
   if (statement !== undefined && state === "returned") {
-    const exits = own.filter(({ text }) => EXIT.test(text));
+    const exits = own.filter(
+      ({ text }) => EXIT.test(text) || /\breturn (?!.*Suspended)/.test(text),
+    );
     const twin = exits.length === 1 ? exits[0] : mostAlike(statement, exits);
     if (twin) return [twin.line, twin.arm];
   } else if (statement !== undefined) {

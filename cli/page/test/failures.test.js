@@ -182,7 +182,10 @@ check(
   "a deadlock names its cycle, and not the readers behind it",
   () => recorded("readers"),
   (at) =>
-    assertEnd(at, { "#sentence": new RegExp(`^Deadlock: ${CYCLE}`), ".current .badge": /^ada$/ }),
+    assertEnd(at, {
+      "#sentence": new RegExp(`^Deadlock: ${CYCLE}`),
+      ".current .owner .badge": /^ada$/,
+    }),
 );
 
 check(

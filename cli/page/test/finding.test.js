@@ -25,7 +25,7 @@ check("a job among 2,000 is found, and followed", guests, async (at) => {
   assert.match(await at.text("#sentence"), /takes job guest 1234/);
   await at.page.click("#later");
   assert.match(await at.text(".current .frame"), /^load.*id1234/);
-  await at.page.type("#search", "5");
+  await at.page.type("#search", "guest 12345");
   assert.equal(await at.text("#no-jobs"), "No job of this run matches.");
 });
 
@@ -64,7 +64,7 @@ check(
 
 check(
   "a chain too deep to draw is shown a part at a time",
-  () => recorded("deep", "--max-events=100"),
+  () => recorded("deep", "--max-events=200"),
   async (at) => {
     await at.slideTo(60);
     assert.match(await at.text(".chain .more"), /^\d+ frames above$/);

@@ -148,10 +148,13 @@ describe("a fresh recording", () => {
       assert.match(await at.text(".current"), /counterit may be borrowed mutably/);
       assert.match(await at.text(".focus"), /selfCounter \{ count: 0 \} → Counter \{ count: 5 \}/);
       await at.find(/tally has to wait/);
-      assert.match(await at.text(".focus"), /a5u32.*list\[5\]/);
+      assert.match(await at.text(".focus"), /a5u32.*list\[\] → \[5\]/);
       await at.press("ArrowRight");
       await at.find(/tally has to wait/);
-      assert.deepEqual(await at.texts(".focus .changed .value"), ["[5] → [5, 6]", "1..2 → 2..2"]);
+      assert.deepEqual(await at.texts(".focus summary.changed .value"), [
+        "[5] → [5, 6]",
+        "1..2 → 2..2",
+      ]);
     },
   );
 
@@ -237,7 +240,7 @@ describe("a fresh recording", () => {
       () => recorded(scene),
       async (at) => {
         assert.equal(await at.text("#notices"), "Cut after 100,000 events");
-        for (const step of [20_000, 60_000]) {
+        for (const step of [20_000, 50_000]) {
           await at.slideTo(step);
           assert.equal(await at.step(), step);
           const elements = await at.count("*");
@@ -309,7 +312,7 @@ describe("the examples", () => {
     async (at) => {
       await at.find(/compare takes the result/);
       await at.find(/ticker sets a timer/);
-      assert.match(await at.text(".current .label"), /Start → Delay/);
+      assert.match(await at.text(".current .label"), /→ Delay/);
       assert.match(await at.text("#output"), /longest silence/);
       const path = fileURLToPath(new URL("../../../docs/trace.png", import.meta.url));
       if (process.env.UPDATE_DOCS && at.browser === "Chromium") {

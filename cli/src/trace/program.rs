@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
@@ -14,6 +14,8 @@ use crate::scratch::Child;
 
 /// A program that prints without end is stopped here, before it fills the disk.
 const MAX_OUTPUT_MEBIBYTES: u64 = 64;
+/// How long one call of `Debug` may take.
+const PATIENCE: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(10);
 
 #[derive(clap::Args)]
@@ -105,10 +107,12 @@ fn watch(
 ) -> Result<Outcome> {
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
     let mut echoed = output.seek(SeekFrom::Start(start))?;
-    let mut hung;
+    let mut call = DebugCall {
+        file: folder.join("debug"),
+        seen: None,
+    };
+    let mut hung = None;
     let (status, message) = loop {
-        let report = std::fs::read_to_string(folder.join("hung")).unwrap_or_default();
-        hung = report.strip_suffix('\n').map(str::to_owned);
         let status = child.try_wait()?;
         let printed = output.metadata()?.len();
         if printed > start + (MAX_OUTPUT_MEBIBYTES << 20) {
@@ -121,8 +125,8 @@ fn watch(
             &mut io::stdout(),
         );
         echoed = printed;
-        if let (Some(name), None) = (&hung, status) {
-            break (None, about_hang(name));
+        if let (Some(name), None) = (call.overdue(), status) {
+            break (None, about_hang(hung.insert(name)));
         }
         let message = match status.map(|status| (status.code(), status)) {
             Some((Some(0), _)) => "ended normally".to_owned(),
@@ -142,9 +146,28 @@ fn watch(
         success: status.is_some_and(|status| status.success()),
         message,
         stopped: status.is_none().then(SystemTime::now),
-        hung: hung.filter(|_| status.is_none()),
+        hung,
         output_start: start,
     })
+}
+
+/// Follows the file in which the recorder names the call of `Debug` that it is in, as `17 account`.
+struct DebugCall {
+    file: PathBuf,
+    /// Its first line, and since when it has been that.
+    seen: Option<(String, Instant)>,
+}
+
+impl DebugCall {
+    /// The variable, if the call has taken too long.
+    fn overdue(&mut self) -> Option<String> {
+        let text = std::fs::read(&self.file).ok()?;
+        let line = text.lines().next()?.ok()?;
+        self.seen.take_if(|(before, _)| *before != line);
+        let (line, since) = self.seen.get_or_insert((line, Instant::now()));
+        let (_number, name) = line.split_once(' ')?;
+        (since.elapsed() > PATIENCE).then(|| name.to_owned())
+    }
 }
 
 fn about_hang(name: &str) -> String {

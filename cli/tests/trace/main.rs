@@ -105,8 +105,10 @@ fn the_longest_duration_still_gives_a_trace() {
 
 #[test]
 fn a_deadlock_ends_the_trace_before_the_jobs_are_cleared_away() {
-    let trace = record("deadlock", &[]).trace;
-    assert_eq!(last_kinds(&trace), ["suspend", "stuck", "end"]);
+    for scene in ["deadlock", "real-deadlock"] {
+        let trace = record(scene, &[]).trace;
+        assert_eq!(last_kinds(&trace), ["suspend", "stuck", "end"]);
+    }
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Recorder {
             stuck: Vec::new(),
             namesakes: HashMap::new(),
         };
-        values::watch_calls(folder.join("hung"));
+        values::report_calls_to(&folder.join("debug"))?;
         Ok(Self {
             output,
             started: Instant::now(),

@@ -20,6 +20,7 @@ fn main() {
         Some("sleep") => block_on(sleep()),
         Some("panic") => simulate(divide_by(0)),
         Some("deadlock") => simulate(deadlock()),
+        Some("real-deadlock") => block_on(deadlock()),
         Some("markup") => simulate(markup()),
         Some("long") => block_on(long()),
         Some("deep") => assert_eq!(block_on(depth(1_000_000)), 1_000_000),
