@@ -15,7 +15,7 @@ mod select;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use unawait_transform::Machine;
@@ -196,22 +196,7 @@ fn parse(text: &str) -> syn::Result<syn::File> {
         }
         _ => text,
     };
-    let tokens: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
-        syn::Error::new(error.span(), why_not_tokens(text, error.span()))
-    })?;
+    let tokens = mistake::tokens(text)?;
     unawait_transform::check_nesting(&tokens)?;
     syn::parse2(tokens)
-}
-
-/// The lexer gives only a place, so the character there has to tell the cause.
-fn why_not_tokens(text: &str, at: Span) -> String {
-    let rest = text.get(at.byte_range().start..).unwrap_or_default();
-    match rest.chars().next() {
-        Some(open @ ('(' | '[' | '{')) => format!("this `{open}` is never closed"),
-        Some(close @ (')' | ']' | '}')) => format!("this `{close}` closes nothing that is open"),
-        Some('"') => "this string is never closed, or has a bad escape".to_owned(),
-        Some('/') => "this comment is never closed, or holds a bare carriage return".to_owned(),
-        Some(other) => format!("no Rust token can be read at {other:?}"),
-        None => "the file ends inside a token".to_owned(),
-    }
 }
