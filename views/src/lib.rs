@@ -12,6 +12,7 @@
 //! | [`source`] | a parsed file, and the functions in it |
 //! | [`facts`] | what rustc says about them, where the command has asked |
 //! | [`expansion`], [`explain`], [`graph`], [`layout`], [`walk`] | the views |
+//! | [`quiz`] | questions that a walk answers |
 
 pub mod expansion;
 pub mod explain;
@@ -20,6 +21,7 @@ pub mod facts;
 pub mod file;
 pub mod graph;
 pub mod layout;
+pub mod quiz;
 #[cfg(not(target_family = "wasm"))]
 mod snapshot;
 pub mod source;

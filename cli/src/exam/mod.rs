@@ -1,10 +1,9 @@
 //! `exam`: sheets of small functions whose labels and frames are to be predicted.
 //!
-//! `class` reads the students' names. `question` makes up the functions. `sheet` prints them, with
-//! the answers that the transform gives.
+//! `class` reads the students' names. The views' `generator` makes up the functions. `sheet`
+//! prints them, with the answers that the transform gives.
 
 mod class;
-mod question;
 mod sheet;
 
 use std::hash::Hasher;
@@ -13,9 +12,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use fnv::FnvHasher;
 use oorandom::Rand32;
+use unawait_views::quiz::generator;
 use unicode_normalization::UnicodeNormalization;
-
-use question::Question;
 
 /// Print an exam sheet for each student, or the answers, as Markdown
 ///
@@ -41,7 +39,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let mut sheets = Vec::new();
     for student in class::students(&arguments.students, arguments.class.as_deref())? {
-        let questions = Question::all(&mut dice(&arguments.seed, &student));
+        let questions = generator::functions(&mut dice(&arguments.seed, &student));
         sheets.push(sheet::render(&student, &questions, arguments.answers)?);
     }
     crate::output::print(&sheets.join(sheet::PAGE_BREAK))

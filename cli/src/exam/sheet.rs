@@ -4,9 +4,9 @@ use anyhow::Result;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use unawait_transform::State;
+use unawait_views::quiz::generator::GIVEN;
 use unawait_views::source::printable;
 
-use super::question::{GIVEN, Question};
 use crate::input::LATEST_EDITION;
 
 /// Makes a browser or a PDF converter begin a new page.
@@ -20,11 +20,11 @@ all that has been moved into it. `drop(x)` counts as reading `x`.
 The functions use these:";
 
 /// The sheet, with its tables filled in or left blank.
-pub fn render(student: &str, questions: &[Question], answered: bool) -> Result<String> {
+pub fn render(student: &str, questions: &[String], answered: bool) -> Result<String> {
     let title = if answered { "Answers" } else { "Exam" };
     let mut text = format!("# {title} for {}\n\n", escaped(student));
     text += &format!("{TASK}\n\n```rust\n{GIVEN}```\n");
-    for (number, Question { code }) in (1..).zip(questions) {
+    for (number, code) in (1..).zip(questions) {
         text += &format!("\n## Question {number}\n\n```rust\n{code}```\n\n");
         text += "| label | the frame keeps |\n| --- | --- |\n";
         for point in suspension_points(code)? {

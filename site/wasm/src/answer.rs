@@ -6,7 +6,9 @@ use unawait_transform::Machine;
 use unawait_views::expansion;
 use unawait_views::explain::{self, Subjects, text};
 use unawait_views::graph::{Graph, svg};
-use unawait_views::source::{Body, Function, Mistake, Outline, Source};
+use unawait_views::quiz::{self, Topic};
+use unawait_views::source::{Body, Form, Function, Mistake, Outline, Source};
+use unawait_views::walk::{self, Moment};
 
 use crate::reading::{self, Range};
 use crate::twins::{self, Twin};
@@ -20,6 +22,16 @@ struct Question {
     view: View,
     pass: usize,
     function: Option<usize>,
+    #[serde(default)]
+    walk: Vec<usize>,
+}
+
+/// What the book asks for.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Exercise {
+    Lesson { code: String, topic: Topic },
+    Practice(u64),
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -30,24 +42,36 @@ enum View {
     Awaits,
     Graph,
     Passes,
+    Walk,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Answer {
-    Shown(Shown),
+    Shown(Box<Shown>),
     Problem {
         message: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         place: Option<Range>,
+        /// The text is Rust, and the transform has refused only the chosen function.
+        #[serde(flatten)]
+        among: Option<Among>,
     },
+    Question(quiz::Question),
+}
+
+#[derive(Serialize)]
+struct Among {
+    /// The `async fn`s, and then the `async` blocks and closures. A link holds a position in this.
+    functions: Vec<Choice>,
+    /// The position of the one that is chosen.
+    function: usize,
 }
 
 #[derive(Serialize)]
 struct Shown {
-    functions: Vec<Choice>,
-    /// The position of the one that is shown.
-    function: usize,
+    #[serde(flatten)]
+    among: Among,
     sentence: String,
     /// Rust, or SVG, or text with a terminal's colours.
     text: String,
@@ -55,6 +79,8 @@ struct Shown {
     passes: Vec<String>,
     pass: usize,
     twins: Vec<Twin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moment: Option<Moment>,
 }
 
 #[derive(Serialize)]
@@ -68,41 +94,85 @@ const MAX_KILOBYTES: usize = 100;
 
 /// The answer to a question. Both are JSON.
 pub fn answer(question: &str) -> String {
-    let answer = match serde_json::from_str::<Question>(question) {
-        Ok(question) => {
-            show(&question).map_or_else(|it| problem(&it, &question.code), Answer::Shown)
+    let answer = match (
+        serde_json::from_str(question),
+        serde_json::from_str::<Question>(question),
+    ) {
+        (Ok(exercise), _) => {
+            set(exercise).map_or_else(|it| problem(&it, "", None), Answer::Question)
         }
-        Err(error) => problem(&error.into(), ""),
+        (_, Ok(question)) => {
+            reply(&question).unwrap_or_else(|it| problem(&it, &question.code, None))
+        }
+        (_, Err(error)) => problem(&error.into(), "", None),
     };
     serde_json::to_string(&answer).expect("an answer holds only texts and numbers")
 }
 
-fn problem(error: &anyhow::Error, code: &str) -> Answer {
+fn set(exercise: Exercise) -> Result<quiz::Question> {
+    match exercise {
+        Exercise::Lesson { code, topic } => quiz::ask(&code, &topic),
+        Exercise::Practice(number) => quiz::practice(number),
+    }
+}
+
+fn problem(error: &anyhow::Error, code: &str, among: Option<Among>) -> Answer {
     let mistake = error.downcast_ref::<Mistake>();
     Answer::Problem {
         message: mistake.map_or_else(|| error.to_string(), |it| it.message.clone()),
         place: mistake.map(|it| it.extent.map_or(Range::end(code), |it| Range::of(code, it))),
+        among,
     }
 }
 
-fn show(question: &Question) -> Result<Shown> {
+fn reply(question: &Question) -> Result<Answer> {
     let code = &question.code;
     ensure!(
         code.len() <= 1000 * MAX_KILOBYTES,
         "This text is over the page's limit of {MAX_KILOBYTES} kB. `cargo unawait` takes more."
     );
     let source = reading::parse(code, question.edition, question.release_dead)?;
-    let chosen = choose(&source.functions, question.function).ok_or_else(|| {
+    let all = Vec::from_iter(source.functions.iter().chain(&source.blocks));
+    let chosen = choose(&all, question.function).ok_or_else(|| {
         anyhow!("There is no `async fn` with a body here. Write one, or choose an example.")
     })?;
-    let function = &source.functions[chosen];
+    let choice = |function: &&Function| Choice {
+        name: match function.form {
+            Form::Function => function.name.clone(),
+            _ => format!("{} at line {}", function.name, function.lines().start()),
+        },
+        place: Range::of(code, function.extent()),
+    };
+    let among = || Among {
+        functions: all.iter().map(choice).collect(),
+        function: chosen,
+    };
+    Ok(match show(question, &source, &all, among()) {
+        Ok(shown) => Answer::Shown(Box::new(shown)),
+        Err(error) => problem(&error, code, Some(among())),
+    })
+}
+
+fn show(question: &Question, source: &Source, all: &[&Function], among: Among) -> Result<Shown> {
+    let mut function = all[among.function];
+    let moment =
+        matches!(question.view, View::Walk).then(|| walk::follow(source, function, &question.walk));
+    let moment = moment.transpose()?;
+    // A walk shows the machine of the function that it has got to.
+    if let Some(moment) = &moment {
+        let mut all = all.iter();
+        function = all
+            .find(|it| it.bytes().start == moment.function)
+            .unwrap_or(&function);
+    }
     let machine = source.compile(function)?;
-    let (mut sentence, mut passes, mut pass) = (sentence(&machine), Vec::new(), 0);
+    let (mut sentence, mut passes, mut pass) =
+        (sentence(source, function, &machine), Vec::new(), 0);
     let text = match question.view {
-        View::Short => expansion::short(&source, function)?,
-        View::Expansion => expansion::formatted(&source, function)?,
-        View::Awaits => awaits(&source, chosen),
-        View::Graph => svg::render(&Graph::of(&source, function, &machine)),
+        View::Short | View::Walk => expansion::short(source, function)?,
+        View::Expansion => expansion::formatted(source, function)?,
+        View::Awaits => awaits(source, function),
+        View::Graph => svg::render(&Graph::of(source, function, &machine)),
         View::Passes => {
             let mut stages = source.view(function, unawait_transform::passes)?;
             let titles = stages.iter().zip(1..);
@@ -112,27 +182,30 @@ fn show(question: &Question) -> Result<Shown> {
             stages.swap_remove(pass).text
         }
     };
-    // The short view's first line names a flag of the command, which the page does not have.
-    let text = text.replacen("`expand` without --short prints", "Real code shows", 1);
+    // The short view's first line has the bare name, and a flag that only the command has.
+    let text = text.replacen(
+        &format!(
+            "// {}, simplified: `expand` without --short prints",
+            machine.name
+        ),
+        &format!("// {}, simplified: Real code shows", function.name),
+        1,
+    );
     let is_code = !matches!(question.view, View::Awaits | View::Graph);
-    let choice = |function: &Function| Choice {
-        name: function.name.clone(),
-        place: Range::of(code, function.extent()),
-    };
     Ok(Shown {
-        functions: source.functions.iter().map(choice).collect(),
-        function: chosen,
-        sentence,
+        among,
+        sentence: moment.as_ref().map_or(sentence, |it| it.sentence.clone()),
         text,
         passes,
         pass,
-        twins: twins::of(code, function, &machine, is_code),
+        twins: twins::of(&question.code, function, &machine, is_code),
+        moment,
     })
 }
 
 /// The function that was asked for, or else the first that waits, or else the first.
-fn choose(functions: &[Function], wanted: Option<usize>) -> Option<usize> {
-    let waits = |function: &Function| {
+fn choose(functions: &[&Function], wanted: Option<usize>) -> Option<usize> {
+    let waits = |function: &&Function| {
         let waits = Outline::of(&function.item.sig, &function.item.block).waits;
         waits
             .iter()
@@ -143,8 +216,15 @@ fn choose(functions: &[Function], wanted: Option<usize>) -> Option<usize> {
     chosen.or((!functions.is_empty()).then_some(0))
 }
 
-/// What `cargo unawait explain` prints. Its notes may rest on the file's other functions.
-fn awaits(source: &Source, chosen: usize) -> String {
+/// Whether `inner` is an `async` block or closure within `outer`.
+fn holds(outer: &Function, inner: &Function) -> bool {
+    let (around, within) = (outer.extent(), inner.extent());
+    inner.form != Form::Function && around != within && around.contains(within)
+}
+
+/// What `cargo unawait explain` prints of a function and its `async` blocks. Its notes may rest on
+/// the file's other functions.
+fn awaits(source: &Source, chosen: &Function) -> String {
     let body = |function| Body {
         file: 0,
         source,
@@ -158,9 +238,13 @@ fn awaits(source: &Source, chosen: usize) -> String {
         .map(body)
         .collect();
     bodies.sort_by_key(|body| body.function.extent().start);
-    let is_chosen = |&at: &usize| std::ptr::eq(bodies[at].function, &source.functions[chosen]);
-    let selected: Vec<_> = (0..bodies.len()).filter(is_chosen).collect();
     let subjects = Subjects::new(&bodies, None);
+    let is_chosen = |&at: &usize| {
+        let function = bodies[at].function;
+        std::ptr::eq(function, chosen)
+            || holds(chosen, function) && subjects.all[at].machine().is_ok()
+    };
+    let selected: Vec<_> = (0..bodies.len()).filter(is_chosen).collect();
     text::render(&explain::all(
         &subjects,
         std::slice::from_ref(source),
@@ -169,17 +253,26 @@ fn awaits(source: &Source, chosen: usize) -> String {
     ))
 }
 
-fn sentence(machine: &Machine) -> String {
+fn sentence(source: &Source, function: &Function, machine: &Machine) -> String {
     let points = machine
         .states
         .iter()
         .filter(|it| it.kind.is_suspension_point());
-    let name = &machine.name;
-    match points.count() {
-        0 => format!("`{name}` has no await, so it runs from `Start` to its end in one go."),
-        count => format!(
-            "`{name}` can stop at {}. Put the cursor on an await, a variable, or a word of the machine.",
-            text::counted(count, "await"),
+    let name = &function.name;
+    let own = match points.count() {
+        0 => format!(
+            "`{name}` has no await of its own, so it runs from `Start` to its end in one go."
         ),
-    }
+        count => format!("`{name}` can stop at {}.", text::counted(count, "await")),
+    };
+    let more = match function.form {
+        _ if source.blocks.iter().any(|it| holds(function, it)) => {
+            "Each `async` block in it is another machine: put the cursor there."
+        }
+        Form::Function => {
+            "Put the cursor on an await or a variable, or step through it under Walk."
+        }
+        _ => "It is shown as a function whose arguments are what it captures.",
+    };
+    format!("{own} {more}")
 }

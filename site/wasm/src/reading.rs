@@ -46,7 +46,8 @@ impl Range {
 pub fn parse(code: &str, edition: u16, release_dead: bool) -> Result<Source> {
     let parse = |code: &str| Source::parse(Path::new(PATH), code, edition, &[]);
     let mut source = parse(code).or_else(|error| parse(&without_statements(code, error)?))?;
-    for function in source.functions.iter_mut().filter(|_| release_dead) {
+    let all = source.functions.iter_mut().chain(&mut source.blocks);
+    for function in all.filter(|_| release_dead) {
         let arguments = function.attribute.take().unwrap_or_default();
         let is_it = |token| matches!(token, TokenTree::Ident(word) if word == "release_dead");
         function.attribute = Some(match arguments.clone().into_iter().any(is_it) {

@@ -180,7 +180,7 @@ impl<'a> Activation<'a> {
             self.routine.lifted.variables[var].temporary,
         ) {
             (true, true) => Some(format!(
-                "line {line} saves a value that has no name in the frame, as `{name}`"
+                "line {line} puts a value with no name of its own in the frame, as `{name}`"
             )),
             (true, false) => Some(format!("line {line} puts `{name}` in the frame")),
             (false, false) => Some(format!("line {line} puts `{name}` on the stack")),

@@ -142,7 +142,7 @@ impl<'a> Walk<'a> {
                     let mark = ways[position].1;
                     self.top().jump(mark);
                 }
-                self.cause = Some(format!("you chose {answer}"));
+                self.cause = Some(format!("the way is {answer}"));
                 self.run();
             }
         }
@@ -289,7 +289,8 @@ impl<'a> Walk<'a> {
             Step::Jump(mark) => top.jump(*mark),
             Step::Branch(_, ways) if ways.len() == 1 => top.jump(ways[0].1),
             Step::Branch(question, ways) => {
-                let sentence = format!("line {line} {question}, so choose the way");
+                let sentence =
+                    format!("line {line} {question}, and the walk knows no values, so you choose");
                 self.stop(Pause::Branch(ways.clone()), sentence);
                 return true;
             }
@@ -297,7 +298,6 @@ impl<'a> Walk<'a> {
                 top.label = *label;
                 top.leave_arm();
                 let state = &routine.lifted.states[*label];
-                top.line = state.span.start().line;
                 let sentence = format!(
                     "the machine goes on to `{}`, a label at which it never waits",
                     state.label
@@ -353,7 +353,7 @@ impl<'a> Walk<'a> {
         let Some(routine) = routine else {
             return self.stop(
                 Pause::Asked,
-                format!("{arrives} and polls `{text}`, for which you answer"),
+                format!("{arrives} and polls `{text}`, so say whether that is ready"),
             );
         };
         self.top().leave_arm();

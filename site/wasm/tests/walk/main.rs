@@ -1,6 +1,7 @@
 //! Every short walk of each program is made again as a real run, with the same choices. Both must
 //! have the same labels and fields at each suspension, and the same drops in the same order.
 
+mod corpus;
 mod programs;
 mod world;
 

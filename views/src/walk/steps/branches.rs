@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lifetime, Pat, Stmt};
 use unawait_transform::{Lifted, Taken, Word};
 
-use super::{Exit, ITEMS, Step, Target, Writer, bare, line_of};
+use super::{Exit, ITEMS, Step, Target, Writer, bare};
 use crate::source::{Extent, abridged};
 
 impl Writer<'_> {
@@ -76,12 +76,12 @@ impl Writer<'_> {
         let made_up = match pat {
             Pat::TupleStruct(syn::PatTupleStruct { path, .. })
             | Pat::Path(syn::PatPath { path, .. }) => {
-                let is_made_up = line_of(path.segments[0].ident.span()).is_none();
+                let is_made_up = self.line_of(path.segments[0].ident.span()).is_none();
                 path.segments.last().filter(|_| is_made_up)
             }
             _ => None,
         };
-        match (made_up, line_of(pat.span())) {
+        match (made_up, self.line_of(pat.span())) {
             (Some(variant), _) => format!("`{}`", variant.ident),
             (None, Some(_)) => format!("`{}`", abridged(self.source.excerpt(Extent::of(pat)))),
             (None, None) => "anything else".to_owned(),

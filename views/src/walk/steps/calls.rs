@@ -41,6 +41,7 @@ impl Writer<'_> {
                 let head = self.target();
                 self.heads.insert(label, head);
                 self.mark(head);
+                self.at(self.lifted.states[label].span);
                 self.steps.push(Step::Label(label));
             }
             (Some(Word::Goto(label)), _) => self.jump(self.heads[&label]),

@@ -67,7 +67,7 @@ pub fn of(source: &Source, function: &Function, lifted: &Lifted) -> (Vec<Step>, 
             Some("Option") => ["`Some`", "`None`"],
             _ => ["`Ok`", "`Err`"],
         },
-        end: *function.lines().end(),
+        braces: function.item.block.brace_token.span.join(),
         steps: Vec::new(),
         marks: 0,
         depth: 0,
@@ -95,8 +95,8 @@ struct Writer<'a> {
     lifted: &'a Lifted,
     /// What to call the two ways of a `?`.
     outcomes: [&'static str; 2],
-    /// The function's last line.
-    end: usize,
+    /// Those around the function's body.
+    braces: Span,
     steps: Vec<Step>,
     marks: usize,
     depth: usize,
@@ -119,8 +119,13 @@ impl Writer<'_> {
         self.steps.extend([Step::Close(depth), Step::Jump(mark)]);
     }
 
+    /// The line of a token that the source has. Only spans of the same text can be joined.
+    fn line_of(&self, span: Span) -> Option<usize> {
+        self.braces.join(span).map(|_| span.start().line)
+    }
+
     fn at(&mut self, span: Span) {
-        self.steps.extend(line_of(span).map(Step::Line));
+        self.steps.extend(self.line_of(span).map(Step::Line));
     }
 
     fn scope(&mut self, inside: impl FnOnce(&mut Self)) {
@@ -167,22 +172,22 @@ impl Writer<'_> {
     fn first_line(&self, tokens: proc_macro2::TokenStream) -> Option<usize> {
         use proc_macro2::TokenTree;
         tokens.into_iter().find_map(|token| match &token {
-            TokenTree::Group(group) => {
-                line_of(group.span_open()).or_else(|| self.first_line(group.stream()))
-            }
+            TokenTree::Group(group) => self
+                .line_of(group.span_open())
+                .or_else(|| self.first_line(group.stream())),
             TokenTree::Ident(name) => match self.lifted.words.get(name) {
                 Some(Word::Macro(name) | Word::Panic(name) | Word::Return(name)) => {
-                    line_of(name.span())
+                    self.line_of(name.span())
                 }
-                _ => line_of(name.span()),
+                _ => self.line_of(name.span()),
             },
-            _ => line_of(token.span()),
+            _ => self.line_of(token.span()),
         })
     }
 }
 
 /// The question of a `for` loop, and its answers.
-const ITEMS: (&str, [&str; 2]) = ("asks for an item", ["another item", "no more items"]);
+const ITEMS: (&str, [&str; 2]) = ("asks for the next item", ["`Some(item)`", "`None`"]);
 
 impl Visit<'_> for Writer<'_> {
     fn visit_block(&mut self, block: &syn::Block) {
@@ -289,7 +294,8 @@ impl Visit<'_> for Writer<'_> {
                 match &jump.expr {
                     Some(value) => self.visit_expr(value),
                     None => (self.steps).push(Step::Line(
-                        line_of(jump.return_token.span).unwrap_or(self.end),
+                        self.line_of(jump.return_token.span)
+                            .unwrap_or(self.braces.end().line),
                     )),
                 }
                 self.steps.push(Step::Return);
@@ -315,11 +321,6 @@ impl Visit<'_> for Writer<'_> {
             self.steps.push(Step::Take(var, taken));
         }
     }
-}
-
-/// The line of a token that the source has. The transform's own have none.
-fn line_of(span: Span) -> Option<usize> {
-    (span.start() != span.end()).then(|| span.start().line)
 }
 
 fn bare(expr: &Expr) -> &Expr {

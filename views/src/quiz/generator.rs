@@ -1,4 +1,4 @@
-//! Makes up the functions of one sheet.
+//! Makes up the functions of one exam sheet, and those for practice.
 //!
 //! Every sheet has the same four shapes, so that all are about as hard. Chance picks the names, the
 //! order of the lines, and which variable each line reads, and so what crosses each await.
@@ -18,34 +18,24 @@ async fn print(text: &str) { println!(\"{text}\"); }
 async fn mail(text: String) { println!(\"{text}\"); }
 ";
 
-/// One function.
-pub struct Question {
-    /// Its source, with a newline at the end.
-    pub code: String,
-}
-
-impl Question {
-    /// The questions of one sheet, the easiest first.
-    pub fn all(dice: &mut Rand32) -> Vec<Question> {
-        let shapes: [(_, fn(&mut Body)); 4] = [
-            ("numbers", numbers),
-            ("text", text),
-            ("timed", timed),
-            ("rounds", rounds),
-        ];
-        let question = |(name, shape): (&str, fn(&mut Body))| {
-            let mut body = Body::new(dice);
-            let parameters = format!("{}: u32, {}: u32", body.numbers[0], body.numbers[1]);
-            shape(&mut body);
-            let result = body.result();
-            body.line(&result);
-            let lines = body.text;
-            Question {
-                code: format!("#[suspend]\nasync fn {name}({parameters}) -> u32 {{\n{lines}}}\n"),
-            }
-        };
-        shapes.into_iter().map(question).collect()
-    }
+/// The functions of one sheet, the easiest first. Each ends with a newline.
+pub fn functions(dice: &mut Rand32) -> Vec<String> {
+    let shapes: [(_, fn(&mut Body)); 4] = [
+        ("numbers", numbers),
+        ("text", text),
+        ("timed", timed),
+        ("rounds", rounds),
+    ];
+    let function = |(name, shape): (&str, fn(&mut Body))| {
+        let mut body = Body::new(dice);
+        let parameters = format!("{}: u32, {}: u32", body.numbers[0], body.numbers[1]);
+        shape(&mut body);
+        let result = body.result();
+        body.line(&result);
+        let lines = body.text;
+        format!("#[suspend]\nasync fn {name}({parameters}) -> u32 {{\n{lines}}}\n")
+    };
+    shapes.into_iter().map(function).collect()
 }
 
 /// Only liveness decides.
