@@ -16,5 +16,6 @@ export default [
     },
   },
   { files: ["playground/**", "test/**"], languageOptions: { globals: globals.browser } },
+  { files: ["playground/texts.js"], languageOptions: { globals: { process: "readonly" } } },
   { ignores: ["playground/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,13 +1,12 @@
 // The programs of examples/: a page that lists them, and a recorded run of each.
 
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 
 import { pageOfFile } from "./files.js";
 import { read, ROOT } from "./repository.js";
 
-const NAMES = readdirSync(join(ROOT, "examples"))
+export const NAMES = readdirSync(join(ROOT, "examples"))
   .filter((file) => file.endsWith(".rs"))
   .map((file) => basename(file, ".rs"))
   .sort((a, b) => Number(b === "greet") - Number(a === "greet") || a.localeCompare(b));
@@ -29,19 +28,4 @@ Each program teaches one lesson, and was recorded when this site was built. The 
 forwards and backwards. [Traces](../docs/trace.md) explains the panels.
 
 ${sections.join("\n")}`;
-}
-
-/**
- * @param {string} command the path of `cargo-unawait`
- * @param {string} site
- */
-export function recordTraces(command, site) {
-  mkdirSync(join(site, "examples"), { recursive: true });
-  for (const name of NAMES) {
-    const output = join(site, "examples", `${name}.html`);
-    execFileSync(command, ["trace", "--example", name, "--output", output], {
-      cwd: ROOT,
-      stdio: "pipe",
-    });
-  }
 }

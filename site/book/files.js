@@ -6,7 +6,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 import { fragment } from "../playground/link.js";
-import { read, relative, ROOT, write } from "./repository.js";
+import { escaped, read, relative, ROOT, write } from "./repository.js";
 
 const STYLE = `
   :root { color-scheme: light dark; font: 1rem / 1.5 system-ui, sans-serif; }
@@ -81,9 +81,4 @@ export function writeFiles(paths, site) {
 /** @param {string} name */
 function isShown(name) {
   return !name.startsWith(".") && !["README.md", "target", "node_modules"].includes(name);
-}
-
-/** @param {string} text */
-function escaped(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 }

@@ -1,5 +1,5 @@
 // Hands mdBook the repository's own Markdown, with what a website adds: links that stay within the
-// site, a picture for each graph, and a way from each sample to the playground.
+// site, a picture for each graph, ways from each sample to its walk and its run, and questions.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
@@ -10,14 +10,20 @@ import { visit } from "unist-util-visit";
 
 import { fragment } from "../playground/link.js";
 import { ARCHIVE, pageOfFile } from "./files.js";
-import { read, relative, ROOT, write } from "./repository.js";
+import { Questions } from "./questions.js";
+import { escaped, read, relative, ROOT, write } from "./repository.js";
+import { pageOfRun } from "./runs.js";
 
 /** @import { Code, Link, Node } from "mdast" */
+/** @import { Runs } from "./runs.js" */
 
 const SUMMARY = read("site/book/SUMMARY.md");
 const PAGES = [...SUMMARY.matchAll(/\]\((.+\.md)\)/g)]
   .map((match) => match[1])
   .filter((page) => page !== "examples/index.md");
+
+/** A sample with none of these runs no future, so its trace would be empty. */
+const POLLS = /\b(simulate|block_on|Stepper|course::check)\b/;
 
 const PLAYGROUND = { "Open the playground": "playground/index.html" };
 const DOWNLOAD = { "Download the repository": ARCHIVE };
@@ -30,6 +36,7 @@ const WAYS_ON = {
   "README.md": {
     ...PLAYGROUND,
     "Start the course": "course/index.html",
+    Practise: "docs/practice.html",
     "Step through a run": "examples/index.html",
     "Teach with it": "docs/teaching.html",
     ...DOWNLOAD,
@@ -43,15 +50,19 @@ const WAYS_ON = {
  * Writes every page into `stage`. Gives the other files and folders that the pages link to.
  * @param {string} stage
  * @param {string} command the path of `cargo-unawait`
+ * @param {Runs} runs
+ * @param {WebAssembly.Instance} compiler
  */
-export function stagePages(stage, command) {
+export async function stagePages(stage, command, runs, compiler) {
   for (const file of readdirSync(join(ROOT, "docs"))) {
     if (file.endsWith(".md") && !PAGES.includes(`docs/${file}`)) {
       throw new Error(`docs/${file} is not in site/book/SUMMARY.md`);
     }
   }
   write(join(stage, "SUMMARY.md"), SUMMARY.replaceAll("README.md", "index.md"));
-  return PAGES.flatMap((path) => new Page(path, stage, command).stage());
+  const pages = PAGES.map((path) => new Page(path, stage, command, runs));
+  await runs.record();
+  return pages.flatMap((page) => page.stage(compiler));
 }
 
 class Page {
@@ -61,21 +72,44 @@ class Page {
   #linked = [];
   /** The last `rust` block so far, which a marker calls `sample.rs`. */
   #sample = "";
+  /**
+   * The name of the run of each sample that is a whole program.
+   * @type {Map<Code, string>}
+   */
+  #programs = new Map();
 
   /**
    * @param {string} path
    * @param {string} folder
    * @param {string} command
+   * @param {Runs} runs is told of the page's programs
    */
-  constructor(path, folder, command) {
+  constructor(path, folder, command, runs) {
     this.path = path;
     this.folder = folder;
     this.command = command;
+    this.runs = runs;
     this.text = read(path);
+    this.tree = fromMarkdown(this.text);
+    const chapter = path.match(/^course\/exercises\/(.+)\//)?.[1];
+    const origin = {
+      name: (chapter ?? posix.basename(path, ".md")).toLowerCase(),
+      title: this.text.split("\n")[0].replace(/^# |`/g, ""),
+      page: staged(path).replace(/\.md$/, ".html"),
+    };
+    visit(this.tree, "code", (node) => {
+      if (node.lang !== "rust" || !POLLS.test(node.value)) return;
+      const name = `${origin.name}_${this.#programs.size + 1}`;
+      runs.add(name, compiled(node), { ...origin, page: `${origin.page}#${name}` });
+      this.#programs.set(node, name);
+    });
+    this.questions = chapter && new Questions(chapter, origin, runs);
   }
 
-  stage() {
-    visit(fromMarkdown(this.text), (node) => {
+  /** @param {WebAssembly.Instance} compiler */
+  stage(compiler) {
+    visit(this.tree, (node) => {
+      if (node.type === "code" && node.lang === "console") this.#example(node);
       if (node.type === "link") this.#link(node);
       if (node.type === "image") this.#copy(node.url);
       if (node.type === "code" && node.lang === "mermaid") this.#graph(node);
@@ -85,14 +119,32 @@ class Page {
     for (const edit of this.#edits.sort((a, b) => b.from - a.from)) {
       text = text.slice(0, edit.from) + edit.text + text.slice(edit.to);
     }
+    if (this.questions) {
+      const json = JSON.stringify(this.questions.answered(compiler));
+      text += `\n## Questions\n\n${this.#quiz(` data-questions="${escaped(json)}"`)}`;
+    }
+    if (this.path === "docs/practice.md")
+      text = text.replace("\n## ", () => `\n${this.#quiz("")}\n## `);
     write(join(this.folder, staged(this.path)), this.#withWaysOn(text));
     return this.#linked;
+  }
+
+  /** @param {string} attributes */
+  #quiz(attributes) {
+    const script = relative(this.path, "playground/quiz.js");
+    const absent = "The questions have not loaded. They need JavaScript, and the file quiz.js.";
+    return `<div id="quiz"${attributes}>${absent}</div>\n<script type="module" src="${script}"></script>\n`;
   }
 
   /** @param {string} text */
   #withWaysOn(text) {
     if (this.path.startsWith("course/exercises/")) {
-      return `${text}\n${this.#button("This chapter's exercises", this.#file(posix.dirname(this.path)))}\n`;
+      const exercises = this.#button(
+        "This chapter's exercises",
+        this.#file(posix.dirname(this.path)),
+      );
+      const practice = this.#button("More practice", relative(this.path, "docs/practice.html"));
+      return `${text}\n${exercises} ${practice}\n`;
     }
     const ways = Object.entries(WAYS_ON[this.path] ?? {});
     const buttons = ways.map(([words, to]) => this.#button(words, relative(this.path, to)));
@@ -114,17 +166,40 @@ class Page {
 
   /** @param {Code} node */
   #code(node) {
-    // As in rustdoc, a line that begins with `# ` is compiled and not shown.
-    const code = `${node.value.replace(/^#( |$)/gm, "")}\n`;
+    const code = compiled(node);
     if (node.lang !== "rs") this.#sample = code;
-    if (!/\basync fn\b/.test(code) || this.#marker(node)?.startsWith("cargo unawait expand"))
-      return;
+    const name = this.#programs.get(node);
+    const links = name
+      ? [this.#button("Step through this", relative(this.path, pageOfRun(name)))]
+      : [];
+    if (/\basync fn\b/.test(code) && !this.#marker(node)?.startsWith("cargo unawait expand")) {
+      const link = (/** @type {string} */ view) =>
+        `${this.#playground()}#${fragment({ code, view })}`;
+      if (code.includes(".await")) links.push(this.#button("Walk it yourself", link("walk")));
+      links.push(this.#button("Open in the playground", link("short")));
+    }
+    this.#putUnder(node, links, name);
+  }
+
+  /**
+   * Under the output of a program of examples/ goes the way to its run.
+   * @param {Code} node
+   */
+  #example(node) {
+    const name = this.#marker(node)?.match(/^cargo run .*--example (\w+)/)?.[1];
+    const url = relative(this.path, `examples/${name}.html`);
+    if (name) this.#putUnder(node, [this.#button("Step through this", url)]);
+  }
+
+  /**
+   * @param {Code} node
+   * @param {string[]} links
+   * @param {string} [id]
+   */
+  #putUnder(node, links, id) {
     const { to } = extent(node);
-    const link = this.#button(
-      "Open in the playground",
-      `${this.#playground()}#${fragment({ code })}`,
-    );
-    this.#edits.push({ from: to, to, text: `\n\n<p class="under-sample">${link}</p>\n` });
+    const text = `\n\n<p class="under-sample"${id ? ` id="${id}"` : ""}>${links.join(" ")}</p>\n`;
+    if (links.length > 0) this.#edits.push({ from: to, to, text });
   }
 
   /**
@@ -190,6 +265,14 @@ class Page {
  */
 function staged(page) {
   return page.replace(/README\.md$/, "index.md");
+}
+
+/**
+ * As in rustdoc, a line that begins with `# ` is compiled and not shown.
+ * @param {Code} node
+ */
+function compiled(node) {
+  return `${node.value.replace(/^#( |$)/gm, "")}\n`;
 }
 
 /** @param {Node} node */

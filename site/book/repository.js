@@ -1,5 +1,6 @@
 // Reads the repository's files, and writes the site's.
 
+import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -27,4 +28,17 @@ export function write(path, content) {
  */
 export function relative(from, to) {
   return posix.relative(posix.dirname(from), to);
+}
+
+/** @param {string} text */
+export function escaped(text) {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+}
+
+/**
+ * A short name that changes when the text does.
+ * @param {string} text
+ */
+export function digest(text) {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }

@@ -1,6 +1,8 @@
 // The page's switches, its lists and its sentence.
 
-/** @import { Shown } from "./engine.js" */
+import { prose } from "./dom.js";
+
+/** @import { Among } from "./engine.js" */
 /** @import { Settings } from "./link.js" */
 
 /**
@@ -14,7 +16,6 @@ export function element(id, type) {
   return found;
 }
 
-export const examples = element("examples", HTMLSelectElement);
 export const functions = element("functions", HTMLSelectElement);
 export const passes = element("passes", HTMLSelectElement);
 export const edition = element("edition", HTMLSelectElement);
@@ -28,11 +29,10 @@ export function showSettings(settings) {
   for (const view of views) view.checked = view.value === settings.view;
 }
 
-/** @param {Shown} shown */
-export function showChoices(shown) {
-  const names = shown.functions.map((each) => each.name);
-  fill(functions, names, shown.function);
-  fill(passes, shown.passes, shown.pass);
+/** @param {Among} among */
+export function showFunctions(among) {
+  const names = among.functions.map((each) => each.name);
+  fill(functions, names, among.function);
 }
 
 /**
@@ -40,7 +40,7 @@ export function showChoices(shown) {
  * @param {string[]} names
  * @param {number} chosen
  */
-function fill(list, names, chosen) {
+export function fill(list, names, chosen) {
   list.replaceChildren(...names.map((name) => new Option(name)));
   list.selectedIndex = chosen;
   list.hidden = names.length < 2;
@@ -52,11 +52,7 @@ function fill(list, names, chosen) {
  * @param {boolean} isError
  */
 export function say(text, isError = false) {
-  const line = document.createElement("span");
-  for (const [index, piece] of text.split(/`([^`]+)`/).entries()) {
-    const tag = index % 2 === 1 ? "code" : "span";
-    line.append(Object.assign(document.createElement(tag), { textContent: piece }));
-  }
+  const line = prose(text);
   const sentence = element("sentence", HTMLElement);
   sentence.classList.toggle("error", isError);
   // A screen reader speaks each change.

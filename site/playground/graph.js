@@ -24,7 +24,10 @@ export class Graph {
   show(svg) {
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     const width = Number(picture.getAttribute("width")) / FONT;
-    picture.setAttribute("style", `width: min(${width}rem, max(100%, ${0.8 * width}rem))`);
+    const height = Number(picture.getAttribute("height")) / FONT;
+    // It always fits across. A tall one scrolls, once its letters would become too small.
+    const style = `width: min(${width}rem, 100%); max-height: max(100%, ${0.7 * height}rem)`;
+    picture.setAttribute("style", style);
     this.#parent.replaceChildren(picture);
   }
 

@@ -9,6 +9,7 @@
  * @property {string} view
  * @property {number} pass
  * @property {number | undefined} function its position in the code; by default the first that waits
+ * @property {number[]} walk the choices so far, each by its position among those on offer
  */
 
 /** @type {Omit<Settings, "code">} */
@@ -18,9 +19,10 @@ const DEFAULTS = {
   view: "short",
   pass: 0,
   function: undefined,
+  walk: [],
 };
 const EDITIONS = ["2018", "2021", "2024"];
-const VIEWS = ["short", "expansion", "awaits", "graph", "passes"];
+const VIEWS = ["short", "expansion", "awaits", "graph", "passes", "walk"];
 
 /**
  * The fragment, without its `#`. What is at its default is left out.
@@ -31,6 +33,8 @@ export function fragment(given) {
   const parts = new URLSearchParams();
   if (settings.view !== DEFAULTS.view) parts.set("view", settings.view);
   if (settings.view === "passes") parts.set("pass", String(settings.pass));
+  if (settings.view === "walk" && settings.walk.length > 0)
+    parts.set("walk", settings.walk.join("."));
   if (settings.edition !== DEFAULTS.edition) parts.set("edition", settings.edition);
   if (settings.releaseDead) parts.set("release_dead", "on");
   if (settings.function !== undefined) parts.set("function", String(settings.function));
@@ -55,5 +59,10 @@ export function settingsOf(hash, code) {
     view: VIEWS.find((view) => view === parts.get("view")) ?? DEFAULTS.view,
     pass: number("pass") ?? DEFAULTS.pass,
     function: number("function"),
+    walk:
+      parts
+        .get("walk")
+        ?.match(/\d{1,6}/g)
+        ?.map(Number) ?? DEFAULTS.walk,
   };
 }

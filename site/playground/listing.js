@@ -5,11 +5,11 @@ import { rust } from "@codemirror/lang-rust";
 import { Compartment, EditorState } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 
-import { colours, reveal, setTwins, TWIN, twins, wrapping } from "./marks.js";
+import { ARM, colours, reveal, setTwins, TWIN, twins, wrapping } from "./marks.js";
 
 /** @import { Twin } from "./engine.js" */
 
-const ARM = Decoration.line({ class: "twin-arm" });
+const UNWRAPPED = Decoration.line({ class: "unwrapped" });
 
 /** @type {Record<string, string>} */
 const ANSI = { 1: "bold", 2: "faint", 32: "green", 33: "yellow", 35: "magenta", 36: "cyan" };
@@ -54,9 +54,14 @@ export class Listing {
    * @param {boolean} isAnother whether it is no mere update of what is shown
    */
   show(text, isAnother) {
-    const { plain, marks } = withoutEscapes(text);
-    // A report does not wrap, since its `^^^^^` have to stay under their words.
-    const style = plain === text ? this.#rust : EditorView.decorations.of(Decoration.set(marks));
+    const isReport = text.includes("\x1b[");
+    const { plain, marks } = withoutEscapes(isReport ? reflowed(text) : text);
+    // A line of source does not wrap, since the `^^^^^` has to stay under its words.
+    const quoted = isReport ? [...plain.matchAll(/^ *\d* \|/gm)] : [];
+    marks.push(...quoted.map(({ index }) => UNWRAPPED.range(index)));
+    const style = isReport
+      ? [wrapping, EditorView.decorations.of(Decoration.set(marks, true))]
+      : this.#rust;
     const { scrollDOM, state } = this.#editor;
     this.#editor.dispatch({
       changes: difference(state.doc.toString(), plain),
@@ -131,4 +136,29 @@ function withoutEscapes(text) {
     plain += words;
   }
   return { plain, marks };
+}
+
+/**
+ * A report is laid out for a terminal. This puts each of its paragraphs and rows on one line, for
+ * the page to wrap at its own width.
+ * @param {string} report
+ */
+function reflowed(report) {
+  /** @type {string[]} */
+  const lines = [];
+  // How far the row before is indented, and how many lines of a note there have been.
+  let [rowDepth, noteLines] = [Infinity, 0];
+  for (const line of report.split("\n")) {
+    const { plain } = withoutEscapes(line);
+    const depth = plain.match(/^ +\| +(?=[^ ^])/)?.[0].length;
+    noteLines = /^\w+: /.test(plain) || (noteLines > 0 && plain !== "") ? noteLines + 1 : 0;
+    const words = line.replace(/^(?:[ |]|\p{Cc}\[\d*m)*/u, (margin) => margin.replace(/[ |]/g, ""));
+    if (noteLines > 2) lines[lines.length - 1] += ` ${words}`;
+    else if (depth && depth > rowDepth) lines[lines.length - 1] += ` ${words}`;
+    else {
+      lines.push(depth ? `      ${words}` : line);
+      rowDepth = depth ?? Infinity;
+    }
+  }
+  return lines.join("\n");
 }

@@ -1,6 +1,7 @@
 // The playground. Each change alters `settings`, and `update` makes the page agree with them.
 
 import { restoreTheme, switchTheme } from "../../cli/page/theme.js";
+import * as address from "./address.js";
 import * as controls from "./controls.js";
 import { element, say } from "./controls.js";
 import { ask } from "./engine.js";
@@ -8,16 +9,16 @@ import { GLOSSARY } from "./glossary.js";
 import { Graph } from "./graph.js";
 import { fragment, settingsOf } from "./link.js";
 import { Listing } from "./listing.js";
+import { offerRun } from "./run.js";
 import { Source } from "./source.js";
+import { EXAMPLES, keepEdit, leave, onChoice, showTexts } from "./texts.js";
+import { Walk } from "./walk.js";
 
-/** @import { Problem, Range, Shown, Twin } from "./engine.js" */
+/** @import { Among, Problem, Range, Shown, Twin } from "./engine.js" */
 /** @import { Settings } from "./link.js" */
 
 restoreTheme();
-/** @type {{ title: string, code: string }[]} */
-const examples = await (await fetch("examples.json")).json();
-
-let settings = settingsOf(location.hash, examples[0].code);
+let settings = address.read(EXAMPLES[0].code);
 /**
  * The last code that made a machine, and what is shown of it.
  * @type {{ settings: Settings, shown: Shown } | undefined}
@@ -28,18 +29,27 @@ let good;
  * @type {Problem | undefined}
  */
 let problem;
+/**
+ * The functions in the last code that was asked about, if that is Rust. One may be refused.
+ * @type {Among & { code: string } | undefined}
+ */
+let among;
 let isUpdating = false;
 /** The reader's last edit may have put the cursor into another function. */
 let hasTyped = false;
-let linkTimer = 0;
+/** A link or a list has chosen a function, which is to come into sight. */
+let mustScroll = true;
 
 const [textPanel, graphPanel] = [element("machine", HTMLElement), element("graph", HTMLElement)];
 const listing = new Listing(textPanel, chooseWord);
 const graph = new Graph(graphPanel, chooseWord);
+const walk = new Walk((walk) => change({ walk }));
 const source = new Source(element("source", HTMLElement), settings.code, {
   edited(byHand) {
     hasTyped = byHand;
-    if (byHand) change({ code: source.code });
+    if (!byHand) return;
+    keepEdit(settings.code, source.code);
+    change({ code: source.code });
   },
   moved: followCursor,
 });
@@ -49,15 +59,9 @@ function change(changes) {
   settings = { ...settings, ...changes };
   if (source.code !== settings.code) source.code = settings.code;
   controls.showSettings(settings);
-  controls.examples.selectedIndex = 1 + examples.findIndex(({ code }) => code === settings.code);
-  // Browsers limit how often the address may change.
-  clearTimeout(linkTimer);
-  linkTimer = window.setTimeout(saveLink, 300);
+  showTexts(settings.code);
+  address.writeSoon(settings);
   void update();
-}
-
-function saveLink() {
-  history.replaceState(null, "", `#${fragment(settings)}`);
 }
 
 /** Asks until the answer is for the newest settings. What is typed meanwhile makes one question. */
@@ -70,6 +74,8 @@ async function update() {
     const answer = await ask(asked);
     if ("shown" in answer) {
       show(asked, answer.shown);
+    } else if (answer.problem.functions && answer.problem.function !== good?.shown.function) {
+      clear();
     } else if (good && viewOf(good.settings) !== viewOf(asked)) {
       // While the code is half typed, the switches still act on the last good code.
       const older = { ...asked, code: good.settings.code };
@@ -77,7 +83,14 @@ async function update() {
       if ("shown" in fallback) show(older, fallback.shown);
     }
     problem = "problem" in answer ? answer.problem : undefined;
+    const found = "shown" in answer ? answer.shown : answer.problem;
+    among = found.functions && { code: asked.code, ...found };
   }
+  if (among) controls.showFunctions(among);
+  if (among && mustScroll && among.functions.length > 1) {
+    source.scrollTo(among.functions[among.function].place.from);
+  }
+  mustScroll = false;
   isUpdating = false;
   document.body.ariaBusy = "false";
   source.mark(problem);
@@ -106,7 +119,8 @@ function show(asked, shown) {
   [textPanel.hidden, graphPanel.hidden] = [isGraph, !isGraph];
   if (isGraph) graph.show(shown.text);
   else listing.show(shown.text, isAnother);
-  controls.showChoices(shown);
+  walk.show(shown.moment, asked.walk);
+  controls.fill(controls.passes, shown.passes, shown.pass);
 }
 
 /** What is shown, if it is of the very text in the editor, so that its places hold. */
@@ -116,17 +130,19 @@ function current() {
 
 /** Shows the function that the cursor is in, and lights what the cursor is on. */
 function followCursor(mayScroll = true) {
-  const shown = current();
-  if (!shown) return;
+  // A walk that is under way stays with its function.
+  if (among?.code !== source.code || good?.shown.moment?.taken) return;
   const isAtCursor = (/** @type {Range} */ { from, to }) =>
     from <= source.cursor && source.cursor <= to;
-  const inside = shown.functions.findLastIndex((each) => isAtCursor(each.place));
-  if (inside >= 0 && inside !== shown.function) {
+  const places = among.functions.map((each) => each.place);
+  const innermost = Math.max(...places.filter(isAtCursor).map(({ from }) => from));
+  const inside = places.findIndex(({ from }) => from === innermost);
+  if (inside >= 0 && inside !== among.function) {
     hasTyped = true;
-    change({ function: inside });
+    change({ function: inside, walk: [] });
   } else {
     light(
-      shown.twins.findLast((twin) => twin.places.some(isAtCursor)),
+      current()?.twins.findLast((twin) => twin.places.some(isAtCursor)),
       mayScroll,
     );
   }
@@ -141,16 +157,24 @@ function chooseWord(word) {
 
 /** @param {Twin | undefined} twin */
 function light(twin, mayScroll = false) {
-  source.light(twin);
-  listing.light(twin, mayScroll);
-  graph.light(twin);
+  const moment = good?.shown.moment;
+  if (moment) {
+    // In a walk, the marks show where the machine is.
+    twin = undefined;
+    if (current()) source.lightLine(moment.line);
+    listing.light({ word: moment.label, label: true, places: [], sentence: "" }, true);
+  } else {
+    source.light(twin);
+    listing.light(twin, mayScroll);
+    graph.light(twin);
+  }
   if (!problem) return say(twin?.sentence ?? good?.shown.sentence ?? "");
   const line = problem.place ? `Line ${source.lineAt(problem.place.from)}: ` : "";
   say(line + problem.message, true);
 }
 
 async function share() {
-  saveLink();
+  address.write(settings);
   try {
     await navigator.clipboard.writeText(location.href);
     say("The link is copied. It holds your code and these settings.");
@@ -159,29 +183,37 @@ async function share() {
   }
 }
 
-/** @param {Settings} loaded other code, of which the last good view would say nothing */
-function load(loaded) {
-  [good, hasTyped] = [undefined, false];
+/** Takes away the last good view, where that would say nothing of what is now asked for. */
+function clear() {
+  good = undefined;
   listing.show("", true);
   graphPanel.replaceChildren();
+  walk.show(undefined, []);
+}
+
+/** @param {Settings} loaded */
+function load(loaded) {
+  [hasTyped, mustScroll] = [false, true];
+  leave(settings.code);
+  clear();
   change(loaded);
 }
 
-controls.examples.append(...examples.map(({ title }, at) => new Option(`${at + 1}. ${title}`)));
-controls.examples.onchange = () => {
-  const { code } = examples[controls.examples.selectedIndex - 1];
-  load({ ...settingsOf("", code), view: settings.view, pass: settings.pass });
-};
+onChoice((code) => {
+  const chosen = { ...settingsOf("", code), view: settings.view, pass: settings.pass };
+  address.go(settings, chosen);
+  load(chosen);
+});
 controls.functions.onchange = () => {
-  const chosen = controls.functions.selectedIndex;
-  source.reveal(current()?.functions[chosen].place.from ?? 0);
-  change({ function: chosen });
+  mustScroll = true;
+  change({ function: controls.functions.selectedIndex, walk: [] });
 };
 controls.passes.onchange = () => change({ pass: controls.passes.selectedIndex });
 controls.edition.onchange = () => change({ edition: controls.edition.value });
 controls.releaseDead.onchange = () => change({ releaseDead: controls.releaseDead.checked });
 for (const view of controls.views) view.onchange = () => change({ view: view.value });
 element("share", HTMLElement).onclick = share;
+element("run", HTMLElement).onclick = () => offerRun(source.code);
 element("theme", HTMLElement).onclick = switchTheme;
-window.onhashchange = () => load(settingsOf(location.hash, examples[0].code));
+window.onhashchange = () => load(settingsOf(location.hash, EXAMPLES[0].code));
 change({});

@@ -28,6 +28,7 @@ export const wrapping = [
 ];
 
 export const TWIN = Decoration.mark({ class: "twin" });
+export const ARM = Decoration.line({ class: "twin-arm" });
 
 /** @type {StateEffectType<Range<Decoration>[]>} */
 export const setTwins = StateEffect.define();
@@ -47,12 +48,18 @@ export const twins = StateField.define({
  * Scrolls an editor, and never the page around it, until a position shows.
  * @param {EditorView} editor
  * @param {number} position
+ * @param {boolean} atTop whether it is to be in the first line, even if it shows already
  */
-export function reveal(editor, position) {
+export function reveal(editor, position, atTop = false) {
   const { scrollDOM } = editor;
-  const { top } = editor.lineBlockAt(position);
-  const fromTop = top - scrollDOM.scrollTop;
-  if (fromTop < 0 || fromTop > 0.8 * scrollDOM.clientHeight) {
-    scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
-  }
+  const scroll = () => {
+    const { top, bottom } = editor.lineBlockAt(Math.min(position, editor.state.doc.length));
+    const isHidden =
+      top < scrollDOM.scrollTop || bottom > scrollDOM.scrollTop + 0.8 * scrollDOM.clientHeight;
+    if (atTop) scrollDOM.scrollTop = top;
+    else if (isHidden) scrollDOM.scrollTop = top - scrollDOM.clientHeight / 4;
+  };
+  scroll();
+  // The height of a wrapped line is only an estimate until the line has been drawn.
+  requestAnimationFrame(() => requestAnimationFrame(scroll));
 }

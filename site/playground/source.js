@@ -1,14 +1,21 @@
 // The editor in which the reader writes.
 
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { rust } from "@codemirror/lang-rust";
 import { indentOnInput, indentUnit } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 
-import { colours, reveal, setTwins, TWIN, twins, wrapping } from "./marks.js";
+import { ARM, colours, reveal, setTwins, TWIN, twins, wrapping } from "./marks.js";
 
 /** @import { Problem, Twin } from "./engine.js" */
+
+// A `'` is not among them, since it may begin a lifetime.
+const PAIRS = EditorState.languageData.of(() => [
+  { closeBrackets: { brackets: ["(", "[", "{", '"'] } },
+]);
 
 export class Source {
   #editor;
@@ -29,8 +36,9 @@ export class Source {
       doc: code,
       extensions: [
         // Tab is not bound, so that it goes on to the next control.
-        keymap.of([...defaultKeymap, ...historyKeymap]),
+        keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
         [history(), lineNumbers(), indentOnInput(), indentUnit.of("    ")],
+        [PAIRS, closeBrackets()],
         [rust(), colours, wrapping, twins, listen],
         EditorView.contentAttributes.of({ "aria-label": "Rust source", tabindex: "0" }),
       ],
@@ -63,6 +71,21 @@ export class Source {
   /** @param {number} position */
   reveal(position) {
     reveal(this.#editor, position);
+  }
+
+  /** @param {number} position is to be in the first line in sight */
+  scrollTo(position) {
+    reveal(this.#editor, position, true);
+  }
+
+  /**
+   * Marks a line, and shows it unless the reader is typing elsewhere.
+   * @param {number} number
+   */
+  lightLine(number) {
+    const { from } = this.#editor.state.doc.line(number);
+    this.#editor.dispatch({ effects: setTwins.of([ARM.range(from)]) });
+    if (!this.#editor.hasFocus) this.reveal(from);
   }
 
   /** @param {Problem | undefined} problem */

@@ -5,7 +5,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 
-import { close, openPlayground, page, problems, settled, SITE, text, texts, visit } from "./tab.js";
+import axe from "axe-core";
+
+import { close, openPlayground, page, PHONE, problems, PROJECTOR, replaced } from "./tab.js";
+import { settled, SITE, text, texts, visit } from "./tab.js";
 
 after(close);
 afterEach(() => assert.deepEqual(problems, []));
@@ -45,10 +48,13 @@ test("a student with only the link can download the exercises", async () => {
 
 test("every sample of the book opens in the playground", async () => {
   const pages = readdirSync(SITE, { recursive: true, encoding: "utf8" }).filter(
-    (file) => file.endsWith(".html") && !/^(files|examples)/.test(file),
+    (file) => file.endsWith(".html") && !/^(files|examples|runs)/.test(file),
   );
   const html = pages.map((file) => readFileSync(join(SITE, file), "utf8")).join("");
-  const hashes = new Set(html.match(/(?<=playground\/index\.html)#[^"]+/g));
+  const found = html.match(/(?<=playground\/index\.html)#[^"]+/g) ?? [];
+  // A sample's walk compiles all that its other link does.
+  const links = found.map((hash) => hash.replace(/^#code/, "#view=walk&amp;code"));
+  const hashes = new Set(links.map((hash) => hash.replaceAll("&amp;", "&")));
   assert.ok(hashes.size > 20);
   await openPlayground({ code: "" });
   for (const hash of hashes) {
@@ -84,5 +90,119 @@ test("every example has a trace to step through", async () => {
     await visit(`examples/${name}.html`);
     await page.keyboard.press("ArrowRight");
     assert.match(await text("#position"), /^step 2 of/, name);
+  }
+});
+
+const LESSONS = readdirSync(join(SITE, "course/exercises")).map((it) => `course/exercises/${it}/`);
+
+test("a lesson's program leads to its run, which shares a script and leads back", async () => {
+  await visit(LESSONS[0]);
+  await follow("Step through this");
+  await page.keyboard.press("End");
+  assert.match(await text("#output-panel"), /the body runs/);
+  await Promise.all([page.waitForNavigation(), page.click("a.back")]);
+  assert.match(page.url(), /01_machine\/index.html#01_machine_1$/);
+  const runs = readdirSync(join(SITE, "runs"));
+  for (const lesson of LESSONS)
+    assert.ok(
+      runs.some((it) => it.startsWith(lesson.split("/")[2]) && !it.includes("question")),
+      lesson,
+    );
+  assert.equal(runs.filter((file) => file.endsWith(".js")).length, 1);
+  assert.ok(runs.length > 30);
+
+  replaced.set(`/runs/${runs.find((file) => file.endsWith(".js"))}`, null);
+  await visit("runs/01_machine_1.html");
+  assert.match(await text("body"), /^A file of this page could not be loaded/);
+  replaced.clear();
+  problems.length = 0;
+});
+
+/**
+ * Presses or ticks options of a question, and gives the verdict.
+ * @param {number} number
+ * @param {string[]} options
+ */
+async function answer(number, ...options) {
+  const form = `form.question:nth-of-type(${number})`;
+  await page.waitForSelector(form);
+  for (const option of options) await page.click(`${form} .options ::-p-text(${option})`);
+  await page.click(`${form} .check`);
+  return text(`${form} .verdict`);
+}
+
+for (const [name, size] of Object.entries({ laptop: PROJECTOR, phone: PHONE })) {
+  test(`on a ${name}, questions mark themselves, and lead to the walk`, async () => {
+    await visit(LESSONS[0], size);
+    await page.evaluate(() => localStorage.clear());
+    await page.reload();
+    assert.match(await answer(1, "ordered", "tea"), /^Not quite. Number 2 is not tea. A call/);
+    await page.click(".take-back");
+    assert.match(await answer(1, "cake"), /^Not quite. There is more/);
+    assert.match(await answer(1, "tea"), /^Right/);
+    await page.reload();
+    await page.waitForSelector(".score ::-p-text(1 of 3)");
+
+    await visit(LESSONS[2], size);
+    assert.match(await answer(3, "the awaited", "paying", "whole"), /^Right/);
+    const verdict = await answer(1, "grams", "postage", "name");
+    assert.match(verdict, /^Not quite. grams is dead.* _watch is in the frame \(destructor\)/);
+    await page.evaluate(axe.source);
+    const report = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run('#quiz')"));
+    assert.deepEqual(
+      report.violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      [],
+    );
+    await follow("See it in the walk");
+    await settled();
+    assert.match(await text("#memory"), /thrown away.*ship at PrintLine.*postage.*_watch.*name/);
+  });
+}
+
+test("every lesson has questions, and every table fits a phone", async () => {
+  const manual = readdirSync(join(SITE, "docs")).filter((file) => file.endsWith(".html"));
+  await visit("", PHONE);
+  const wide = [];
+  for (const path of ["", "course/", ...LESSONS, ...manual.map((file) => `docs/${file}`)]) {
+    const html = readFileSync(join(SITE, path, path.endsWith(".html") ? "" : "index.html"), "utf8");
+    assert.equal(html.includes("data-questions"), LESSONS.includes(path));
+    // To load each page would take far longer than to put its tables into this one.
+    const overflows = await page.$eval(
+      "main",
+      (main, html) => {
+        const tables = new DOMParser()
+          .parseFromString(html, "text/html")
+          .querySelectorAll(".table-wrapper");
+        main.replaceChildren(...tables);
+        return [...tables].some((it) => it.scrollWidth > it.clientWidth + 1);
+      },
+      html,
+    );
+    if (overflows) wide.push(path);
+  }
+  assert.deepEqual(wide, []);
+});
+
+test("the practice page makes one function after another, and keeps the score", async () => {
+  await visit("docs/practice.html");
+  assert.match(await answer(1), /^(Right|Not quite)/);
+  const first = await text(".question pre");
+  await page.click(".another");
+  await page.waitForSelector(".question:not(:has(.verdict))");
+  const second = await text(".question pre");
+  assert.notEqual(second, first);
+  await page.reload();
+  await page.waitForSelector(".score ::-p-text(of 1.)");
+  assert.equal(await text(".question pre"), second);
+});
+
+test("the book and the playground share a theme", async () => {
+  await openPlayground();
+  for (let switches = 0; switches < 2; switches++) {
+    await page.click("#theme");
+    const theme = await page.$eval("html", (it) => it.dataset.theme);
+    await visit("");
+    assert.equal(await page.$eval("html", (it) => it.classList.contains("navy")), theme === "dark");
+    await openPlayground();
   }
 });

@@ -15,7 +15,7 @@ const steps = [1, 2, 3, 4, 5, 6, 7, 8].map(step).join("");
 const code = `async fn long(id: u32, mut total: usize) -> Result<usize, Error> {\n${steps}Ok(total) }`;
 
 await openPlayground({ code });
-for (const view of ["short", "expansion", "awaits", "graph", "passes"]) {
+for (const view of ["short", "walk", "expansion", "awaits", "graph", "passes"]) {
   await click(`#views [value=${view}]`);
   await clickWord("#source", "store");
   /** @type {number[]} */

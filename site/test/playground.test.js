@@ -8,9 +8,9 @@ import { gzipSync } from "node:zlib";
 
 import axe from "axe-core";
 
-import { ROOT } from "../book/repository.js";
+import { read, ROOT } from "../book/repository.js";
 import { click, clickWord, close, openPlayground, page, paste, PHONE, press } from "./tab.js";
-import { problems, PROJECTOR, replaced, settled, SITE, text, texts, visit } from "./tab.js";
+import { HOME, problems, PROJECTOR, replaced, settled, SITE, text, texts, visit } from "./tab.js";
 
 after(close);
 afterEach(() => {
@@ -42,7 +42,7 @@ test("each view shows the function", async () => {
   await openPlayground({ code });
   assert.match(await machine(), /Real code shows[^]*Charge =>/);
   await choose("expansion");
-  assert.match(await machine(), /Slot</);
+  assert.match(await machine(), /Label::Charge/);
   await choose("awaits");
   assert.match(await text("#machine .ansi-green"), /keeps tax +live/);
   await choose("graph");
@@ -185,6 +185,99 @@ test("a module that does not load is reported, and tried again", async () => {
   assert.match(await machine(), /keeps tax/);
 });
 
+test("any other file that does not load is reported", async () => {
+  for (const file of ["main.js", "style.css", "worker.js"]) {
+    replaced.clear();
+    replaced.set(`/playground/${file}`, null);
+    await visit("playground/");
+    await page.waitForSelector(`::-p-text(${file})`, { visible: true });
+    assert.match(await text("#failure, #sentence"), /could not be loaded/);
+  }
+  problems.length = 0;
+});
+
+test("an async block is listed, and its warning is shown", async () => {
+  const spawning = (/** @type {string} */ keyword) => `${keyword} main() {
+    tokio::spawn(async move { let guard = state.lock().unwrap(); fetch().await; });\n}`;
+  for (const keyword of ["fn", "async fn"]) {
+    await openPlayground({ code: spawning(keyword), view: "awaits" });
+    assert.match(await sentence(), /^main::\{async block\} can stop at 1 await/);
+    assert.match(await machine(), /guard. looks like a lock guard/);
+  }
+  assert.deepEqual(await texts("#functions option"), ["main", "main::{async block} at line 2"]);
+  await page.select("#functions", "main");
+  await settled();
+  assert.match(await machine(), /guard. looks like a lock guard/);
+});
+
+test("a refused function leaves the others to choose, and a chosen one comes into sight", async () => {
+  const refused = "#[suspend(nonsense)]\nasync fn bad() { nap().await }";
+  const method = "impl Shop {\n    async fn open(&self) { unlock().await }\n}";
+  await openPlayground({ code: `${refused}${"\n".repeat(200)}${method}` });
+  assert.ok(await page.$("#sentence.error"));
+  await page.select("#functions", "Shop::open");
+  await settled();
+  assert.match(await sentence(), /^Shop::open can stop/);
+  assert.match(await machine(), /^\/\/ Shop::open,/);
+  await page.waitForSelector("#source ::-p-text(unlock)");
+  await clickWord("#source", "await");
+  assert.match(await text("#machine .twin-arm"), /Unlock =>/);
+});
+
+test("the editor closes brackets, and one that is left open is blamed", async () => {
+  await openPlayground({ code: "" });
+  await page.type("#source .cm-content", "async fn f(x: &'a u8) { g([");
+  await settled();
+  assert.equal(await source(), "async fn f(x: &'a u8) { g([])}");
+  await paste(code.replace("start()", "start("));
+  assert.match(await sentence(), /^Line 2: this \( is never closed/);
+});
+
+test("neither a reload, nor an example, nor Back loses the reader's text", async () => {
+  await openPlayground({ code });
+  await page.evaluate(() => localStorage.clear());
+  await page.type("#source .cm-content", "/* mine */");
+  await page.reload();
+  await settled();
+  const mine = `/* mine */${code}`;
+  assert.equal(await source(), mine);
+
+  await page.select("#examples", (await texts("#given option"))[1]);
+  await page.goBack();
+  await page.waitForSelector("#source ::-p-text(mine)");
+  await page.goForward();
+  await page.waitForSelector("#source ::-p-text(goes back to a label)");
+  await page.type("#source .cm-content", "/* a second */");
+  await openPlayground();
+  assert.deepEqual(await texts("#own option"), ["Yours: sum, 13 lines", "Yours: pay, 6 lines"]);
+  await page.select("#examples", "Yours: pay, 6 lines");
+  assert.equal(await source(), mine);
+});
+
+test("the reader's program is offered as a file, with the command that traces it", async () => {
+  await openPlayground({ code });
+  await click("#run");
+  assert.equal(await text("#command"), "cargo unawait trace program.rs");
+  assert.ok(await page.$("#needs-main:not([hidden])"));
+  const file = await page.browser().newPage();
+  await file.goto(HOME);
+  const url = await page.$eval("#download", (link) => link.getAttribute("href"));
+  assert.equal(await file.evaluate(async (url) => (await fetch(url ?? "")).text(), url), code);
+  await file.close();
+});
+
+test("a link of release 0.1.0 opens as it did", async () => {
+  // What its Copy link gave. An `async` block stands before the function that it names.
+  const link =
+    "view=passes&pass=4&edition=2021&release_dead=on&function=1&code=async+fn+a%28%29+%7B+" +
+    "spawn%28async+%7B+x%28%29.await+%7D%29%3B+%7D%0Aasync+fn+b%28%29+%7B+nap%28%29.await+%7D";
+  await visit(`playground/#${link}`);
+  await settled();
+  assert.match(await machine(), /Nap =>/);
+  await click("#share");
+  assert.equal(new URL(page.url()).hash, `#${link}`);
+});
+
 test("the reader's text stays text", async () => {
   const markup = "<img src=x></text><a>";
   await openPlayground({ code: `async fn f() { g("${markup}").await }`, view: "graph" });
@@ -195,7 +288,7 @@ test("the reader's text stays text", async () => {
 
 test("every example makes a machine, and an undo brings the old text back", async () => {
   await openPlayground({ code });
-  const titles = (await texts("#examples option")).slice(1);
+  const titles = await texts("#given option");
   assert.equal(titles.length, 12);
   for (const title of titles) {
     await page.select("#examples", title);
@@ -218,17 +311,35 @@ test("the keyboard alone reaches an await, and another view", async () => {
   assert.match(await text("#machine .twin-arm"), /Nap =>/);
   await press("Tab");
   await press("ArrowRight");
+  await press("ArrowRight");
   assert.match(await machine(), /Label::Nap/);
   await press("Tab");
   assert.ok(await page.$("#machine :focus"));
 });
 
 for (const [name, size] of Object.entries({ projector: PROJECTOR, phone: PHONE })) {
+  test(`on a ${name}, the warnings and the graph fit across`, async () => {
+    for (const file of ["10_edition.rs", "12_select.rs"]) {
+      const code = read(`site/playground/examples/${file}`);
+      await openPlayground({ code, view: "awaits", edition: "2021" }, size);
+      await page.$eval("#machine .cm-scroller", (it) => it.scrollTo(0, it.scrollHeight));
+      await page.waitForSelector("#machine ::-p-text(warning)");
+      const wide = await page.$$eval(
+        "#machine .cm-line:not(.unwrapped)",
+        (lines) =>
+          lines.filter((it) => it.scrollWidth > (it.closest("section")?.clientWidth ?? 0)).length,
+      );
+      assert.equal(wide, 0);
+      await choose("graph");
+      assert.ok(await page.$eval("#graph", (it) => it.scrollWidth <= it.clientWidth));
+    }
+  });
+
   test(`on a ${name}, both themes fit and pass axe`, async () => {
     await openPlayground(undefined, size);
     await page.evaluate(axe.source);
     const backgrounds = new Set();
-    for (const view of ["short", "awaits"]) {
+    for (const view of ["short", "walk"]) {
       await choose(view);
       await clickWord("#source", "id");
       const report = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
@@ -259,9 +370,10 @@ test(
   { skip: !process.env.UPDATE_DOCS && "UPDATE_DOCS=1 renews it" },
   async () => {
     await openPlayground(undefined, { width: 1366, height: 660 });
-    await page.select("#examples", (await texts("#examples option"))[2]);
+    await page.select("#examples", (await texts("#given option"))[1]);
     await settled();
-    await clickWord("#source", "await");
+    await choose("walk");
+    for (const key of /** @type {const} */ (["1", "1", "1", "1", "1", "1", "2"])) await press(key);
     assert.match(await text("#machine .twin-arm"), /Fetch =>/);
     await page.screenshot({ path: `${ROOT}/docs/playground.png` });
   },
