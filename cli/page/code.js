@@ -39,15 +39,16 @@ export function showCode(trace, step, job, frame, isChosen) {
   const source =
     place && Object.hasOwn(trace.files, place.file) ? trace.files[place.file] : undefined;
   fill(byId("source-title"), [place && placeName(place)]);
+  // In `spawn(async move {` the line is also the first of a block.
+  const isInside = place && traced && functionAt([traced], place);
   if (place && source !== undefined) {
-    sourceListing.show(source, place.line, functionAt(trace.functions, place)?.lines);
+    sourceListing.show(source, place.line, (isInside ?? functionAt(trace.functions, place))?.lines);
   } else {
     sourceListing.explain(place ? "The trace does not hold this file." : "No job is running.");
   }
 
   fill(byId("machine-title"), [traced && say`of ${code(traced.name)}`]);
   if (traced && view) {
-    const isInside = exact && functionAt(trace.functions, exact) === traced;
     const line = exact ? isInside && exact.line : exit;
     const statement = line ? source?.split("\n")[line - 1] : undefined;
     const [shown, parts] = viewOf(traced, byId("whole").ariaPressed === "true");

@@ -353,6 +353,8 @@ class Player {
       before.died = index - 1;
       handOver(before, index);
     }
+    // `main::{async block}` may begin in the same line as `main`.
+    const isBlock = call.function === "async_block";
     /** @type {View} */
     const unseen = { frame: call.frame, label: "", line: 0, variables: [] };
     /** @type {Frame} */
@@ -366,7 +368,10 @@ class Player {
       linked: call.linked,
       job: new History(job),
       view: new History(unseen),
-      traced: functionAt(this.functions, { file: call.file, line: call.views.at(-1)?.line ?? 0 }),
+      traced: functionAt(
+        this.functions.filter((it) => it.name.endsWith("}") === isBlock),
+        { file: call.file, line: call.views.at(-1)?.line ?? 0 },
+      ),
       runsSince: new History(Infinity),
       state: new History(/** @type {Frame["state"]["latest"]} */ ("suspended")),
     };

@@ -27,3 +27,14 @@ pub fn traced_suspend(arguments: TokenStream, item: TokenStream) -> TokenStream 
     let traced: TokenStream = "traced,".parse().expect("these are tokens");
     suspend(traced.into_iter().chain(arguments).collect(), item)
 }
+
+/// Takes an `async fn` whose parameters are variables that are in scope, and gives its machine as
+/// an expression. `cargo unawait trace` writes this in its copy, for an `async` block.
+#[doc(hidden)]
+#[proc_macro]
+pub fn traced_block(function: TokenStream) -> TokenStream {
+    let body = traced_suspend(TokenStream::new(), function)
+        .into_iter()
+        .last();
+    body.into_iter().collect()
+}

@@ -53,5 +53,7 @@ pub use time::{Delay, block_for, delay, now};
 pub use trace::traced_task;
 #[cfg(not(feature = "trace"))]
 pub use unawait_macro::suspend;
+#[doc(hidden)]
+pub use unawait_macro::traced_block;
 #[cfg(feature = "trace")]
 pub use unawait_macro::traced_suspend as suspend;

@@ -96,9 +96,12 @@ check(
     assert.deepEqual([...names].sort(), ["1", "2", "3"]);
     for (const step of steps) assert.doesNotMatch(step, /cancelled|undefined|does not describe/);
     await at.press("Home");
+    await at.find(/^async_block comes to label For/);
+    assert.equal(await at.text("#source .lit"), "for i in 0..3 {");
     // `idle` is the younger of the two under `select!`.
-    await at.find(/^next is resumed/);
+    await at.find(/resumes next/);
     assert.match(await at.text(".job:last-child"), /runs on thread main in next$/);
+    await at.assertInView(".job:last-child .where code");
     assert.deepEqual(await at.texts("#ready, #timers"), ["unknown", "unknown"]);
     await at.find(/#3 returns Pending/);
     assert.match(await at.text(".job:last-child"), /waits for .* in next and idle$/);

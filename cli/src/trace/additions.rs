@@ -10,6 +10,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Token};
 use unawait_views::source::{Function, Imports, Mistake, Owner, Source, last_name};
 
+use super::blocks;
 use super::package::Package;
 use crate::copy::Edit;
 
@@ -21,7 +22,7 @@ const SPAWNS: [&str; 3] = ["spawn", "spawn_local", "block_on"];
 pub struct Addition {
     /// The position of its file among the package's.
     pub file: usize,
-    /// The function that gets the attribute. For a task's wrapper there is none.
+    /// The function or the block that gets a machine. For a task's wrapper there is none.
     pub function: Option<String>,
     /// The lines that it changes the meaning of.
     pub lines: RangeInclusive<usize>,
@@ -56,6 +57,9 @@ pub fn of(package: &Package, all: bool) -> Vec<Addition> {
                 adder.main_task(function);
             }
         }
+        if annotates && unawait == "unawait" {
+            source.blocks.iter().for_each(|block| adder.block(block));
+        }
         if is_foreign {
             adder.tasks();
         }
@@ -81,6 +85,21 @@ impl Adder<'_> {
             _ => "",
         };
         let text = format!("#[::{unawait}::suspend(crate = ::{unawait}{form})] ");
+        self.machine(function, vec![insertion(function.bytes().start, text)])
+    }
+
+    fn block(&mut self, block: &Function) {
+        if let Some((start, end)) = blocks::around(self.source, block) {
+            let body = block.item.block.span().byte_range();
+            let edits = vec![
+                insertion(body.start, start),
+                insertion(body.end, end.into()),
+            ];
+            self.machine(block, edits);
+        }
+    }
+
+    fn machine(&mut self, function: &Function, edits: Vec<Edit>) -> bool {
         let refusal = self.source.compile(function).err();
         let refusal = refusal.map(|error| match error.downcast_ref::<Mistake>() {
             Some(mistake) => mistake.message.clone(),
@@ -91,7 +110,7 @@ impl Adder<'_> {
             file: self.file,
             function: Some(function.name.clone()),
             lines: function.extent().line()..=*function.lines().end(),
-            edits: vec![insertion(function.bytes().start, text)],
+            edits,
             refusal,
         });
         is_accepted

@@ -118,12 +118,18 @@ fn compile(program: &Program, format: &str) -> Result<(bool, Vec<Diagnostic>)> {
     Ok((cargo.wait()?.success(), errors))
 }
 
-/// Leaves out at least one more addition: those that the errors point to, or else all.
+/// Leaves out at least one more addition: those that the errors point to, else the blocks, else all.
 fn refuse(package: &Package, additions: &mut [Addition], errors: &[Diagnostic]) {
     let mut blamed = Vec::from_iter(errors.iter().flat_map(|error| {
         let culprits = culprits(package, additions, error);
         culprits.into_iter().map(move |at| (at, error))
     }));
+    let is_block = |it: &Addition| it.function.as_ref().is_some_and(|name| name.ends_with('}'));
+    if blamed.is_empty() {
+        let blocks = (0..additions.len())
+            .filter(|&at| is_block(&additions[at]) && additions[at].refusal.is_none());
+        blamed.extend(blocks.map(|at| (at, &errors[0])));
+    }
     if blamed.is_empty() {
         blamed.extend((0..additions.len()).map(|at| (at, &errors[0])));
     }

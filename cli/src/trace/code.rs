@@ -21,7 +21,7 @@ pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>,
                 continue;
             }
         };
-        for function in &source.functions {
+        for function in source.functions.iter().chain(&source.blocks) {
             // A frame starts at the line of its function's name.
             if !lines.contains(&function.item.sig.ident.span().start().line) {
                 continue;
@@ -33,6 +33,8 @@ pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>,
         }
         files.insert(file.to_owned(), source.text);
     }
+    // Each comes after the one around it.
+    functions.sort_by_key(|it| (it.file.clone(), it.lines[0]));
     (files, functions)
 }
 

@@ -6,6 +6,7 @@
 
 mod additions;
 mod arms;
+mod blocks;
 mod build;
 mod chrome;
 mod code;

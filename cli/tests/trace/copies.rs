@@ -85,6 +85,18 @@ fn a_watched_task_has_its_name_and_as_many_turns_as_polls() {
     assert!(events(&trace).iter().any(|it| it["namesake"] == 2));
 }
 
+/// The last block takes only a part of a variable, and so gets no machine.
+#[test]
+fn a_block_has_a_frame_and_drops_its_captures_as_it_did() {
+    let (_, trace) = lone("blocks.rs", "", &[]);
+    let printed = events(&trace)
+        .iter()
+        .filter_map(|it| it["printed"].as_str());
+    assert_eq!(String::from_iter(printed), "b a b a taken end left ");
+    assert_eq!(called(&trace), ["async_block"]);
+    assert_eq!(trace["functions"][0]["name"], "main::{async block}");
+}
+
 #[test]
 fn a_workspace_is_copied_with_its_libraries_and_what_is_refused_stays_plain() {
     let folder = tempfile::tempdir().unwrap();
