@@ -262,7 +262,8 @@ fn only_the_beginning_of_a_big_plain_value_is_kept() {
     let text = watched!(String, "€".repeat(1 << 20));
     assert_eq!(text, format!("{:?}…", "€".repeat(66)));
     let table = watched!(Vec<Vec<u8>>, vec![vec![1; 100]; 100]);
-    assert!(table.ends_with("1, …], …]") && table.len() < 80, "{table}");
+    let first = "[1, 1, 1, 1, 1, 1, 1, 1, …]";
+    assert_eq!(table, format!("[{first}, {}…]", "[…], ".repeat(7)));
 }
 
 /// Its `Debug` locks it, and takes a write that fails for a bug.

@@ -36,7 +36,11 @@ impl<T> Local<T> {
     /// Runs `code` with `value` in the thread-local.
     #[inline]
     pub fn lend<R>(key: &'static LocalKey<Self>, value: T, code: impl FnOnce() -> R) -> R {
-        let swap = |new| key.with(|local| local.0.replace(ManuallyDrop::new(new)));
+        let swap = |new| {
+            // `LocalKey::with` is often left as a call.
+            let swapped = key.try_with(|local| local.0.replace(ManuallyDrop::new(new)));
+            swapped.expect("it has no destructor")
+        };
         let _restore = scopeguard::guard(swap(Some(value)), |outer| {
             drop(ManuallyDrop::into_inner(swap(ManuallyDrop::into_inner(
                 outer,

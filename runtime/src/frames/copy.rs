@@ -22,6 +22,7 @@ pub(crate) struct ChainCopy {
 
 impl ChainCopy {
     /// Makes this a copy of the innermost `most` frames of `chain`.
+    #[inline]
     pub fn renew(&mut self, chain: Chain<'_>, values: Values, most: usize) {
         self.tables.clear();
         self.reading.found.clear();
@@ -47,7 +48,7 @@ impl ChainCopy {
 /// A table, and the [place](Frame::place) that it is for.
 type Known = ((usize, u32), &'static Table);
 
-const RECENT_PLACES: usize = 127;
+const RECENT_PLACES: usize = 128;
 
 thread_local! {
     /// Spares most suspensions a lock that all threads share.
@@ -55,18 +56,23 @@ thread_local! {
         const { [const { Cell::new(None) }; RECENT_PLACES] };
 }
 
-/// Tables are never freed. There are no more of them than the program has labels.
+#[inline]
 fn table_of(frame: Frame<'_>) -> &'static Table {
-    static TABLES: Mutex<BTreeMap<(usize, u32), &Table>> = Mutex::new(BTreeMap::new());
     let place = frame.place();
-    RECENT.with(|recent| {
-        let recent = &recent[place.0.wrapping_add(place.1 as usize) % RECENT_PLACES];
-        if let Some((_, table)) = recent.get().filter(|known| known.0 == place) {
-            return table;
-        }
-        let new = || &*Box::leak(Box::new(frame.table()));
-        let table = *lock(&TABLES).entry(place).or_insert_with(new);
-        recent.set(Some((place, table)));
-        table
-    })
+    let index = (place.0 / 8 * 5).wrapping_add(place.1 as usize) % RECENT_PLACES;
+    // `LocalKey::with` is often left as a call.
+    match RECENT.try_with(|recent| recent[index].get()) {
+        Ok(Some((known, table))) if known == place => table,
+        _ => find_or_read(frame, index),
+    }
+}
+
+/// Tables are never freed. There are no more of them than the program has labels.
+#[cold]
+fn find_or_read(frame: Frame<'_>, index: usize) -> &'static Table {
+    static TABLES: Mutex<BTreeMap<(usize, u32), &Table>> = Mutex::new(BTreeMap::new());
+    let new = || &*Box::leak(Box::new(frame.table()));
+    let table = *lock(&TABLES).entry(frame.place()).or_insert_with(new);
+    _ = RECENT.try_with(|recent| recent[index].set(Some((frame.place(), table))));
+    table
 }

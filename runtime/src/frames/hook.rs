@@ -26,12 +26,14 @@ impl Hook {
         OPENED.try_with(Cell::get).is_ok_and(|opened| opened != 0)
     }
 
+    #[inline]
     pub fn open() {
-        OPENED.set(OPENED.get() + 2);
+        OPENED.replace(OPENED.get() + 2);
     }
 
+    #[inline]
     pub fn close() {
-        OPENED.set(OPENED.get() - 2);
+        OPENED.replace(OPENED.get() - 2);
     }
 
     /// It starts open, so that an observer can find out at a thread's first poll that it is not wanted.

@@ -40,8 +40,14 @@ pub struct Copies {
     bytes_left: usize,
 }
 
+/// Commas are left out. One stands between any two pieces, but after an opening or before a closing.
 enum Piece {
     /// Such as `Some(`.
+    Opening(&'static str),
+    Closing(&'static str),
+    /// Both at once.
+    Joint(&'static str),
+    /// Such as `None`.
     Word(&'static str),
     /// Where it lies in [`Copies::text`].
     Text(Range<usize>),
@@ -68,10 +74,15 @@ impl Copies {
     }
 
     pub(super) fn write(&self, pieces: Range<usize>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pieces[pieces]
-            .iter()
-            .try_for_each(|piece| match piece {
-                Piece::Word(word) => f.write_str(word),
+        let mut is_first = true;
+        for piece in &self.pieces[pieces] {
+            if !is_first && !matches!(piece, Piece::Closing(_) | Piece::Joint(_)) {
+                f.write_str(", ")?;
+            }
+            is_first = matches!(piece, Piece::Opening(_) | Piece::Joint(_));
+            match piece {
+                Piece::Opening(word) | Piece::Closing(word) => f.write_str(word),
+                Piece::Joint(word) | Piece::Word(word) => f.write_str(word),
                 Piece::Text(bytes) => self.text[bytes.clone()].fmt(f),
                 Piece::Signed(number) => number.fmt(f),
                 Piece::Unsigned(number) => number.fmt(f),
@@ -79,7 +90,9 @@ impl Copies {
                 Piece::Double(number) => number.fmt(f),
                 Piece::Letter(letter) => letter.fmt(f),
                 Piece::Time(duration) => duration.fmt(f),
-            })
+            }?;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -87,26 +100,31 @@ impl Copies {
         self.pieces.push(Piece::Word(word));
     }
 
-    fn between(&mut self, before: &'static str, value: &impl Plain, after: &'static str) {
-        self.word(before);
-        value.copy_to(self);
-        self.word(after);
+    #[inline]
+    fn between(
+        &mut self,
+        opening: &'static str,
+        inside: impl FnOnce(&mut Self),
+        closing: &'static str,
+    ) {
+        self.pieces.push(Piece::Opening(opening));
+        inside(self);
+        self.pieces.push(Piece::Closing(closing));
     }
 
-    fn list<'item, T: Plain + 'item>(&mut self, items: impl Iterator<Item = &'item T>) {
-        self.word("[");
-        for (index, item) in items.enumerate() {
-            if index > 0 {
-                self.word(", ");
-            }
-            if index == FIRST_ITEMS || self.items_left == 0 {
-                self.word("…");
-                break;
-            }
-            self.items_left -= 1;
-            item.copy_to(self);
+    #[inline]
+    fn list<'item, T: Plain + 'item>(&mut self, items: impl ExactSizeIterator<Item = &'item T>) {
+        let (all, shown) = (
+            items.len(),
+            items.len().min(FIRST_ITEMS).min(self.items_left),
+        );
+        self.items_left -= shown;
+        self.pieces.push(Piece::Opening("["));
+        items.take(shown).for_each(|item| item.copy_to(self));
+        if shown < all {
+            self.word("…");
         }
-        self.word("]");
+        self.pieces.push(Piece::Closing("]"));
     }
 }
 
@@ -119,7 +137,7 @@ impl Plain for str {
         copies.text.push_str(kept);
         copies.pieces.push(Piece::Text(start..copies.text.len()));
         if kept.len() < self.len() {
-            copies.word("…");
+            copies.pieces.push(Piece::Closing("…"));
         }
     }
 }
@@ -162,33 +180,35 @@ plain! {
     [T] Vec<T>: |items, copies| copies.list(items.iter());
     [T] VecDeque<T>: |items, copies| copies.list(items.iter());
     [T] Range<T>: |range, copies| {
-        copies.between("", &range.start, "..");
+        range.start.copy_to(copies);
+        copies.pieces.push(Piece::Joint(".."));
         range.end.copy_to(copies);
     };
     [T] Option<T>: |option, copies| match option {
-        Some(value) => copies.between("Some(", value, ")"),
+        Some(value) => copies.between("Some(", |to| value.copy_to(to), ")"),
         None => copies.word("None"),
     };
     [T, E] Result<T, E>: |result, copies| match result {
-        Ok(value) => copies.between("Ok(", value, ")"),
-        Err(error) => copies.between("Err(", error, ")"),
+        Ok(value) => copies.between("Ok(", |to| value.copy_to(to), ")"),
+        Err(error) => copies.between("Err(", |to| error.copy_to(to), ")"),
     };
-    [A] (A,): |(a,), copies| copies.between("(", a, ",)");
-    [A, B] (A, B): |(a, b), copies| {
-        copies.between("(", a, ", ");
-        copies.between("", b, ")");
+    [A] (A,): |(only,), copies| copies.between("(", |to| only.copy_to(to), ",)");
+}
+
+macro_rules! tuples {
+    ($(($($part:ident $index:tt),*))*) => {
+        plain!($([$($part),*] ($($part),*): |tuple, copies| {
+            copies.between("(", |to| { $(tuple.$index.copy_to(to);)* }, ")")
+        };)*);
     };
-    [A, B, C] (A, B, C): |(a, b, c), copies| {
-        copies.between("(", a, ", ");
-        b.copy_to(copies);
-        copies.between(", ", c, ")");
-    };
-    [A, B, C, D] (A, B, C, D): |(a, b, c, d), copies| {
-        copies.between("(", a, ", ");
-        copies.between("", b, ", ");
-        c.copy_to(copies);
-        copies.between(", ", d, ")");
-    };
+}
+
+tuples! {
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
 }
 
 impl<T: Plain, const N: usize> Plain for [T; N] {
@@ -205,7 +225,7 @@ impl<T: Plain + Copy> Plain for Cell<T> {
     const IS_SYNC: bool = false;
 
     fn copy_to(&self, copies: &mut Copies) {
-        copies.between("Cell { value: ", &self.get(), " }");
+        copies.between("Cell { value: ", |to| self.get().copy_to(to), " }");
     }
 }
 
@@ -225,6 +245,7 @@ macro_rules! pointers {
             const IS_SYNC: bool = $sync;
             const IS_UNIQUE: bool = $unique;
 
+            #[inline]
             fn copy_to(&self, copies: &mut Copies) {
                 (**self).copy_to(copies);
             }

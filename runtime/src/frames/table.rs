@@ -125,6 +125,7 @@ impl Table {
     ///
     /// # Safety
     /// `frame` is of this table's function, stands at its label, and is not running.
+    #[inline]
     pub(super) unsafe fn read(&self, frame: *const (), values: Values, reading: &mut Reading) {
         for (row, _) in &self.rows {
             // SAFETY: in each frame of a function, a slot lies as far from the start.
@@ -174,6 +175,7 @@ impl Table {
 impl Row {
     /// # Safety
     /// The row is true of `slot`, whose frame is not running.
+    #[inline]
     unsafe fn read(&self, slot: *const (), values: Values, copies: &mut Copies) -> Found {
         let Readers {
             state,
@@ -199,9 +201,16 @@ impl Row {
             // SAFETY: as for `debug`.
             (Values::Plain, Some(copy)) => Found::Plain(copies.add(|to| unsafe { copy(slot, to) })),
             (Values::Plain, None) => Found::Hidden(Hidden::NotPlain),
-            (Values::By(print), _) => print(self.name, &debug, self.is_std)
-                .map_or(Found::Hidden(Hidden::NotAsked), Found::Printed),
-            _ => Found::Printed(values.print(&debug)),
+            _ => self.print(&debug, values),
         }
+    }
+
+    #[cold]
+    fn print(&self, value: &dyn fmt::Debug, values: Values) -> Found {
+        let text = match values {
+            Values::By(print) => print(self.name, value, self.is_std),
+            _ => Some(values.print(value)),
+        };
+        text.map_or(Found::Hidden(Hidden::NotAsked), Found::Printed)
     }
 }

@@ -33,8 +33,10 @@ const OUTERMOST: usize = 0;
 /// The suspended chains inside one future, by their addresses.
 pub(crate) struct Notes {
     chains: Mutex<BTreeMap<usize, Note>>,
-    /// Numbers the polls in the order in which they begin.
+    /// Numbers the polls of the chains, from 1, as they begin. Only the polling thread uses it.
     polls: AtomicU64,
+    /// How many of them came before the future's last poll that has ended.
+    earlier_polls: AtomicU64,
     values: Values,
 }
 
@@ -57,12 +59,21 @@ struct Poller {
     waker: usize,
 }
 
+impl Poller {
+    #[inline]
+    fn of(address: usize, waker: &Waker) -> Self {
+        let waker = waker.data().addr();
+        Self { address, waker }
+    }
+}
+
 impl Notes {
     pub fn new(values: Values) -> Arc<Self> {
-        let (chains, polls) = Default::default();
+        let (chains, polls, earlier_polls) = Default::default();
         Arc::new(Self {
             chains,
             polls,
+            earlier_polls,
             values,
         })
     }
@@ -71,19 +82,31 @@ impl Notes {
     /// suspended.
     pub fn take_during<R>(self: &Arc<Self>, waker: &Waker, poll: impl FnOnce() -> R) -> R {
         Hook::open();
-        scopeguard::defer!(Hook::close());
-        let visit = Visit::of(self.clone(), OUTERMOST, waker);
-        let result = Local::lend(&NOTES, self.clone(), poll);
-        visit.leaves(|_, _| {});
-        result
+        let outer = POLLER.replace(Poller::of(OUTERMOST, waker));
+        let earlier_polls = self.polls.load(Relaxed);
+        scopeguard::defer! {
+            Hook::close();
+            POLLER.replace(outer);
+            self.earlier_polls.store(earlier_polls, Relaxed);
+        }
+        Local::lend(&NOTES, self.clone(), poll)
     }
 
     /// Each frame, followed by those that it waits for.
     pub fn frames(&self) -> Vec<FrameView> {
         let chains = lock(&self.chains);
+        let last_poll = self.earlier_polls.load(Relaxed);
+        let outermost = Note {
+            last_poll,
+            ..Note::default()
+        };
         let mut awaited = BTreeMap::<usize, Vec<(usize, &Note)>>::new();
-        for (&address, note) in chains.iter().filter(|(address, _)| **address != OUTERMOST) {
-            if chains.get(&note.poller).is_some_and(|it| it.awaits(note)) {
+        for (&address, note) in chains.iter() {
+            let poller = match note.poller {
+                OUTERMOST => Some(&outermost),
+                chain => chains.get(&chain),
+            };
+            if poller.is_some_and(|poller| poller.awaits(note)) {
                 awaited
                     .entry(note.poller)
                     .or_default()
@@ -91,7 +114,7 @@ impl Notes {
             }
         }
         let mut frames = Vec::new();
-        let mut pending = Vec::from_iter(chains.get(&OUTERMOST).map(|it| (OUTERMOST, it, 0)));
+        let mut pending = vec![(OUTERMOST, &outermost, 0)];
         while let Some((address, note, depth)) = pending.pop() {
             let mut own = note.chain.views();
             own.extend_from_slice(&note.of_task);
@@ -118,7 +141,7 @@ impl Note {
 
 /// One poll of a chain. Unless it is told what that has left, the chain has returned or panicked.
 pub(crate) struct Visit {
-    notes: Arc<Notes>,
+    values: Values,
     own: Poller,
     poller: Poller,
     poll: u64,
@@ -128,19 +151,17 @@ pub(crate) struct Visit {
 impl Visit {
     /// There is one only while this thread takes notes.
     pub fn begin(address: usize, waker: &Waker) -> Option<Self> {
-        Some(Self::of(current_notes()?, address, waker))
-    }
-
-    fn of(notes: Arc<Notes>, address: usize, waker: &Waker) -> Self {
-        let waker = waker.data().addr();
-        let own = Poller { address, waker };
-        Self {
-            own,
-            poller: POLLER.replace(own),
-            poll: notes.polls.fetch_add(1, Relaxed),
-            notes,
-            is_noted: false,
-        }
+        Local::with(&NOTES, |notes| {
+            let (own, poll) = (Poller::of(address, waker), notes.polls.load(Relaxed) + 1);
+            notes.polls.store(poll, Relaxed);
+            Self {
+                values: notes.values,
+                own,
+                poller: POLLER.replace(own),
+                poll,
+                is_noted: false,
+            }
+        })
     }
 
     /// Copies the frames of the chain that was polled.
@@ -148,61 +169,54 @@ impl Visit {
         if chain.root().is_none() {
             return;
         }
+        // After `timeout(limit, &mut work)`, a plain `work.await` makes one chain of the two.
+        let frames = chain.frames().take(MAX_FRAMES).map(|frame| frame.address());
+        let callees = frames.filter(|&frame| frame != chain.address());
+        if let Values::Plain = self.values {
+            return self.leaves(callees, |note| {
+                note.chain.renew(chain, Values::Plain, MAX_FRAMES)
+            });
+        }
         // A `Debug` may do anything, even ask for these notes, so it runs before they are locked.
-        let values = self.notes.values;
-        let printed = (!matches!(values, Values::Plain)).then(|| {
-            let mut printed = ChainCopy::default();
-            printed.renew(chain, values, MAX_FRAMES);
-            printed
-        });
-        self.leaves(|chains, address| {
-            // After `timeout(limit, &mut work)`, a plain `work.await` makes one chain of the two.
-            let frames = chain.frames().take(MAX_FRAMES).map(|frame| frame.address());
-            for callee in frames.filter(|&frame| frame != address) {
-                chains.remove(&callee);
-            }
-            let copy = &mut chains.entry(address).or_default().chain;
-            match printed {
-                Some(printed) => *copy = printed,
-                None => copy.renew(chain, values, MAX_FRAMES),
-            }
-        });
+        let mut printed = ChainCopy::default();
+        printed.renew(chain, self.values, MAX_FRAMES);
+        self.leaves(callees, |note| note.chain = printed);
     }
 
     pub fn leaves_task(self, frames: Vec<FrameView>) {
-        self.leaves(|chains, address| chains.entry(address).or_default().of_task = frames);
+        self.leaves(std::iter::empty(), |note| note.of_task = frames);
     }
 
-    /// Notes this poll, and has `fill` add the frames to the note at its address.
-    fn leaves(mut self, fill: impl FnOnce(&mut BTreeMap<usize, Note>, usize)) {
-        let mut chains = lock(&self.notes.chains);
-        let note = chains.entry(self.own.address).or_insert_with(|| Note {
-            first_poll: self.poll,
-            ..Note::default()
+    /// Notes this poll, strikes out the chains that are now `callees`, and has `fill` add the frames.
+    fn leaves(mut self, callees: impl Iterator<Item = usize>, fill: impl FnOnce(&mut Note)) {
+        Local::with(&NOTES, |notes| {
+            let mut chains = lock(&notes.chains);
+            let new = || Note {
+                first_poll: self.poll,
+                ..Note::default()
+            };
+            let note = chains.entry(self.own.address).or_insert_with(new);
+            (note.poller, note.last_poll) = (self.poller.address, self.poll);
+            note.has_own_waker = self.own.waker != self.poller.waker;
+            fill(note);
+            if chains.len() > 1 {
+                callees.for_each(|callee| _ = chains.remove(&callee));
+            }
         });
-        (note.poller, note.last_poll) = (self.poller.address, self.poll);
-        note.has_own_waker = self.own.waker != self.poller.waker;
-        fill(&mut chains, self.own.address);
         self.is_noted = true;
     }
 }
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        POLLER.set(self.poller);
+        POLLER.replace(self.poller);
         if !self.is_noted {
-            lock(&self.notes.chains).remove(&self.own.address);
+            strike_out(self.own.address);
         }
     }
 }
 
 /// Takes a chain that was dropped out of the notes.
 pub(crate) fn strike_out(address: usize) {
-    if let Some(notes) = current_notes() {
-        lock(&notes.chains).remove(&address);
-    }
-}
-
-fn current_notes() -> Option<Arc<Notes>> {
-    Local::with(&NOTES, |notes| notes.clone())
+    Local::with(&NOTES, |notes| lock(&notes.chains).remove(&address));
 }

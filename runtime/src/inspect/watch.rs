@@ -175,6 +175,7 @@ struct Status {
 }
 
 impl Status {
+    #[inline]
     fn now(phase: Phase, job: Option<(u64, u64)>) -> Self {
         let since = Instant::now();
         Self { phase, since, job }
@@ -237,7 +238,9 @@ impl<F: Future> Future for Watched<F> {
         let (task, waker) = (&listed.0, cx.waker());
         let visit = Visit::begin(listed.address(), waker);
         let job = Hook::running_job().filter(|_| visit.is_none());
-        let _restore = scopeguard::guard(POLLED.replace(Some(task.number)), |it| POLLED.set(it));
+        let _restore = scopeguard::guard(POLLED.replace(Some(task.number)), |it| {
+            _ = POLLED.replace(it)
+        });
         *lock(&task.status) = Status::now(Phase::Running, job);
         let polled = task.notes.take_during(waker, || this.future.poll(cx));
         if polled.is_pending() {

@@ -68,7 +68,7 @@ impl<T> Sender<T> {
             let mut state = lock(&self.0);
             if state.sending.leave(ticket).is_none() {
                 state.promised -= 1;
-                offer(state);
+                admit(state);
             }
         });
         poll_fn(move |cx| {
@@ -131,7 +131,7 @@ impl<T> Receiver<T> {
                     .and_then(|ticket| state.receiving.leave(ticket));
                 // A message was counted when it was sent.
                 let message = state.buffer.pop_front();
-                offer(state);
+                admit(state);
                 return Poll::Ready(message.or_else(|| {
                     current::count_call();
                     None
@@ -143,9 +143,7 @@ impl<T> Receiver<T> {
                 None => *place = Some(state.receiving.join(parked)),
             }
             // A waiting receiver is room for one more message.
-            let sender = state.admit();
-            drop(state);
-            sender.into_iter().for_each(Parked::wake);
+            admit(state);
             current::suspend(Wait::Message)
         })
     }
@@ -161,14 +159,10 @@ impl<T> Receiver<T> {
             return None;
         }
         let message = state.buffer.pop_front();
-        let is_asked = message.is_none() && state.promised == 0;
-        let sender = if is_asked {
-            state.promise()
-        } else {
-            state.admit()
-        };
-        drop(state);
-        sender.into_iter().for_each(Parked::wake);
+        match message.is_none() && state.promised == 0 {
+            true => promise_place(state),
+            false => admit(state),
+        }
         message
     }
 }
@@ -186,30 +180,37 @@ impl<T> State<T> {
     fn has_room(&self) -> bool {
         self.taken() < self.capacity.saturating_add(self.receiving.len())
     }
+}
 
-    /// Keeps a place for the first waiting sender, if there is room. The caller wakes that sender.
-    #[inline]
-    fn admit(&mut self) -> Option<Parked> {
-        (self.sending.len() > 0 && self.has_room()).then(|| self.promise())?
-    }
-
-    fn promise(&mut self) -> Option<Parked> {
-        let sender = self.sending.serve_first()?;
-        self.promised += 1;
-        sender.parked
+/// Wakes the first receiver, if there is something for it.
+#[inline]
+fn offer<T>(mut state: MutexGuard<'_, State<T>>) {
+    if state.has_news()
+        && let Some(receiver) = state.receiving.rouse_first()
+    {
+        drop(state);
+        receiver.wake();
     }
 }
 
-/// Wakes the first receiver if there is something for it, and the first sender if there is room.
+/// Like [`offer`], and also lets the first waiting sender in if there is room.
 #[inline]
-fn offer<T>(mut state: MutexGuard<'_, State<T>>) {
-    let receiver = state.has_news().then(|| state.receiving.rouse_first());
-    let sender = state.admit();
-    drop(state);
-    if let Some(receiver) = receiver.flatten() {
-        receiver.wake();
+fn admit<T>(state: MutexGuard<'_, State<T>>) {
+    match state.sending.len() > 0 && state.has_room() {
+        true => promise_place(state),
+        false => offer(state),
     }
-    if let Some(sender) = sender {
+}
+
+/// Keeps a place for the first waiting sender, and wakes it.
+#[inline]
+fn promise_place<T>(mut state: MutexGuard<'_, State<T>>) {
+    let Some(sender) = state.sending.serve_first() else {
+        return;
+    };
+    state.promised += 1;
+    offer(state);
+    if let Some(sender) = sender.parked {
         sender.wake();
     }
 }
