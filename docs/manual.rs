@@ -8,6 +8,7 @@ pages! {
     command: "command.md",
     comparison: "comparison.md",
     explain: "explain.md",
+    gate: "gate.md",
     inspection: "inspection.md",
     promotion: "promotion.md",
     questions: "questions.md",

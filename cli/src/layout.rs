@@ -12,7 +12,7 @@ pub fn run(input: &Input, name: Option<&str>, flags: &Flags) -> Result<()> {
     let mut project = Project::open(Some(&input.file), input.edition, flags, true)?;
     // A wrong name should not cost a build.
     project.select(&project.bodies(), name)?;
-    let build = rustc::build(&mut project)?;
+    let build = rustc::build(&mut project, false)?;
     let bodies = project.bodies();
     let report = rustc::report(&project, &bodies, &build);
     let selected = project.select(&bodies, name)?.into_iter();

@@ -7,6 +7,7 @@ mod explain;
 mod graph;
 mod input;
 mod layout;
+mod messages;
 mod output;
 mod passes;
 mod project;

@@ -17,24 +17,38 @@ pub struct Configuration {
 impl Configuration {
     /// Whether code under all these conditions may be compiled.
     pub fn allows(&self, conditions: &[Meta]) -> bool {
-        (conditions.iter()).all(|each| self.holds(each) != Some(false))
+        (conditions.iter()).all(|each| Self::holds(Some(self), each) != Some(false))
+    }
+
+    /// Whether code under all these conditions is compiled on every platform.
+    pub fn requires(&self, conditions: &[Meta]) -> bool {
+        (conditions.iter()).all(|each| Self::holds(Some(self), each) == Some(true))
+    }
+
+    /// Whether any configuration allows them, as none does `#[cfg(false)]`.
+    pub fn any_allows(conditions: &[Meta]) -> bool {
+        (conditions.iter()).all(|each| Self::holds(None, each) != Some(false))
     }
 
     /// `None` if that depends on something else, such as the platform.
-    fn holds(&self, condition: &Meta) -> Option<bool> {
+    fn holds(known: Option<&Self>, condition: &Meta) -> Option<bool> {
         let name = condition.path().get_ident()?.to_string();
         match (name.as_str(), condition) {
-            ("test", Meta::Path(_)) => Some(self.test),
+            ("test", Meta::Path(_)) => Some(known?.test),
             ("feature", Meta::NameValue(pair)) => match &pair.value {
                 Expr::Lit(syn::ExprLit {
                     lit: Lit::Str(feature),
                     ..
-                }) => Some(self.features.contains(&feature.value())),
+                }) => Some(known?.features.contains(&feature.value())),
                 _ => None,
             },
             (operator @ ("not" | "all" | "any"), Meta::List(list)) => {
                 let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-                let parts: Vec<_> = parts.ok()?.iter().map(|each| self.holds(each)).collect();
+                let parts: Vec<_> = parts
+                    .ok()?
+                    .iter()
+                    .map(|each| Self::holds(known, each))
+                    .collect();
                 // One part that holds decides an `any`, and one that does not decides an `all`.
                 let decisive = operator == "any";
                 match operator {

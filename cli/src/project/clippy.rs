@@ -1,12 +1,11 @@
 //! Reads the types that a project's `clippy.toml` forbids to hold across an await.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
-/// The paths under `await-holding-invalid-types` in the `clippy.toml` that applies to a file,
-/// given by its canonical path.
-pub fn forbidden_types(file: &Path) -> Vec<String> {
-    let start = env::var_os("CLIPPY_CONF_DIR").map_or(file.to_owned(), Into::into);
+/// The paths under `await-holding-invalid-types` in the nearest `clippy.toml` from `start` upwards.
+pub fn forbidden_types(start: &Path) -> Vec<String> {
+    let start = super::files::canonical(start);
     let files = start
         .ancestors()
         .flat_map(|it| [it.join(".clippy.toml"), it.join("clippy.toml")]);

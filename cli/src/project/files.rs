@@ -1,10 +1,10 @@
 //! Reads each file of a project once, following `mod` as rustc does.
 
-use std::collections::HashMap;
-use std::env;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
-use unawait_views::source::{Module, Source};
+use unawait_views::source::{Allowance, Module, Source, WHOLE_FILE};
 
 use super::cfg::Configuration;
 use crate::input;
@@ -18,6 +18,10 @@ pub struct Files {
     pub paths: Vec<PathBuf>,
     /// One for each file that could not be found, read or parsed.
     pub errors: Vec<(PathBuf, String)>,
+    /// The other paths by which files were found, through links.
+    pub links: Vec<(usize, PathBuf)>,
+    /// The files that no `#[cfg]` and no macro can leave out.
+    pub certain: HashSet<usize>,
     known: HashMap<PathBuf, Option<usize>>,
 }
 
@@ -33,41 +37,60 @@ impl Files {
 
     /// The position in `sources` of the file at `path`, which is read if it is new.
     pub fn read(&mut self, path: &Path, edition: u16, module: &[String]) -> Option<usize> {
-        let path = canonical(path);
-        if let Some(&known) = self.known.get(&path) {
-            return known;
-        }
-        match input::read_module(&shown(&path), Some(edition), module) {
-            Ok(source) => Some(self.insert(source)),
-            Err(error) => {
-                self.errors.push((path.clone(), format!("{error:#}")));
-                *self.known.entry(path).or_default()
+        let real = canonical(path);
+        let file = self.known.get(&real).copied().unwrap_or_else(|| {
+            match input::read_module(&shown(&real), Some(edition), module) {
+                Ok(source) => Some(self.insert(source)),
+                Err(error) => {
+                    self.errors.push((path.to_owned(), format!("{error:#}")));
+                    *self.known.entry(real.clone()).or_default()
+                }
             }
+        })?;
+        if real != path {
+            self.links.push((file, path.to_owned()));
         }
+        Some(file)
     }
 
-    /// The files of the crate whose root is `root`.
+    /// The files of the crate whose root is `root`, with that one first.
     pub fn of_crate(&mut self, root: &Path, edition: u16, with: &Configuration) -> Vec<usize> {
         let mut files = Vec::new();
-        let mut waiting = vec![(root.to_owned(), parent(root), Vec::new())];
-        while let Some((path, folder, module)) = waiting.pop() {
-            let file = self.read(&path, edition, &module);
+        let mut waiting = vec![(root.to_owned(), parent(root), None::<(usize, Module)>)];
+        while let Some((path, folder, declared)) = waiting.pop() {
+            let (count, module) = (self.sources.len(), declared.as_ref().map(|it| &it.1));
+            let file = self.read(&path, edition, module.map_or(&[], |it| &it.path));
             let Some(file) = file.filter(|file| !files.contains(file)) else {
                 continue;
             };
             files.push(file);
+            let is_certain = |it: &Module| !it.in_macro && with.requires(&it.conditions);
+            if (declared.as_ref())
+                .is_none_or(|it| self.certain.contains(&it.0) && is_certain(&it.1))
+            {
+                self.certain.insert(file);
+            }
+            if let Some((outer, module)) = declared.filter(|_| file == count || file == 0) {
+                self.inherit(file, outer, &module);
+            }
             let source = &self.sources[file];
-            for module in source.modules.iter().rev() {
-                if !with.allows(&module.conditions) {
-                    continue;
-                }
+            for module in source
+                .modules
+                .iter()
+                .rev()
+                .filter(|it| with.allows(&it.conditions))
+            {
                 let (child, children) = locate(module, &path, &folder);
-                if child.is_file() {
-                    waiting.push((child, children, module.path.clone()));
-                } else if module.conditions.is_empty() {
+                // A folder that may not be entered is an error of reading, and hides nothing.
+                if !child
+                    .metadata()
+                    .is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+                {
+                    waiting.push((child, children, Some((file, module.clone()))));
+                } else if is_certain(module) {
                     let message = format!("this module has no file {}", shown(&child).display());
                     let error = source.error(&syn::Error::new(module.span, message));
-                    let error = (canonical(&path), error.to_string());
+                    let error = (path.clone(), error.to_string());
                     self.errors
                         .extend((!self.errors.contains(&error)).then_some(error));
                 }
@@ -75,27 +98,46 @@ impl Files {
         }
         files
     }
+
+    /// Gives a file what holds where the `outer` one declares it: clippy's allowances, and for an
+    /// `include!` the imports.
+    fn inherit(&mut self, file: usize, outer: usize, module: &Module) {
+        let around = self.sources[outer].allowances.iter();
+        let around = around
+            .filter(|it| it.comment.is_none() && it.lines.contains(&module.span.start().line));
+        let around = Vec::from_iter(around.map(|it| Allowance {
+            lines: WHOLE_FILE,
+            ..it.clone()
+        }));
+        let Source {
+            allowances,
+            functions,
+            blocks,
+            plain,
+            ..
+        } = &mut self.sources[file];
+        allowances.extend(around);
+        for function in functions.iter_mut().chain(blocks).chain(plain) {
+            (module.imports.iter()).for_each(|it| function.context.imports.inherit(it));
+        }
+    }
 }
 
 /// The file of a `module` that `file` declares, and the folder for its own modules.
 /// Those of `file` are in `folder`: `src/a` for both `src/a.rs` and `src/a/mod.rs`.
 fn locate(module: &Module, file: &Path, folder: &Path) -> (PathBuf, PathBuf) {
-    let folder = folder.join(&module.folder);
+    let folder = match module.is_beside {
+        true => parent(file).join(&module.folder),
+        false => folder.join(&module.folder),
+    };
     if let Some(named) = &module.file {
-        let is_in_inline_module = module.folder != Path::new("");
-        let base = if is_in_inline_module {
-            folder
-        } else {
-            parent(file)
-        };
-        let child = base.join(named);
+        let child = folder.join(named);
         return (child.clone(), parent(&child));
     }
     let children = folder.join(&module.path[module.path.len() - 1]);
-    match children.join("mod.rs") {
-        child if child.is_file() => (child, children),
-        _ => (children.with_extension("rs"), children),
-    }
+    let (flat, nested) = (children.with_extension("rs"), children.join("mod.rs"));
+    let is_flat = flat.is_file() || nested.try_exists().is_ok_and(|exists| !exists);
+    (if is_flat { flat } else { nested }, children)
 }
 
 fn parent(path: &Path) -> PathBuf {

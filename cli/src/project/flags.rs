@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use cargo_metadata::{Metadata, Package, Target, TargetKind};
 
+use super::features;
+
 /// The flags that `cargo build` takes.
 #[derive(Clone, Default, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Cargo's options")]
@@ -26,7 +28,7 @@ pub struct Flags {
     /// Build for this target triple
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
-    /// Where to build [default: unawait, in cargo's target folder]
+    /// Build in `unawait` under this folder [default: cargo's target folder]
     #[arg(long, value_name = "FOLDER")]
     pub(super) target_dir: Option<PathBuf>,
     /// The path of Cargo.toml
@@ -81,6 +83,8 @@ pub struct Targets {
 
 /// One run of rustc that the flags ask for.
 pub struct Choice<'metadata> {
+    /// The package of `target`.
+    pub package: &'metadata Package,
     /// What is compiled.
     pub target: &'metadata Target,
     /// Whether `cfg(test)` holds.
@@ -94,11 +98,16 @@ impl Flags {
     pub(super) fn choose<'m>(&self, metadata: &'m Metadata) -> Result<Vec<Choice<'m>>> {
         let members = metadata.workspace_packages();
         let mut workspace = self.workspace.clone();
-        for name in &mut workspace.package {
-            name.truncate(name.find('@').unwrap_or(name.len()));
-            let names = members.iter().map(|package| package.name.as_str());
-            require("package", name, names.collect())?;
+        let names = || members.iter().map(|package| package.name.as_str());
+        let matching = |specs: &[String]| {
+            let those = names().filter(|name| specs.iter().any(|spec| matches(spec, name)));
+            those.map(str::to_owned).collect()
+        };
+        for spec in &self.workspace.package {
+            require("package", spec, names().collect())?;
         }
+        workspace.package = matching(&self.workspace.package);
+        workspace.exclude = matching(&self.workspace.exclude);
         let (packages, _) = workspace.partition_packages(metadata);
         self.targets.check(&packages)?;
         for feature in self.named_features().filter(|name| !name.contains('/')) {
@@ -106,9 +115,11 @@ impl Flags {
             require("feature", feature, known.map(String::as_str).collect())?;
         }
 
+        let asked = Vec::from_iter(packages.iter().map(|&it| (it, self.features_of(it))));
+        let unified = features::unified(&members, &asked, self.targets.has_tests());
         let mut choices = Vec::new();
         for package in packages {
-            let features = self.features_of(package);
+            let features = &unified[package.name.as_str()];
             for target in &package.targets {
                 // `dependency/feature` cannot be judged from here, and counts as on.
                 let is_on = |name: &String| name.contains('/') || features.contains(name);
@@ -116,6 +127,7 @@ impl Flags {
                     continue;
                 }
                 choices.extend(self.targets.modes(target).map(|test| Choice {
+                    package,
                     target,
                     test,
                     features: features.clone(),
@@ -130,28 +142,17 @@ impl Flags {
         (lists.flat_map(|list| list.split(','))).filter(|name| !name.is_empty())
     }
 
-    /// The features that the flags name, and those that these switch on in turn.
-    fn features_of(&self, package: &Package) -> BTreeSet<String> {
+    /// The features that the flags ask of a package.
+    fn features_of(&self, package: &Package) -> Vec<String> {
         if self.features.all_features {
             return package.features.keys().cloned().collect();
         }
         let own = format!("{}/", package.name);
-        let named = self.named_features();
-        let mut waiting: Vec<_> = named
-            .map(|it| it.strip_prefix(&own).unwrap_or(it))
-            .collect();
-        waiting.extend((!self.features.no_default_features).then_some("default"));
-        let mut on = BTreeSet::new();
-        while let Some(name) = waiting.pop() {
-            // `serde/std` switches on the feature `serde`, if there is one.
-            let name = name.split('/').next().unwrap_or(name);
-            if let Some(implied) = package.features.get(name)
-                && on.insert(name.to_owned())
-            {
-                waiting.extend(implied.iter().map(String::as_str));
-            }
-        }
-        on
+        let named = self
+            .named_features()
+            .map(|it| it.strip_prefix(&own).unwrap_or(it));
+        let default = (!self.features.no_default_features).then_some("default");
+        named.chain(default).map(str::to_owned).collect()
     }
 
     /// The flags that choose packages, targets and features, as cargo takes them.
@@ -226,6 +227,16 @@ impl Targets {
         names.push(target.name.clone());
     }
 
+    /// Whether any of them may use the `dev-dependencies`.
+    fn has_tests(&self) -> bool {
+        let named = [&self.example, &self.test, &self.bench];
+        self.examples
+            || self.tests
+            || self.benches
+            || self.all_targets
+            || named.iter().any(|it| !it.is_empty())
+    }
+
     fn by_name(&self) -> [(TargetKind, &str, &[String]); 4] {
         [
             (TargetKind::Bin, "binary", &self.bin),
@@ -237,7 +248,9 @@ impl Targets {
 
     fn names(&self, target: &Target) -> bool {
         let mut lists = self.by_name().into_iter();
-        lists.any(|(kind, _, names)| target.is_kind(kind) && names.contains(&target.name))
+        lists.any(|(kind, _, names)| {
+            target.is_kind(kind) && names.iter().any(|it| matches(it, &target.name))
+        })
     }
 
     fn check(&self, packages: &[&Package]) -> Result<()> {
@@ -266,9 +279,15 @@ impl Targets {
     }
 }
 
+/// Whether `spec` means this name, as `shop`, `shop@1.2` and `sh*` do.
+fn matches(spec: &str, name: &str) -> bool {
+    let spec = spec.split('@').next().unwrap_or(spec);
+    spec == name || glob::Pattern::new(spec).is_ok_and(|it| it.matches(name))
+}
+
 fn require(noun: &str, name: &str, known: BTreeSet<&str>) -> Result<()> {
     match Vec::from_iter(known) {
-        known if known.contains(&name) => Ok(()),
+        known if known.iter().any(|it| matches(name, it)) => Ok(()),
         known if known.is_empty() => bail!("there is no {noun} `{name}`, nor any other"),
         known => bail!(
             "there is no {noun} `{name}`; choose from: {}",

@@ -1,19 +1,22 @@
 //! What a path on the command line stands for: a file, a folder, a package or a workspace.
 
+mod cargo;
 mod cfg;
 mod clippy;
+mod features;
 mod files;
 mod flags;
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use cargo_metadata::{Metadata, MetadataCommand};
-use unawait_views::source::{self, Body, Function, Source};
+use anyhow::{Context, Result};
+use cargo_metadata::Metadata;
+use serde_json::{Value, json};
+use unawait_views::source::{self, Body, Function, Source, Unread};
 
 use crate::input;
+pub use cargo::Cargo;
 pub use cfg::Configuration;
 pub use clippy::forbidden_types;
 pub use files::{Files, canonical};
@@ -39,22 +42,16 @@ pub struct Crate {
     pub name: String,
     /// The canonical path of its first file.
     pub root: PathBuf,
+    /// The path by which rustc finds that, and its modules beside it.
+    entry: PathBuf,
+    /// The fields by which cargo's messages name it, if it belongs to a package.
+    pub target: Option<Value>,
     /// The year of its edition.
     pub edition: u16,
     /// What decides its `#[cfg]`s.
     pub configuration: Configuration,
     /// Its files, by their positions in [`Project::sources`].
     pub files: Vec<usize>,
-}
-
-/// How to have cargo build a project.
-pub struct Cargo {
-    /// The arguments that choose packages, targets and features.
-    pub selection: Vec<OsString>,
-    /// Those that `cargo clean` takes too, but for the target folder.
-    pub settings: Vec<OsString>,
-    /// A target folder that no other command uses.
-    pub folder: PathBuf,
 }
 
 impl Project {
@@ -67,6 +64,7 @@ impl Project {
         flags: &Flags,
         to_build: bool,
     ) -> Result<Project> {
+        let is_path_given = path.is_some() && flags.manifest_path.is_none();
         let given = path.or(flags.manifest_path.as_deref());
         let mut project = Project {
             path: given.unwrap_or(Path::new(".")).to_owned(),
@@ -91,7 +89,14 @@ impl Project {
         let mut manifests = path.ancestors().map(|folder| folder.join("Cargo.toml"));
         let nearest = manifests.find(|manifest| manifest.is_file());
         if let Some(manifest) = flags.manifest_path.clone().or(nearest) {
-            project.read_packages(&manifest, edition, flags.clone())?;
+            let manifest = std::path::absolute(manifest)?;
+            // With `--manifest-path`, cargo keeps the configuration of the current folder.
+            let working = manifest
+                .parent()
+                .filter(|_| is_path_given)
+                .map(Path::to_owned);
+            let working = working.map_or_else(std::env::current_dir, Ok)?;
+            project.read_packages(working, &manifest, edition, flags.clone())?;
         }
         if project.cargo.is_none() {
             project.read_loose(&path, edition.unwrap_or(input::LATEST_EDITION))?;
@@ -102,11 +107,12 @@ impl Project {
     /// Reads the chosen targets. Reads none if `part` is no part of any.
     fn read_packages(
         &mut self,
+        working: PathBuf,
         manifest: &Path,
         edition: Option<u16>,
         mut flags: Flags,
     ) -> Result<()> {
-        let metadata = metadata(manifest)?;
+        let metadata = cargo::metadata(&working, manifest)?;
         self.crates = self.read_crates(&metadata, edition, &flags)?;
         if self.part.is_some() && flags.targets == Targets::default() && !self.holds_part() {
             // An example or a test, which cargo builds only when asked.
@@ -129,10 +135,11 @@ impl Project {
         }
         let (selection, mut settings) = (flags.selection(), flags.settings());
         settings.extend(["--manifest-path".into(), manifest.into()]);
-        let folder =
-            (flags.target_dir).unwrap_or_else(|| metadata.target_directory.join("unawait").into());
-        let folder = std::path::absolute(folder)?;
+        let folder = flags.target_dir.unwrap_or(metadata.target_directory.into());
+        let folder = std::path::absolute(folder)?.join("unawait");
         self.cargo = Some(Cargo {
+            working,
+            root: canonical(metadata.workspace_root.as_ref()),
             selection,
             settings,
             folder,
@@ -148,7 +155,8 @@ impl Project {
     ) -> Result<Vec<Crate>> {
         let mut crates = Vec::new();
         for choice in flags.choose(metadata)? {
-            let root = canonical(choice.target.src_path.as_ref());
+            let entry = PathBuf::from(&choice.target.src_path);
+            let (id, manifest) = (&choice.package.id, &choice.package.manifest_path);
             let edition = edition.unwrap_or(choice.target.edition.as_str().parse()?);
             let configuration = Configuration {
                 test: choice.test,
@@ -156,8 +164,12 @@ impl Project {
             };
             crates.push(Crate {
                 name: choice.target.name.replace('-', "_"),
-                files: self.files.of_crate(&root, edition, &configuration),
-                root,
+                files: self.files.of_crate(&entry, edition, &configuration),
+                root: canonical(&entry),
+                entry,
+                target: Some(
+                    json!({ "package_id": id, "manifest_path": manifest, "target": choice.target }),
+                ),
                 edition,
                 configuration,
             });
@@ -178,6 +190,8 @@ impl Project {
                 name: "main".to_owned(),
                 files: self.files.of_crate(path, edition, &configuration),
                 root: path.to_owned(),
+                entry: path.to_owned(),
+                target: None,
                 edition,
                 configuration,
             });
@@ -187,11 +201,26 @@ impl Project {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0 || !(name.starts_with('.') || name == "target")
         };
-        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(is_source) {
-            let path = entry?.into_path();
-            if path.extension().is_some_and(|end| end == "rs") && path.is_file() {
-                self.files.read(&path, edition, &[]);
+        let entries = walkdir::WalkDir::new(path)
+            .follow_links(true)
+            .sort_by_file_name();
+        let is_rust = |path: &Path| path.extension().is_some_and(|end| end == "rs");
+        for entry in entries.into_iter().filter_entry(is_source) {
+            match entry {
+                Ok(it) if is_rust(it.path()) && it.file_type().is_file() => {
+                    self.files.read(it.path(), edition, &[]);
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    // A link to a folder above leads to nothing new, and a broken one to nothing.
+                    let path = error.path().unwrap_or(path).to_owned();
+                    if let Some(cause) =
+                        error.io_error().filter(|_| is_rust(&path) || path.exists())
+                    {
+                        let message = format!("cannot read {}: {cause}", path.display());
+                        self.files.errors.push((path, message));
+                    }
+                }
             }
         }
         Ok(())
@@ -205,7 +234,7 @@ impl Project {
     /// Takes the configuration that cargo really gave a crate, where other packages add features.
     pub fn reconfigure(&mut self, index: usize, configuration: Configuration) {
         let each = &mut self.crates[index];
-        each.files = (self.files).of_crate(&each.root, each.edition, &configuration);
+        each.files = (self.files).of_crate(&each.entry, each.edition, &configuration);
         each.configuration = configuration;
     }
 
@@ -234,7 +263,13 @@ impl Project {
 
     /// Whether a file lies under the path that was asked about.
     pub fn is_asked_about(&self, file: usize) -> bool {
-        self.covers(&self.files.paths[file])
+        let mut links = self.files.links.iter().filter(|it| it.0 == file);
+        self.covers(&self.files.paths[file]) || links.any(|it| self.covers(&it.1))
+    }
+
+    /// Whether a file is compiled on every platform, whatever macros do.
+    pub fn is_certain(&self, file: usize) -> bool {
+        self.files.certain.contains(&file)
     }
 
     fn covers(&self, path: &Path) -> bool {
@@ -247,34 +282,53 @@ impl Project {
             .files
             .errors
             .iter()
-            .filter(|(path, _)| self.covers(path));
+            .filter(|(path, _)| self.covers(path) || self.covers(&canonical(path)));
         errors.map(|(_, error)| error.as_str())
     }
 
     /// The bodies that are compiled, or that stand in a file that was named, in the order of the source.
     pub fn bodies(&self) -> Vec<Body<'_>> {
+        self.compiled(|source| source.functions.iter().chain(&source.blocks).collect())
+    }
+
+    /// The same of the functions that are not `async`.
+    pub fn plain_bodies(&self) -> Vec<Body<'_>> {
+        self.compiled(|source| source.plain.iter().collect())
+    }
+
+    /// The same of the macros in one file whose code is not read.
+    pub fn unread(&self, file: usize) -> impl Iterator<Item = &Unread> {
+        let counts = self.counts(file);
+        (self.sources()[file].unread.iter()).filter(move |it| counts(&it.conditions))
+    }
+
+    fn compiled(&self, functions: fn(&Source) -> Vec<&Function>) -> Vec<Body<'_>> {
         let mut bodies = Vec::new();
         for (file, source) in self.sources().iter().enumerate() {
-            let crates = self.crates.iter().filter(|each| each.files.contains(&file));
-            let crates: Vec<_> = crates.collect();
-            let is_named = self.is_asked_about(file) && (self.is_file() || self.crates.is_empty());
-            let is_compiled = |function: &Function| {
-                let conditions = &function.context.conditions;
-                crates
-                    .iter()
-                    .any(|each| each.configuration.allows(conditions))
-            };
-            let all = source.functions.iter().chain(&source.blocks);
-            let mut all: Vec<_> = all.filter(|each| is_named || is_compiled(each)).collect();
+            let (mut all, counts) = (functions(source), self.counts(file));
+            all.retain(|function| counts(&function.context.conditions));
             all.sort_by_key(|function| function.extent().start);
+            let home = self.crates.iter().find(|each| each.files.contains(&file));
             bodies.extend(all.into_iter().map(|function| Body {
                 file,
                 source,
-                home: crates.first().map_or("", |each| &each.name),
+                home: home.map_or("", |each| &each.name),
                 function,
             }));
         }
         bodies
+    }
+
+    /// Tells whether code of this file counts, given its conditions.
+    pub fn counts(&self, file: usize) -> impl Fn(&[syn::Meta]) -> bool {
+        let crates = Vec::from_iter(self.crates.iter().filter(|each| each.files.contains(&file)));
+        let is_named = self.is_asked_about(file) && (self.is_file() || self.crates.is_empty());
+        move |conditions| {
+            is_named && Configuration::any_allows(conditions)
+                || crates
+                    .iter()
+                    .any(|each| each.configuration.allows(conditions))
+        }
     }
 
     /// The positions in `bodies` of those that were asked about: all, or what `name` means.
@@ -287,20 +341,5 @@ impl Project {
             .map(|&at| (&*bodies[at].source.path, bodies[at].function));
         let found = source::select(&located.collect::<Vec<_>>(), name, self.title())?;
         Ok(found.into_iter().map(|at| asked[at]).collect())
-    }
-}
-
-fn metadata(manifest: &Path) -> Result<Metadata> {
-    match MetadataCommand::new()
-        .manifest_path(manifest)
-        .no_deps()
-        .exec()
-    {
-        Err(cargo_metadata::Error::CargoMetadata { stderr }) => Err(anyhow!(
-            "cargo cannot read {}: {}",
-            manifest.display(),
-            stderr.trim().trim_start_matches("error: ")
-        )),
-        other => other.context("cannot run cargo"),
     }
 }

@@ -7,10 +7,10 @@ use anyhow::{Result, anyhow};
 use quote::ToTokens;
 use serde::{Deserialize, Serialize};
 use unawait_views::facts::{
-    Instance, Layout, Written,
+    Instance, Layout, Place, Stray, Written,
     types::{self, Shape},
 };
-use unawait_views::source::{Body, Form};
+use unawait_views::source::{Body, Extent, Form};
 
 use super::build::Unit;
 use super::edits::{self, Plain, TWIN_SUFFIX};
@@ -21,7 +21,7 @@ use super::mir::Coroutine;
 use super::refusals::Errors;
 use super::runs::{Printed, Run};
 use super::sizes::Sized;
-use crate::project::Project;
+use crate::project::{Project, forbidden_types};
 
 /// What one crate's two runs gave. Bodies go by their positions in the project's list.
 #[derive(Default, Serialize, Deserialize)]
@@ -36,6 +36,12 @@ pub struct Answer {
     pub probed: Vec<usize>,
     /// What rustc said to that.
     pub errors: Errors,
+    /// Those whose probes do not compile, each with the error.
+    pub broken: Vec<(usize, String)>,
+    /// The futures that macros wrote.
+    pub strays: Vec<Stray>,
+    /// The types that its `clippy.toml` forbids to hold across an await, as rustc prints them.
+    pub forbidden: Vec<String>,
     /// Whether annotated functions had to stay, beside their plain twins.
     pub has_twins: bool,
 }
@@ -65,13 +71,19 @@ pub fn of(
         .and_then(|it| it.metadata()?.modified())
         .ok();
     let source = edits::drafts(project, bodies, Plain::InPlace, true);
-    let key = hash(&(program, source, serde_json::to_string(exported)?));
+    let forbidden = forbidden_types(&unit.invocation.clippy_folder());
+    let key = hash(&(
+        program,
+        source,
+        &forbidden,
+        serde_json::to_string(exported)?,
+    ));
     let file = unit.cache.as_ref().map(|it| it.join(key + ".json"));
     let kept = file.as_ref().and_then(|file| fs::read(file).ok());
     let both = match kept.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
         Some(both) => both,
         None => {
-            let both = ask(project, bodies, unit, exported)?;
+            let both = ask(project, bodies, unit, exported, forbidden)?;
             if let Some(file) = file {
                 fs::write(file, serde_json::to_vec(&both)?)?;
             }
@@ -87,6 +99,7 @@ fn ask(
     bodies: &[Body],
     unit: &Unit,
     exported: &Exported,
+    mut forbidden: Vec<String>,
 ) -> Result<(Answer, Vec<Export>)> {
     let each = &project.crates[unit.index];
     let run = Run {
@@ -98,8 +111,14 @@ fn ask(
         let [layouts, probes] =
             [false, true].map(|probing| edits::drafts(project, bodies, plain, probing));
         let probed = edits::probed(&probes);
-        let is_in_place = |&body: &usize| bodies[body].function.form != Form::Function;
-        let in_place = probed.iter().copied().filter(is_in_place).collect();
+        let place = |body: &Body| Place {
+            file: body.file,
+            extent: body.function.extent(),
+        };
+        let in_place = probed
+            .iter()
+            .filter(|&&at| edits::is_in_place(bodies[at].function));
+        let in_place = in_place.map(|&at| (at, place(&bodies[at]))).collect();
         let (printed, errors) = thread::scope(|scope| {
             let errors = scope.spawn(|| run.refusals(probes, &in_place));
             let printed = unit.compiled.then(|| run.layouts(&layouts));
@@ -117,13 +136,29 @@ fn ask(
     if has_twins {
         (printed, errors, probed) = attempt(Plain::Twin)?;
     }
+    // A crate is called `crate` inside itself. A program may have the name of its library.
+    let own = forbidden
+        .iter()
+        .filter_map(|it| it.strip_prefix(&each.name)?.strip_prefix("::"));
+    let own = Vec::from_iter(own.map(str::to_owned));
+    let root = each.files.first().copied();
+    if let Some(root) = root.filter(|_| !forbidden.is_empty() && unit.compiled) {
+        let paths = forbidden.iter().map(|it| it.replace("alloc::", "std::"));
+        let paths = paths.chain(own.iter().map(|it| format!("crate::{it}")));
+        let paths = Vec::from_iter(paths.filter(|it| syn::parse_str::<syn::Path>(it).is_ok()));
+        let drafts = edits::drafts(project, bodies, Plain::InPlace, false);
+        forbidden.extend(run.type_names(drafts, root, &paths)?);
+    }
+    forbidden.extend(own);
     let mut answer = Answer {
         version: run.version()?,
         probed: probed
             .into_iter()
             .filter(|&at| is_its(&bodies[at]))
             .collect(),
-        errors,
+        errors: errors.0,
+        broken: errors.1,
+        forbidden,
         has_twins,
         ..Answer::default()
     };
@@ -137,12 +172,23 @@ fn ask(
         )
     })?;
     let exports = answer.add_layouts(&each.name, bodies, &printed, exported);
+    // The machine of an annotated twin holds an `async` block that has no place either.
+    let extent = Extent {
+        start: (1, 0),
+        end: (1, 0),
+    };
+    let nowhere = root
+        .filter(|_| !has_twins)
+        .map(|file| Place { file, extent });
+    answer.strays = made::strays(bodies, &printed, nowhere);
     // A body under no `#[cfg]` is compiled for sure, so its dump must be there.
     let is_certain = |body: &&Body| {
         let function = body.function;
         is_its(body)
             && function.form == Form::Function
+            && project.is_certain(body.file)
             && function.context.conditions.is_empty()
+            && !function.context.in_macro
             && function.rewriters().next().is_none()
     };
     let exports = exports.and_then(|exports| match bodies.iter().find(is_certain) {
@@ -232,7 +278,8 @@ impl Answer {
                 // Two functions of one name in two blocks of one function are printed alike.
                 found.clear();
             }
-            self.compiled.push((body, layout::written(inner)));
+            self.compiled
+                .push((body, layout::written(inner, &printed.sizes, generics)));
             self.instances
                 .extend(found.into_iter().map(|it| (body, it)));
         }

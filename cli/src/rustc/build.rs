@@ -1,10 +1,10 @@
 //! Has cargo build a project as it is, and finds out how it ran rustc on each crate.
 
-use std::io::BufReader;
+use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::SystemTime;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::{Artifact, Message, PackageId};
@@ -32,10 +32,10 @@ pub struct Unit {
     pub cache: Option<PathBuf>,
 }
 
-/// Builds the project.
-pub fn run(project: &mut Project) -> Result<Build> {
+/// Builds the project. With `as_json`, the compiler's messages go to standard output as cargo gives them.
+pub fn run(project: &mut Project, as_json: bool) -> Result<Build> {
     let build = match (&project.cargo, &project.crates[..]) {
-        (Some(cargo), crates) => with_cargo(cargo, crates)?,
+        (Some(cargo), crates) => with_cargo(cargo, crates, as_json)?,
         (None, [only]) => with_rustc(only)?,
         (None, _) => bail!(
             "--rustc needs something to build, and {} holds no source of a package; \
@@ -66,16 +66,16 @@ fn with_rustc(only: &Crate) -> Result<Build> {
     })
 }
 
-fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
-    let (build, unknown) = attempt(cargo, crates)?;
+fn with_cargo(cargo: &Cargo, crates: &[Crate], as_json: bool) -> Result<Build> {
+    let (build, unknown) = attempt(cargo, crates, as_json)?;
     if unknown.is_empty() {
         return Ok(build);
     }
     // Cargo had nothing to do, and our notes do not fit: the project has been moved, for example.
-    let mut clean = subcommand("clean", cargo);
+    let mut clean = cargo.subcommand("clean");
     clean.args(unknown.iter().map(|id| format!("--package={id}")));
     clean.status().context("cannot run cargo")?;
-    match attempt(cargo, crates)? {
+    match attempt(cargo, crates, false)? {
         (build, unknown) if unknown.is_empty() => Ok(build),
         _ => bail!(
             "cannot see how cargo runs rustc; delete {} and try again",
@@ -84,30 +84,28 @@ fn with_cargo(cargo: &Cargo, crates: &[Crate]) -> Result<Build> {
     }
 }
 
-fn subcommand(name: &str, cargo: &Cargo) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.arg(name).args(&cargo.settings);
-    command.arg("--target-dir").arg(&cargo.folder);
-    command
-}
-
 /// One build, and the packages with a crate that is built but whose command line is not known.
-fn attempt(cargo: &Cargo, crates: &[Crate]) -> Result<(Build, Vec<PackageId>)> {
+fn attempt(cargo: &Cargo, crates: &[Crate], as_json: bool) -> Result<(Build, Vec<PackageId>)> {
     let folder = cargo.folder.join("invocations");
     let earlier: Vec<_> = noted(&folder).into_iter().map(|it| it.written).collect();
-    let mut command = subcommand("build", cargo);
+    let mut command = cargo.subcommand("build");
     command.args(&cargo.selection);
-    command.args(["--keep-going", "--message-format=json-render-diagnostics"]);
-    // Debug information takes time, and changes no layout.
-    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    let format = if as_json {
+        "json"
+    } else {
+        "json-render-diagnostics"
+    };
+    command.args(["--keep-going", "--message-format", format]);
     invocation::intercept(&mut command, &folder)?;
 
     let mut child = (command.stdout(Stdio::piped()).spawn()).context("cannot run cargo")?;
     let mut artifacts = Vec::new();
-    for message in Message::parse_stream(BufReader::new(child.stdout.take().expect("it is piped")))
-    {
-        if let Message::CompilerArtifact(artifact) = message? {
-            artifacts.push(artifact);
+    for line in BufReader::new(child.stdout.take().expect("it is piped")).lines() {
+        let line = line?;
+        match serde_json::from_str(&line) {
+            Ok(Message::CompilerArtifact(artifact)) => artifacts.push(artifact),
+            Ok(Message::CompilerMessage(_)) => crate::output::print(&(line + "\n"))?,
+            _ => {}
         }
     }
     let succeeded = child.wait()?.success();
@@ -119,8 +117,15 @@ fn attempt(cargo: &Cargo, crates: &[Crate]) -> Result<(Build, Vec<PackageId>)> {
             artifact.profile.test == each.configuration.test
                 && canonical(artifact.target.src_path.as_ref()) == each.root
         };
-        let files = artifacts.iter().filter(is_its).flat_map(|it| &it.filenames);
-        let files: Vec<_> = files.collect();
+        // A library that a build script uses too is built twice. The one that was asked for is the
+        // one that cargo copies to a name without a hash.
+        let has_no_hash = |it: &&Artifact| {
+            it.filenames
+                .iter()
+                .any(|it| it.file_stem().is_some_and(|it| !it.contains('-')))
+        };
+        let artifact = artifacts.iter().filter(is_its).max_by_key(has_no_hash);
+        let files = Vec::from_iter(artifact.iter().flat_map(|it| &it.filenames));
         let fits = |note: &Noted| match files[..] {
             [] => !earlier.contains(&note.written),
             _ => files
@@ -140,12 +145,7 @@ fn attempt(cargo: &Cargo, crates: &[Crate]) -> Result<(Build, Vec<PackageId>)> {
                     cache: Some(note.folder),
                 });
             }
-            None => unknown.extend(
-                artifacts
-                    .iter()
-                    .find(is_its)
-                    .map(|it| it.package_id.clone()),
-            ),
+            None => unknown.extend(artifact.map(|it| it.package_id.clone())),
         }
     }
     Ok((Build { succeeded, units }, unknown))

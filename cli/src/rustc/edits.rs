@@ -86,27 +86,48 @@ fn after(bytes: Range<usize>) -> Range<usize> {
 }
 
 /// Each probe declares its own, so that an error about this bound tells which probe it answers.
-const WANTS_SEND: &str = "fn __wants_send<T: Send>(future: T) -> T { future }";
+const WANTS_SEND: &str = "fn __wants_send<T: ::core::marker::Send>(future: T) -> T { future }";
 
 fn probe(function: &Function, name: &Ident, index: usize) -> Vec<Edit> {
-    let bytes = function.bytes();
-    let around = |opening: &str, closing: &str| {
-        let opening = format!("({{ {WANTS_SEND} {opening}");
+    let around = |bytes: Range<usize>, opening: String, closing: String| {
         vec![
             edit(bytes.start..bytes.start, opening, Some(index)),
-            edit(after(bytes.clone()), format!("{closing} }})"), Some(index)),
+            edit(after(bytes), closing, Some(index)),
         ]
     };
+    let expression = |opening: &str, closing: &str| {
+        around(
+            function.bytes(),
+            format!("({{ {WANTS_SEND} {opening}"),
+            format!("{closing} }})"),
+        )
+    };
     match function.form {
-        Form::Block => around("__wants_send(", ")"),
+        Form::Block => expression("__wants_send(", ")"),
         Form::Closure => closure_arguments(function).map_or_else(Vec::new, |arguments| {
             let call = format!(
                 "; if false {{ __wants_send(__closure({arguments})); loop {{}} }} __closure"
             );
-            around("let mut __closure = ", &call)
+            expression("let mut __closure = ", &call)
         }),
+        Form::Function if function.hides_its_future() => Vec::new(),
+        Form::Function if is_in_place(function) => around(
+            function.item.block.brace_token.span.join().byte_range(),
+            format!("{{ {WANTS_SEND} __wants_send(async move "),
+            ").await }".to_owned(),
+        ),
         Form::Function => Vec::from_iter(caller(function, name, index)),
     }
+}
+
+/// Whether its probe stands inside a function, since no other function could get at its future.
+///
+/// The caller of a trait's method sees only the declared bounds, and an attribute such as
+/// `#[get("/")]` may leave no function to call.
+pub fn is_in_place(function: &Function) -> bool {
+    function.form != Form::Function
+        || matches!(function.context.owner, Owner::Trait)
+        || (function.rewriters()).any(|each| last_name(each.path()) != "instrument")
 }
 
 /// Arguments to call a closure with, unless the types of its parameters come from where it stands.
@@ -119,10 +140,6 @@ fn closure_arguments(closure: &Function) -> Option<String> {
 
 /// A function with the same parameters that calls this one, where one can be written.
 fn caller(function: &Function, name: &Ident, index: usize) -> Option<Edit> {
-    // After `#[tokio::main]` or `#[async_trait]` the function no longer returns its own future.
-    if (function.rewriters()).any(|each| last_name(each.path()) != "instrument") {
-        return None;
-    }
     let mut signature = function.item.sig.clone();
     signature.ident = format_ident!("__probe_{index}");
     (signature.asyncness, signature.unsafety) = (None, None);
@@ -138,7 +155,6 @@ fn caller(function: &Function, name: &Ident, index: usize) -> Option<Edit> {
         }
     };
     let (bytes, text) = match &function.context.owner {
-        // A caller sees only the bounds that the trait declares, and never the body's future.
         Owner::Trait => return None,
         Owner::None => (function.bytes(), write(quote!(#signature), quote!())),
         Owner::Impl(header) => match &header.trait_ {

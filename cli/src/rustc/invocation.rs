@@ -28,7 +28,7 @@ pub struct Invocation {
     pub folder: PathBuf,
     arguments: Vec<String>,
     /// The variables that cargo set, such as `OUT_DIR`.
-    environment: Vec<(String, String)>,
+    pub environment: Vec<(String, String)>,
 }
 
 /// Makes `cargo` run this program in place of rustc, for the crates of the workspace.
@@ -142,6 +142,14 @@ impl Invocation {
                 || self.options("--cfg", "").any(|name| name == "test"),
             features: features.map(|it| it.trim_matches('"').to_owned()).collect(),
         }
+    }
+
+    /// The folder from which clippy would look upwards for its configuration.
+    pub fn clippy_folder(&self) -> PathBuf {
+        let set = |name: &str| Some(self.environment.iter().find(|it| it.0 == name)?.1.clone());
+        let named = set("CLIPPY_CONF_DIR").or(env::var("CLIPPY_CONF_DIR").ok());
+        self.folder
+            .join(named.or(set("CARGO_MANIFEST_DIR")).unwrap_or_default())
     }
 
     /// Whether other crates can use what it compiles.

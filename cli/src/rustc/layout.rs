@@ -32,15 +32,27 @@ pub fn join(coroutine: &Coroutine, sized: &Sized, sizes: &Sizes) -> Option<Layou
     })
 }
 
-/// The states of a coroutine, without sizes.
-pub fn written(coroutine: &Coroutine) -> Written {
+/// The states of a coroutine, with the sizes that none of its `generics` has a say in.
+pub fn written(coroutine: &Coroutine, sizes: &Sizes, generics: &[String]) -> Written {
     let upvars = coroutine.upvars.iter();
-    let start: Vec<_> = upvars
+    let mut start: Vec<_> = upvars
         .map(|local| field(local, None, upvar_role(coroutine, local)))
         .collect();
+    let mut states = states(coroutine, &start, &HashMap::new());
+    for field in states
+        .iter_mut()
+        .flat_map(|it| &mut it.fields)
+        .chain(&mut start)
+    {
+        let mut words = field
+            .ty
+            .split(|it: char| !it.is_alphanumeric() && it != '_');
+        let is_generic = words.any(|word| generics.iter().any(|it| it == word));
+        field.bytes = sizes.of(&field.ty).filter(|_| !is_generic);
+    }
     let unsaved = coroutine.unsaved.iter();
     Written {
-        states: states(coroutine, &start, &HashMap::new()),
+        states,
         start,
         unsaved: unsaved.map(|it| field(it, None, Role::Variable)).collect(),
     }

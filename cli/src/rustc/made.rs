@@ -1,13 +1,15 @@
 //! Tells which of the project's bodies each of rustc's coroutines was made of.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use syn::ext::IdentExt;
-use unawait_views::facts::{Owners, Place};
+use unawait_views::facts::{Owners, Place, Stray, types};
 use unawait_views::source::{Body, Extent, Form};
 
 use super::edits::TWIN_SUFFIX;
+use super::layout;
 use super::mir::Coroutine;
+use super::runs::Printed;
 
 /// The coroutines that rustc made of one body, by their positions in a list.
 pub struct Made {
@@ -60,6 +62,54 @@ pub fn by_body(bodies: &[Body], coroutines: &[Coroutine]) -> HashMap<usize, Made
         Some((at, Made { outer, inner }))
     });
     made.collect()
+}
+
+/// The coroutines that no body accounts for. One that has no place in the user's text gets `nowhere`.
+pub fn strays(bodies: &[Body], printed: &Printed, nowhere: Option<Place>) -> Vec<Stray> {
+    let (tree, made) = (Owners::new(bodies), by_body(bodies, &printed.coroutines));
+    let known: HashSet<_> = made.values().flat_map(|it| [it.outer, it.inner]).collect();
+    let stray = |(_, coroutine): (usize, &Coroutine)| {
+        let inner = coroutine.upvars.iter().chain(&coroutine.saved);
+        let place = coroutine
+            .place
+            .or(inner.filter_map(|it| it.place).next())
+            .or(nowhere)?;
+        // An attribute or an `async` closure may wrap a body in more than one coroutine.
+        let is_wrapper = tree.of(place).is_some_and(|at| {
+            let function = bodies[at].function;
+            function.rewriters().next().is_some() || function.extent().end == place.extent.end
+        });
+        if is_wrapper && coroutine.function_name().is_none() {
+            return None;
+        }
+        // Its generic parameters are not known. rustc prints other types with their paths.
+        let parts = coroutine.name.split_once('<').map_or("", |it| it.1);
+        let words = parts.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it));
+        let is_parameter =
+            |it: &&str| !it.contains(':') && it.starts_with(char::is_uppercase) || *it == "impl";
+        let generics = Vec::from_iter(words.filter(is_parameter).map(str::to_owned));
+        let instances = printed.sizes.coroutines.iter();
+        let instances =
+            instances.filter(|it| types::is_instance(&it.name, &coroutine.name, &generics));
+        let bytes = instances.map(|it| it.bytes).max();
+        Some(Stray {
+            name: coroutine.name.clone(),
+            place,
+            bytes: bytes.unwrap_or_else(|| {
+                layout::written(coroutine, &printed.sizes, &generics).least_bytes()
+            }),
+            is_exact: bytes.is_some(),
+            types: coroutine
+                .saved
+                .iter()
+                .filter_map(|it| it.ty.clone())
+                .collect(),
+        })
+    };
+    let all = printed.coroutines.iter().enumerate();
+    all.filter(|it| !known.contains(&it.0))
+        .filter_map(stray)
+        .collect()
 }
 
 fn is_own(body: &Body, coroutine: &Coroutine, place: Place) -> bool {

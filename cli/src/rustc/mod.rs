@@ -15,7 +15,7 @@ mod refusals;
 mod runs;
 mod sizes;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use unawait_views::facts::{Facts, Owners, Place, Report};
 use unawait_views::source::{Body, Extent};
@@ -23,7 +23,7 @@ use unawait_views::source::{Body, Extent};
 pub use build::{Build, run as build};
 pub use invocation::stand_in;
 
-use crate::project::{Project, forbidden_types};
+use crate::project::Project;
 
 /// Asks about each crate of a build.
 pub fn report(project: &Project, bodies: &[Body], build: &Build) -> Report {
@@ -31,11 +31,8 @@ pub fn report(project: &Project, bodies: &[Body], build: &Build) -> Report {
         version: None,
         facts: bodies.iter().map(|_| Facts::default()).collect(),
         errors: Vec::new(),
-        forbidden: project
-            .paths()
-            .iter()
-            .map(|it| forbidden_types(it))
-            .collect(),
+        forbidden: vec![Vec::new(); project.paths().len()],
+        strays: Vec::new(),
         by_type: HashMap::new(),
     };
     if !build.succeeded {
@@ -47,13 +44,23 @@ pub fn report(project: &Project, bodies: &[Body], build: &Build) -> Report {
     // A library comes before the programs that use it.
     let mut units: Vec<_> = build.units.iter().collect();
     units.sort_by_key(|unit| !unit.invocation.is_library());
-    for unit in units.into_iter().filter(|_| !bodies.is_empty()) {
+    for unit in units {
         match answer::of(project, bodies, unit, &mut exported) {
-            Ok(answer) => add(&mut report, answer, unit.compiled, bodies, &owners),
+            Ok(answer) => {
+                for &file in &project.crates[unit.index].files {
+                    report.forbidden[file].extend(answer.forbidden.iter().cloned());
+                }
+                add(&mut report, answer, unit.compiled, bodies, &owners);
+            }
             Err(error) => report.errors.push(format!("{error:#}")),
         }
     }
     report.errors.dedup();
+    // A library is compiled once more for its tests.
+    let mut seen = HashSet::new();
+    report
+        .strays
+        .retain(|it| seen.insert((it.name.clone(), it.place, it.bytes)));
     for facts in &mut report.facts {
         facts
             .instances
@@ -86,11 +93,17 @@ fn add(
         report.by_type.insert(instance.name.clone(), body);
         report.facts[body].instances.push(instance);
     }
+    report.strays.extend(answer.strays);
     // Silence means `Send` only if no other error can have kept rustc from asking.
-    let is_complete = compiled && answer.errors.others.is_empty();
-    for body in answer.probed.into_iter().filter(|_| is_complete) {
+    for body in answer.probed.into_iter().filter(|_| compiled) {
+        let own = answer.broken.iter().find(|it| it.0 == body).map(|it| &it.1);
         let facts = &mut report.facts[body];
-        facts.send = facts.send.or(facts.written.is_some().then_some(true));
+        match own.or(answer.errors.others.first().map(|it| &it.message)) {
+            Some(error) => {
+                facts.unasked = Some(format!("our question to rustc does not compile: {error}"))
+            }
+            None => facts.send = facts.send.or(facts.written.is_some().then_some(true)),
+        }
     }
     for refusal in answer.errors.refusals {
         // An error in the user's own code does not name a body, but its value stands in one.

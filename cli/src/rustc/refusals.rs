@@ -14,8 +14,21 @@ use crate::copy::Origin;
 pub struct Errors {
     /// Those about `Send`.
     pub refusals: Vec<Refusal>,
-    /// The message of each other one. After such an error rustc may skip a probe.
-    pub others: Vec<String>,
+    /// All others. After such an error rustc may skip a probe.
+    pub others: Vec<Other>,
+}
+
+/// An error that is not about `Send`.
+#[derive(Serialize, Deserialize)]
+pub struct Other {
+    /// Its first line.
+    pub message: String,
+    /// Such as `E0277`.
+    pub code: Option<String>,
+    /// The probe that it points to.
+    pub probe: Option<usize>,
+    /// Or else the user's text.
+    pub place: Option<Place>,
 }
 
 /// Reads what rustc wrote under `--error-format=json`.
@@ -27,7 +40,21 @@ pub fn parse(stderr: &str, origin: &mut impl FnMut(&str, Extent) -> Origin) -> E
     {
         match refusal(&error, origin) {
             Some(refusal) => errors.refusals.push(refusal),
-            None => errors.others.push(error.message),
+            None => {
+                let primary = error.spans.iter().find(|span| span.is_primary);
+                let (probe, place) = match primary.map(|span| locate(span, origin)) {
+                    Some(Origin::Edit(probe)) => (probe, None),
+                    Some(Origin::Source(place)) => (None, Some(place)),
+                    _ => (None, None),
+                };
+                let (message, code) = (error.message, error.code.map(|it| it.code));
+                errors.others.push(Other {
+                    message,
+                    code,
+                    probe,
+                    place,
+                });
+            }
         }
     }
     errors
@@ -84,14 +111,15 @@ fn refusal(error: &Diagnostic, origin: &mut impl FnMut(&str, Extent) -> Origin) 
     if !is_about_send {
         // "`Rc<u8>` cannot be sent between threads safely"
         let is_unmet_bound = error.code.as_ref().is_some_and(|it| it.code == "E0277");
-        refusal.probe.filter(|_| is_unmet_bound)?;
+        let names_bound = refusal.inner.is_some() || error.message.contains("between threads");
+        refusal.probe.filter(|_| is_unmet_bound && names_bound)?;
         refusal.inner = refusal.inner.or(quoted(&error.message).next());
     }
     Some(refusal)
 }
 
 /// Each piece of a text that stands in backticks.
-fn quoted(text: &str) -> impl Iterator<Item = String> {
+pub fn quoted(text: &str) -> impl Iterator<Item = String> {
     text.split('`').skip(1).step_by(2).map(str::to_owned)
 }
 
@@ -110,7 +138,7 @@ fn locate(span: &DiagnosticSpan, origin: &mut impl FnMut(&str, Extent) -> Origin
     };
     match (origin(&span.file_name, extent), &span.expansion) {
         (Origin::Elsewhere, Some(expansion)) => locate(&expansion.span, origin),
-        (_, Some(expansion)) if expansion.macro_decl_name.ends_with('!') => {
+        (Origin::Source(_), Some(expansion)) if expansion.macro_decl_name.ends_with('!') => {
             locate(&expansion.span, origin)
         }
         (found, _) => found,

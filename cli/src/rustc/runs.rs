@@ -1,18 +1,18 @@
 //! The two runs of rustc on the copy of a crate: one for layouts, and one for `Send`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use unawait_views::facts::Refusal;
+use unawait_views::facts::{Place, Refusal, types::Shape};
 
 use super::build::Unit;
 use super::mir::{self, Coroutine};
-use super::refusals::{self, Errors};
+use super::refusals::{self, Errors, Other};
 use super::sizes::Sizes;
-use crate::copy::{Copy, Draft};
+use crate::copy::{Copy, Draft, Edit};
 
 /// What rustc printed about the coroutines of one crate.
 pub struct Printed {
@@ -55,7 +55,7 @@ impl Run<'_> {
             let stderr = String::from_utf8_lossy(&output.stderr);
             let errors = refusals::parse(&stderr, &mut origin);
             return match errors.others.into_iter().next() {
-                Some(message) => Ok(Err(message)),
+                Some(error) => Ok(Err(error.message)),
                 None if errors.refusals.is_empty() => Err(self.not_understood(failure(&output))),
                 None => Ok(Err("a future is not `Send`".to_owned())),
             };
@@ -83,35 +83,82 @@ impl Run<'_> {
         read().map(Ok).map_err(|error| self.not_understood(error))
     }
 
-    /// The answers to the probes in `drafts`. Those of the bodies `in_place` stand inside a function.
+    /// The answers to the probes in `drafts`, and the probes that do not compile, each with its error.
+    /// Those of the bodies `in_place` stand inside a function, at that place.
     ///
     /// An error inside a function makes rustc take its future for `Send`, and its callers' too. So
     /// each such probe that fails is taken out, and the others are asked again.
-    pub fn refusals(&self, mut drafts: Vec<Draft>, in_place: &HashSet<usize>) -> Result<Errors> {
-        let mut earlier = Vec::new();
+    pub fn refusals(
+        &self,
+        mut drafts: Vec<Draft>,
+        in_place: &HashMap<usize, Place>,
+    ) -> Result<(Errors, Vec<(usize, String)>)> {
+        let (mut earlier, mut broken, mut gone) = (Vec::new(), Vec::new(), HashSet::new());
         loop {
-            let mut errors = self.errors(&drafts)?;
-            let is_in_place = |it: &Refusal| it.probe.is_some_and(|body| in_place.contains(&body));
-            let failed: Vec<_> = errors
-                .refusals
-                .iter()
-                .filter(|it| is_in_place(it))
-                .cloned()
-                .collect();
-            if failed.is_empty() {
+            let (mut errors, count) = (self.errors(&drafts, |_| {})?, gone.len());
+            let is_in_place =
+                |it: &mut Refusal| it.probe.is_some_and(|it| in_place.contains_key(&it));
+            earlier.extend(errors.refusals.extract_if(.., is_in_place));
+            gone.extend(earlier.iter().filter_map(|it| it.probe));
+            // The user's text compiles, so an error in it is that of the innermost probe around it.
+            for error in errors.others.iter().filter(|_| self.unit.compiled) {
+                let is_around = |it: &(&usize, &Place)| {
+                    let holds = |at: Place| at.file == it.1.file && it.1.extent.contains(at.extent);
+                    error.place.is_some_and(holds) && !gone.contains(it.0)
+                };
+                let around = in_place.iter().filter(is_around).map(|it| *it.0).max();
+                broken.extend(error.probe.or(around).map(|it| (it, error.message.clone())));
+            }
+            gone.extend(broken.iter().map(|it| it.0));
+            if gone.len() == count {
                 errors.refusals.extend(earlier);
-                return Ok(errors);
+                return Ok((errors, broken));
             }
-            let probes: HashSet<_> = failed.iter().map(|refusal| refusal.probe).collect();
             for draft in &mut drafts {
-                draft.edits.retain(|edit| !probes.contains(&edit.probe));
+                draft
+                    .edits
+                    .retain(|edit| edit.probe.is_none_or(|it| !gone.contains(&it)));
             }
-            earlier.extend(failed);
         }
     }
 
-    fn errors(&self, drafts: &[Draft]) -> Result<Errors> {
+    /// The paths by which rustc prints the types that `paths` lead to, perhaps through a `pub use`.
+    /// `root` is the position of the crate's first file.
+    pub fn type_names(
+        &self,
+        mut drafts: Vec<Draft>,
+        root: usize,
+        paths: &[String],
+    ) -> Result<Vec<String>> {
+        // "the trait bound `a::B: Never` is not satisfied", or "missing generics for struct `a::B`"
+        let end = drafts[root].text.len();
+        drafts[root].edits.extend(paths.iter().enumerate().map(|(index, path)| Edit {
+            bytes: end..end,
+            text: format!("\nconst _: () = {{ trait Never {{}} fn f<T: Never + ?Sized>() {{ f::<{path}>() }} }};"),
+            probe: Some(index),
+        }));
+        let errors = self.errors(&drafts, |rustc| {
+            rustc
+                .env("RUSTC_BOOTSTRAP", "1")
+                .arg("-Ztrim-diagnostic-paths=no");
+        })?;
+        let is_answer = |it: &&Other| {
+            it.probe.is_some() && matches!(it.code.as_deref(), Some("E0107" | "E0277"))
+        };
+        let answers = errors.others.iter().filter(is_answer);
+        let names = answers.filter_map(|it| refusals::quoted(&it.message).next());
+        Ok(names
+            .map(|it| {
+                Shape::of(it.split(": ").next().unwrap_or(&it))
+                    .path()
+                    .to_owned()
+            })
+            .collect())
+    }
+
+    fn errors(&self, drafts: &[Draft], adjust: fn(&mut Command)) -> Result<Errors> {
         let (copy, mut rustc) = self.prepare(drafts)?;
+        adjust(&mut rustc);
         let output = rustc
             .arg("--emit=metadata")
             .output()
@@ -150,6 +197,7 @@ impl Run<'_> {
         let mut rustc = Command::new(&invocation.program);
         let output = rustc
             .arg("--version")
+            .envs(invocation.environment.iter().cloned())
             .current_dir(&invocation.folder)
             .output()?;
         match String::from_utf8_lossy(&output.stdout).lines().next() {

@@ -9,15 +9,16 @@ fn check(imports: &str, body: &str, expected: &[&str]) {
         "{imports}\nasync fn f() {{ {body}; pause().await; }}"
     ));
     let json = file.json("explain a.rs f");
-    let notes = json["functions"][0]["notes"].as_array().unwrap();
-    let kinds: Vec<_> = notes.iter().map(|note| &note["kind"]).collect();
+    let functions = json["functions"].as_array().unwrap().iter();
+    let notes = functions.flat_map(|it| it["notes"].as_array().unwrap());
+    let kinds: Vec<_> = notes.map(|note| &note["kind"]).collect();
     assert_eq!(kinds, expected, "{body}");
 }
 
 #[test]
 fn guards() {
     check("", "let g = M.lock().unwrap()", &["guard"]);
-    check("", "let g = M.lock().await", &["guard"]);
+    check("", "let g = M.lock().await", &[]);
     check("", "let g = M.write()?", &["guard"]);
     check("", "let Ok(g) = M.try_lock() else { return }", &["guard"]);
     check("", "let g = CELL.borrow_mut()", &["guard"]);
@@ -54,10 +55,8 @@ fn a_guard_without_a_name() {
 }
 
 #[test]
-fn destructors() {
-    check("", "let file = open()", &["destructor"]);
-    check("", "let file = open(); close(file)", &[]);
-    check("", "let rows: Vec<u32> = load()", &[]);
+fn a_guess_at_a_destructor_is_no_note() {
+    check("", "let file = open()", &[]);
 }
 
 #[test]

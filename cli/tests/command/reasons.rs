@@ -96,10 +96,7 @@ fn a_number_has_no_destructor() {
     );
     let file = Scratch::new("async fn f() { let n = count(); for i in 0..3 { g().await; } }");
     let text = file.stdout("explain a.rs");
-    assert!(
-        text.contains("`n` is kept across G only in case it has a destructor"),
-        "{text}"
-    );
+    assert!(text.contains("kept in case it has a destructor"), "{text}");
     assert!(
         text.contains("a cancel drops what it awaits, then n\n"),
         "{text}"

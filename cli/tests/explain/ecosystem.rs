@@ -40,7 +40,7 @@ fn cargo(folder: &Folder, subcommand: &str, flags: &[&str]) -> String {
     stdout_of(
         folder
             .command("cargo")
-            .args([subcommand, "--target-dir", TARGET])
+            .args([subcommand, "--target-dir", &format!("{TARGET}/unawait")])
             .args(flags),
     )
 }
@@ -65,13 +65,15 @@ fn macros_and_attributes_keep_their_bytes_and_lines() {
         let expected: Vec<_> = marks.iter().map(|it| line_of(SAMPLE, it)).collect();
         assert_eq!(json!(lines), json!(expected), "{name}");
     }
-    for name in ["racing", "limited", "traced", "Server::serve"] {
-        functions.assert_note(name, "size", &["awaits `large`, which holds `buffer`"]);
-    }
+    let callers = &functions.notes("large", "size")[0]["callers"];
+    assert_eq!(
+        crate::names(callers),
+        ["racing", "limited", "traced", "Server::serve"]
+    );
     let race = format!("line {}", line_of(SAMPLE, "// first race"));
     functions.assert_note("racing", "send", &["`local`", &race]);
     functions.assert_note("entered", "guard", &["`_inside`", "span"]);
-    functions.assert_note("awaited_lock", "guard", &["`guard`", "async lock"]);
+    assert_eq!(functions.get("awaited_lock")["notes"], json!([]));
 }
 
 #[test]

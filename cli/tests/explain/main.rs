@@ -5,6 +5,8 @@
 mod cancel;
 mod ecosystem;
 mod failures;
+mod gate;
+mod mistakes;
 mod projects;
 mod released;
 mod send;

@@ -7,7 +7,10 @@ use crate::Folder;
 #[test]
 fn version_1_only_gains_fields() {
     let folder = Folder::with(&[("a.rs", include_str!("samples/released.rs"))]);
-    let released: Value = include_str!("samples/released.json").parse().unwrap();
+    let mut released: Value = include_str!("samples/released.json").parse().unwrap();
+    // That release stated a guess as a fact: it takes types to tell that a value has a destructor.
+    let notes = released["functions"][1]["notes"].as_array_mut().unwrap();
+    notes.retain(|note| note["kind"] != "destructor");
     let current = folder.text("explain a.rs --format json").parse().unwrap();
     assert_within(&released, &current, "");
 }

@@ -60,7 +60,7 @@ const CASES: [(&str, &[&str], &str, &str); 10] = [
     ),
     (
         "async fn f() { let r = Rc::new(1);\nasync move { pause().await; drop(r) }.await }",
-        &["awaits the async block at line 3, which captures `r`"],
+        &["the async block at line 3 is not `Send`: it captures `r`"],
         "`Arc`",
         "async fn f() { let r = Arc::new(1); async move { pause().await; drop(r) }.await }",
     ),
@@ -94,8 +94,8 @@ fn errors_of_spawning(folder: &Folder, source: &str) -> Vec<Value> {
 fn each_note_agrees_with_rustc_and_its_rewrite_compiles() {
     for (source, parts, help, rewrite) in CASES {
         let folder = Folder::with(&[("a.rs", &format!("{PRELUDE}{source}"))]);
-        let functions = folder.explain("a.rs --rustc");
-        let notes = functions.notes("f", "send");
+        let functions = folder.explain("a.rs f --rustc");
+        let notes = Vec::from_iter(functions.0.iter().flat_map(|it| items(&it["notes"])));
         let is_expected =
             |note: &&&Value| parts.iter().all(|it| text(&note["message"]).contains(it));
         let note = notes
@@ -172,11 +172,11 @@ fn a_crate_that_spawn_rejects_gets_rustcs_error_and_then_the_note() {
     let (source, parts, ..) = CASES[3];
     let source = format!("{PRELUDE}{source}\nfn main() {{ spawn(async {{ f().await }}) }}");
     let folder = Folder::with(&[crate::MANIFEST, ("src/main.rs", &source)]);
-    let (stdout, stderr) = folder.failure("explain --rustc --format json");
+    let (stdout, stderr) = folder.failure("explain main --rustc --format json");
     assert!(stderr.contains("--> src/main.rs:5"), "{stderr}");
     let functions = Functions::parse(&stdout);
     functions.assert_note("main::{async block}", "send", parts);
-    assert!(functions.get("f").get("rustc").is_none());
+    assert!(functions.get("main::{async block}").get("rustc").is_none());
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn without_a_build_a_dropped_guard_gets_a_warning() {
     let folder = Folder::with(&[("a.rs", source), ("b.rs", rewrite)]);
     folder
         .explain("a.rs")
-        .assert_note("f", "send", &["`g`", "rustc keeps it"]);
+        .assert_note("f", "send", &["`g`", "rustc may keep it"]);
     assert!(folder.text("explain a.rs").contains("rustc may keep g"));
     assert!(
         folder

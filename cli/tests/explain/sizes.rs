@@ -65,7 +65,7 @@ fn each_await_has_types_and_bytes_and_the_reasons_for_a_difference() {
     assert_eq!(names(&point("scoped", 0)["kept"]), ["(awaited)"]);
 
     let line = format!("across line {}", line_of(SAMPLE, "// in checksum"));
-    functions.assert_note(
+    sample().explain("a.rs handle --rustc").assert_note(
         "handle",
         "size",
         &["awaits `checksum`, which holds `buffer`", &line],
@@ -78,9 +78,7 @@ fn each_await_has_types_and_bytes_and_the_reasons_for_a_difference() {
 fn a_variable_that_only_our_frame_keeps_gets_a_reason_and_no_note() {
     let source = "fn make() -> u8 { 1 }\nasync fn f() { let small = make(); async {}.await }";
     let folder = Folder::with(&[("a.rs", source)]);
-    folder
-        .explain("a.rs")
-        .assert_note("f", "destructor", &["`small`"]);
+    assert_eq!(folder.explain("a.rs").get("f")["guessed"], true);
     let functions = folder.explain("a.rs --rustc");
     assert_eq!(
         names(&functions.get("f")["rustc"]["points"][0]["not_kept"]),
@@ -141,7 +139,7 @@ fn max_bytes_fails_a_build() {
     let folder = sample();
     let (ranking, error) = folder.failure("explain a.rs --max-bytes 2000");
     assert!(
-        error.ends_with("--max-bytes 2000 rejects `checksum` and `handle`\n"),
+        error.contains("--max-bytes 2000 rejects `checksum` and `handle`\n"),
         "{error}"
     );
     let first = ranking

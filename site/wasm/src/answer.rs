@@ -238,7 +238,8 @@ fn awaits(source: &Source, chosen: &Function) -> String {
         .map(body)
         .collect();
     bodies.sort_by_key(|body| body.function.extent().start);
-    let subjects = Subjects::new(&bodies, None);
+    let plain: Vec<_> = source.plain.iter().map(body).collect();
+    let subjects = Subjects::new(&bodies, None).with(&plain);
     let is_chosen = |&at: &usize| {
         let function = bodies[at].function;
         std::ptr::eq(function, chosen)

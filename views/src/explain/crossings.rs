@@ -4,26 +4,30 @@ use std::collections::BTreeMap;
 
 use unawait_transform::{Reason, Variable};
 
+use super::calls::Calls;
 use super::guards::Guard;
 use super::note::{Note, Topic, listed};
 use super::subject::Subject;
 use super::temporaries;
-use crate::facts::Role;
+use crate::facts::{Field, Role, types::Shape};
 
-/// How the note on a destructor ends, if rustc has found one.
-pub const FOR_DESTRUCTOR: &str = "only for its destructor";
-/// How it ends without types, when the value may as well be a number.
-pub const IN_CASE: &str = "only in case it has a destructor";
-
-/// At most one note for each variable. Where rustc gave types, those find the guards instead.
-pub fn notes(subject: &Subject) -> Vec<Note> {
+/// Without types, a note for each guard. With them, for each value that is kept for its destructor.
+pub fn notes(calls: &Calls, subject: &Subject) -> Vec<Note> {
     let (mut crossings, suspensions) = (BTreeMap::new(), subject.suspensions());
-    for point in subject.points() {
+    for point in calls.points(subject) {
         let theirs = suspensions.iter().filter(|it| it.is_at(point));
         for kept in &point.kept {
             let variable = &kept.variable;
             let mut fields = theirs.clone().filter_map(|it| it.field(variable));
-            if subject.has_types() && !fields.any(|it| it.dropped && it.role != Role::Capture) {
+            // To be kept until it is dropped is what a guard or a permit is for.
+            let is_idle = |it: &Field| {
+                let name = Shape::of(&it.ty).path().to_owned();
+                it.dropped
+                    && it.role != Role::Capture
+                    && !name.ends_with("Guard")
+                    && !name.ends_with("Permit")
+            };
+            if subject.has_types() && !fields.any(is_idle) {
                 continue;
             }
             let identity = (variable.span.start(), &variable.name);
@@ -38,7 +42,7 @@ pub fn notes(subject: &Subject) -> Vec<Note> {
         .into_values()
         .filter_map(|crossing| match subject.has_types() {
             true => crossing.destructor(subject),
-            false => crossing.guard().or_else(|| crossing.destructor(subject)),
+            false => crossing.guard(subject),
         });
     notes.collect()
 }
@@ -50,18 +54,17 @@ struct Crossing<'machine> {
 }
 
 impl Crossing<'_> {
-    fn guard(&self) -> Option<Note> {
-        let (guard, labels) = (Guard::by_name(self.variable)?, self.labels_where(|_| true)?);
+    fn guard(&self, holder: &Subject) -> Option<Note> {
+        let (guard, labels) = (
+            Guard::by_name(holder, self.variable)?,
+            self.labels_where(|_| true)?,
+        );
         let subject = temporaries::in_sentence(self.variable);
-        Some(Note {
-            topic: Topic::Guard,
-            extent: self.variable.span.into(),
-            message: format!(
-                "{subject} looks like {}, held across {labels}",
-                guard.noun()
-            ),
-            help: guard.help().to_owned(),
-        })
+        let message = format!(
+            "{subject} looks like {}, held across {labels}",
+            guard.noun()
+        );
+        Some(guard.note(self.variable.span.into(), message).guessed())
     }
 
     fn destructor(&self, holder: &Subject) -> Option<Note> {
@@ -70,20 +73,6 @@ impl Crossing<'_> {
             self.labels_where(|reason| reason == Reason::Destructor && !self.variable.of_macro)?;
         let subject = temporaries::in_sentence(self.variable);
         let binding = holder.outline.binding_at(self.variable.span);
-        let (purpose, condition) = match holder.has_types() {
-            true => (FOR_DESTRUCTOR, "If that may run sooner"),
-            false
-                if self.variable.written_type.is_none()
-                    && !self.variable.temporary
-                    && self.variable.name != "self" =>
-            {
-                (
-                    IN_CASE,
-                    "Its type is not written: if it is a number or the like, write that. If it has a destructor that may run sooner",
-                )
-            }
-            false => (IN_CASE, "If it has one that may run sooner"),
-        };
         let is_argument = self.variable.written_type.is_some() && self.variable.origin.is_none();
         let cure = if self.variable.temporary && is_argument {
             "give it a name and `drop` it before the await: a parameter lasts until the function ends."
@@ -95,12 +84,14 @@ impl Crossing<'_> {
             "end its scope with a block before the await. \
              After a `drop`, rustc still keeps the bytes of a variable that was borrowed."
         };
-        Some(Note {
-            topic: Topic::Destructor,
-            extent: self.variable.span.into(),
-            message: format!("{subject} is kept across {labels} {purpose}"),
-            help: format!("{condition}, {cure}"),
-        })
+        let message = format!("{subject} is kept across {labels} only for its destructor");
+        let help = format!("If that may run sooner, {cure}");
+        Some(Note::new(
+            Topic::Destructor,
+            self.variable.span.into(),
+            message,
+            help,
+        ))
     }
 
     fn labels_where(&self, wanted: impl Fn(Reason) -> bool) -> Option<String> {

@@ -66,7 +66,7 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
         })
     };
     let moved: Vec<_> = absent(Absence::Empty)
-        .filter(|it| !is_pinned(it))
+        .filter(|it| is_taken(it) && !is_pinned(it))
         .chain(consumed)
         .filter(is_taken)
         .filter(may_have_destructor)
@@ -81,17 +81,14 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
         own.retain(|variable| theirs.field(variable).is_some_and(|it| it.dropped));
     }
     // Variables go youngest first. A block's captures go last, in the order in which it names them.
+    let extent = subject.body.function.extent();
     let first_use_of_capture = |variable: &Variable| {
-        let is_outside = !subject
-            .body
-            .function
-            .extent()
-            .contains(variable.span.into());
+        let is_outside = !extent.contains(variable.span.into());
         let binding = outline.binding_at(variable.span).filter(|_| is_outside)?;
         outline.mentions_of(binding).map(|it| it.extent).min()
     };
     let made_at = |variable: &Variable| (variable.span.start(), !variable.temporary);
-    own.sort_by_key(|it| (first_use_of_capture(it), Reverse(made_at(it))));
+    own.sort_by_cached_key(|it| (first_use_of_capture(it), Reverse(made_at(it))));
     Dropped { moved, own }
 }
 
@@ -116,8 +113,10 @@ fn moved_into(subject: &Subject, future: &Expr, taken: &mut Vec<usize>) {
         .filter(|it| !is_earlier(it.extent))
     {
         // An `async move` block takes whatever it names.
-        if matches!(mention.usage, Usage::Value | Usage::Receiver(_))
-            || matches!(future, Expr::Async(_))
+        if matches!(
+            mention.usage,
+            Usage::Value | Usage::Called | Usage::Receiver(_)
+        ) || matches!(future, Expr::Async(_))
         {
             taken.push(mention.binding);
         }

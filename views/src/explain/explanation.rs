@@ -1,12 +1,14 @@
 //! Gathers all that is said about each function, for either format.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
+use super::blocking::Blocking;
 use super::calls::Calls;
-use super::note::{Note, Topic};
+use super::locks::Locks;
+use super::note::{Caller, Note, Topic};
 use super::received::Losses;
 use super::subject::{Subject, Subjects};
-use super::{blocking, crossings, held, lingering, races, send, size};
+use super::{crossings, held, lingering, races, send, size};
 use crate::source::Source;
 
 /// One function, with what is found out about it beyond its machine and its layout.
@@ -27,47 +29,70 @@ pub fn all<'a>(
     max_bytes: u64,
 ) -> Vec<Explanation<'a>> {
     let calls = Calls::new(subjects, sources);
-    let losses = Losses::new(&calls);
-    let mut blocking_calls = HashSet::new();
+    let (losses, locks) = (Losses::new(&calls), Locks::new(&calls));
+    let blocking = Blocking::new(&calls, selected);
     let explain = |&index: &usize| {
         let subject = &subjects.all[index];
         let body = subject.body;
         let mut notes = match subjects.report.filter(|_| subject.has_types()) {
             Some(report) => held::notes(subject, &report.forbidden[body.file]),
-            None => lingering::notes(subject),
+            None => lingering::notes(&calls, subject),
         };
         let guards: Vec<_> = notes.iter().map(|note| note.extent).collect();
-        let mut others = crossings::notes(subject);
+        let mut others = crossings::notes(&calls, subject);
         others.retain(|note| {
             note.topic != Topic::Destructor || !guards.iter().any(|it| it.contains(note.extent))
         });
         notes.extend(others);
-        let certain = send::notes(subjects, &calls, subject);
+        let certain = send::notes(&calls, subject);
         // What rustc has said makes a guess needless.
         notes.retain(|note| note.topic != Topic::Send || certain.is_empty());
         notes.extend(certain);
         notes.extend(size::note(subjects, subject, max_bytes));
-        notes.extend(races::notes(subjects, &losses, subject));
-
-        // A call in an `async` block is found with the function around that, too.
-        let found = blocking::calls(body.function).into_iter();
-        let found = found.filter(|call| blocking_calls.insert((body.file, call.span.start())));
-        notes.extend(found.map(|call| {
-            Note {
-                topic: Topic::Blocking,
-                extent: call.span.into(),
-                message: format!("`{}` blocks the thread instead of suspending", call.name),
-                help: "No other job runs on this thread meanwhile. \
-                   Await an async version, or move the call to another thread."
-                    .to_owned(),
-            }
-        }));
-        notes.sort_by_key(|note| note.extent.start);
+        notes.extend(races::notes(&losses, subject));
+        notes.extend(locks.notes(subject).into_iter().map(Note::guessed));
+        notes.extend(blocking.notes(subject));
+        notes.retain(|note| !note.is_allowed(sources, body.file));
         Explanation {
             subject,
             size_cause: size::cause(subjects, subject).map(|cause| cause.path),
             notes,
         }
     };
-    selected.iter().map(explain).collect()
+    let mut explanations = Vec::from_iter(selected.iter().map(explain));
+    gather_callers(&mut explanations);
+    explanations
+}
+
+/// Of the notes that share a cause, keeps the one nearest to it, and lists the others under that.
+fn gather_callers(explanations: &mut [Explanation]) {
+    let mut shared = Vec::new();
+    for (index, each) in explanations.iter_mut().enumerate() {
+        let those = each.notes.extract_if(.., |note| note.cause.is_some());
+        shared.extend(those.map(|note| (index, note)));
+    }
+    shared.sort_by_key(|(_, note)| note.cause.map(|(_, depth)| depth));
+    let mut nearest = HashMap::new();
+    for (index, note) in shared {
+        let (subject, own) = (
+            explanations[index].subject,
+            (index, explanations[index].notes.len()),
+        );
+        let (holder, at) = *nearest
+            .entry((note.topic, note.cause.map(|it| it.0)))
+            .or_insert(own);
+        // One place can keep a function from being `Send` in two ways.
+        if (holder, at) == own || holder == index && note.topic == Topic::Send {
+            explanations[index].notes.push(note);
+        } else {
+            explanations[holder].notes[at].callers.push(Caller {
+                name: subject.body.function.name.clone(),
+                path: subject.body.source.path.display().to_string(),
+                place: subject.place(note.extent),
+            });
+        }
+    }
+    for each in explanations {
+        each.notes.sort_by_key(|note| note.extent.start);
+    }
 }

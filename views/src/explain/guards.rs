@@ -1,17 +1,24 @@
 //! Recognises guards: by their types where rustc gives those, and otherwise by names.
 
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::{Expr, Type};
 use unawait_transform::Variable;
 
+use super::calls::timed;
+use super::note::{Note, Topic};
+use super::sites::UNWRAPPING;
+use super::subject::Subject;
 use crate::facts::types::Shape;
+use crate::source::{Extent, Usage, last_name, lists};
 
-/// A value that keeps others out for as long as it lives.
+/// A value that keeps others out for as long as it lives, and must not be held across an await.
+///
+/// The guard of a lock that is awaited is none: to be held so is its purpose.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guard {
     /// Of a lock that blocks, such as std's `Mutex`.
     Blocking,
-    /// Of a lock that is awaited.
-    Awaited,
     /// Of a lock that may be either.
     Lock,
     /// Of a `RefCell`.
@@ -27,7 +34,7 @@ const OWNERS: &str = "Arc Box Cell ControlFlow IntoIter Option Pin PoisonError P
                       TryLockError Vec VecDeque BTreeMap HashMap";
 
 /// Crates whose locks are awaited.
-const AWAITED: &str = "async_lock async_std embassy_sync futures futures_util smol tokio unawait";
+const AWAITED: &str = "async_lock async_std embassy_sync futures futures_intrusive futures_locks futures_util smol tokio unawait";
 
 impl Guard {
     /// The guard that a value of this type is or owns. `forbidden` holds the paths of more types.
@@ -40,16 +47,13 @@ impl Guard {
                 .iter()
                 .any(|it| name.contains(it));
         let is_std = matches!(home, "std" | "core" | "alloc");
-        // rustc leaves the crate's own name out of a path.
-        let is_forbidden = |it: &String| {
-            it.split_once("::").is_some_and(|(first, rest)| {
-                rest == path || first == home && rest.rsplit("::").next() == Some(name)
-            })
-        };
+        // rustc prints `lock_api::Guard` as `parking_lot::lock_api::Guard`.
+        let is_forbidden =
+            |it: &String| it == path || it.contains("::") && path.ends_with(&format!("::{it}"));
         match name {
             _ if path.starts_with(['&', '*']) => None,
             _ if forbidden.iter().any(is_forbidden) => Some(Guard::Forbidden),
-            _ if is_lock && AWAITED.split(' ').any(|it| it == home) => Some(Guard::Awaited),
+            _ if is_lock && lists(AWAITED, home) => None,
             _ if is_lock && (is_std || path.contains("lock_api::")) => Some(Guard::Blocking),
             _ if is_lock => Some(Guard::Lock),
             "Ref" | "RefMut" if is_std => Some(Guard::Cell),
@@ -57,9 +61,7 @@ impl Guard {
                 Some(Guard::Blocking)
             }
             "Entered" | "EnteredSpan" if path.contains("tracing::") => Some(Guard::Span),
-            _ if matches!(name, "()" | "[]")
-                || is_std && OWNERS.split(' ').any(|it| it == name) =>
-            {
+            _ if matches!(name, "()" | "[]") || is_std && lists(OWNERS, name) => {
                 (shape.parts.iter()).find_map(|part| Guard::by_type(part, forbidden))
             }
             _ => None,
@@ -67,49 +69,99 @@ impl Guard {
     }
 
     /// What the variable looks like, from the call that gave it or else from its written type.
-    pub fn by_name(variable: &Variable) -> Option<Guard> {
-        let origin = variable.origin.clone().and_then(|o| syn::parse2(o).ok());
-        let by_origin = origin.and_then(|origin| Guard::given_by(&origin, false));
-        by_origin.or_else(|| Guard::of_type(variable.written_type.as_ref()?))
+    pub fn by_name(subject: &Subject, variable: &Variable) -> Option<Guard> {
+        // What a `select!` binds has the await of all its branches for an origin, which is long to parse.
+        let is_awaited = |it: &TokenStream| matches!(it.clone().into_iter().last(), Some(TokenTree::Ident(last)) if last == "await");
+        let origin = variable.origin.clone().filter(|it| !is_awaited(it));
+        let origin = origin.and_then(|it| syn::parse2(it).ok());
+        let by_origin = origin.and_then(|it| Guard::given_by(subject, &it));
+        // `let turn = mutex.lock();` is a future, if it is awaited later.
+        let outline = &subject.outline;
+        let is_future = |binding| {
+            let mut futures = outline
+                .waits
+                .iter()
+                .filter(|it| it.macro_name.is_none() || !it.handlers.is_empty())
+                .flat_map(|it| &it.futures);
+            outline
+                .mentions_of(binding)
+                .any(|it| it.usage == Usage::Pinned)
+                || futures.any(|it| outline.variable(timed(it).unwrap_or(it)) == Some(binding))
+        };
+        (by_origin.filter(|_| !outline.binding_at(variable.span).is_some_and(is_future)))
+            .or_else(|| Guard::of_type(subject, variable.written_type.as_ref()?))
     }
 
-    fn given_by(expression: &Expr, awaited: bool) -> Option<Guard> {
+    fn given_by(subject: &Subject, expression: &Expr) -> Option<Guard> {
         let call = match expression {
-            Expr::Await(outer) => return Guard::given_by(&outer.base, true),
-            Expr::Try(outer) => return Guard::given_by(&outer.expr, awaited),
-            Expr::Paren(outer) => return Guard::given_by(&outer.expr, awaited),
-            Expr::Group(outer) => return Guard::given_by(&outer.expr, awaited),
+            Expr::Try(outer) => return Guard::given_by(subject, &outer.expr),
+            Expr::Paren(outer) => return Guard::given_by(subject, &outer.expr),
+            Expr::Group(outer) => return Guard::given_by(subject, &outer.expr),
             Expr::MethodCall(call) => call,
             _ => return None,
         };
+        let (source, declared) = (&subject.body.source.text, || {
+            subject.declaration_of(&call.receiver)
+        });
         match call.method.to_string().as_str() {
-            "unwrap" | "expect" | "unwrap_or_else" | "map_err" | "ok" if !awaited => {
-                Guard::given_by(&call.receiver, false)
-            }
+            name if lists(UNWRAPPING, name) => Guard::given_by(subject, &call.receiver),
             // `file.read(&mut buffer)` takes no lock.
             _ if !call.args.is_empty() => None,
-            "lock" | "read" | "write" | "lock_owned" | "read_owned" | "write_owned" if awaited => {
-                Some(Guard::Awaited)
-            }
-            _ if awaited => None,
             "lock" | "read" | "write" => Some(Guard::Blocking),
-            "try_lock" | "try_read" | "try_write" => Some(Guard::Lock),
+            "try_lock" | "try_read" | "try_write" => {
+                (!is_awaited_lock(subject, &declared())).then_some(Guard::Lock)
+            }
+            "entered" | "enter"
+                if declared().contains("Handle") || declared().contains("Runtime") =>
+            {
+                None
+            }
             "entered" | "enter" => Some(Guard::Span),
+            "borrow" | "borrow_mut" if !declared().contains("RefCell") => match declared() {
+                // tokio's `watch` holds a read lock for that.
+                it if it.contains("watch") || it.contains("Receiver") => Some(Guard::Blocking),
+                // With that trait in sight, every type has the method.
+                _ if source.contains("Borrow") && !source.contains("RefCell") => None,
+                it if it.contains("Borrow")
+                    || subject
+                        .body
+                        .function
+                        .context
+                        .generics
+                        .iter()
+                        .any(|name| lists(&it, name)) =>
+                {
+                    None
+                }
+                _ => Some(Guard::Cell),
+            },
             "borrow" | "borrow_mut" | "try_borrow" | "try_borrow_mut" => Some(Guard::Cell),
             _ => None,
         }
     }
 
-    fn of_type(ty: &Type) -> Option<Guard> {
+    fn of_type(subject: &Subject, ty: &Type) -> Option<Guard> {
         let Type::Path(ty) = ty else { return None };
-        let name = ty.path.segments.last()?.ident.to_string();
-        let locks = ["MutexGuard", "ReadGuard", "WriteGuard"];
+        let (name, path) = (last_name(&ty.path), ty.to_token_stream().to_string());
+        let is_lock = ["MutexGuard", "ReadGuard", "WriteGuard"]
+            .iter()
+            .any(|end| name.ends_with(end));
         match name.as_str() {
             "Ref" | "RefMut" => Some(Guard::Cell),
-            _ => locks
-                .iter()
-                .any(|end| name.ends_with(end))
-                .then_some(Guard::Lock),
+            _ => (is_lock && !is_awaited_lock(subject, &path)).then_some(Guard::Lock),
+        }
+    }
+
+    /// The note that says `message` of it.
+    pub fn note(self, extent: Extent, message: String) -> Note {
+        let lint = Some(match self {
+            Guard::Blocking | Guard::Lock => "clippy::await_holding_lock",
+            Guard::Cell => "clippy::await_holding_refcell_ref",
+            Guard::Span | Guard::Forbidden => "clippy::await_holding_invalid_type",
+        });
+        Note {
+            lint,
+            ..Note::new(Topic::Guard, extent, message, self.help())
         }
     }
 
@@ -117,7 +169,6 @@ impl Guard {
     pub fn noun(self) -> &'static str {
         match self {
             Guard::Blocking | Guard::Lock => "a lock guard",
-            Guard::Awaited => "an async lock's guard",
             Guard::Cell => "a `RefCell` guard",
             Guard::Span => "the guard of an entered span",
             Guard::Forbidden => "a value that clippy.toml forbids here",
@@ -125,13 +176,13 @@ impl Guard {
     }
 
     /// What holding it across a suspension point does.
-    pub fn help(self) -> &'static str {
+    fn help(self) -> &'static str {
         match self {
             Guard::Blocking => {
                 "A job that wants the lock meanwhile blocks its thread, perhaps for ever, and \
                  std's guards are not `Send`. End the guard's scope before the await."
             }
-            Guard::Awaited | Guard::Lock => {
+            Guard::Lock => {
                 "Every job that wants the lock waits for as long as this one does. \
                  Unless that is the aim, end the guard's scope before the await."
             }
@@ -145,5 +196,18 @@ impl Guard {
             }
             Guard::Forbidden => "End its scope with a block before the await.",
         }
+    }
+}
+
+/// Whether the tokens of a type name a lock that is awaited. If they name no lock, whether the file does.
+fn is_awaited_lock(subject: &Subject, tokens: &str) -> bool {
+    let imports = &subject.body.function.context.imports;
+    let is_awaited = |word: &str| {
+        let home = imports.get(word).unwrap_or(word).split("::").next();
+        home.is_some_and(|it| lists(AWAITED, it))
+    };
+    match tokens.contains("Mutex") || tokens.contains("RwLock") {
+        true => tokens.split(' ').any(is_awaited),
+        false => is_awaited("Mutex") || is_awaited("RwLock"),
     }
 }

@@ -3,7 +3,7 @@
 use unawait_transform::Absence;
 
 use super::guards::Guard;
-use super::note::{Note, Topic, listed};
+use super::note::{Note, listed};
 use super::subject::{Subject, Suspension};
 use crate::facts::types::{self, Shape};
 use crate::facts::{Field, Role};
@@ -35,20 +35,19 @@ pub fn notes(subject: &Subject, forbidden: &[String]) -> Vec<Note> {
         let own = subject
             .extent_of(field)
             .filter(|&it| subject.body.function.extent().contains(it));
-        Note {
-            topic: Topic::Guard,
-            extent: own.unwrap_or(Extent::of(&subject.body.function.item.sig.ident)),
-            message: format!(
-                "{} {} {} (`{}`), held across line{} {}",
-                subject.describe(field),
-                if is_bare { "is" } else { "can hold" },
-                guard.noun(),
-                types::short(&field.ty),
-                if lines.len() == 1 { "" } else { "s" },
-                listed(&lines),
-            ),
-            help: guard.help().to_owned(),
-        }
+        let message = format!(
+            "{} {} {} (`{}`), held across line{} {}",
+            subject.describe(field),
+            if is_bare { "is" } else { "can hold" },
+            guard.noun(),
+            types::short(&field.ty),
+            if lines.len() == 1 { "" } else { "s" },
+            listed(&lines),
+        );
+        guard.note(
+            own.unwrap_or(Extent::of(&subject.body.function.item.sig.ident)),
+            message,
+        )
     };
     held.into_iter().map(note).collect()
 }

@@ -4,13 +4,13 @@ use serde::Serialize;
 use syn::spanned::Spanned;
 use unawait_transform::{Absence, Kind, State};
 
-use super::crossings::{FOR_DESTRUCTOR, IN_CASE};
 use super::explanation::Explanation;
-use super::note::Topic;
+use super::gate::Remark;
+use super::note::{self, Topic};
 use super::subject::{Subject, Suspension};
 use super::{compare, dropped, lingering, temporaries};
 use crate::facts::Role;
-use crate::source::{Extent, Form};
+use crate::source::{Extent, Form, Source};
 
 const VERSION: u32 = 1;
 
@@ -21,6 +21,7 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     compiler: Option<&'a str>,
     functions: Vec<Function<'a>>,
+    notes: Vec<Note<'a>>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +31,8 @@ struct Function<'a> {
     line: usize,
     form: Form,
     annotated: bool,
+    /// Whether `destructor` and `dropped_on_cancel` only say that a value may have a destructor.
+    guessed: bool,
     points: Vec<Point<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rustc: Option<Rustc<'a>>,
@@ -67,9 +70,21 @@ struct Variable<'a> {
 #[derive(Serialize)]
 struct Note<'a> {
     kind: Topic,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     line: usize,
-    message: String,
+    message: &'a str,
     help: &'a str,
+    guessed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    callers: Vec<Caller<'a>>,
+}
+
+#[derive(Serialize)]
+struct Caller<'a> {
+    name: &'a str,
+    file: &'a str,
+    line: usize,
 }
 
 #[derive(Serialize)]
@@ -82,6 +97,7 @@ struct Dropped<'a> {
 #[derive(Serialize)]
 struct Rustc<'a> {
     bytes: Option<u64>,
+    least_bytes: u64,
     send: Option<bool>,
     generic: bool,
     instance: Option<&'a str>,
@@ -123,25 +139,23 @@ pub fn render(
     edition: u16,
     compiler: Option<&str>,
     explanations: &[Explanation],
+    remarks: &[Remark],
+    sources: &[Source],
 ) -> serde_json::Result<String> {
+    let remark = |(file, _): &Remark| Some(sources[*file].path.display().to_string());
     let document = Document {
         version: VERSION,
         edition,
         compiler,
         functions: explanations.iter().map(function).collect(),
+        notes: remarks.iter().map(|it| note(&it.1, remark(it))).collect(),
     };
     Ok(serde_json::to_string_pretty(&document)? + "\n")
 }
 
 fn function<'a>(explanation: &'a Explanation) -> Function<'a> {
     let subject = explanation.subject;
-    let notes = explanation.notes.iter().map(|note| Note {
-        kind: note.topic,
-        line: note.extent.line(),
-        // Version 1 has one wording for both.
-        message: note.message.replace(IN_CASE, FOR_DESTRUCTOR),
-        help: &note.help,
-    });
+    let notes = explanation.notes.iter().map(|it| note(it, None));
     let points = subject.points().into_iter();
     Function {
         name: &subject.body.function.name,
@@ -149,9 +163,27 @@ fn function<'a>(explanation: &'a Explanation) -> Function<'a> {
         line: subject.line(),
         form: subject.body.function.form,
         annotated: subject.body.function.attribute.is_some(),
+        guessed: !subject.has_types(),
         points: points.map(|state| point(subject, state)).collect(),
         rustc: rustc(explanation),
         notes: notes.collect(),
+    }
+}
+
+fn note(note: &note::Note, file: Option<String>) -> Note<'_> {
+    let callers = note.callers.iter().map(|it| Caller {
+        name: &it.name,
+        file: &it.path,
+        line: it.place.extent.line(),
+    });
+    Note {
+        kind: note.topic,
+        file,
+        line: note.extent.line(),
+        message: &note.message,
+        help: &note.help,
+        guessed: note.is_guess,
+        callers: callers.collect(),
     }
 }
 
@@ -182,6 +214,7 @@ fn rustc<'a>(explanation: &'a Explanation) -> Option<Rustc<'a>> {
     };
     Some(Rustc {
         bytes: facts.bytes(),
+        least_bytes: facts.bytes().unwrap_or(facts.least_bytes()),
         send: facts.send,
         generic: !subject.body.function.context.generics.is_empty(),
         instance: facts.instances.first().map(|it| it.name.as_str()),

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use syn::{Expr, Type};
 use unawait_transform::{Absence, Left, State};
 
+use super::calls::Calls;
 use super::guards::Guard;
 use super::note::{Note, Topic};
 use super::subject::Subject;
@@ -19,33 +20,33 @@ const MANY_ELEMENTS: u64 = 256;
 
 /// Those that `point` omits.
 pub fn at<'a>(subject: &Subject, point: &'a State) -> Vec<&'a Left> {
+    let wait = subject.outline.wait_at(point.span);
+    let end = wait
+        .map_or(Extent::from(point.span), |wait| wait.extent)
+        .end;
     let lingers = |left: &&Left| {
         let Some(index) = subject.outline.binding_at(left.variable.span) else {
             return false;
         };
         let binding = &subject.outline.bindings[index];
-        let wait = subject.outline.wait_at(point.span);
-        let end = wait
-            .map_or(Extent::from(point.span), |wait| wait.extent)
-            .end;
         let mut earlier = subject
             .outline
             .mentions_of(index)
             .filter(|it| it.extent.start < end);
-        let is_guard = Guard::by_name(&left.variable).is_some();
+        let is_guard = || Guard::by_name(subject, &left.variable).is_some();
         let is_borrowed = earlier.any(|mention| match &mention.usage {
             Usage::Borrow | Usage::BorrowMut => !binding.is_reference(),
             // Such a method may also have taken it by value, and then that is why it is empty.
             Usage::Receiver(_) if left.absence == Absence::Empty => {
-                is_guard
+                is_guard()
                     || subject
                         .outline
                         .mentions_of(index)
                         .any(|it| it.usage == Usage::Value)
             }
             Usage::Receiver(_) => !binding.is_reference() && !is_number(binding),
-            Usage::Deref | Usage::Part => is_guard || made_by(binding, &["Rc", "Arc"]),
-            Usage::Value | Usage::Pinned => false,
+            Usage::Deref | Usage::Part => is_guard() || made_by(binding, &["Rc", "Arc"]),
+            Usage::Value | Usage::Called | Usage::Pinned => false,
         });
         // We let these go early because nobody can see them being freed. rustc does not.
         let owns_memory = made_by(binding, &["Box", "String", "Vec", "format", "vec"]);
@@ -55,9 +56,9 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Vec<&'a Left> {
 }
 
 /// A note for each of them that looks large, or not `Send`.
-pub fn notes(subject: &Subject) -> Vec<Note> {
+pub fn notes(calls: &Calls, subject: &Subject) -> Vec<Note> {
     let (mut notes, mut seen) = (Vec::new(), HashSet::new());
-    for point in subject.points() {
+    for point in calls.points(subject) {
         for Left {
             variable, absence, ..
         } in at(subject, point)
@@ -67,7 +68,7 @@ pub fn notes(subject: &Subject) -> Vec<Note> {
                 continue;
             };
             let binding = &subject.outline.bindings[binding];
-            let guard = Guard::by_name(variable);
+            let guard = Guard::by_name(subject, variable);
             let (topic, cost) = if matches!(guard, Some(Guard::Blocking | Guard::Cell))
                 || made_by(binding, &["Rc"])
             {
@@ -82,15 +83,13 @@ pub fn notes(subject: &Subject) -> Vec<Note> {
                 Absence::Dead => "is not read again",
             };
             let (name, label) = (&variable.name, &point.label);
-            notes.push(Note {
-                topic,
-                extent: variable.span.into(),
-                message: format!("`{name}` {state}, but rustc keeps it across {label}, and {cost}"),
-                help: format!(
-                    "rustc keeps a variable that was borrowed until its scope ends, even after \
-                     `drop`. Declare `{name}` in a block that ends before the await."
-                ),
-            });
+            let message =
+                format!("`{name}` {state}, but rustc may keep it across {label}, and {cost}");
+            let help = format!(
+                "rustc keeps a variable that was borrowed until its scope ends, even after \
+                 `drop`. Declare `{name}` in a block that ends before the await."
+            );
+            notes.push(Note::new(topic, variable.span.into(), message, help).guessed());
         }
     }
     notes

@@ -1,7 +1,7 @@
 //! What crosses each suspension point and why, and what that costs.
 //!
-//! `subject` holds what is known of each body. The modules that find notes read that, `explanation`
-//! calls them all, and `text`, `summary` and `json` print the result.
+//! `subject` holds what is known of each body. `calls` tells who calls whom. The modules that find
+//! notes read those two, `explanation` calls them all, and `text`, `summary` and `json` print the result.
 
 mod blocking;
 mod calls;
@@ -9,14 +9,17 @@ mod compare;
 mod crossings;
 mod dropped;
 mod explanation;
+mod gate;
 mod guards;
 mod held;
 pub mod json;
 mod lingering;
+mod locks;
 mod note;
 mod races;
 mod received;
 mod send;
+mod sites;
 mod size;
 mod subject;
 #[cfg(feature = "clap")]
@@ -25,5 +28,6 @@ mod temporaries;
 pub mod text;
 
 pub use explanation::{Explanation, all};
-pub use note::{Note, Topic, listed};
+pub use gate::{Gate, Remark};
+pub use note::{Caller, Note, Topic, listed};
 pub use subject::{Subject, Subjects};

@@ -1,49 +1,67 @@
-//! Finds the functions that lose data when they are cancelled: they receive something, keep it in a
-//! variable of their own, and then await again. What receives is known by its name.
+//! Finds the futures that lose data when they are cancelled: they take something from a source that
+//! outlasts them, keep it in a variable of their own, and then await. What takes is known by its name.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use syn::Expr;
-use unawait_transform::Reason;
+use unawait_transform::{Reason, State};
 
-use super::calls::{Calls, unwrapped};
+use super::calls::{Calls, argument, unwrapped};
+use super::lingering;
+use super::sites::Site;
 use super::subject::Subject;
-use crate::source::{Extent, Usage, Wait, last_name};
+use crate::facts::Place;
+use crate::source::{Extent, Form, Usage, Wait, last_name, lists};
 
-/// Reads that take from a stream piece by piece, and forget how far they came.
-const PIECEMEAL: &str = "read_exact read_line read_to_end read_to_string read_u16 read_u32 read_u64 \
-                         read_u128 read_i16 read_i32 read_i64 read_i128 read_f32 read_f64";
+/// These read or write piece by piece, and forget how far they came. tokio's docs say so of each
+/// read and of `write_all`. They call `read_u8`, `read_until` and `write_all_buf` safe.
+const PIECEMEAL: &str = "read_exact read_line read_to_end read_to_string write_all";
+const NUMBERS: &str = "u16 u32 u64 u128 i16 i32 i64 i128 f32 f64";
 
-/// What a function loses if it is dropped at the wrong await.
+/// These take a value out of a collection or a channel, and do not wait.
+const TAKING: &str =
+    "dequeue drain pop pop_back pop_first pop_front pop_last split_to take try_recv";
+const LOCKING: &str = "lock lock_owned read write";
+/// These give another way to their receiver, and make nothing new.
+const PASSING: &str = "as_deref_mut as_mut as_ref borrow_mut by_ref deref_mut expect get_mut lines \
+                       ok_or ok_or_else split take unwrap";
+
+/// What a future loses if it is dropped at the wrong await.
 #[derive(Clone)]
 pub struct Loss {
     /// The bodies that lead there, by their positions. The last one holds the data.
     pub way: Vec<usize>,
     /// The data.
     pub held: Held,
-    /// The line at which it is received.
-    pub received: usize,
+    /// The call that takes it.
+    pub place: Place,
+    /// The variables that it comes from, in the function that is being looked at. None for a static.
+    pub sources: Vec<usize>,
 }
 
-/// Where received data is, while it can be lost.
+/// Where data is, while it can be lost.
 #[derive(Clone)]
 pub enum Held {
-    /// In this variable, across the await at this line.
+    /// In this variable or expression, across the await at this line.
     Variable(String, usize),
-    /// In the future of this method, which has read only a part.
+    /// In the future of this method, which has done only a part.
     Inside(String),
+    /// In the future of `send`, which was given this.
+    Message(Extent),
 }
 
 #[derive(Clone, Default)]
 struct Summary {
-    receives: bool,
+    /// The sources that it takes from, if it takes anything.
+    receives: Option<Vec<usize>>,
     loss: Option<Loss>,
 }
 
 /// Looks at each function once.
 pub struct Losses<'a> {
-    calls: &'a Calls<'a>,
+    /// Who calls whom.
+    pub calls: &'a Calls<'a>,
     known: RefCell<HashMap<usize, Summary>>,
 }
 
@@ -54,10 +72,12 @@ impl<'a> Losses<'a> {
         Losses { calls, known }
     }
 
-    /// What is lost if `future`, which `caller` made, is dropped before it ends.
-    pub fn of(&self, caller: &Subject, future: &Expr) -> Option<Loss> {
-        if let Some(callee) = self.calls.callee(caller, future) {
-            let mut loss = self.summary(callee).loss?;
+    /// What is lost if `future` is dropped, and `round` runs again: a loop, or the caller's body.
+    pub fn of(&self, caller: &Subject, future: &Expr, round: Extent) -> Option<Loss> {
+        if let Some(callee) = self.calls.callee(caller, future)
+            && let Some(loss) = self.summary(callee).loss
+        {
+            let mut loss = self.seen_from(caller, future, callee, loss, round)?;
             loss.way.insert(0, callee.index);
             return Some(loss);
         }
@@ -65,14 +85,49 @@ impl<'a> Losses<'a> {
             return None;
         };
         let name = call.method.to_string();
-        let is_piecemeal = PIECEMEAL
-            .split(' ')
-            .any(|it| it == name.trim_end_matches("_le"));
-        (is_piecemeal && outlives(caller, &call.receiver)).then(|| Loss {
-            way: Vec::new(),
-            held: Held::Inside(name),
-            received: Extent::of(&call.method).line(),
+        let number = name.trim_end_matches("_le").split_once('_');
+        let is_number = number.is_some_and(|it| lists("read write", it.0) && lists(NUMBERS, it.1));
+        let (held, sources) = if self.calls.callee(caller, future).is_some() {
+            return None;
+        } else if lists(PIECEMEAL, &name) || is_number {
+            (
+                Held::Inside(name),
+                self.sources(caller, Extent::of(&call.receiver), round)?,
+            )
+        } else if lists("send send_async feed", &name) && call.args.len() == 1 {
+            let message = Extent::of(&call.args);
+            (
+                Held::Message(message),
+                self.message(caller, message, round)?,
+            )
+        } else {
+            return None;
+        };
+        let (way, place) = (Vec::new(), caller.place(Extent::of(&call.method)));
+        Some(Loss {
+            way,
+            held,
+            place,
+            sources,
         })
+    }
+
+    /// A loss in `callee` with the sources that `caller` passes, if it is a loss to the caller too.
+    pub fn seen_from(
+        &self,
+        caller: &Subject,
+        future: &Expr,
+        callee: &Subject,
+        loss: Loss,
+        round: Extent,
+    ) -> Option<Loss> {
+        let sources = passed(caller, future, callee, &loss.sources, |extent| {
+            match loss.held {
+                Held::Message(_) => self.message(caller, extent, round),
+                _ => self.sources(caller, extent, round),
+            }
+        })?;
+        Some(Loss { sources, ..loss })
     }
 
     fn summary(&self, subject: &Subject) -> Summary {
@@ -83,122 +138,277 @@ impl<'a> Losses<'a> {
         self.known
             .borrow_mut()
             .insert(subject.index, Summary::default());
-        let waits = subject
-            .outline
-            .waits
-            .iter()
-            .filter(|it| subject.point_at(it).is_some());
-        let futures: Vec<_> = waits
-            .flat_map(|wait| wait.futures.iter().map(move |it| (wait, it)))
-            .collect();
-        let receipts: Vec<_> = futures
-            .iter()
-            .filter(|(_, it)| self.receives(subject, it))
-            .collect();
-        let own = receipts
-            .iter()
-            .find_map(|(wait, future)| own_loss(subject, wait, future));
-        // What a callee takes from a source that this function owns is of no use to anyone else.
-        let shared = futures
-            .iter()
-            .filter(|(_, it)| outlives(subject, &unwrapped(subject, it)));
-        let summary = Summary {
-            receives: !receipts.is_empty(),
-            loss: own.or_else(|| shared.into_iter().find_map(|(_, it)| self.of(subject, it))),
+        let (body, mut summary) = (subject.block(), Summary::default());
+        let futures = || {
+            let waits = subject
+                .outline
+                .waits
+                .iter()
+                .filter(|it| self.calls.may_wait(it));
+            waits.flat_map(|wait| wait.futures.iter().map(move |it| (wait, it)))
         };
+        let awaited = futures().filter_map(|(wait, future)| {
+            Some((
+                self.receives(subject, future)?,
+                future,
+                subject.points_after(wait),
+                Some(wait),
+            ))
+        });
+        let taken = self.calls.sites(subject).iter().filter_map(|site| {
+            let sources = self.sources(subject, taken_from(site)?, body)?;
+            let mut later = subject.points();
+            later.retain(|it| Extent::from(it.span) > site.at);
+            Some((sources, &site.call, later, None))
+        });
+        for (sources, call, later, wait) in awaited.chain(taken) {
+            summary.receives.get_or_insert_default().extend(&sources);
+            summary.loss = summary.loss.or_else(|| {
+                let held = self.held(subject, call, wait, &later)?;
+                let place = subject.place(wait.map_or(Extent::of(call), |it| it.at));
+                Some(Loss {
+                    way: Vec::new(),
+                    held,
+                    place,
+                    sources,
+                })
+            });
+        }
+        summary.loss = summary.loss.or_else(|| {
+            let mut losses = futures().filter_map(|(_, it)| self.of(subject, it, body));
+            // A message that the function makes itself, it can make again.
+            losses.find(|it| !matches!(it.held, Held::Message(_)) || !it.sources.is_empty())
+        });
         self.known
             .borrow_mut()
             .insert(subject.index, summary.clone());
         summary
     }
 
-    /// Whether a future takes something from a source that is still there when `subject` is gone.
-    fn receives(&self, subject: &Subject, future: &Expr) -> bool {
-        let future = unwrapped(subject, future);
-        let (name, has_arguments) = match &future {
-            Expr::MethodCall(call) => (call.method.to_string(), !call.args.is_empty()),
-            Expr::Call(call) => match &*call.func {
-                Expr::Path(function) => (last_name(&function.path), true),
-                _ => return false,
+    /// The sources that a future takes something from, if they are still there when `subject` is gone.
+    fn receives(&self, subject: &Subject, future: &Expr) -> Option<Vec<usize>> {
+        let sources = |extent| self.sources(subject, extent, subject.block());
+        let callee = self.calls.callee(subject, future);
+        if let Some(callee) = callee
+            && let Some(inner) = self.summary(callee).receives
+        {
+            return passed(subject, future, callee, &inner, sources);
+        }
+        let (name, source, has_arguments) = match unwrapped(subject, future) {
+            Expr::MethodCall(call) => (
+                call.method.to_string(),
+                *call.receiver,
+                !call.args.is_empty(),
+            ),
+            // `read_frame(&mut socket)` takes something, and `fs::read(path)` does not.
+            Expr::Call(call) => match (
+                *call.func,
+                call.args.into_iter().find(|it| is_mutable(subject, it)),
+            ) {
+                (Expr::Path(function), Some(source)) => (last_name(&function.path), source, true),
+                _ => return None,
             },
-            _ => (String::new(), false),
+            _ => return None,
         };
-        let by_name = match name.split('_').next().unwrap_or_default() {
+        let by_name = match name.split('_').next()? {
+            _ if callee.is_some() => lists("recv receive next accept", &name),
             // `lock.read()` takes a lock.
             "read" => has_arguments || name != "read" && name != "read_owned",
-            "recv" | "receive" | "next" | "accept" => true,
+            "recv" | "receive" | "next" | "accept" | "pop" | "dequeue" => true,
             _ => name == "try_next",
         };
-        let by_callee = || {
-            self.calls
-                .callee(subject, &future)
-                .is_some_and(|it| self.summary(it).receives)
-        };
-        outlives(subject, &future) && (by_name || by_callee())
+        sources(Extent::of(&source)).filter(|_| by_name)
     }
-}
 
-/// Whether an expression may reach something that the function's caller keeps: it names a
-/// parameter, a variable that was made from one, or a static.
-fn outlives(subject: &Subject, expression: &Expr) -> bool {
-    let source = match expression {
-        Expr::MethodCall(call) => &call.receiver,
-        _ => expression,
-    };
-    let outline = &subject.outline;
-    let mut named = outline.mentions_in(Extent::of(source)).peekable();
-    named.peek().is_none()
-        || named.any(|mention| {
-            let binding = &outline.bindings[mention.binding];
-            // `TcpStream::connect(address).await` makes a new source, and `shared.lock().await` does not.
-            let is_new = binding.value.as_ref().is_some_and(opens);
-            binding.parameter || !is_new
-        })
-}
-
-fn opens(value: &Expr) -> bool {
-    match value {
-        Expr::Try(outer) => opens(&outer.expr),
-        Expr::Await(outer) => matches!(*outer.base, Expr::Call(_)),
-        Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
-            opens(&call.receiver)
+    /// The variables from outside `round` that an expression leads to. `None` if it is new in each round.
+    fn sources(&self, subject: &Subject, extent: Extent, round: Extent) -> Option<Vec<usize>> {
+        let (outline, sites) = (&subject.outline, |it| self.calls.sites_in(subject, it));
+        // `TcpStream::connect(address).await` makes a new source, and `shared.lock().await` does not.
+        let opens = |it: &Site| it.is_awaited && !lists(LOCKING, &it.name);
+        if sites(extent).any(opens) {
+            return None;
         }
-        _ => false,
-    }
-}
-
-/// A variable that holds what `future` received at `wait`, across a later await.
-fn own_loss(subject: &Subject, wait: &Wait, future: &Expr) -> Option<Loss> {
-    let outline = &subject.outline;
-    let holders = holders(subject, future);
-    for point in subject.points_after(wait) {
-        let later = outline.wait_at(point.span)?;
-        let holds = |&(&binding, &is_buffer): &(&usize, &bool)| {
-            let mut kept = point
-                .kept
+        let mut waiting = Vec::from_iter(outline.mentions_in(extent).map(|it| it.binding));
+        let (mut is_static, mut found, mut seen) = (waiting.is_empty(), Vec::new(), Vec::new());
+        while let Some(binding) = waiting.pop() {
+            let mut values = outline
+                .stores
                 .iter()
-                .filter(|it| outline.binding_at(it.variable.span) == Some(binding));
-            let is_kept =
-                kept.any(|it| it.reason == Reason::Live || outline.is_used_after(binding, later));
-            let is_handed_on = outline
-                .mentions_of(binding)
-                .any(|it| later.awaits(it.extent));
-            // A buffer that is filled anew in each turn of a loop holds nothing while it waits.
-            (is_kept || is_handed_on) && !(is_buffer && later.at == wait.at)
-        };
-        if let Some((&binding, _)) = holders.iter().find(holds) {
-            return Some(Loss {
-                way: Vec::new(),
-                held: Held::Variable(outline.bindings[binding].name.to_string(), later.at.line()),
-                received: wait.at.line(),
-            });
+                .filter(|it| it.0 == binding)
+                .map(|it| it.1);
+            let reconnects = |it: Extent| {
+                let is_opening = |it: &Site| {
+                    ["connect", "open", "accept"]
+                        .iter()
+                        .any(|word| it.name.contains(word))
+                };
+                round.contains(it) && it < extent && sites(it).any(|it| opens(it) && is_opening(it))
+            };
+            if seen.contains(&binding) || values.clone().any(reconnects) {
+                continue;
+            }
+            seen.push(binding);
+            if !round.contains(Extent::of(&outline.bindings[binding].name)) {
+                found.push(binding);
+            } else if let Some(value) = values.next() {
+                let mentions = || outline.mentions_in(value);
+                let wraps = mentions().any(|it| {
+                    it.usage == Usage::BorrowMut || outline.bindings[it.binding].is_reference()
+                });
+                let passes = |it: &Site| {
+                    lists(LOCKING, &it.name)
+                        || lists(PASSING, &it.name)
+                        || wraps && it.name.ends_with("::new")
+                };
+                if sites(value).all(passes) {
+                    is_static |= mentions().count() == 0 && sites(value).count() > 0;
+                    waiting.extend(mentions().map(|it| it.binding));
+                }
+            }
         }
+        (is_static || !found.is_empty()).then_some(found)
     }
-    None
+
+    /// The parameters among what an argument carries off. `None` if the next round has all of it again.
+    fn message(&self, subject: &Subject, argument: Extent, round: Extent) -> Option<Vec<usize>> {
+        let outline = &subject.outline;
+        let is_taken = |value: Extent| {
+            let mut sites = self.calls.sites_in(subject, value);
+            outline.iterated.contains(&value)
+                || sites.any(|it| {
+                    taken_from(it).is_some()
+                        || lists("next recv", &it.name)
+                        || it.is_awaited && !lists(LOCKING, &it.name)
+                })
+        };
+        let moved = |value| {
+            let mentions = outline
+                .mentions_in(value)
+                .filter(|it| it.usage == Usage::Value);
+            mentions
+                .map(|it| it.binding)
+                .filter(|&it| !outline.bindings[it].is_reference())
+        };
+        let (mut is_lost, mut found) = (is_taken(argument), Vec::new());
+        // What is named again afterwards was copied.
+        let is_last = |&binding: &usize| {
+            outline
+                .mentions_of(binding)
+                .all(|it| it.extent.end <= argument.end)
+        };
+        let (mut waiting, mut seen) = (Vec::from_iter(moved(argument).filter(is_last)), Vec::new());
+        while let Some(index) = waiting.pop() {
+            let binding = &outline.bindings[index];
+            if binding.parameter && round == subject.block() && binding.name != "self" {
+                found.extend((!lingering::is_plain(binding)).then_some(index));
+            } else if round.contains(Extent::of(&binding.name)) && !seen.contains(&index) {
+                seen.push(index);
+                for &(_, value) in outline.stores.iter().filter(|it| it.0 == index) {
+                    is_lost |= is_taken(value);
+                    waiting.extend(moved(value));
+                }
+            }
+        }
+        (is_lost || !found.is_empty()).then_some(found)
+    }
+
+    /// What holds the result of `call` across one of the `later` points. `wait` awaits the call.
+    fn held(
+        &self,
+        subject: &Subject,
+        call: &Expr,
+        wait: Option<&Wait>,
+        later: &[&State],
+    ) -> Option<Held> {
+        let (outline, extent) = (&subject.outline, Extent::of(call));
+        let (holders, has_buffer) = holders(subject, call);
+        later.iter().find_map(|point| {
+            let later = outline
+                .wait_at(point.span)
+                .filter(|it| self.calls.may_wait(it))?;
+            let is_same = wait.is_some_and(|it| it.at == later.at);
+            let holds = |&(&binding, &is_buffer): &(&usize, &bool)| {
+                let mut kept = point
+                    .kept
+                    .iter()
+                    .filter(|it| outline.binding_at(it.variable.span) == Some(binding));
+                let is_kept = kept
+                    .any(|it| it.reason == Reason::Live || outline.is_used_after(binding, later));
+                let is_handed_on = outline
+                    .mentions_of(binding)
+                    .any(|it| later.awaits(it.extent));
+                // A buffer that is filled anew in each turn of a loop holds nothing while it waits.
+                (is_kept || is_handed_on) && !(is_buffer && is_same)
+            };
+            let name = match holders.iter().find(holds) {
+                Some((&binding, _)) => outline.bindings[binding].name.to_string(),
+                // `tx.send(rx.recv().await).await`
+                None if !is_same && !has_buffer && later.awaits(extent) => crate::source::abridged(
+                    subject
+                        .body
+                        .source
+                        .excerpt(wait.map_or(extent, |it| it.extent)),
+                ),
+                None => return None,
+            };
+            Some(Held::Variable(name, later.at.line()))
+        })
+    }
+}
+
+/// What `find` makes of the arguments that `future` gives for some variables of `callee`.
+fn passed(
+    caller: &Subject,
+    future: &Expr,
+    callee: &Subject,
+    variables: &[usize],
+    find: impl Fn(Extent) -> Option<Vec<usize>>,
+) -> Option<Vec<usize>> {
+    let call = unwrapped(caller, future);
+    let extent = |&variable: &usize| match &call {
+        // A capture has the name of the caller's own variable.
+        Expr::Async(block) if callee.body.function.form == Form::Block => {
+            let outer = caller
+                .outline
+                .binding_at(callee.outline.bindings[variable].name.span())?;
+            let mut uses = caller.outline.mentions_in(Extent::of(block));
+            uses.find(|it| it.binding == outer).map(|it| it.extent)
+        }
+        _ => argument(&call, callee, variable).map(Extent::of),
+    };
+    let found = Vec::from_iter(variables.iter().filter_map(extent).filter_map(find));
+    let mut all = found.concat();
+    all.sort();
+    all.dedup();
+    (variables.is_empty() || !found.is_empty()).then_some(all)
+}
+
+/// The collection, if the call takes something out of one without waiting.
+fn taken_from(site: &Site) -> Option<Extent> {
+    match &site.call {
+        _ if site.is_awaited => None,
+        // `iterator.take(3)` takes nothing out.
+        Expr::MethodCall(call) if site.name == "take" && !call.args.is_empty() => None,
+        Expr::MethodCall(call) if lists(TAKING, &site.name) => Some(Extent::of(&call.receiver)),
+        Expr::Call(call) if site.name.ends_with("mem::take") => Some(Extent::of(&call.args)),
+        _ => None,
+    }
+}
+
+fn is_mutable(subject: &Subject, argument: &Expr) -> bool {
+    let binding = subject
+        .outline
+        .variable(argument)
+        .map(|it| &subject.outline.bindings[it]);
+    matches!(argument, Expr::Reference(it) if it.mutability.is_some())
+        || matches!(binding.and_then(|it| it.written_type.as_ref()), Some(syn::Type::Reference(it)) if it.mutability.is_some())
 }
 
 /// The function's own variables that get what `future` receives, and whether each is its buffer.
-fn holders(subject: &Subject, future: &Expr) -> BTreeMap<usize, bool> {
+/// Also whether it has a buffer at all.
+fn holders(subject: &Subject, future: &Expr) -> (BTreeMap<usize, bool>, bool) {
+    const FILLING: &str = "read read_buf read_exact read_line read_to_end read_to_string read_until \
+                           recv recv_from recv_many";
     let (outline, extent) = (&subject.outline, Extent::of(future));
     let is_own = |binding: usize| {
         let binding = &outline.bindings[binding];
@@ -206,26 +416,11 @@ fn holders(subject: &Subject, future: &Expr) -> BTreeMap<usize, bool> {
     };
     // `socket.read(&mut buffer)` returns only a count. If the buffer is the caller's, nothing is lost.
     let buffer = match unwrapped(subject, future) {
-        Expr::MethodCall(call)
-            if matches!(
-                call.method.to_string().as_str(),
-                "read"
-                    | "read_buf"
-                    | "recv"
-                    | "recv_from"
-                    | "recv_many"
-                    | "read_exact"
-                    | "read_until"
-                    | "read_line"
-                    | "read_to_end"
-                    | "read_to_string"
-            ) =>
-        {
-            call.args
-                .iter()
-                .find(|it| !matches!(it, Expr::Lit(_)))
-                .map(Extent::of)
-        }
+        Expr::MethodCall(call) if lists(FILLING, &call.method.to_string()) => call
+            .args
+            .iter()
+            .find(|it| !matches!(it, Expr::Lit(_)))
+            .map(Extent::of),
         _ => None,
     };
     let mut holders: BTreeMap<_, _> = match buffer {
@@ -253,5 +448,5 @@ fn holders(subject: &Subject, future: &Expr) -> BTreeMap<usize, bool> {
     }) {
         holders.insert(binding, false);
     }
-    holders
+    (holders, buffer.is_some())
 }

@@ -11,7 +11,8 @@ use crate::facts::{Refusal, Role, types};
 use crate::source::{Extent, Form, Wait, abridged};
 
 /// One note for each value that keeps the future from being `Send`.
-pub fn notes(subjects: &Subjects, calls: &Calls, subject: &Subject) -> Vec<Note> {
+pub fn notes<'a>(calls: &Calls<'a>, subject: &'a Subject<'a>) -> Vec<Note> {
+    let subjects = calls.subjects;
     let mut notes: Vec<Note> = Vec::new();
     for refusal in subject.facts.iter().flat_map(|facts| &facts.refusals) {
         let mut places = refusal.value.iter().chain(&refusal.holders);
@@ -22,6 +23,7 @@ pub fn notes(subjects: &Subjects, calls: &Calls, subject: &Subject) -> Vec<Note>
             .find_map(|&it| subjects.owners.of(it));
         let holder = owner.map_or(subject, |owner| &subjects.all[owner]);
         let (way, first) = way_down(subjects, calls, subject, holder);
+        let depth = way.matches(", which ").count();
         for culprit in culprits(holder, refusal, subject) {
             let own = first
                 .or(culprit.extent)
@@ -32,12 +34,16 @@ pub fn notes(subjects: &Subjects, calls: &Calls, subject: &Subject) -> Vec<Note>
                 culprit.deed
             );
             if notes.iter().all(|note| note.message != message) {
-                notes.push(Note {
-                    topic: Topic::Send,
-                    extent: own.unwrap_or(Extent::of(&subject.body.function.item.sig.ident)),
+                let name = |it: &Subject| Extent::of(&it.body.function.item.sig.ident);
+                let note = Note::new(
+                    Topic::Send,
+                    own.unwrap_or(name(subject)),
                     message,
-                    help: culprit.cure,
-                });
+                    culprit.cure,
+                );
+                notes.push(
+                    note.caused_by(holder.place(culprit.extent.unwrap_or(name(holder))), depth),
+                );
             }
         }
     }
@@ -45,10 +51,10 @@ pub fn notes(subjects: &Subjects, calls: &Calls, subject: &Subject) -> Vec<Note>
 }
 
 /// "awaits `a`, which awaits `b`, which ", and the first of those awaits.
-fn way_down(
-    subjects: &Subjects,
-    calls: &Calls,
-    from: &Subject,
+fn way_down<'a>(
+    subjects: &'a Subjects<'a>,
+    calls: &Calls<'a>,
+    from: &'a Subject<'a>,
     to: &Subject,
 ) -> (String, Option<Extent>) {
     let (mut came_from, mut waiting) = (HashMap::new(), VecDeque::from([from]));
@@ -93,13 +99,11 @@ fn awaited<'a>(
             );
         }
     }
-    for wait in &caller.outline.waits {
-        let callees = wait
-            .futures
-            .iter()
-            .filter_map(|it| calls.callee(caller, it));
-        found.extend(callees.map(|callee| (callee, wait.at)));
-    }
+    found.extend(
+        calls
+            .awaited(caller)
+            .map(|(callee, wait, _)| (callee, wait.at)),
+    );
     found
 }
 

@@ -2,7 +2,7 @@
 
 use super::note::{Note, Topic};
 use super::subject::{Subject, Subjects};
-use crate::facts::{self, Field, Instance, Role, in_bytes, types};
+use crate::facts::{self, Field, Instance, Place, Role, in_bytes, types};
 use crate::source::{Extent, Wait, abridged};
 
 /// Why a future is as large as it is.
@@ -12,6 +12,8 @@ pub struct Cause {
     /// The variable or the await in the function's own text at which the path begins.
     extent: Option<Extent>,
     help: &'static str,
+    /// The value at which it ends, how many calls away that is, and its bytes.
+    end: (Option<Place>, usize, u64),
 }
 
 const HELD: &str = "If it is not needed after the await, end its scope with a block before that: \
@@ -24,7 +26,9 @@ const AWAITED: &str = "An awaited future lies inside the one that awaits it. \
 
 /// A note, if the future has more than `limit` bytes.
 pub fn note<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>, limit: u64) -> Option<Note> {
-    let bytes = subject.facts?.bytes().filter(|&bytes| bytes > limit)?;
+    let facts = subject.facts?;
+    let bytes =
+        Some(facts.bytes().unwrap_or(facts.least_bytes())).filter(|&bytes| bytes > limit)?;
     let cause = cause(subjects, subject);
     let own = subject.body.function.extent();
     let extent = cause
@@ -34,11 +38,25 @@ pub fn note<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>, limit: u64
     let because = cause
         .as_ref()
         .map_or_else(String::new, |it| format!(" because it {}", it.path));
-    Some(Note {
-        topic: Topic::Size,
-        extent: extent.unwrap_or(Extent::of(&subject.body.function.item.sig.ident)),
-        message: format!("{} is {}{because}", subject.title(), in_bytes(bytes)),
-        help: cause.map_or(AWAITED, |it| it.help).to_owned(),
+    let extent = extent.unwrap_or(Extent::of(&subject.body.function.item.sig.ident));
+    let bound = if facts.bytes().is_some() {
+        ""
+    } else {
+        "at least "
+    };
+    let message = format!("{} is {bound}{}{because}", subject.title(), in_bytes(bytes));
+    let note = Note::new(
+        Topic::Size,
+        extent,
+        message,
+        cause.as_ref().map_or(HELD, |it| it.help),
+    );
+    Some(match cause.map(|it| it.end) {
+        // If the future is too large without that value too, it has another cause as well.
+        Some((Some(place), depth, own)) if bytes.saturating_sub(own) <= limit => {
+            note.caused_by(place, depth)
+        }
+        _ => note,
     })
 }
 
@@ -74,6 +92,13 @@ pub fn cause<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>) -> Option
         path,
         extent: first.own().or(first.wait.map(|wait| wait.at)),
         help,
+        end: (
+            last.own()
+                .or(last.wait.map(|it| it.at))
+                .map(|it| last.subject.place(it)),
+            steps.len() - 1,
+            last.bytes,
+        ),
     })
 }
 

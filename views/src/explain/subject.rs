@@ -2,23 +2,27 @@
 
 use std::cell::OnceCell;
 
+use quote::{ToTokens, quote};
+use syn::{Expr, Member, Meta};
 use unawait_transform::{Absence, Kept, Kind, State, Variable};
 
 use super::temporaries;
-use crate::facts::{self, Facts, Field, Owners, Report, Role};
-use crate::source::{Body, Extent, Form, Outline, Wait, abridged};
+use crate::facts::{self, Facts, Field, Owners, Place, Report, Role};
+use crate::source::{Binding, Body, Extent, Form, Outline, Wait, abridged};
 
 /// Every body of the project. One function's notes may rest on the functions that it awaits.
 pub struct Subjects<'a> {
-    /// In the order of the source.
+    /// In the order of the source, and then the functions that are not `async`.
     pub all: Vec<Subject<'a>>,
     /// Finds one of them by a place in it.
     pub owners: Owners,
     /// What rustc says, under `--rustc`.
     pub report: Option<&'a Report>,
+    /// Tells whether a statement of a file may be compiled, given the inside of each `#[cfg]` on it.
+    pub counts: &'a dyn Fn(usize, &[Meta]) -> bool,
 }
 
-/// One `async fn`, block or closure.
+/// One `async fn`, block or closure, or a plain function that those may call.
 pub struct Subject<'a> {
     /// Its position in [`Subjects::all`].
     pub index: usize,
@@ -46,18 +50,28 @@ pub struct Suspension<'a> {
 impl<'a> Subjects<'a> {
     /// Compiles no machine yet: in a large project most are never needed.
     pub fn new(bodies: &[Body<'a>], report: Option<&'a Report>) -> Self {
-        let subject = |(index, &body): (usize, &Body<'a>)| Subject {
-            index,
-            body,
-            outline: Outline::of(&body.function.item.sig, &body.function.item.block),
-            facts: report.map(|report| &report.facts[index]),
-            machine: OnceCell::new(),
-        };
-        Subjects {
-            all: bodies.iter().enumerate().map(subject).collect(),
+        let subjects = Subjects {
+            all: Vec::new(),
             owners: Owners::new(bodies),
             report,
+            counts: &|_, _| true,
+        };
+        subjects.with(bodies)
+    }
+
+    /// Adds more functions, such as the plain ones, into which calls are then followed.
+    pub fn with(mut self, bodies: &[Body<'a>]) -> Self {
+        for &body in bodies {
+            let index = self.all.len();
+            self.all.push(Subject {
+                index,
+                body,
+                outline: Outline::of(&body.function.item.sig, &body.function.item.block),
+                facts: self.report.and_then(|report| report.facts.get(index)),
+                machine: OnceCell::new(),
+            });
         }
+        self
     }
 }
 
@@ -131,6 +145,48 @@ impl Subject<'_> {
             wait,
             line: wait.map_or(self.line(), |wait| wait.at.line()),
         }
+    }
+
+    /// Whether a call of it gives a future.
+    pub fn is_async(&self) -> bool {
+        self.body.function.item.sig.asyncness.is_some()
+    }
+
+    /// Its braces, and all between them.
+    pub fn block(&self) -> Extent {
+        self.body.function.item.block.brace_token.span.join().into()
+    }
+
+    /// A stretch of its file.
+    pub fn place(&self, extent: Extent) -> Place {
+        let file = self.body.file;
+        Place { file, extent }
+    }
+
+    /// The text of the type or the first value of a variable, or of the file's fields of that name.
+    pub fn declaration_of(&self, place: &Expr) -> String {
+        let tokens = match (place, self.outline.variable(place)) {
+            (_, Some(variable)) => {
+                let Binding {
+                    written_type,
+                    value,
+                    ..
+                } = &self.outline.bindings[variable];
+                quote!(#written_type #value)
+            }
+            (
+                Expr::Field(syn::ExprField {
+                    member: Member::Named(name),
+                    ..
+                }),
+                _,
+            ) => {
+                let fields = self.body.source.fields.iter().filter(|it| name == &it.1);
+                fields.map(|it| it.2.to_token_stream()).collect()
+            }
+            _ => place.to_token_stream(),
+        };
+        tokens.to_string()
     }
 
     /// Its first line.

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use clap::ValueEnum;
 use unicode_width::UnicodeWidthStr;
 
 use super::explanation::Explanation;
@@ -45,10 +44,9 @@ pub fn render(explanations: &[Explanation]) -> String {
         let is_repeated = std::mem::replace(&mut last_help, &note.help) == note.help;
         text += &text::note(note, &place(each, note.extent.line()), !is_repeated);
     }
-    let counts = Topic::value_variants().iter().filter_map(|&topic| {
+    let counts = Topic::ALL.into_iter().filter_map(|topic| {
         let count = notes.iter().filter(|(_, note)| note.topic == topic).count();
-        let name = topic.to_possible_value().filter(|_| count > 0)?;
-        Some(format!("{count} {}", name.get_name()))
+        (count > 0).then(|| format!("{count} {}", topic.name()))
     });
     text += &match counts.collect::<Vec<_>>() {
         counts if counts.is_empty() => "\nThere are no notes.".to_owned(),

@@ -1,6 +1,6 @@
 //! The explanation as a listing of the source, with a table under each suspension point.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anstyle::{AnsiColor, Style};
 use unawait_transform::{Absence, Kept, Kind, Reason, State, Variable};
@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::dropped::{self, Dropped};
 use super::explanation::Explanation;
-use super::note::{Note, Topic, listed};
+use super::note::{Caller, Note, Topic, listed};
 use super::subject::{Subject, Suspension};
 use super::{compare, lingering, temporaries};
 use crate::facts::{Field, Role, describe_instance, grouped, in_bytes, types};
@@ -22,6 +22,7 @@ const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
 /// A longer run of lines about which there is nothing to say is folded.
 const MAX_QUIET_LINES: usize = 8;
+const MAX_CALLERS: usize = 5;
 const WIDTH: usize = 80;
 const TABLE_WIDTH: usize = 100;
 
@@ -134,6 +135,12 @@ fn verdict(explanation: &Explanation) -> String {
         .is_empty()
     {
         sentences.push(describe_instance(&facts.instances));
+        if facts.bytes().is_none() && facts.least_bytes() > 0 {
+            sentences.push(format!(
+                "Any instance has at least {}.",
+                in_bytes(facts.least_bytes())
+            ));
+        }
     }
     let parameters: Vec<_> = facts
         .send_depends_on
@@ -203,11 +210,12 @@ impl Listing<'_> {
         self.underline(point.span.into(), POINT, &caption);
 
         let margin = self.margin(point.span.start().line);
+        let distinct_name = distinct_names(point);
         if point.kept.is_empty() {
             self.row("", &format!("{margin}keeps only what it awaits"));
         }
         let names = point.kept.iter();
-        let names = names.map(|kept| distinct_name(&kept.variable, point));
+        let names = names.map(|kept| distinct_name(&kept.variable));
         let width = names.clone().map(|name| name.width()).max().unwrap_or(0);
         for (kept, name) in point.kept.iter().zip(names) {
             let padding = " ".repeat(width - name.width());
@@ -227,14 +235,12 @@ impl Listing<'_> {
             (Absence::Empty, "moved or not yet set"),
         ] {
             let left = point.left.iter().filter(|left| left.absence == absence);
-            let names: Vec<_> = left.map(|l| distinct_name(&l.variable, point)).collect();
+            let names: Vec<_> = left.map(|l| distinct_name(&l.variable)).collect();
             self.list(&margin, "omits", &names, &format!(": {meaning}"));
         }
         if !self.subject.has_types() {
             let lingering = lingering::at(self.subject, point).into_iter();
-            let names: Vec<_> = lingering
-                .map(|it| distinct_name(&it.variable, point))
-                .collect();
+            let names: Vec<_> = lingering.map(|it| distinct_name(&it.variable)).collect();
             self.list(
                 &margin,
                 "rustc may keep",
@@ -320,10 +326,16 @@ impl Listing<'_> {
     /// What is dropped if the function never goes on from `point`.
     fn cancellation(&mut self, point: &State) {
         let Dropped { moved, own } = dropped::at(self.subject, point);
+        let distinct_name = distinct_names(point);
+        let dead = point.left.iter().filter(|it| it.absence == Absence::Dead);
+        let dead: HashSet<_> = dead.map(|it| &raw const it.variable).collect();
         let names = |variables: Vec<&Variable>| -> Vec<_> {
             let name = |it: &Variable| match it.temporary {
                 true => temporaries::describe(it),
-                false => distinct_name(it, point),
+                false if dead.contains(&std::ptr::from_ref(it)) => {
+                    distinct_name(it) + " (rustc only)"
+                }
+                false => distinct_name(it),
             };
             variables.into_iter().map(name).collect()
         };
@@ -384,12 +396,15 @@ fn why(kept: &Kept, room: usize) -> Vec<String> {
     }
 }
 
-/// A variable's name, with its line if it shadows or is shadowed.
-fn distinct_name(variable: &Variable, point: &State) -> String {
+/// Gives a variable's name at a point, with its line if it shadows or is shadowed.
+fn distinct_names(point: &State) -> impl Fn(&Variable) -> String {
     let kept = point.kept.iter().map(|kept| &kept.variable);
-    let all = kept.chain(point.left.iter().map(|left| &left.variable));
-    match all.filter(|other| other.name == variable.name).count() {
-        1 => variable.name.clone(),
+    let mut counts = HashMap::new();
+    for variable in kept.chain(point.left.iter().map(|left| &left.variable)) {
+        *counts.entry(&variable.name).or_insert(0) += 1;
+    }
+    move |variable| match counts.get(&variable.name) {
+        Some(1) => variable.name.clone(),
         _ => format!("{} (line {})", variable.name, variable.span.start().line),
     }
 }
@@ -409,6 +424,14 @@ pub fn note(note: &Note, place: &str, with_help: bool) -> String {
         .filter(|_| with_help)
     {
         text += &format!("\n  {line}");
+    }
+    for caller in note.callers.iter().take(MAX_CALLERS) {
+        let Caller { name, path, place } = caller;
+        let (name, path, line) = (printable(name), printable(path), place.extent.line());
+        text += &format!("\n  also in `{name}` at {path}:{line}");
+    }
+    if note.callers.len() > MAX_CALLERS {
+        text += &format!("\n  and in {} more", note.callers.len() - MAX_CALLERS);
     }
     text + "\n"
 }

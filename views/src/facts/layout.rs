@@ -28,7 +28,22 @@ pub struct Layout {
     pub states: Vec<State>,
 }
 
-/// A coroutine with types but no sizes: all that a generic body has.
+/// A future that a macro wrote, so that the source shows no body for it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stray {
+    /// Its type.
+    pub name: String,
+    /// The nearest place in the user's text.
+    pub place: Place,
+    /// The size of its largest instance, or else a lower bound.
+    pub bytes: u64,
+    /// Whether it has an instance.
+    pub is_exact: bool,
+    /// The types of what it holds across its awaits.
+    pub types: Vec<String>,
+}
+
+/// A coroutine with sizes only where no generic parameter decides them: all that a generic body has.
 #[derive(Serialize, Deserialize)]
 pub struct Written {
     /// Its arguments or captures.
@@ -85,6 +100,15 @@ pub enum Role {
     Capture,
     /// It tells whether another value still has to be dropped.
     DropFlag,
+}
+
+impl Written {
+    /// The bytes that are known of its largest state.
+    pub fn least_bytes(&self) -> u64 {
+        let all = self.states.iter().map(|it| &it.fields).chain([&self.start]);
+        let sums = all.map(|fields| fields.iter().filter_map(|it| it.bytes).sum());
+        sums.max().unwrap_or(0)
+    }
 }
 
 impl State {

@@ -9,7 +9,7 @@ mod words;
 
 use std::collections::{BTreeSet, HashMap};
 
-pub use layout::{Field, Instance, Layout, Role, State, Written};
+pub use layout::{Field, Instance, Layout, Role, State, Stray, Written};
 pub use owners::{Owners, Place};
 pub use refusal::Refusal;
 pub use waits::wait_of;
@@ -25,6 +25,8 @@ pub struct Report {
     pub errors: Vec<String>,
     /// For each file, the types that its `clippy.toml` forbids to hold across an await.
     pub forbidden: Vec<Vec<String>>,
+    /// The futures that no body shows.
+    pub strays: Vec<Stray>,
     /// The body behind the type of each future.
     pub by_type: HashMap<String, usize>,
 }
@@ -40,6 +42,8 @@ pub struct Facts {
     pub refusals: Vec<Refusal>,
     /// Whether its future is `Send`, if rustc said.
     pub send: Option<bool>,
+    /// Why it did not say.
+    pub unasked: Option<String>,
     /// The generic parameters that must be `Send` or `Sync` for that.
     pub send_depends_on: BTreeSet<String>,
 }
@@ -72,6 +76,11 @@ impl Facts {
     /// The variables that cross no await.
     pub fn unsaved(&self) -> &[Field] {
         self.written.as_ref().map_or(&[], |it| &it.unsaved)
+    }
+
+    /// The bytes that any instance has: those of the values whose types are known.
+    pub fn least_bytes(&self) -> u64 {
+        self.written.as_ref().map_or(0, Written::least_bytes)
     }
 
     /// The size of its largest instance.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::source::{Body, Extent};
 
 /// A stretch of one of the project's files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
     /// The file's position among the project's sources.
     pub file: usize,

@@ -1,12 +1,15 @@
 //! What the attributes on an item mean for us.
 
-use proc_macro2::{Span, TokenStream};
+use std::slice::from_ref;
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token, parse_quote};
 
-use super::imports::Imports;
-use super::macros::last_name;
+use super::imports::{Imports, last_name};
 
 /// Removes `#[suspend]` from a function's attributes, and returns its arguments.
 pub fn take_attribute(attributes: &mut Vec<Attribute>) -> Option<TokenStream> {
@@ -57,9 +60,26 @@ pub fn async_trait(attributes: &[Attribute]) -> Option<Attribute> {
 pub fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = Meta> {
     attributes.iter().filter_map(|each| match each {
         _ if is_named(each, "test") => Some(parse_quote!(test)),
-        _ if is_named(each, "cfg") => each.parse_args().ok(),
+        _ if is_named(each, "cfg") => condition(each.meta.require_list().ok()?.tokens.clone()),
         _ => None,
     })
+}
+
+/// The inside of a `#[cfg]`, with `all()` for `true` and `any()` for `false`.
+pub fn condition(tokens: TokenStream) -> Option<Meta> {
+    fn spelled_out(tokens: TokenStream) -> TokenStream {
+        let spell = |token| match token {
+            TokenTree::Ident(word) if word == "true" => quote!(all()),
+            TokenTree::Ident(word) if word == "false" => quote!(any()),
+            TokenTree::Group(it) => {
+                Group::new(it.delimiter(), spelled_out(it.stream())).into_token_stream()
+            }
+            other => other.into(),
+        };
+        tokens.into_iter().flat_map(spell).collect()
+    }
+    let list = Punctuated::<Meta, Token![,]>::parse_terminated.parse2(spelled_out(tokens));
+    list.ok()?.into_iter().next()
 }
 
 /// Whether an attribute may be a macro that rewrites its function, as `#[tokio::main]` does.
@@ -71,17 +91,20 @@ pub fn may_rewrite(attribute: &Attribute) -> bool {
     !harmless.any(|name| first == name)
 }
 
-/// The file that `#[path = ".."]` names.
-pub fn path(attributes: &[Attribute]) -> Option<String> {
-    let mut all = attributes.iter().cloned().chain(conditional(attributes));
-    match all.find(|each| is_named(each, "path"))?.meta {
-        Meta::NameValue(syn::MetaNameValue {
-            value: syn::Expr::Lit(literal),
-            ..
-        }) => match literal.lit {
-            syn::Lit::Str(path) => Some(path.value()),
-            _ => None,
-        },
-        _ => None,
-    }
+/// Each file that a `#[path = ".."]` names, with the condition of the `cfg_attr` around it.
+pub fn paths(attributes: &[Attribute]) -> Vec<(Option<Meta>, String)> {
+    let path = |each: &Attribute| {
+        let mut all = [each.clone()]
+            .into_iter()
+            .chain(conditional(from_ref(each)));
+        let named = all.find(|it| is_named(it, "path"))?;
+        let value = &named.meta.require_name_value().ok()?.value;
+        let file: syn::LitStr = syn::parse2(value.to_token_stream()).ok()?;
+        let list = each.meta.require_list().ok();
+        Some((
+            list.and_then(|it| condition(it.tokens.clone())),
+            file.value(),
+        ))
+    };
+    attributes.iter().filter_map(path).collect()
 }

@@ -1,16 +1,21 @@
 //! Finds the asynchronous bodies of a file wherever they stand, and the modules that it declares.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use proc_macro2::Span;
 use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, GenericParam, ItemFn, Meta, Signature, Type, Visibility};
+use syn::{Attribute, Block, GenericParam, ItemFn, Meta, Signature, Type, Visibility, parse_quote};
 
+use super::extent::Extent;
 use super::functions::{Context, Form, Function, Owner};
-use super::macros::{Arguments, last_name};
+use super::imports::{Imports, last_name};
+use super::macros::{self, Arguments};
 use super::outline::Outline;
 use super::{attributes, blocks};
 
@@ -21,18 +26,43 @@ pub struct Found {
     pub functions: Vec<Function>,
     /// Each `async` block and closure.
     pub blocks: Vec<Function>,
-    /// Each `mod name;`.
+    /// Each other `fn` with a body.
+    pub plain: Vec<Function>,
+    /// The macros whose asynchronous code is in none of those.
+    pub unread: Vec<Unread>,
+    /// Each `macro_rules!`, by its name, with all the words in it.
+    pub macros: Vec<(String, Vec<String>)>,
+    /// Each `mod name;` and `include!`.
     pub modules: Vec<Module>,
     /// Each named field of a struct: the struct, the field, and its type.
     pub fields: Vec<(String, String, Type)>,
 }
 
-/// A module whose items are in a file of their own.
+/// A macro that writes code which is not read.
+pub struct Unread {
+    /// Its name.
+    pub span: Span,
+    /// What is not read, as a noun.
+    pub what: String,
+    /// The inside of each `#[cfg]` on it and around it.
+    pub conditions: Vec<Meta>,
+    /// Its `async` or `await` keywords. An `include!` has none.
+    keywords: Vec<Extent>,
+}
+
+/// A module whose items are in a file of their own, or the items that an `include!` brings.
+#[derive(Clone)]
 pub struct Module {
     /// Its path from the crate's root, with its own name last.
     pub path: Vec<String>,
     /// The folders of the inline modules around it.
     pub folder: PathBuf,
+    /// Whether those lie beside this file, as a `#[path]` outside all inline modules makes them.
+    pub is_beside: bool,
+    /// For an `include!`, the `use` declarations around it.
+    pub imports: Option<Imports>,
+    /// Whether it is an argument of a macro, which may leave it out.
+    pub in_macro: bool,
     /// The file that its `#[path]` names.
     pub file: Option<String>,
     /// The inside of each `#[cfg]` on it and around it.
@@ -45,8 +75,18 @@ pub struct Module {
 pub fn find(file: &syn::File, path: &[String]) -> Found {
     let mut finder = Finder::default();
     finder.scope.path = path.to_vec();
+    finder.scope.context.module = path.to_vec();
     finder.visit_file(file);
-    finder.found
+    let mut found = finder.found;
+    let bodies = found.functions.iter().chain(&found.blocks);
+    let bodies = Vec::from_iter(bodies.map(Function::extent));
+    // Of two macros, one inside the other, only the inner one is reported.
+    let mut reported = HashSet::new();
+    let mut is_new = |at: Extent| !bodies.iter().any(|it| it.contains(at)) && reported.insert(at);
+    found.unread.retain(|it| {
+        it.keywords.is_empty() || it.keywords.iter().filter(|&&at| is_new(at)).count() > 0
+    });
+    found
 }
 
 #[derive(Default)]
@@ -59,6 +99,7 @@ struct Finder {
 struct Scope {
     path: Vec<String>,
     folder: PathBuf,
+    is_beside: bool,
     context: Context,
     async_trait: Option<Attribute>,
     /// That of the function around this place.
@@ -101,28 +142,109 @@ impl Finder {
     fn function(&mut self, attrs: &[Attribute], vis: &Visibility, sig: &Signature, body: &Block) {
         self.visit_generics(&sig.generics);
         sig.inputs.iter().for_each(|input| self.visit_fn_arg(input));
-        if sig.asyncness.is_some() {
-            let mut item = ItemFn {
-                attrs: attrs.to_vec(),
-                vis: vis.clone(),
-                sig: sig.clone(),
-                block: Box::new(body.clone()),
-            };
-            let around = self.scope.async_trait.clone().into_iter();
-            self.found.functions.push(Function {
-                name: self.scope.path.join("::"),
-                form: Form::Function,
-                span: item.span(),
-                attribute: attributes::take_attribute(&mut item.attrs),
-                item,
-                implied: around.chain(attributes::conditional(attrs)).collect(),
-                suspends: attributes::suspends(attrs, &self.scope.context.imports),
-                context: self.scope.context.clone(),
-            });
-        }
+        let mut item = ItemFn {
+            attrs: attrs.to_vec(),
+            vis: vis.clone(),
+            sig: sig.clone(),
+            block: Box::new(body.clone()),
+        };
+        let around = self.scope.async_trait.clone().into_iter();
+        let list = match sig.asyncness {
+            Some(_) => &mut self.found.functions,
+            None => &mut self.found.plain,
+        };
+        list.push(Function {
+            name: self.scope.path.join("::"),
+            form: Form::Function,
+            span: item.span(),
+            attribute: attributes::take_attribute(&mut item.attrs),
+            item,
+            implied: around.chain(attributes::conditional(attrs)).collect(),
+            suspends: attributes::suspends(attrs, &self.scope.context.imports),
+            context: self.scope.context.clone(),
+        });
         self.leave_owner();
         self.scope.outline = Rc::new(Outline::of(sig, body));
         self.visit_block(body);
+    }
+
+    fn module(&self, file: Option<String>, span: Span) -> Module {
+        let Scope {
+            folder, context, ..
+        } = &self.scope;
+        Module {
+            path: self.scope.path.clone(),
+            folder: folder.clone(),
+            is_beside: self.scope.is_beside || file.is_some() && folder.as_os_str().is_empty(),
+            imports: None,
+            in_macro: context.in_macro,
+            file,
+            conditions: context.conditions.clone(),
+            span,
+        }
+    }
+
+    /// Visits the items that a macro wraps, as `cfg_if!` and tokio's `cfg_rt!` do.
+    fn wrapped<T: Parse>(&mut self, call: &syn::Macro, visit: fn(&mut Self, &[T])) {
+        fn all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+            std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect()
+        }
+        for (conditions, items) in macros::parts(call.tokens.clone(), all) {
+            self.scoped(&[], |finder| {
+                finder.scope.context.in_macro = true;
+                finder.scope.context.conditions.extend(conditions);
+                visit(finder, &items);
+            });
+        }
+        self.may_be_unread(call, None);
+    }
+
+    /// Notes a call with an `await`, or the definition of a macro with an `async`. If that keyword
+    /// turns out to be in a body, all is well.
+    fn may_be_unread(&mut self, call: &syn::Macro, defined: Option<&syn::Ident>) {
+        let (name, keyword) = match defined {
+            Some(name) => (name, "async"),
+            None => (
+                &call.path.segments[call.path.segments.len() - 1].ident,
+                "await",
+            ),
+        };
+        let words = macros::words(call.tokens.clone());
+        let keywords = words.iter().filter(|&it| it == keyword).map(Extent::of);
+        let keywords = Vec::from_iter(keywords);
+        let function = words
+            .windows(3)
+            .find(|it| it[0] == "async" && it[1] == "fn");
+        let such = function.map_or_else(String::new, |it| format!(", such as `{}`,", it[2]));
+        if !keywords.is_empty() && !macros::is_quotation(call) {
+            self.unread(
+                name.span(),
+                format!("the async code of `{name}!`{such}"),
+                keywords,
+            );
+        }
+    }
+
+    fn unread(&mut self, span: Span, what: String, keywords: Vec<Extent>) {
+        self.found.unread.push(Unread {
+            span,
+            what,
+            conditions: self.scope.context.conditions.clone(),
+            keywords,
+        });
+    }
+
+    fn include(&mut self, call: &syn::Macro) {
+        let span = call.path.span();
+        match call.parse_body_with(Punctuated::<syn::LitStr, syn::Token![,]>::parse_terminated) {
+            Ok(file) => self.found.modules.push(Module {
+                folder: PathBuf::new(),
+                is_beside: true,
+                imports: Some(self.scope.context.imports.clone()),
+                ..self.module(file.first().map(syn::LitStr::value), span)
+            }),
+            Err(_) => self.unread(span, "the file of this `include!`".to_owned(), Vec::new()),
+        }
     }
 
     fn block(&mut self, form: Form, item: ItemFn, whole: Span) {
@@ -208,23 +330,26 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        let (name, file) = (
-            item.ident.unraw().to_string(),
-            attributes::path(&item.attrs),
-        );
+        let (name, span) = (item.ident.unraw().to_string(), item.ident.span());
+        let paths = attributes::paths(&item.attrs);
         self.item(name.clone(), &item.attrs, |finder| {
-            let Some((_, items)) = &item.content else {
-                return finder.found.modules.push(Module {
-                    path: finder.scope.path.clone(),
-                    folder: finder.scope.folder.clone(),
-                    file,
-                    conditions: finder.scope.context.conditions.clone(),
-                    span: item.ident.span(),
-                });
-            };
-            finder.scope.folder.push(file.unwrap_or(name));
-            finder.scope.context.imports.add(items);
-            visit::visit_item_mod(finder, item);
+            if let Some((_, items)) = &item.content {
+                let file = paths.into_iter().next().map(|(_, file)| file);
+                finder.scope.is_beside = finder.module(file.clone(), span).is_beside;
+                finder.scope.folder.push(file.unwrap_or(name));
+                finder.scope.context.module = finder.scope.path.clone();
+                finder.scope.context.imports.add(items);
+                return visit::visit_item_mod(finder, item);
+            }
+            // The first `#[path]` that applies counts.
+            for (condition, file) in paths {
+                let mut module = finder.module(Some(file), span);
+                module.conditions.extend(condition.clone());
+                finder.found.modules.push(module);
+                let Some(condition) = condition else { return };
+                (finder.scope.context.conditions).push(parse_quote!(not(#condition)));
+            }
+            finder.found.modules.push(finder.module(None, span));
         });
     }
 
@@ -251,21 +376,57 @@ impl Visit<'_> for Finder {
         });
     }
 
-    // Macros such as tokio's `cfg_rt! { .. }` wrap plain items.
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
-        if let Ok(items) = item.mac.parse_body() {
-            self.visit_file(&items);
-        }
+        self.scoped(&item.attrs, |finder| match &item.ident {
+            Some(name) => {
+                let words = macros::words(item.mac.tokens.clone());
+                let words = words.iter().map(ToString::to_string).collect();
+                finder.found.macros.push((name.to_string(), words));
+                finder.may_be_unread(&item.mac, Some(name));
+            }
+            None if macros::name(&item.mac) == "include" => finder.include(&item.mac),
+            None => finder.wrapped(&item.mac, |finder, items: &[syn::Item]| {
+                finder.scope.context.imports.add(items);
+                items.iter().for_each(|it| finder.visit_item(it));
+            }),
+        });
+    }
+
+    fn visit_impl_item_macro(&mut self, item: &syn::ImplItemMacro) {
+        self.scoped(&item.attrs, |finder| {
+            finder.wrapped(&item.mac, |finder, items| {
+                items.iter().for_each(|it| finder.visit_impl_item(it));
+            });
+        });
+    }
+
+    fn visit_trait_item_macro(&mut self, item: &syn::TraitItemMacro) {
+        self.scoped(&item.attrs, |finder| {
+            finder.wrapped(&item.mac, |finder, items| {
+                items.iter().for_each(|it| finder.visit_trait_item(it));
+            });
+        });
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        Arguments::of(call).visit(self);
+        let outer = std::mem::replace(&mut self.scope.context.in_macro, true);
+        Arguments::visit(call, self);
+        self.scope.context.in_macro = outer;
+        self.may_be_unread(call, None);
     }
 
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {
         let outer = self.scope.context.dispatched;
-        self.scope.context.dispatched |=
-            matches!(&*call.func, syn::Expr::Path(it) if last_name(&it.path) == "with_context");
+        if let syn::Expr::Path(function) = &*call.func {
+            let path = self.scope.context.imports.resolve(&function.path);
+            self.scope.context.dispatched = match Vec::from_iter(path.split("::"))[..] {
+                [.., "with_context" | "spawn_blocking" | "unblock"] | [.., "thread", "spawn"] => {
+                    true
+                }
+                [.., "spawn" | "spawn_local"] => false,
+                _ => outer,
+            };
+        }
         visit::visit_expr_call(self, call);
         self.scope.context.dispatched = outer;
     }

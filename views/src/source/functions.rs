@@ -9,7 +9,7 @@ use syn::{Attribute, FnArg, ItemFn, ItemImpl, Meta, PatType};
 
 use super::attributes;
 use super::extent::Extent;
-use super::imports::Imports;
+use super::imports::{Imports, last_name, lists};
 
 /// An `async fn` with a body, or an `async` block or closure in the form of one.
 pub struct Function {
@@ -49,6 +49,8 @@ pub enum Form {
 pub struct Context {
     /// The item that a function here belongs to.
     pub owner: Owner,
+    /// The path of the module.
+    pub module: Vec<String>,
     /// The name of `Self`.
     pub self_type: Option<String>,
     /// The trait that a function here implements a method of.
@@ -59,7 +61,9 @@ pub struct Context {
     pub conditions: Vec<Meta>,
     /// The type and const parameters in scope, with `impl` for any parameter of an `impl Trait` type.
     pub generics: Vec<String>,
-    /// Whether this is an argument of `with_context`, which runs it on another dispatcher.
+    /// Whether this is an argument of a macro, which may leave it out.
+    pub in_macro: bool,
+    /// Whether this is handed to a thread that may block, as by `with_context` or `spawn_blocking`.
     pub dispatched: bool,
 }
 
@@ -99,6 +103,11 @@ impl Function {
             }
             _ => None,
         })
+    }
+
+    /// Whether an attribute runs its future or boxes it, so that rustc itself asks for `Send` if it must.
+    pub fn hides_its_future(&self) -> bool {
+        (self.rewriters()).any(|it| lists("async_trait main test", &last_name(it.path())))
     }
 
     /// Its attributes that may be macros, but for `#[suspend]`.

@@ -1,11 +1,21 @@
-//! Follows `use` declarations, to tell `std::fs::read` from `tokio::fs::read`.
+//! Names, and what they stand for. Follows `use` declarations, to tell `std::fs::read` from `tokio::fs::read`.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use syn::{Item, Stmt, UseTree};
 
-/// The full path behind each imported name. A glob import adds none.
+/// The names that matter to us among those that a glob import brings.
+const GLOBS: [(&str, &str); 3] = [
+    ("std", "fs thread"),
+    (
+        "std::fs",
+        "File OpenOptions copy create_dir_all read read_dir read_to_string remove_file rename write",
+    ),
+    ("std::thread", "park sleep"),
+];
+
+/// The full path behind each imported name.
 #[derive(Clone, Default)]
 pub struct Imports(Rc<HashMap<String, String>>);
 
@@ -25,6 +35,19 @@ impl Imports {
             Stmt::Item(item) => Some(item),
             _ => None,
         }));
+    }
+
+    /// Enters those around an `include!`, where these do not shadow them.
+    pub fn inherit(&mut self, outer: &Imports) {
+        for (name, path) in outer.0.iter() {
+            let own = Rc::make_mut(&mut self.0);
+            own.entry(name.clone()).or_insert_with(|| path.clone());
+        }
+    }
+
+    /// The full path behind a name, if that is imported.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
     }
 
     /// `path` with its first segment spelled out, and without generic arguments.
@@ -50,10 +73,31 @@ impl Imports {
             UseTree::Group(group) => {
                 return group.items.iter().for_each(|t| self.add_tree(prefix, t));
             }
-            UseTree::Glob(_) => return,
+            UseTree::Glob(_) => {
+                let (module, all) = (prefix.join("::"), Rc::make_mut(&mut self.0));
+                let known = GLOBS.iter().filter(|it| it.0 == module);
+                for name in known.flat_map(|it| it.1.split(' ')) {
+                    all.entry(name.to_owned())
+                        .or_insert(format!("{module}::{name}"));
+                }
+                return;
+            }
         };
         if let Some(name) = alias.or_else(|| path.last().cloned()) {
             Rc::make_mut(&mut self.0).insert(name, path.join("::"));
         }
     }
+}
+
+/// The last segment of a path, without `r#`.
+pub fn last_name(path: &syn::Path) -> String {
+    let last = path.segments.last();
+    last.map_or_else(String::new, |last| {
+        syn::ext::IdentExt::unraw(&last.ident).to_string()
+    })
+}
+
+/// Whether `word` is among some `words` with spaces between them.
+pub fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|each| each == word)
 }

@@ -1,9 +1,13 @@
 //! Reads the arguments of a macro, where they are Rust that we can recognise.
 
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
-use syn::{Expr, Pat, Token};
+use syn::{Block, Expr, Ident, Meta, Pat, Token, parse_quote};
+
+use super::attributes::condition;
+use super::imports::{last_name, lists};
 
 /// What stands between a macro's brackets.
 pub enum Arguments {
@@ -39,20 +43,85 @@ impl Arguments {
         }
     }
 
-    /// Shows each expression to `visitor`, in the order of the source.
-    pub fn visit(&self, visitor: &mut impl for<'ast> Visit<'ast>) {
-        match self {
+    /// Shows each expression among a call's arguments to `visitor`, in the order of the source.
+    pub fn visit(call: &syn::Macro, visitor: &mut impl for<'ast> Visit<'ast>) {
+        match Arguments::of(call) {
+            _ if is_quotation(call) => {}
             Arguments::List(list) => list.iter().for_each(|each| visitor.visit_expr(each)),
             Arguments::Select(branches) => {
-                for branch in branches {
+                for branch in &branches {
                     let future = branch.head.iter().map(|(_, future)| future);
                     let all = future.chain(&branch.condition).chain([&branch.handler]);
                     all.for_each(|each| visitor.visit_expr(each));
                 }
             }
-            Arguments::Unknown => {}
+            Arguments::Unknown => {
+                let parts = parts(call.tokens.clone(), Block::parse_within).into_iter();
+                (parts.flat_map(|(_, statements)| statements))
+                    .for_each(|it| visitor.visit_stmt(&it));
+            }
         }
     }
+}
+
+/// Whether the macro takes code as data.
+pub fn is_quotation(call: &syn::Macro) -> bool {
+    let names = "parse_quote parse_quote_spanned quote quote_spanned stringify";
+    lists(names, &name(call))
+}
+
+/// What `parser` makes of the tokens, or else of the braces among them, with the conditions of each.
+///
+/// Those are read from `if #[cfg(a)] { .. } else { .. }` and from `a => { .. } _ => { .. }`.
+pub fn parts<T>(
+    tokens: TokenStream,
+    parser: fn(ParseStream) -> syn::Result<T>,
+) -> Vec<(Vec<Meta>, T)> {
+    if let Ok(whole) = parser.parse2(tokens.clone()) {
+        return vec![(Vec::new(), whole)];
+    }
+    let (mut found, mut before, mut earlier) = (Vec::new(), Vec::new(), Vec::<Meta>::new());
+    for token in tokens {
+        let body = match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => group.stream(),
+            _ => {
+                before.push(token);
+                continue;
+            }
+        };
+        let head = Vec::from_iter(before.iter().map(TokenTree::to_string));
+        let head = Vec::from_iter(head.iter().map(String::as_str));
+        let start = usize::from(head.first() == Some(&","));
+        let own = match (&head[start..], &before[start..]) {
+            ([.., "if", "#", _], [.., TokenTree::Group(attribute)]) => {
+                let list = syn::parse2::<syn::MetaList>(attribute.stream());
+                list.ok().and_then(|it| condition(it.tokens))
+            }
+            ([.., "=", ">"], [own @ .., _, _]) => condition(own.iter().cloned().collect()),
+            _ => None,
+        };
+        if !matches!(head[..], ["else", ..] | [.., "=", ">"]) {
+            earlier.clear();
+        }
+        for (mut conditions, part) in parts(body, parser) {
+            conditions.extend(earlier.iter().map(|it| parse_quote!(not(#it))));
+            conditions.extend(own.clone());
+            found.push((conditions, part));
+        }
+        earlier.extend(own);
+        before.clear();
+    }
+    found
+}
+
+/// Each name and keyword among the tokens, at any depth.
+pub fn words(tokens: TokenStream) -> Vec<Ident> {
+    let words = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Group(group) => words(group.stream()),
+        TokenTree::Ident(word) => vec![word],
+        _ => Vec::new(),
+    });
+    words.collect()
 }
 
 /// `select` for `tokio::select!`.
@@ -60,18 +129,10 @@ pub fn name(call: &syn::Macro) -> String {
     last_name(&call.path)
 }
 
-/// The last segment of a path, without `r#`.
-pub fn last_name(path: &syn::Path) -> String {
-    let last = path.segments.last();
-    last.map_or_else(String::new, |last| {
-        syn::ext::IdentExt::unraw(&last.ident).to_string()
-    })
-}
-
 fn branches(input: ParseStream) -> syn::Result<Vec<Branch>> {
     // `biased;`
     if input.peek2(Token![;]) {
-        input.parse::<syn::Ident>()?;
+        input.parse::<Ident>()?;
         input.parse::<Token![;]>()?;
     }
     let mut branches = Vec::new();
@@ -79,7 +140,7 @@ fn branches(input: ParseStream) -> syn::Result<Vec<Branch>> {
         let (mut head, mut condition) = (None, None);
         if input.peek2(Token![=>]) {
             // `else`, `default` or `complete`
-            input.parse::<proc_macro2::TokenTree>()?;
+            input.parse::<TokenTree>()?;
         } else {
             let pattern = Pat::parse_multi_with_leading_vert(input)?;
             input.parse::<Token![=]>()?;

@@ -1,7 +1,9 @@
 //! A Rust file, and the `async fn`s in it.
 
+mod allowances;
 mod attributes;
 mod blocks;
+mod exits;
 mod expressions;
 mod extent;
 mod finder;
@@ -20,14 +22,16 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use unawait_transform::Machine;
 
-pub use attributes::take_attribute;
+pub use allowances::{Allowance, WHOLE_FILE};
+pub use attributes::{conditions, take_attribute};
 pub use blocks::INFERRED;
+pub use exits::Exit;
 pub use expressions::Expressions;
 pub use extent::{Extent, Lines, Position};
-pub use finder::{Module, type_name};
+pub use finder::{Module, Unread, type_name};
 pub use functions::{Form, Function, Owner};
-pub use imports::Imports;
-pub use macros::{Arguments as MacroArguments, last_name};
+pub use imports::{Imports, last_name, lists};
+pub use macros::Arguments as MacroArguments;
 pub use mistake::Mistake;
 pub use outline::{Binding, Outline, Usage, Wait};
 pub use select::select;
@@ -46,6 +50,14 @@ pub struct Source {
     pub functions: Vec<Function>,
     /// Each `async` block and closure, in that order too.
     pub blocks: Vec<Function>,
+    /// Each `fn` that is not `async`.
+    pub plain: Vec<Function>,
+    /// The macros whose asynchronous code is in none of those.
+    pub unread: Vec<Unread>,
+    /// Each `macro_rules!`, by its name, with all the words in it.
+    pub macros: Vec<(String, Vec<String>)>,
+    /// Where notes are allowed.
+    pub allowances: Vec<Allowance>,
     /// The modules that it declares and other files hold.
     pub modules: Vec<Module>,
     /// Each named field of its structs: the struct, the field, and its type.
@@ -58,27 +70,35 @@ impl Source {
     pub fn parse(path: &Path, text: &str, edition: u16, module: &[String]) -> Result<Source> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let text = text.replace("\r\n", "\n");
-        let mut source = Source {
-            path: path.to_owned(),
-            lines: Lines::of(&text),
-            text,
-            header_end: 0,
-            edition,
-            functions: Vec::new(),
-            blocks: Vec::new(),
-            modules: Vec::new(),
-            fields: Vec::new(),
-        };
-        let syntax = parse(&source.text).map_err(|error| source.error(&error))?;
-        source.header_end = match syntax.attrs.last() {
-            Some(attribute) => attribute.span().byte_range().end,
-            None if source.text.starts_with("#!") => source.text.lines().next().map_or(0, str::len),
-            None => 0,
-        };
+        let lines = Lines::of(&text);
+        let (tokens, syntax) = parse(&text).map_err(|error| Mistake::new(path, &text, &error))?;
         let found = finder::find(&syntax, module);
-        (source.functions, source.blocks) = (found.functions, found.blocks);
-        (source.modules, source.fields) = (found.modules, found.fields);
-        Ok(source)
+        Ok(Source {
+            path: path.to_owned(),
+            header_end: match syntax.attrs.last() {
+                Some(attribute) => attribute.span().byte_range().end,
+                None if text.starts_with("#!") => text.lines().next().map_or(0, str::len),
+                None => 0,
+            },
+            edition,
+            functions: found.functions,
+            blocks: found.blocks,
+            plain: found.plain,
+            unread: found.unread,
+            macros: found.macros,
+            allowances: allowances::find(&text, &lines, tokens),
+            modules: found.modules,
+            fields: found.fields,
+            lines,
+            text,
+        })
+    }
+
+    /// Whether the kind of note, or the lint, of this name is allowed at a line.
+    pub fn allows(&self, name: &str, line: usize) -> bool {
+        let covers = |it: &&Allowance| it.is_valid && it.name == name && it.lines.contains(&line);
+        let covering = self.allowances.iter().filter(covers);
+        covering.inspect(|it| it.is_used.set(true)).count() > 0
     }
 
     /// One line of the text. The first is 1.
@@ -187,7 +207,7 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
     text.chars().take(max_chars - 1).chain(['…']).collect()
 }
 
-fn parse(text: &str) -> syn::Result<syn::File> {
+fn parse(text: &str) -> syn::Result<(TokenStream, syn::File)> {
     // As a comment of the same length, a shebang leaves every span where it is in `text`.
     let text = match text.strip_prefix("#!") {
         Some(rest) if !rest.trim_start().starts_with('[') => {
@@ -198,5 +218,5 @@ fn parse(text: &str) -> syn::Result<syn::File> {
     };
     let tokens = mistake::tokens(text)?;
     unawait_transform::check_nesting(&tokens)?;
-    syn::parse2(tokens)
+    Ok((tokens.clone(), syn::parse2(tokens)?))
 }

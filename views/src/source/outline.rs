@@ -1,11 +1,14 @@
 //! Who is declared, used and awaited where in one body, as far as the syntax tells.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, FnArg, Ident, Pat, Signature, Type, UnOp};
 
+use super::exits::{self, Exit};
 use super::extent::Extent;
 use super::macros::{self, Arguments, Branch};
 
@@ -14,7 +17,7 @@ use super::macros::{self, Arguments, Branch};
 pub struct Outline {
     /// The parameters, and then the variables in the order of their declarations.
     pub bindings: Vec<Binding>,
-    /// Each use of one of those, also in closures and `async` blocks.
+    /// Each use of one of those, also in closures and `async` blocks, in the order of the source.
     pub mentions: Vec<Mention>,
     /// Its own awaits and macro calls, without those of closures and `async` blocks.
     pub waits: Vec<Wait>,
@@ -24,6 +27,12 @@ pub struct Outline {
     pub breaks: Vec<Extent>,
     /// Each `loop`, which unlike a `for` or a `while` does not end by itself.
     pub endless: Vec<Extent>,
+    /// What each `for` loop iterates over.
+    pub iterated: Vec<Extent>,
+    /// The variable that is declared or named at each place.
+    named: HashMap<Extent, usize>,
+    /// The positions in `mentions` of each variable's.
+    by_binding: Vec<Vec<usize>>,
 }
 
 /// A variable or a parameter.
@@ -34,6 +43,8 @@ pub struct Binding {
     pub written_type: Option<Type>,
     /// Its first value, if the declaration is `let name = value`.
     pub value: Option<Expr>,
+    /// What it is an element of, if the declaration is `for name in source`.
+    pub source: Option<Expr>,
     /// Whether it is a parameter.
     pub parameter: bool,
 }
@@ -63,6 +74,8 @@ pub enum Usage {
     Deref,
     /// The method of this name is called on it.
     Receiver(String),
+    /// `x()`, by the body itself.
+    Called,
     /// `pin!(x)`, which hides it behind a pointer of the same name.
     Pinned,
 }
@@ -77,10 +90,12 @@ pub struct Wait {
     pub futures: Vec<Expr>,
     /// For a `select!`, the handler of each of `futures`. For all else, nothing.
     pub handlers: Vec<Extent>,
-    /// Those of `handlers` that end in `break` or `return`.
-    pub leaving: Vec<Extent>,
+    /// How each of `handlers` ends. For an `.await`, how the code goes on if that gives an `Err`.
+    pub exits: Vec<Exit>,
     /// The macro's name.
     pub macro_name: Option<String>,
+    /// Whether it is an `.await`, or has one among its tokens.
+    pub has_await: bool,
     /// The loops around it, outermost first.
     pub loops: Vec<Extent>,
 }
@@ -102,16 +117,33 @@ impl Outline {
             binding.parameter = true;
         }
         walker.visit_block(body);
-        walker.outline
+        let mut outline = walker.outline;
+        outline.mentions.sort_by_key(|it| it.extent);
+        outline.by_binding = vec![Vec::new(); outline.bindings.len()];
+        for (index, mention) in outline.mentions.iter().enumerate() {
+            outline
+                .named
+                .entry(mention.extent)
+                .or_insert(mention.binding);
+            outline.by_binding[mention.binding].push(index);
+        }
+        // `let result = timeout(..).await;` may be tested by a later statement.
+        let of_variable = |(at, exit): (Extent, Exit)| {
+            let value = outline.bindings[*outline.named.get(&at)?].value.as_ref()?;
+            Some((exits::tested(value)?, exit))
+        };
+        let mut later = Vec::from_iter(walker.failures.into_iter().filter_map(of_variable));
+        later.sort();
+        let later: HashMap<_, _> = later.into_iter().collect();
+        for wait in outline.waits.iter_mut().filter(|it| it.exits.is_empty()) {
+            wait.exits.extend(later.get(&wait.at));
+        }
+        outline
     }
 
     /// The variable that is declared or named at `span`.
     pub fn binding_at(&self, span: Span) -> Option<usize> {
-        let extent = Extent::from(span);
-        let mut declared = self.bindings.iter();
-        let mut named = self.mentions.iter();
-        (declared.position(|each| Extent::of(&each.name) == extent))
-            .or_else(|| Some(named.find(|each| each.extent == extent)?.binding))
+        self.named.get(&span.into()).copied()
     }
 
     /// The variable that an expression consists of.
@@ -124,12 +156,13 @@ impl Outline {
 
     /// The uses of one variable.
     pub fn mentions_of(&self, binding: usize) -> impl Iterator<Item = &Mention> {
-        (self.mentions.iter()).filter(move |each| each.binding == binding)
+        (self.by_binding[binding].iter()).map(|&index| &self.mentions[index])
     }
 
     /// The uses of any variable within `extent`.
     pub fn mentions_in(&self, extent: Extent) -> impl Iterator<Item = &Mention> {
-        (self.mentions.iter()).filter(move |each| extent.contains(each.extent))
+        let first = (self.mentions).partition_point(|each| each.extent.start < extent.start);
+        (self.mentions[first..].iter()).take_while(move |each| extent.contains(each.extent))
     }
 
     /// The await or the macro whose keyword or name is at `span`.
@@ -164,22 +197,17 @@ impl Wait {
     }
 }
 
-fn leaves(handler: &Expr) -> bool {
-    match handler {
-        Expr::Block(it) => {
-            matches!(it.block.stmts.last(), Some(syn::Stmt::Expr(last, _)) if leaves(last))
-        }
-        _ => matches!(handler, Expr::Break(_) | Expr::Return(_)),
-    }
-}
-
 /// Methods that keep their argument in their receiver.
 const STORING: [&str; 6] = ["push", "extend", "insert", "append", "put", "copy_from"];
 
 #[derive(Default)]
 struct Walker {
     outline: Outline,
-    in_scope: Vec<usize>,
+    /// The names in scope, oldest first, and the variables that each has meant.
+    in_scope: Vec<String>,
+    meanings: HashMap<String, Vec<usize>>,
+    /// How the code goes on if the `await` at this place gives an `Err`.
+    failures: HashMap<Extent, Exit>,
     loops: Vec<Extent>,
     /// How many closures and `async` blocks are around this place.
     depth: usize,
@@ -187,11 +215,15 @@ struct Walker {
 
 impl Walker {
     fn declare(&mut self, name: Ident, written_type: Option<&Type>, value: Option<&Expr>) {
-        self.in_scope.push(self.outline.bindings.len());
+        let (index, text) = (self.outline.bindings.len(), name.unraw().to_string());
+        self.meanings.entry(text.clone()).or_default().push(index);
+        self.in_scope.push(text);
+        self.outline.named.insert(name.span().into(), index);
         self.outline.bindings.push(Binding {
             name,
             written_type: written_type.cloned(),
             value: value.cloned(),
+            source: None,
             parameter: false,
         });
     }
@@ -230,7 +262,9 @@ impl Walker {
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = self.in_scope.len();
         visit(self);
-        self.in_scope.truncate(outer);
+        for name in self.in_scope.drain(outer..) {
+            self.meanings.entry(name).or_default().pop();
+        }
     }
 
     fn repeated(&mut self, extent: Extent, visit: impl FnOnce(&mut Self)) {
@@ -246,8 +280,7 @@ impl Walker {
     }
 
     fn mention(&mut self, name: &str, span: Span, usage: Usage) -> Option<usize> {
-        let is_named = |&each: &usize| self.outline.bindings[each].name.unraw() == name;
-        let binding = self.in_scope.iter().copied().rfind(is_named)?;
+        let binding = *self.meanings.get(name)?.last()?;
         self.outline.mentions.push(Mention {
             binding,
             extent: span.into(),
@@ -298,8 +331,9 @@ impl Walker {
             extent: whole.into(),
             futures,
             handlers: Vec::new(),
-            leaving: Vec::new(),
+            exits: Vec::from_iter(self.failures.remove(&at.into())),
             macro_name: None,
+            has_await: true,
             loops: self.loops.clone(),
         });
         self.outline.waits.last_mut()
@@ -357,11 +391,13 @@ impl Visit<'_> for Walker {
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
+        self.failures.extend(exits::of_local(local));
         local.init.iter().for_each(|it| self.visit_local_init(it));
         self.bind(&local.pat, local.init.as_ref().map(|init| &*init.expr));
     }
 
     fn visit_expr(&mut self, expression: &Expr) {
+        self.failures.extend(exits::on_failure(expression));
         match expression {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => {
                 self.place(expression, Usage::Value);
@@ -386,6 +422,10 @@ impl Visit<'_> for Walker {
                     let store = receiver.filter(|_| stores);
                     (self.outline.stores).extend(store.map(|it| (it, Extent::of(argument))));
                 }
+            }
+            Expr::Call(call) if self.depth == 0 => {
+                self.place(&call.func, Usage::Called);
+                call.args.iter().for_each(|it| self.visit_expr(it));
             }
             Expr::Await(outer) => {
                 self.visit_expr(&outer.base);
@@ -415,10 +455,17 @@ impl Visit<'_> for Walker {
             }
             Expr::ForLoop(repeat) => {
                 self.visit_expr(&repeat.expr);
+                self.outline.iterated.push(Extent::of(&repeat.expr));
                 let (start, end) = (Extent::of(&repeat.pat).start, Extent::of(&repeat.body).end);
                 // What is iterated over is computed once, so an await in it is not repeated.
                 self.repeated(Extent { start, end }, |walker| {
                     walker.bind_part(&repeat.pat, &repeat.expr);
+                    let only = walker.outline.bindings.last_mut();
+                    if let Some(only) =
+                        only.filter(|it| Extent::of(&it.name).end == Extent::of(&repeat.pat).end)
+                    {
+                        only.source = Some((*repeat.expr).clone());
+                    }
                     walker.visit_block(&repeat.body);
                 });
             }
@@ -443,7 +490,7 @@ impl Visit<'_> for Walker {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let name = macros::name(call);
-        let (mut futures, mut handlers, mut leaving) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut futures, mut handlers, mut exits) = (Vec::new(), Vec::new(), Vec::new());
         match Arguments::of(call) {
             Arguments::Select(branches) => {
                 for branch in branches {
@@ -451,7 +498,7 @@ impl Visit<'_> for Walker {
                     if let Some((_, future)) = branch.head {
                         futures.push(future);
                         handlers.push(Extent::of(&branch.handler));
-                        leaving.extend(handlers.last().filter(|_| leaves(&branch.handler)));
+                        exits.push(Exit::of(&branch.handler));
                     }
                 }
             }
@@ -478,8 +525,9 @@ impl Visit<'_> for Walker {
         }
         let at = (call.path.segments.last()).map_or(call.span(), |last| last.ident.span());
         if let Some(wait) = self.wait(at, call.span(), futures) {
-            (wait.handlers, wait.leaving) = (handlers, leaving);
+            (wait.handlers, wait.exits) = (handlers, exits);
             wait.macro_name = Some(name);
+            wait.has_await = (macros::words(call.tokens.clone()).iter()).any(|it| it == "await");
         }
     }
 
