@@ -57,9 +57,11 @@ impl OpenScope {
     /// output which it has, or makes in the step that it is in. Says whether the job is still there.
     ///
     /// `()` says only that the work is done, so it `is_empty`, and not kept if children are cut short.
-    pub fn hurry_relay(&self, future: (usize, usize), is_empty: bool) -> Option<bool> {
+    pub fn hurry_relay(&self, future: (usize, usize), is_empty: bool) -> bool {
         let is_it = |child: &JobRef| child.extra.get().is_some_and(|it| it.relay == Some(future));
-        let relay = self.job().children().into_iter().find(is_it)?;
+        let Some(relay) = self.job().children().into_iter().find(is_it) else {
+            return false;
+        };
         for job in relay
             .children()
             .iter()
@@ -71,20 +73,29 @@ impl OpenScope {
             job.cancel();
         }
         // Once it is closed, the job wakes its owner as it leaves.
-        Some(!relay.close())
+        !relay.close()
     }
 
-    /// Lets no job in the scope begin another step. True if one with a handle is still in a step.
+    /// Lets no job in the scope begin another step, but to take the result of a job. True if a result
+    /// may be on its way to the body.
     pub fn pause(&self) -> bool {
         let scope = self.job();
         scope.family().is_late = true;
-        let mut is_busy = false;
-        for (_, job) in scope.descend() {
-            job.state.pause();
+        let jobs = scope.descend().inspect(|(_, job)| _ = job.state.pause());
+        let is_busy = |job: &JobRef| {
             let flags = job.state.load();
-            is_busy |= flags.is_running() && flags.has_handle();
-        }
-        is_busy
+            if job.is_scope() {
+                let family = job.family();
+                return family.closing && family.children.is_empty();
+            }
+            flags.has_handle() && (flags.is_running() || flags.is_scheduled() && job.awaits_jobs())
+        };
+        // A result goes up the tree, so it cannot pass a search that goes the same way.
+        Vec::from_iter(jobs)
+            .iter()
+            .skip(1)
+            .rev()
+            .any(|(_, job)| is_busy(job))
     }
 
     /// Ends a scope that has no children left, and gives the failures that it kept.

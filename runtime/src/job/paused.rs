@@ -7,11 +7,15 @@
 
 use std::mem::take;
 
-use super::JobRef;
+use super::{JobRef, Wait};
 
 impl JobRef {
     pub(super) fn is_open_scope(&self) -> bool {
         self.is_scope() && self.family().is_open
+    }
+
+    pub(super) fn awaits_jobs(&self) -> bool {
+        matches!(Wait::of(self), Wait::Job | Wait::Children)
     }
 
     /// Pauses the job and its descendants.
@@ -47,7 +51,8 @@ impl JobRef {
     fn find_pauser(&self, found: impl FnOnce(&mut Vec<JobRef>)) -> bool {
         for ancestor in self.ancestors() {
             let mut family = ancestor.family();
-            if (family.is_late || ancestor.state.load().is_cancelled()) && !family.has_let_go {
+            let is_late = family.is_late && !self.awaits_jobs();
+            if (is_late || ancestor.state.load().is_cancelled()) && !family.has_let_go {
                 found(&mut family.skipped);
                 return true;
             }

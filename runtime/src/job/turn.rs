@@ -23,11 +23,15 @@ impl JobRef {
     /// The caller is a thread of the job's dispatcher, and has just taken the job from its queue.
     #[inline(always)]
     pub(super) unsafe fn take_turn(self, scheduler: &Scheduler) -> Option<Self> {
-        let flags = self.state.begin_turn();
-        let cancelled = flags.is_cancelled();
-        if flags.is_paused() && !cancelled && self.skips_turn() {
-            return self.state.end_turn().then_some(self);
+        let mut flags = self.state.begin_turn();
+        if flags.is_paused() && !flags.is_cancelled() {
+            if self.skips_turn() {
+                return self.state.end_turn().then_some(self);
+            }
+            // The pause may have ended just now, in our cancellation.
+            flags = self.state.load();
         }
+        let cancelled = flags.is_cancelled();
         // SAFETY: `begin_turn` gave us `RUNNING`, on a thread that the job may run on.
         let turn = unsafe { Turn::of(&self) };
         scheduler.emit(|| Event::Resumed(&turn));

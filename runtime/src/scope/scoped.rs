@@ -123,10 +123,9 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
             .filter(|_| must_stop && needs_drop::<F>())
             .map(place_of);
         let may_come = body.is_some_and(|body| {
-            let relayed = node.hurry_relay(body, size_of::<F::Output>() == 0);
-            relayed.unwrap_or_else(|| {
-                node.pause() && !scope.scheduler().main.is_simulated() && this.kind.has_patience(cx)
-            })
+            let is_real = !scope.scheduler().main.is_simulated();
+            node.pause() && is_real && this.kind.has_patience(cx)
+                || node.hurry_relay(body, size_of::<F::Output>() == 0)
         });
 
         // `scope` takes a panic of the body, or of its destructors, as one more failure.

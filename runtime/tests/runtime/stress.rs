@@ -168,3 +168,31 @@ impl Drop for Value {
         self.0.drops.lock().unwrap()[self.1] += 1;
     }
 }
+
+/// The limit runs out at about the moment at which a job on another thread takes a message.
+#[test]
+fn a_timeout_drops_no_message_that_a_job_has_taken() {
+    let (pool, pause) = (Dispatcher::pool(1), std::time::Duration::from_micros(200));
+    let (sender, receiver) = channel(1);
+    let got = block_on(async {
+        JobBuilder::new()
+            .on(&Dispatcher::pool(1))
+            .spawn(async move {
+                for message in 0..1000 {
+                    sender.send(message).await.unwrap();
+                    delay(pause).await;
+                }
+            });
+        let mut got = Vec::new();
+        loop {
+            let receiver = receiver.clone();
+            let take = with_context(&pool, async move { receiver.recv().await });
+            match timeout(pause, take).await {
+                Ok(Some(message)) => got.push(message),
+                Ok(None) => return got,
+                Err(_) => {}
+            }
+        }
+    });
+    assert_eq!(got, Vec::from_iter(0..1000));
+}
