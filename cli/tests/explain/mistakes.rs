@@ -57,8 +57,8 @@ fn blocking_behind_calls() {
         ),
         ("fs::OpenOptions::new().append(true).open(P)", "`.open()`"),
         (
-            "#[cfg(windows)] fs::read(P)?;",
-            "where `cfg(windows)` holds",
+            "#[cfg(not(unix))] fs::read(P)?;",
+            "where `cfg(not(unix))` holds",
         ),
         ("#[cfg(false)] load();", ""),
         (

@@ -95,7 +95,8 @@ fn each_note_agrees_with_rustc_and_its_rewrite_compiles() {
     for (source, parts, help, rewrite) in CASES {
         let folder = Folder::with(&[("a.rs", &format!("{PRELUDE}{source}"))]);
         let functions = folder.explain("a.rs f --rustc");
-        let notes = Vec::from_iter(functions.0.iter().flat_map(|it| items(&it["notes"])));
+        let notes = functions.0.iter().flat_map(|it| items(&it["notes"]));
+        let notes = Vec::from_iter(notes.filter(|it| it["kind"] == "send"));
         let is_expected =
             |note: &&&Value| parts.iter().all(|it| text(&note["message"]).contains(it));
         let note = notes

@@ -72,7 +72,9 @@ pub fn condition(tokens: TokenStream) -> Option<Meta> {
             TokenTree::Ident(word) if word == "true" => quote!(all()),
             TokenTree::Ident(word) if word == "false" => quote!(any()),
             TokenTree::Group(it) => {
-                Group::new(it.delimiter(), spelled_out(it.stream())).into_token_stream()
+                let mut group = Group::new(it.delimiter(), spelled_out(it.stream()));
+                group.set_span(it.span());
+                group.into_token_stream()
             }
             other => other.into(),
         };
