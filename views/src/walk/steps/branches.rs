@@ -209,19 +209,21 @@ impl Writer<'_> {
         })
     }
 
-    /// Whether it makes a difference to the walk that the expression runs.
-    pub(super) fn matters(&mut self, expr: &Expr) -> bool {
+    /// The right side of `&&` or `||`. The reader is asked only if it matters whether that runs.
+    pub(super) fn optional(&mut self, expr: &Expr) {
         let start = self.steps.len();
         self.visit_expr(expr);
         let is_idle = |step: &Step| match step {
             Step::Take(_, taken) => *taken == Taken::Perhaps,
             _ => matches!(step, Step::Open | Step::Close(_) | Step::Line(_)),
         };
-        let matters = !self.steps[start..].iter().all(is_idle);
-        if matters {
-            self.steps.truncate(start);
+        if !self.steps[start..].iter().all(is_idle) {
+            let mut steps = self.steps.split_off(start);
+            let ways = ["the right side runs", "the left side decides"].map(str::to_owned);
+            self.branch("may skip half of a condition", &ways, |this, _| {
+                this.steps.append(&mut steps)
+            });
         }
-        matters
     }
 }
 

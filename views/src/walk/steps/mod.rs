@@ -248,12 +248,7 @@ impl Visit<'_> for Writer<'_> {
             }
             Expr::Binary(both) if matches!(both.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.visit_expr(&both.left);
-                if self.matters(&both.right) {
-                    let ways = ["the right side runs", "the left side decides"].map(str::to_owned);
-                    self.branch("may skip half of a condition", &ways, |this, way| {
-                        (way == 0).then(|| this.visit_expr(&both.right));
-                    });
-                }
+                self.optional(&both.right);
             }
             Expr::Binary(both) => {
                 self.operands([&*both.left, &*both.right]);
