@@ -52,7 +52,7 @@ export function placeIn({ machine, arms }, label, state, statement) {
     const exits = own.filter(
       ({ text }) => EXIT.test(text) || /\breturn (?!.*Suspended)/.test(text),
     );
-    const twin = exits.length === 1 ? exits[0] : mostAlike(statement, exits);
+    const twin = mostAlike(statement, [...exits, ...own]) ?? (exits.length === 1 && exits[0]);
     if (twin) return [twin.line, twin.arm];
   } else if (statement !== undefined) {
     const twin = mostAlike(statement, [...own, ...all]);

@@ -24,7 +24,7 @@ pub fn exits(trace: &Value) -> Vec<(&str, &str)> {
 fn a_return_has_its_value_and_the_line_that_left() {
     let failure = "Err(ParseIntError { kind: InvalidDigit })";
     let expected = [
-        ("Ok(700 / number)", "Ok(100)"),
+        ("_ => Ok(700 / number),", "Ok(100)"),
         ("let number: u32 = text.parse()?;", failure),
         ("return Err(\"zero\".into());", "Err(\"zero\")"),
         ("", "()"),

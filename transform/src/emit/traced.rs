@@ -109,11 +109,41 @@ impl Tracer<'_> {
         }
     }
 
+    /// In `return Done(if late { 0 } else { total })` each branch is an exit with its own line.
+    fn mark_exit(&self, value: &mut Expr, line: usize) {
+        let is_ours = |callee: &Expr| self.first_line(callee.to_token_stream()).is_none();
+        let branches = match value {
+            Expr::Call(call) if self.is_word(&call.func, "Done") => {
+                Vec::from_iter(call.args.last_mut())
+            }
+            Expr::MethodCall(call) if call.method == "done" && is_ours(&call.receiver) => {
+                Vec::from_iter(call.args.last_mut())
+            }
+            Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
+            Expr::If(choice) => {
+                let otherwise = choice.else_branch.iter_mut().map(|(_, it)| &mut **it);
+                tail_of(&mut choice.then_branch)
+                    .into_iter()
+                    .chain(otherwise)
+                    .collect()
+            }
+            Expr::Block(block) => Vec::from_iter(tail_of(&mut block.block)),
+            _ => {
+                let traced = &self.traced;
+                return *value = Expr::Verbatim(quote!(#traced::leaving(#line, #value)));
+            }
+        };
+        for branch in branches {
+            let own = self.first_line(branch.to_token_stream());
+            self.mark_exit(branch, own.unwrap_or(line));
+        }
+    }
+
     /// The line of the first of these tokens that the user wrote in the function's body.
     fn first_line(&self, tokens: TokenStream) -> Option<usize> {
         let braces = self.plan.function.body.brace_token.span;
-        let is_in_body =
-            |span: Span| (braces.open().start()..braces.close().start()).contains(&span.start());
+        let (open, close) = (braces.open().start(), braces.close().start());
+        let is_in_body = |span: Span| open < span.start() && span.start() < close;
         tokens.into_iter().find_map(|token| match token {
             _ if is_in_body(token.span()) => Some(line(token.span())),
             TokenTree::Group(group) => self.first_line(group.stream()),
@@ -155,7 +185,7 @@ impl VisitMut for Tracer<'_> {
                 let line = self.macro_line.or(self.first_line(jump.to_token_stream()));
                 visit_mut::visit_expr_return_mut(self, jump);
                 if let (Some(line), Some(value)) = (line, &mut jump.expr) {
-                    **value = Expr::Verbatim(quote!(#traced::leaving(#line, #value)));
+                    self.mark_exit(value, line);
                 }
             }
             Expr::MethodCall(call)
@@ -171,4 +201,11 @@ impl VisitMut for Tracer<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+fn tail_of(block: &mut syn::Block) -> Option<&mut Expr> {
+    match block.stmts.last_mut()? {
+        Stmt::Expr(tail, None) => Some(tail),
+        _ => None,
+    }
 }

@@ -56,7 +56,10 @@ async fn reciprocal(text: &str) -> Result<u32, Box<dyn std::error::Error>> {
     if number == 0 {
         return Err("zero".into());
     }
-    Ok(700 / number)
+    match number {
+        1 => Ok(700),
+        _ => Ok(700 / number),
+    }
 }
 
 #[derive(Debug)]
