@@ -15,7 +15,10 @@ export function read(code) {
   const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
-  const isBehind = arrival?.type !== "navigate" && (kept.get("shown") ?? "") === location.hash;
+  // A reload may have taken the address just before it was last written.
+  const isBehind =
+    arrival?.type === "reload" ||
+    (arrival?.type === "back_forward" && (kept.get("shown") ?? "") === location.hash);
   return settingsOf((isBehind && kept.get("meant")) || location.hash, code);
 }
 
@@ -24,14 +27,13 @@ export function writeSoon(settings) {
   lag.set("shown", location.hash);
   lag.set("meant", fragment(settings));
   clearTimeout(timer);
-  timer = window.setTimeout(write, 300, settings);
+  if (location.hash !== `#${fragment(settings)}`) timer = window.setTimeout(write, 300, settings);
 }
 
 /** @param {Settings} settings */
 export function write(settings) {
   clearTimeout(timer);
   history.replaceState(null, "", `#${fragment(settings)}`);
-  lag.set("meant", "");
 }
 
 /**

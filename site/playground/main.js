@@ -215,5 +215,6 @@ for (const view of controls.views) view.onchange = () => change({ view: view.val
 element("share", HTMLElement).onclick = share;
 element("run", HTMLElement).onclick = () => offerRun(source.code);
 element("theme", HTMLElement).onclick = switchTheme;
-window.onhashchange = () => load(settingsOf(location.hash, EXAMPLES[0].code));
+// `hashchange` would come later, when the address may have been written over again.
+window.onpopstate = () => load(settingsOf(location.hash, EXAMPLES[0].code));
 change({});
