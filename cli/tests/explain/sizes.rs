@@ -264,3 +264,18 @@ fn a_project_can_be_moved_with_its_target_folder() {
     folder.path = moved;
     assert_eq!(folder.text("explain --rustc"), before);
 }
+
+#[test]
+#[ignore = "runs rustc"]
+fn a_future_of_many_small_values_is_one_note_with_its_callers() {
+    let values: String = (0..20)
+        .map(|n| format!("let v{n} = [0u8; 60]; v{n}.len();"))
+        .collect();
+    let source = format!(
+        "async fn many() {{ {values} async {{}}.await }}
+         async fn inner() {{ many().await }} async fn outer() {{ inner().await }}"
+    );
+    let functions = Folder::with(&[("a.rs", &source)]).explain("a.rs --rustc");
+    let callers = &functions.notes("many", "size")[0]["callers"];
+    assert_eq!(names(callers), ["inner", "outer"]);
+}

@@ -55,7 +55,7 @@ pub fn all<'a>(
         notes.retain(|note| !note.is_allowed(sources, body.file));
         Explanation {
             subject,
-            size_cause: size::cause(subjects, subject).map(|cause| cause.path),
+            size_cause: size::cause(subjects, subject, max_bytes).map(|cause| cause.path),
             notes,
         }
     };

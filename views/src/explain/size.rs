@@ -12,8 +12,9 @@ pub struct Cause {
     /// The variable or the await in the function's own text at which the path begins.
     extent: Option<Extent>,
     help: &'static str,
-    /// The value at which it ends, how many calls away that is, and its bytes.
-    end: (Option<Place>, usize, u64),
+    /// What could be to blame, the most exact first: the value at which the path ends, and then each
+    /// future around that. Each has its place, how many calls away it is, and its bytes.
+    suspects: Vec<(Place, usize, u64)>,
 }
 
 const HELD: &str = "If it is not needed after the await, end its scope with a block before that: \
@@ -29,7 +30,7 @@ pub fn note<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>, limit: u64
     let facts = subject.facts?;
     let bytes =
         Some(facts.bytes().unwrap_or(facts.least_bytes())).filter(|&bytes| bytes > limit)?;
-    let cause = cause(subjects, subject);
+    let cause = cause(subjects, subject, limit);
     let own = subject.body.function.extent();
     let extent = cause
         .as_ref()
@@ -51,17 +52,22 @@ pub fn note<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>, limit: u64
         message,
         cause.as_ref().map_or(HELD, |it| it.help),
     );
-    Some(match cause.map(|it| it.end) {
-        // If the future is too large without that value too, it has another cause as well.
-        Some((Some(place), depth, own)) if bytes.saturating_sub(own) <= limit => {
-            note.caused_by(place, depth)
-        }
-        _ => note,
-    })
+    // If the future is too large without a suspect too, it has another cause as well.
+    let mut suspects = cause.into_iter().flat_map(|it| it.suspects);
+    Some(
+        match suspects.find(|it| bytes.saturating_sub(it.2) <= limit) {
+            Some((place, depth, _)) => note.caused_by(place, depth),
+            None => note,
+        },
+    )
 }
 
-/// That of the largest instance, unless it holds nothing.
-pub fn cause<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>) -> Option<Cause> {
+/// That of the largest instance, unless it holds nothing. No future within `limit` is a suspect.
+pub fn cause<'a>(
+    subjects: &'a Subjects<'a>,
+    subject: &'a Subject<'a>,
+    limit: u64,
+) -> Option<Cause> {
     let instance = subject.facts?.instances.first()?;
     let mut steps = vec![Step::largest(subject, instance)?];
     while let Some((callee, inner)) = steps[steps.len() - 1].future(subjects) {
@@ -72,6 +78,14 @@ pub fn cause<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>) -> Option
     }
     // A long way down to a few bytes would explain nothing.
     let is_spread = steps.len() > 1 && steps[steps.len() - 1].bytes * 8 < instance.bytes;
+    let futures = steps
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.instance.bytes > limit);
+    let mut suspects = Vec::from_iter(futures.map(|(depth, it)| {
+        let name = Extent::of(&it.subject.body.function.item.sig.ident);
+        (it.subject.place(name), depth, it.instance.bytes)
+    }));
     steps.truncate(if is_spread { 1 } else { steps.len() });
 
     let mut path = String::new();
@@ -88,17 +102,17 @@ pub fn cause<'a>(subjects: &'a Subjects<'a>, subject: &'a Subject<'a>) -> Option
     if is_spread {
         path += ", whose bytes are spread over many values";
     }
+    let value = last
+        .own()
+        .or(last.wait.map(|it| it.at))
+        .filter(|_| !is_spread);
+    suspects.extend(value.map(|it| (last.subject.place(it), steps.len() - 1, last.bytes)));
+    suspects.reverse();
     Some(Cause {
         path,
         extent: first.own().or(first.wait.map(|wait| wait.at)),
         help,
-        end: (
-            last.own()
-                .or(last.wait.map(|it| it.at))
-                .map(|it| last.subject.place(it)),
-            steps.len() - 1,
-            last.bytes,
-        ),
+        suspects,
     })
 }
 
