@@ -72,24 +72,6 @@ fn a_read_that_cannot_be_reached_proves_nothing() {
 }
 
 #[test]
-fn a_read_in_a_macro_proves_nothing() {
-    macro_rules! ignore {
-        ($($token:tt)*) => {};
-    }
-    #[suspend]
-    async fn subject(context: (&mut Vec<String>,)) {
-        let first = context.0[0].as_bytes();
-        context.0.clear();
-        yield_now().await;
-        ignore!(first);
-    }
-    assert_eq!(
-        shown("first", subject((&mut vec!["a".into()],)), 1),
-        [false]
-    );
-}
-
-#[test]
 fn a_reference_to_the_temporary_of_a_macro() {
     macro_rules! refs {
         ($($value:expr),*) => { [$(&$value),*] };
@@ -194,23 +176,6 @@ fn the_other_half_of_a_pair_that_shares_a_cell() {
     assert_eq!(shown("receiver", subject(), 2).pop(), Some(false));
 }
 
-#[test]
-fn a_reference_to_a_temporary_that_a_last_call_returns() {
-    struct Picker;
-    impl Picker {
-        fn pick<'a>(&self, text: &'a str) -> &'a str {
-            text
-        }
-    }
-    #[suspend]
-    async fn subject(picker: Picker) {
-        std::future::ready(&picker).await;
-        let word = picker.pick(&String::from("hello"));
-        yield_now().await;
-    }
-    assert_eq!(shown("word", subject(Picker), 1), [false]);
-}
-
 struct Store(Vec<String>);
 
 impl Store {
@@ -219,9 +184,6 @@ impl Store {
     }
     fn reset(&mut self, length: usize) {
         self.0 = Vec::with_capacity(length);
-    }
-    fn pick<'a>(&self, text: &'a str) -> &'a str {
-        text
     }
 }
 
@@ -263,32 +225,14 @@ fn a_reference_that_a_call_outdates_after_awaiting_its_argument() {
 }
 
 #[test]
-fn what_a_last_call_leaves_pointing_into_the_stack() {
-    #[derive(Debug)]
-    struct Seen<'a>(Vec<&'a str>);
-    impl<'a> Seen<'a> {
-        fn note(&mut self, text: &'a str) {
-            self.0.push(text);
-        }
-    }
+fn a_reference_that_a_call_inside_println_outdates() {
     #[suspend]
-    async fn receiver() {
-        let mut seen = Seen(Vec::new());
-        std::future::ready(&seen).await;
-        seen.note(&String::from("hello"));
+    async fn subject(stores: &mut Vec<Store>) {
+        let view = std::convert::identity(&mut *stores);
+        let name = std::convert::identity(view[0].first());
+        println!("{name}");
+        println!("{:?}", view.pop().unwrap().0);
         yield_now().await;
     }
-    #[suspend]
-    async fn result(store: Store) {
-        std::future::ready(&store).await;
-        let word;
-        {
-            let line = String::from("hello");
-            let text = line.trim();
-            word = store.pick(text);
-        }
-        yield_now().await;
-    }
-    assert_eq!(shown("seen", receiver(), 1), [false]);
-    assert_eq!(shown("word", result(store()), 1), [false]);
+    assert_eq!(shown("name", subject(&mut vec![store()]), 1), [false]);
 }

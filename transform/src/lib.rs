@@ -15,6 +15,7 @@ mod resolve;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod wrong;
 
 use proc_macro2::TokenStream;
 
@@ -47,7 +48,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         )?;
         Ok(emit::function(&plan, true))
     };
-    expansion().unwrap_or_else(|error: syn::Error| {
+    wrong::in_effect(&item, expansion).unwrap_or_else(|error: syn::Error| {
         [error.into_compile_error(), item.clone()]
             .into_iter()
             .collect()

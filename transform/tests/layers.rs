@@ -6,8 +6,8 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 use walkdir::WalkDir;
 
-const LAYERS: [&str; 10] = [
-    "syntax", "ir", "guess", "parse", "resolve", "flow", "lower", "plan", "emit", "report",
+const LAYERS: [&str; 11] = [
+    "wrong", "syntax", "ir", "guess", "parse", "resolve", "flow", "lower", "plan", "emit", "report",
 ];
 
 /// What one file names in the crate's root, and every word in its paths.

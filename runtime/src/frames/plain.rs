@@ -20,8 +20,6 @@ const ROOM: (usize, usize) = (16, 200);
 
 /// A type of std's that can be copied without calling `Debug`. No other crate can name this trait.
 pub trait Plain: Debug {
-    /// It borrows nothing, and minds no thread.
-    const IS_DATA: bool = true;
     /// It is `Sync`.
     const IS_SYNC: bool = true;
     /// It is a `&mut`.
@@ -146,7 +144,6 @@ impl Plain for str {
 macro_rules! plain {
     ($([$($part:ident),*] $type:ty: |$value:pat_param, $copies:ident| $copy:expr;)*) => {$(
         impl<$($part: Plain),*> Plain for $type {
-            const IS_DATA: bool = true $(&& $part::IS_DATA)*;
             const IS_SYNC: bool = true $(&& $part::IS_SYNC)*;
 
             #[inline]
@@ -212,7 +209,6 @@ tuples! {
 }
 
 impl<T: Plain, const N: usize> Plain for [T; N] {
-    const IS_DATA: bool = T::IS_DATA;
     const IS_SYNC: bool = T::IS_SYNC;
 
     fn copy_to(&self, copies: &mut Copies) {
@@ -221,7 +217,6 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
 }
 
 impl<T: Plain + Copy> Plain for Cell<T> {
-    const IS_DATA: bool = T::IS_DATA;
     const IS_SYNC: bool = false;
 
     fn copy_to(&self, copies: &mut Copies) {
@@ -230,8 +225,6 @@ impl<T: Plain + Copy> Plain for Cell<T> {
 }
 
 impl Plain for Cow<'_, str> {
-    const IS_DATA: bool = false;
-
     fn copy_to(&self, copies: &mut Copies) {
         (**self).copy_to(copies);
     }
@@ -239,9 +232,8 @@ impl Plain for Cow<'_, str> {
 
 /// A pointer shows what it points to.
 macro_rules! pointers {
-    ($($type:ty: data $data:expr, sync $sync:expr, unique $unique:expr;)*) => {$(
+    ($($type:ty: sync $sync:expr, unique $unique:expr;)*) => {$(
         impl<T: Plain + ?Sized> Plain for $type {
-            const IS_DATA: bool = $data;
             const IS_SYNC: bool = $sync;
             const IS_UNIQUE: bool = $unique;
 
@@ -254,9 +246,9 @@ macro_rules! pointers {
 }
 
 pointers! {
-    &T: data false, sync T::IS_SYNC, unique false;
-    &mut T: data false, sync T::IS_SYNC, unique true;
-    Box<T>: data T::IS_DATA, sync T::IS_SYNC, unique T::IS_UNIQUE;
-    Rc<T>: data false, sync false, unique false;
-    Arc<T>: data false, sync T::IS_SYNC, unique false;
+    &T: sync T::IS_SYNC, unique false;
+    &mut T: sync T::IS_SYNC, unique true;
+    Box<T>: sync T::IS_SYNC, unique T::IS_UNIQUE;
+    Rc<T>: sync false, unique false;
+    Arc<T>: sync T::IS_SYNC, unique false;
 }

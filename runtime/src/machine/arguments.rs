@@ -7,27 +7,22 @@ use super::slot::{Remains, Slot};
 /// Names types exactly, and owns no value of them.
 pub(super) type Types<T> = fn(T) -> T;
 
-/// The earlier arguments, then one more with the way to its slot. It owns no `R`: under
-/// `#[instrument]` a call crosses an await, and `Parts` is not `Send`.
+/// The ways to the slots of the earlier arguments, and then to that of a `V`.
 pub struct Argument<Earlier, V, R, Find>(
     pub(super) Earlier,
-    pub(super) V,
     pub(super) Find,
-    pub(super) PhantomData<Types<R>>,
+    pub(super) PhantomData<Types<(V, R)>>,
 );
 
-/// A list of arguments.
+/// The slots of a list of arguments.
 pub trait Arguments<F> {
-    /// The same list without the values.
-    type Slots: ArgumentSlots<F>;
+    /// Their values, as `(((), first), second)`.
+    type Values;
 
     /// # Safety
     /// The slots are empty.
-    unsafe fn store(self, frame: &F) -> Self::Slots;
-}
+    unsafe fn store(&self, values: Self::Values, frame: &F);
 
-/// The slots of a list of arguments.
-pub trait ArgumentSlots<F> {
     /// Drops the arguments, first to last.
     ///
     /// # Safety
@@ -36,38 +31,32 @@ pub trait ArgumentSlots<F> {
 }
 
 impl<F> Arguments<F> for () {
-    type Slots = ();
-    #[inline]
-    unsafe fn store(self, _: &F) {}
-}
+    type Values = ();
 
-impl<F> ArgumentSlots<F> for () {
+    #[inline]
+    unsafe fn store(&self, (): (), _: &F) {}
+
     unsafe fn clear(&self, _: &F) {}
 }
 
 impl<F, Earlier: Arguments<F>, V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R>> Arguments<F>
     for Argument<Earlier, V, R, Find>
 {
-    type Slots = Argument<Earlier::Slots, PhantomData<Types<V>>, R, Find>;
+    type Values = (Earlier::Values, V);
 
     #[inline]
-    unsafe fn store(self, frame: &F) -> Self::Slots {
-        let Argument(earlier, value, find, _) = self;
+    unsafe fn store(&self, (earlier, value): Self::Values, frame: &F) {
         // SAFETY: each argument has a slot of its own, which is empty.
         unsafe {
-            find(frame).put(value);
-            Argument(earlier.store(frame), PhantomData, find, PhantomData)
+            (self.1)(frame).put(value);
+            self.0.store(earlier, frame);
         }
     }
-}
 
-impl<F, Earlier: ArgumentSlots<F>, V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R>> ArgumentSlots<F>
-    for Argument<Earlier, PhantomData<Types<V>>, R, Find>
-{
     unsafe fn clear(&self, frame: &F) {
         // SAFETY: nothing borrows the arguments. The guard drops this one even after a panic.
         unsafe {
-            let _this_one = (self.2)(frame).scope();
+            let _this_one = (self.1)(frame).scope();
             self.0.clear(frame);
         }
     }

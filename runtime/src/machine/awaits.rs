@@ -105,6 +105,13 @@ impl<F> Waiting<F> {
     }
 }
 
+impl<F: Future> Waiting<F> {
+    /// In code that never runs, a value of the output's type.
+    pub fn output(&self) -> F::Output {
+        super::checks::never()
+    }
+}
+
 /// An awaited future is dropped when its await ends.
 #[inline]
 pub(super) fn finished<T>(step: Poll<T>, drop_future: impl FnOnce()) -> Poll<T> {

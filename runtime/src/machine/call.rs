@@ -5,18 +5,16 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::task::Poll;
 
-use super::arguments::{Argument, ArgumentSlots, Arguments, Types};
+use super::arguments::{Argument, Arguments, Types};
 use super::awaits::Current;
 use super::checks::never;
+use super::moves::{Gone, Parts};
 use super::rows::Rows;
 use super::slot::{Remains, Slot};
 use super::step::{Fallible, Stepped};
 use crate::frames::Coroutine;
 use crate::frames::node::{self, Body, Continuation};
 use crate::frames::table::Table;
-
-/// A frame of up to this many bytes is emptied by zeroing it. A larger one is emptied slot by slot.
-const SMALL_FRAME: usize = 256;
 
 /// Stands for the type of the function's result.
 pub struct Returns<T>(PhantomData<fn() -> T>);
@@ -77,16 +75,16 @@ pub struct Call<T, L, F, W, Arguments, Code> {
 }
 
 impl<T, L, F, W, A, C> Call<T, L, F, W, A, C> {
-    /// Gives the next argument, and the way to its slot.
+    /// Gives the type of the next argument, and the way to its slot.
     #[inline]
     pub fn argument<V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R> + Copy>(
         self,
-        value: V,
+        _value: &V,
         slot: Find,
     ) -> Call<T, L, F, W, Argument<A, V, R, Find>, C> {
         Call {
             start: self.start,
-            arguments: Argument(self.arguments, value, slot, PhantomData),
+            arguments: Argument(self.arguments, slot, PhantomData),
             code: self.code,
             types: PhantomData,
         }
@@ -96,20 +94,23 @@ impl<T, L, F, W, A, C> Call<T, L, F, W, A, C> {
 impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
     Call<T, L, F, W, A, Code<'frame, R, S, D, Source>>
 {
-    /// In code that never runs, gives the function's source. The coroutine is `Send` if that is.
-    pub fn check(self, _source: Source) -> !
-    where
-        Source: Future<Output = T>,
-    {
+    /// In code that never runs, gives the check. The coroutine has its lifetimes and auto traits.
+    pub fn check(self, _check: Source) -> ! {
         never()
     }
 
-    /// The same for a result with an `impl Trait`. A closure in the source has a type of its own.
-    pub fn check_impl<Own>(self, _: Returns<Own>, _source: Source) -> !
-    where
-        Source: Future<Output = Own>,
-    {
+    /// In code that never runs, asks rustc about the types that the arms have settled.
+    pub fn ask<Answer>(&self, _never_called: fn(&F, &W) -> Answer) -> Answer {
         never()
+    }
+
+    /// Says how to drop a variable of which the arms move parts out.
+    #[inline]
+    pub fn replay<V, Replay: Fn(V, Gone) + Copy>(
+        &self,
+        _slot: fn(&F) -> &Slot<V, Parts<Replay>>,
+        _replay: Replay,
+    ) {
     }
 }
 
@@ -155,7 +156,7 @@ impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
     /// `F` is a struct of slots, all of which the table lists truly. `W` is an `Awaited`, a
     /// `repr(C)` union of those, or `()`. `L` has no fields. The arms do what the body `Source` does.
     #[inline]
-    pub unsafe fn start(self) -> Coroutine<T, Source>
+    pub unsafe fn start(self, values: A::Values) -> Coroutine<T, Source>
     where
         A: Arguments<F>,
         R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
@@ -178,19 +179,16 @@ impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
         let (arms, table) = code.expect("a call has its arms and its table before it starts");
         // SAFETY: every field is written, and zeroes are an empty slot. A label owns nothing.
         unsafe {
-            let label = std::ptr::read(&start);
-            let fill = |machine: *mut Machine<'frame, T, L, F, W, A::Slots, R, S, D>| {
+            let fill = |machine: *mut Machine<'frame, T, L, F, W, A, R, S, D>| {
                 let frame = &raw mut (*machine).frame;
-                match size_of::<F>() <= SMALL_FRAME {
-                    true => frame.write_bytes(0, 1),
-                    false => table(label, &*frame, &mut Rows::new(true)),
-                }
+                frame.write_bytes(0, 1);
                 if size_of::<W>() > 0 {
                     (&raw mut (*machine).wait)
                         .cast::<Current>()
                         .write(Current::none());
                 }
-                (&raw mut (*machine).code).write((arguments.store(&*frame), arms, table));
+                arguments.store(values, &*frame);
+                (&raw mut (*machine).code).write((arguments, arms, table));
             };
             Coroutine::from_root(node::allocate(start, fill))
         }
@@ -246,7 +244,7 @@ impl<W> Drop for Wait<W> {
 impl<'frame, T, L, F: 'frame, W: 'frame, Slots, R, S, D> Body
     for Machine<'frame, T, L, F, W, Slots, R, S, D>
 where
-    Slots: ArgumentSlots<F>,
+    Slots: Arguments<F>,
     R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
     S: Stepped<T>,
     D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
@@ -274,7 +272,7 @@ where
         }
         // SAFETY: whoever started the call has promised that its table is true.
         unsafe {
-            let mut rows = Rows::new(false);
+            let mut rows = Rows::default();
             (self.code.2)(label, &self.frame, &mut rows);
             rows.describe(table);
         }

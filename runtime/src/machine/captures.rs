@@ -6,9 +6,7 @@ use std::mem::needs_drop;
 use std::ops::Deref;
 use std::panic::UnwindSafe;
 
-use super::checks::never;
-use super::last_call::Boxed;
-use super::moves::Parts;
+use super::moves::{Parts, Replay};
 use super::slot::{Remains, Slot};
 
 /// A variable, or a field of one, that a closure uses by value, as in `|| Bad(request.id)`.
@@ -30,7 +28,7 @@ impl<T, R: Remains<T>> Slot<T, R> {
     }
 }
 
-impl<T> Slot<T, Parts<T>> {
+impl<T, F: Replay<T>> Slot<T, Parts<F>> {
     /// The same for a field.
     pub unsafe fn used_part<P, const BOXED: bool>(
         &self,
@@ -87,55 +85,49 @@ impl<T, Moved: FnOnce()> Captures<T> for Used<T, Moved> {
 
 /// A variable on which a closure calls a method, as in `|protocol| connection.upgrade(protocol)`.
 ///
-/// `Calls` are the closures that `lend_or_give` makes for those calls. If one of them consumes its
-/// receiver, this has the value in a slot of its own. If not, it points to the frame's.
-///
-/// It may go to the threads that a `Like` may go to.
-pub struct Receiver<T, R: Remains<T>, Calls, Like> {
+/// If such a call consumes its receiver, this has the value in a slot of its own. If not, it points
+/// to the frame's. It may go to the threads that a `Like` may go to.
+pub struct Receiver<T, R: Remains<T>, Like> {
     own: Slot<T, R>,
-    frame: *const Slot<T, R>,
-    calls: PhantomData<fn() -> (Calls, Like)>,
+    /// `None` if it has the value.
+    frame: Option<*const Slot<T, R>>,
+    like: PhantomData<fn() -> Like>,
 }
 
 // SAFETY: rustc checked in the source which threads the closure goes to. If a caller can get the
 // closure with its type, `Like` is the `T` that it then owns.
-unsafe impl<T, R: Remains<T>, Calls, Like: Send> Send for Receiver<T, R, Calls, Like> {}
+unsafe impl<T, R: Remains<T>, Like: Send> Send for Receiver<T, R, Like> {}
 // SAFETY: as for `Send`.
-unsafe impl<T, R: Remains<T>, Calls, Like: Sync> Sync for Receiver<T, R, Calls, Like> {}
+unsafe impl<T, R: Remains<T>, Like: Sync> Sync for Receiver<T, R, Like> {}
 // Nothing points into the value before the closure is called.
-impl<T, R: Remains<T>, Calls, Like> Unpin for Receiver<T, R, Calls, Like> {}
-impl<T, R: Remains<T>, Calls, Like: UnwindSafe> UnwindSafe for Receiver<T, R, Calls, Like> {}
+impl<T, R: Remains<T>, Like> Unpin for Receiver<T, R, Like> {}
+impl<T, R: Remains<T>, Like: UnwindSafe> UnwindSafe for Receiver<T, R, Like> {}
 
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See [`Receiver`].
-    pub unsafe fn receiver<Calls>(&self) -> Receiver<T, R, Calls, ()> {
+    pub unsafe fn receiver(&self, is_taken: bool) -> Receiver<T, R, ()> {
         // SAFETY: it stands for the closure's use of the variable.
-        unsafe { self.receiver_like() }
+        unsafe { self.receiver_like(is_taken) }
     }
 
     /// The same in a function that returns an `impl Trait`, which may be this closure.
-    pub unsafe fn returned_receiver<Calls>(&self) -> Receiver<T, R, Calls, T> {
+    pub unsafe fn returned_receiver(&self, is_taken: bool) -> Receiver<T, R, T> {
         // SAFETY: as in `receiver`.
-        unsafe { self.receiver_like() }
+        unsafe { self.receiver_like(is_taken) }
     }
 
-    unsafe fn receiver_like<Calls, Like>(&self) -> Receiver<T, R, Calls, Like> {
+    unsafe fn receiver_like<Like>(&self, is_taken: bool) -> Receiver<T, R, Like> {
         let own = Slot::empty();
-        if needs_drop::<Calls>() {
+        if is_taken {
             // SAFETY: a call consumes the value, so the closure in the source moves it here.
             unsafe { own.put(self.take()) };
         }
-        let (frame, calls) = (self, PhantomData);
-        Receiver { own, frame, calls }
+        let (frame, like) = ((!is_taken).then_some(&raw const *self), PhantomData);
+        Receiver { own, frame, like }
     }
 }
 
-impl<T, R: Remains<T>, Calls, Like> Receiver<T, R, Calls, Like> {
-    /// Only for its type: says what the calls are, in code that cannot be reached.
-    pub fn calls<'any>(&self, _unreached: ()) -> &'any mut Calls {
-        never()
-    }
-
+impl<T, R: Remains<T>, Like> Receiver<T, R, Like> {
     /// A closure that owns the value is called once, and drops the value when that call ends.
     pub unsafe fn until_return(&self) -> impl Sized {
         // SAFETY: the closure's own slot is empty unless the closure is one that is called once.
@@ -143,14 +135,59 @@ impl<T, R: Remains<T>, Calls, Like> Receiver<T, R, Calls, Like> {
     }
 }
 
-impl<T, R: Remains<T>, Calls, Like> Deref for Receiver<T, R, Calls, Like> {
+impl<T, R: Remains<T>, Like> Deref for Receiver<T, R, Like> {
     type Target = Slot<T, R>;
 
     fn deref(&self) -> &Slot<T, R> {
-        match needs_drop::<Calls>() {
-            true => &self.own,
-            // SAFETY: the closure in the source borrows the variable, so the frame is still there.
-            false => unsafe { &*self.frame },
-        }
+        // SAFETY: the closure in the source borrows the variable, so the frame is still there.
+        self.frame.map_or(&self.own, |slot| unsafe { &*slot })
+    }
+}
+
+/// Whether a variable is a `Box`, of which a `move` closure in a replay would take all.
+pub struct Boxed<const IS_BOX: bool>;
+
+// This inherent method wins over `Unboxed::boxed`.
+impl<T: ?Sized, R: Remains<Box<T>>> Slot<Box<T>, R> {
+    /// It is.
+    pub fn boxed(&self) -> Boxed<true> {
+        Boxed
+    }
+}
+
+/// See [`Boxed`].
+pub trait Unboxed {
+    /// It is not.
+    fn boxed(&self) -> Boxed<false> {
+        Boxed
+    }
+}
+
+impl<T, R: Remains<T>> Unboxed for Slot<T, R> {}
+
+/// A type that a method can borrow mutably although its variable is not `mut`.
+pub trait Unique {}
+impl<T: ?Sized> Unique for &mut T {}
+impl<T: Unique> Unique for Box<T> {}
+
+// This inherent method wins over `Shares::lent`.
+impl<T: Unique, R: Remains<T>> Slot<T, R> {
+    /// For `|| log.clear()`, where `log` is a `&mut`.
+    pub unsafe fn lent<'any>(&self) -> &'any mut T {
+        // SAFETY: rustc checked the closure's borrow in the source.
+        unsafe { &mut *self.pointer() }
+    }
+}
+
+/// What a closure gets of any other variable that is not `mut`.
+pub trait Shares<T> {
+    /// A shared reference, beside which other borrows stay good.
+    unsafe fn lent<'any>(&self) -> &'any T;
+}
+
+impl<T, R: Remains<T>> Shares<T> for Slot<T, R> {
+    unsafe fn lent<'any>(&self) -> &'any T {
+        // SAFETY: rustc checked the closure's borrow in the source.
+        unsafe { &*self.pointer() }
     }
 }

@@ -1,6 +1,7 @@
 //! Ways for rustc to check the macro's guesses. A wrong guess is a compile error.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::convert::Infallible;
 use std::marker::PhantomData;
 
 /// Stands where control never arrives. What follows is type-checked, but its borrows are not.
@@ -14,17 +15,101 @@ pub fn any<T>() -> T {
     never()
 }
 
-/// A value as against a place: `moved(x)` moves `x`, and what is left of it after a method call or
-/// a `match` is dropped at the end of the statement.
+/// A value as against a place: `moved(x)` moves `x`, even if that is a `&mut`.
 #[inline(always)]
 pub fn moved<T>(value: T) -> T {
     value
 }
 
-/// Has rustc check a block that never runs.
-pub fn verified(_block: impl Future) -> ! {
-    never()
+/// The result of a call that decides whether the code after it is checked.
+///
+/// No `Infallible` can exist, so rustc takes a call that returns one for a dead end.
+pub trait Gate {
+    /// Makes the value, where there is one.
+    fn pass() -> Self;
 }
+
+impl Gate for () {
+    #[inline]
+    fn pass() {}
+}
+
+impl Gate for Infallible {
+    fn pass() -> Self {
+        never()
+    }
+}
+
+/// Stands for a type, in code that never runs.
+pub struct Type<T>(PhantomData<fn(T) -> T>);
+
+impl<T> Clone for Type<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Type<T> {}
+
+impl<T> Type<T> {
+    /// rustc learns the type from the uses.
+    pub const UNKNOWN: Self = Type(PhantomData);
+
+    /// That of a variable.
+    pub fn of(_: &T) -> Self {
+        Type::UNKNOWN
+    }
+
+    /// A value of the type.
+    pub fn any(self) -> T {
+        never()
+    }
+
+    /// Gives back a value, which must have the type.
+    pub fn is(self, value: T) -> T {
+        value
+    }
+}
+
+impl<G: Gate> Type<G> {
+    /// See [`Gate`].
+    pub fn pass(self) -> G {
+        G::pass()
+    }
+}
+
+#[allow(
+    drop_bounds,
+    reason = "the question is whether it has an `impl Drop` of its own"
+)]
+impl<T: Drop> Type<T> {
+    /// The `match` would leave a value to drop. This inherent method wins over [`NoDestructor`].
+    pub fn has_no_destructor<Matched: MatchByReference>(self) -> Matched {
+        never()
+    }
+}
+
+/// Has the method for a type without an `impl Drop`.
+pub trait NoDestructor: Sized {
+    /// Once all fields of a variant have been moved out, nothing is left.
+    fn has_no_destructor(self) -> ! {
+        never()
+    }
+}
+
+impl<T> NoDestructor for Type<T> {}
+
+/// Gives back a value that a `match` takes apart. The closure asks the question of each enum in it.
+pub fn taken_apart<T>(value: T, _never_called: fn(T)) -> T {
+    value
+}
+
+/// No type has it.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` cannot take apart an enum with an `impl Drop` in a `match` that awaits",
+    note = "bind the value with `let`, and match on a reference to it"
+)]
+pub trait MatchByReference {}
 
 /// In such a block, stands for a temporary that is pinned in the frame.
 pub fn pinned<T>(_place: &mut T) -> std::pin::Pin<&mut T> {
@@ -32,12 +117,18 @@ pub fn pinned<T>(_place: &mut T) -> std::pin::Pin<&mut T> {
 }
 
 /// In such a block, stands for `&value` where the value is kept in a temporary.
-pub fn lent<T: Is<Temporary>, Temporary>(_value: T, _temporary: &mut Temporary) -> &T {
+///
+/// Behind a `*mut`, the temporary's type has exactly the lifetimes of the value's.
+pub fn lent<T: Is<Temporary>, Temporary>(_value: T, _type: *mut Temporary, _: &Temporary) -> &T {
     never()
 }
 
 /// The same for `&mut value`.
-pub fn lent_mut<T: Is<Temporary>, Temporary>(_value: T, _temporary: &mut Temporary) -> &mut T {
+pub fn lent_mut<T: Is<Temporary>, Temporary>(
+    _value: T,
+    _type: *mut Temporary,
+    _: &mut Temporary,
+) -> &mut T {
     never()
 }
 
@@ -61,6 +152,12 @@ pub fn next_of<I: Iterator>(iterator: &mut I) -> Option<I::Item> {
     iterator.next()
 }
 
+/// In such a block, gives an awaited future. It is alive while the second argument borrows each
+/// variable that inspection shows there.
+pub fn shown<F>(future: F, _claims: ()) -> F {
+    future
+}
+
 /// In such a block, gives a value of the same type.
 pub fn like<T>(_value: &T) -> T {
     never()
@@ -71,38 +168,6 @@ pub fn first<T, U>(value: T, _after: U) -> T {
     value
 }
 
-/// Takes the value of an await that stands where `()` is expected.
-#[inline]
-pub fn unit((): ()) {}
-
-/// Reads a receiver that is taken to be `Copy` and passed by value.
-#[inline]
-pub fn copied<T: ByValue>(receiver: &T) -> T {
-    *receiver
-}
-
-/// A type whose arithmetic, or whose `unwrap`, takes a copy.
-#[diagnostic::on_unimplemented(
-    message = "`#[suspend]` took this `{Self}` for a number or an `Option`",
-    note = "await the argument into a variable with `let` first"
-)]
-pub trait ByValue: Copy {}
-impl<T: Copy> ByValue for Option<T> {}
-impl<T: Copy, E: Copy> ByValue for Result<T, E> {}
-
-macro_rules! by_value {
-    ($($type:ty)*) => { $(impl ByValue for $type {})* };
-}
-by_value!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 std::time::Duration);
-
-/// Keeps rustc from making a constant of a temporary that the machine holds in its frame.
-pub fn not_constant<T>(value: T) -> T {
-    value
-}
-
-/// Compiles if `Some`, `None`, `Ok` and `Err` mean what they usually do.
-pub fn standard(_: &[Option<()>], _: &[Result<(), ()>]) {}
-
 /// Gives `value`, and keeps whatever `_before` borrows borrowed until then.
 pub fn second<U, T>(_before: U, value: T) -> T {
     value
@@ -112,9 +177,6 @@ pub fn second<U, T>(_before: U, value: T) -> T {
 pub fn unchanged<T: ?Sized>(_: &T) -> PhantomData<&()> {
     PhantomData
 }
-
-/// Compiles if nothing else borrows the variable.
-pub fn unborrowed<T>(_: &mut T) {}
 
 /// Compiles if nobody can see a `T` being dropped.
 pub fn plain<T: Plain + ?Sized>() {}

@@ -54,30 +54,3 @@ impl<T> Slot<Seen<T>> {
         }
     }
 }
-
-/// A reference that can forget where it was reborrowed from.
-pub trait Detached<'any> {
-    /// The same reference, with any lifetime.
-    type Reference;
-
-    /// The caller keeps what it points to in place, for as long as it is used.
-    unsafe fn detached(self) -> Self::Reference;
-}
-
-impl<'any, T: ?Sized + 'any> Detached<'any> for &mut T {
-    type Reference = &'any mut T;
-
-    unsafe fn detached(self) -> &'any mut T {
-        // SAFETY: rustc checked the borrow's real lifetime in the source.
-        unsafe { &mut *std::ptr::from_mut(self) }
-    }
-}
-
-impl<'any, T: ?Sized + 'any> Detached<'any> for &T {
-    type Reference = &'any T;
-
-    unsafe fn detached(self) -> &'any T {
-        // SAFETY: rustc checked the borrow's real lifetime in the source.
-        unsafe { &*std::ptr::from_ref(self) }
-    }
-}

@@ -7,12 +7,10 @@
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::cell::{Cell, RefCell};
-use std::mem::{ManuallyDrop, transmute, transmute_copy};
+use std::mem::transmute;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
-
-use super::checks::never;
 
 /// Where a variable's slot keeps its share of a block.
 pub struct Heir(pub(super) *const Cell<Option<Keeper>>);
@@ -99,11 +97,6 @@ pub unsafe fn closure_in<Closure, Block: Future>(
 pub struct Made<Closure>(*mut Option<Closure>);
 
 impl<Closure> Made<Closure> {
-    /// Only for its type: says which closure it is, in code that cannot be reached.
-    pub fn is(&self, _unreached: (), _closure: Closure) -> ! {
-        never()
-    }
-
     /// Hands over a closure that owns what it has taken, and suspends.
     pub unsafe fn put(&self, closure: Closure) -> impl Future<Output = ()> + use<Closure> {
         // SAFETY: `closure_in` is still running.
@@ -111,14 +104,28 @@ impl<Closure> Made<Closure> {
         pause()
     }
 
-    /// Hands over the closure, which may borrow the block's variables, and suspends.
-    pub unsafe fn give<Borrowing>(
+    /// The same for one that may borrow the block's variables. See `Exit::lend`.
+    pub unsafe fn lend<Borrowing>(
         &self,
         closure: Borrowing,
+        same_type: fn(Borrowing) -> Closure,
     ) -> impl Future<Output = ()> + use<Closure, Borrowing> {
-        const { assert!(size_of::<Borrowing>() == size_of::<Closure>()) }
-        // SAFETY: `closure_in` is still running, and the two types differ only in lifetimes.
-        unsafe { *self.0 = Some(transmute_copy(&ManuallyDrop::new(closure))) };
-        pause()
+        // SAFETY: the block keeps those variables until their scopes end, and the check has the closure.
+        unsafe { self.put(outliving(closure, same_type)) }
     }
+}
+
+/// Gives a value the lifetimes that the frame has for it.
+///
+/// The closure is `|it| (never(), it).1`. It makes the two types one, but for their lifetimes.
+///
+/// # Safety
+/// The check has the value where it is used, so no use outlasts what it borrows.
+pub(super) unsafe fn outliving<Borrowing, T>(
+    value: Borrowing,
+    _same_type: fn(Borrowing) -> T,
+) -> T {
+    const { assert!(size_of::<Borrowing>() == size_of::<T>()) }
+    // SAFETY: the two types differ only in lifetimes, so they have the same bytes.
+    unsafe { std::mem::transmute_copy(&std::mem::ManuallyDrop::new(value)) }
 }

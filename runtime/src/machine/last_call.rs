@@ -1,206 +1,191 @@
 //! A last method call, which may consume its receiver or only borrow it.
 //!
-//! The macro cannot tell which `request.send()` does. So it writes the call in a closure, with the
-//! receiver in a `Box`: `|| (*request).send()`. By Rust's rules that closure captures the box if
-//! the method takes `self`, and else a reference to what is in the box. Either is one pointer, and
-//! only the first needs dropping. So the closure's type has the answer.
-#![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
+//! The macro cannot tell which `response.text()` does. So an arm has both calls:
+//!
+//! ```text
+//! if frame.response.is_taken_by(text) {
+//!     text.by_value();
+//!     frame.response.take().text()
+//! } else {
+//!     text.by_reference();
+//!     (*frame.response.pointer()).text()
+//! }
+//! ```
+//!
+//! `text` is a [`LastCall`], and rustc infers its type from a closure in the check. One of
+//! `by_value()` and `by_reference()` then returns an `Infallible`. rustc skips the moves and borrows
+//! of what follows such a call, and checks the other branch in full.
 
+use std::convert::Infallible;
 use std::marker::PhantomData;
-use std::mem::{MaybeUninit, forget, needs_drop, transmute_copy};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
-use super::moves::Parts;
+use super::checks::{Gate, Type, never};
 use super::slot::{Remains, Slot};
 
+/// Whether one call takes its receiver: `W` is [`ByValue`] or [`ByReference`].
+pub struct LastCall<W>(PhantomData<fn() -> W>);
+
+impl<W> Clone for LastCall<W> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<W> Copy for LastCall<W> {}
+
+impl<W: Way> LastCall<W> {
+    /// rustc learns the answer from [`ask`](Self::ask).
+    pub const UNKNOWN: Self = LastCall(PhantomData);
+
+    /// In the check, gives a closure that makes the call on a [`Ghost`] of the receiver.
+    pub fn ask<T, R, Call: FnOnce() -> R + Captures<W>>(
+        self,
+        _receiver: Type<T>,
+        _never_called: impl FnOnce(Ghost<T>) -> Call,
+    ) -> Type<R> {
+        Type::UNKNOWN
+    }
+
+    /// The answer.
+    #[inline]
+    pub fn takes(&self) -> bool {
+        W::TAKES
+    }
+
+    /// What follows is checked, and can run, only if the call takes its receiver.
+    #[inline]
+    pub fn by_value(&self) -> W::IfTaken {
+        Gate::pass()
+    }
+
+    /// What follows is checked, and can run, only if the call borrows its receiver.
+    #[inline]
+    pub fn by_reference(&self) -> W::IfBorrowed {
+        Gate::pass()
+    }
+
+    /// Gives the second branch the type of the first, if it is the one that cannot run.
+    ///
+    /// In `lines.map(|line| ..)` each branch has a closure of its own, and so has its `Map`.
+    #[inline]
+    pub fn agreeing<Borrowed, Taken>(&self, result: Borrowed) -> Taken
+    where
+        W: Agrees<Borrowed, Taken>,
+    {
+        W::convert(result)
+    }
+}
+
 impl<T, R: Remains<T>> Slot<T, R> {
-    /// The closure that `_never_called` would make, for the value in this slot.
+    /// Whether the call takes this variable, or the field of it that it is made on.
     #[inline]
-    pub unsafe fn lend_or_give<Call: FnOnce(Arguments) -> Output, Arguments, Output>(
-        &self,
-        _never_called: impl FnOnce(Box<T>) -> Call,
-    ) -> Call {
-        // SAFETY: rustc accepted the call here, so the value is whole.
-        unsafe { closure_over(self.pointer(), || forget(self.take())) }
-    }
-
-    /// The same for a call with a closure among its arguments, which reaches into the `_frame`.
-    #[inline]
-    pub unsafe fn last_use<Frame, Call: FnOnce(Frame, Arguments) -> Output, Arguments, Output>(
-        &self,
-        _frame: Frame,
-        _never_called: impl FnOnce(Box<T>) -> Call,
-    ) -> LastUse<Call, Arguments> {
-        // SAFETY: as in `lend_or_give`.
-        unsafe { LastUse::new(self.pointer(), || forget(self.take())) }
+    pub fn is_taken_by<W: Way>(&self, call: LastCall<W>) -> bool {
+        call.takes()
     }
 }
 
-/// Makes the closure from the one pointer that it captures, and says if the value has `moved`.
+/// The method has `self`.
+pub struct ByValue;
+
+/// The method has `&self` or `&mut self`, or its receiver is `Copy`.
+pub struct ByReference;
+
+/// One of those two.
+pub trait Way {
+    /// Whether it is [`ByValue`].
+    const TAKES: bool;
+    /// `()` if it is.
+    type IfTaken: Gate;
+    /// `()` if it is not.
+    type IfBorrowed: Gate;
+}
+
+impl Way for ByValue {
+    const TAKES: bool = true;
+    type IfTaken = ();
+    type IfBorrowed = Infallible;
+}
+
+impl Way for ByReference {
+    const TAKES: bool = false;
+    type IfTaken = Infallible;
+    type IfBorrowed = ();
+}
+
+/// See [`LastCall::agreeing`].
+pub trait Agrees<Borrowed, Taken> {
+    /// The same value.
+    fn convert(result: Borrowed) -> Taken;
+}
+
+impl<Borrowed, Taken> Agrees<Borrowed, Taken> for ByValue {
+    fn convert(_: Borrowed) -> Taken {
+        never()
+    }
+}
+
+impl<T> Agrees<T, T> for ByReference {
+    #[inline]
+    fn convert(result: T) -> T {
+        result
+    }
+}
+
+/// Shows in a closure's auto traits how the closure has captured it.
 ///
-/// # Safety
-/// `Call` captures a `Box<T>` or a reference into one, and nothing else. A reference is aligned.
-#[inline]
-unsafe fn closure_over<Call, T>(place: *mut T, moved: impl FnOnce()) -> Call {
-    const { assert!(size_of::<Call>() == size_of::<*mut T>()) }
-    // SAFETY: `Call` is one pointer to `T`, and it owns it exactly if it needs dropping.
-    unsafe {
-        let pointer = if needs_drop::<Call>() {
-            moved();
-            Box::into_raw(Box::new(place.read_unaligned()))
-        } else {
-            place
-        };
-        transmute_copy(&pointer)
-    }
-}
+/// | captured as | `UnwindSafe` | `Unpin` |
+/// | --- | --- | --- |
+/// | `Ghost<T>` | yes | no |
+/// | `&Ghost<T>` or `&mut Ghost<T>` | no | yes |
+pub struct Ghost<T>(pub T);
 
-/// A last method call, which has already moved its receiver if it is going to.
-pub struct LastUse<Call, Arguments> {
-    call: Call,
-    /// A field of a packed struct cannot be borrowed, so the method takes a copy, made here.
-    _copy: Option<Box<dyn Bytes>>,
-    arguments: PhantomData<fn(Arguments)>,
-}
+impl<T> UnwindSafe for Ghost<T> {}
+impl<T: NoType> RefUnwindSafe for Ghost<T> {}
+impl<T: NoType> Unpin for Ghost<T> {}
 
-trait Bytes {}
-impl<T> Bytes for MaybeUninit<T> {}
+/// Nothing has this trait, so an `impl` that needs it switches an auto trait off.
+pub trait NoType {}
 
-impl<Call, Arguments> LastUse<Call, Arguments> {
-    unsafe fn new<T>(mut place: *mut T, moved: impl FnOnce()) -> Self {
-        let mut copy: Option<Box<dyn Bytes + '_>> = None;
-        // SAFETY: the copy outlives the call, and never drops a `T`, so `T`'s lifetimes do not matter.
-        unsafe {
-            if !place.is_aligned() && !needs_drop::<Call>() {
-                let aligned = Box::into_raw(Box::new(MaybeUninit::new(place.read_unaligned())));
-                place = aligned.cast();
-                copy = Some(Box::from_raw(aligned));
-            }
-            LastUse {
-                call: closure_over(place, moved),
-                _copy: std::mem::transmute::<Option<Box<dyn Bytes + '_>>, Option<Box<dyn Bytes>>>(
-                    copy,
-                ),
-                arguments: PhantomData,
-            }
-        }
-    }
+/// A closure that captures a [`Ghost`] in this way.
+pub trait Captures<W> {}
 
-    /// Calls the method.
-    #[inline]
-    pub fn call<Frame, R>(self, frame: Frame, arguments: Arguments) -> R
-    where
-        Call: FnOnce(Frame, Arguments) -> R,
-    {
-        (self.call)(frame, arguments)
-    }
-}
+impl<Closure: UnwindSafe> Captures<ByValue> for Closure {}
+impl<Closure: Unpin> Captures<ByReference> for Closure {}
 
-// SAFETY: the copy is of a value that the closure would borrow, and is not reached in any other way.
-unsafe impl<Call: Send, Arguments> Send for LastUse<Call, Arguments> {}
-
-impl<T> Slot<T, Parts<T>> {
-    /// [`Slot::last_use`] of one field.
-    pub unsafe fn last_use_of_part<P, Frame, Call, Arguments, Output>(
-        &self,
-        index: u32,
-        part: impl FnOnce(*mut T) -> *const P,
-        _frame: Frame,
-        _never_called: impl FnOnce(Box<P>) -> Call,
-    ) -> LastUse<Call, Arguments>
-    where
-        Call: FnOnce(Frame, Arguments) -> Output,
-    {
-        // SAFETY: rustc accepted the call here, and the flag says if the field has left.
-        unsafe { LastUse::new(part(self.in_place()).cast_mut(), || self.mark(index)) }
-    }
-
-    /// The same where the field may lie behind a `Deref`. Then only the call on the `whole`
-    /// variable finds it as the source does, and the call on the `field` serves to consume it.
-    pub unsafe fn last_use_of_field<P, Whole, Field, Arguments, Output, const BOXED: bool>(
-        &self,
-        index: u32,
-        _boxed: Boxed<BOXED>,
-        part: impl FnOnce(*mut T) -> *const P,
-        _whole: impl FnOnce(Box<T>) -> Whole,
-        field: impl FnOnce(Box<P>) -> Field,
-    ) -> LastUseOfField<Whole, Field, Arguments>
-    where
-        Whole: FnOnce((), Arguments) -> Output,
-        Field: FnOnce((), Arguments) -> Output,
-    {
-        const {
-            assert!(
-                !(BOXED && needs_drop::<Whole>()),
-                "`#[suspend]` cannot let this method consume a field of a `Box`: write `{{ boxed.field }}.method()`"
-            );
-        }
-        // SAFETY: rustc accepted the call here, and the flag says if the field has left.
-        unsafe {
-            match needs_drop::<Whole>() {
-                true => LastUseOfField::Consumes(self.last_use_of_part(index, part, (), field)),
-                false => LastUseOfField::Borrows(LastUse::new(self.in_place(), || {})),
-            }
-        }
-    }
-}
-
-/// A last method call on a field.
-pub enum LastUseOfField<Whole, Field, Arguments> {
-    /// The method borrows the field.
-    Borrows(LastUse<Whole, Arguments>),
-    /// It has moved the field already.
-    Consumes(LastUse<Field, Arguments>),
-}
-
-impl<Whole, Field, Arguments> LastUseOfField<Whole, Field, Arguments> {
-    /// Calls the method.
-    #[inline]
-    pub fn call<R>(self, frame: (), arguments: Arguments) -> R
-    where
-        Whole: FnOnce((), Arguments) -> R,
-        Field: FnOnce((), Arguments) -> R,
-    {
-        match self {
-            Self::Borrows(call) => call.call(frame, arguments),
-            Self::Consumes(call) => call.call(frame, arguments),
-        }
-    }
-}
-
-/// Has rustc check that an argument of a last call does not point into the stack of one arm.
+/// One of two futures.
 ///
-/// The call's closure hides that its result may borrow the argument. But a `Lasting` is made
-/// outside the machine, so no lifetime in `T` can end inside it.
-pub struct Lasting<T>(PhantomData<fn(T) -> T>);
+/// A closure among the arguments of a last call is written in both branches, and so has two types.
+/// So has a future that holds it, as that of `rx.wait_for(|n| *n > 0)` does.
+pub enum Either<A, B> {
+    /// The first.
+    Left(A),
+    /// The second.
+    Right(B),
+}
 
-impl<T> Lasting<T> {
-    /// One for each argument.
-    pub const NEW: Self = Lasting(PhantomData);
+impl<A: Future, B: Future<Output = A::Output>> Future for Either<A, B> {
+    type Output = A::Output;
 
-    /// Gives the argument back.
-    #[inline]
-    pub fn check(&self, argument: T) -> T {
-        argument
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<A::Output> {
+        // SAFETY: the future is never moved out of its variant.
+        unsafe {
+            match self.get_unchecked_mut() {
+                Either::Left(future) => Pin::new_unchecked(future).poll(context),
+                Either::Right(future) => Pin::new_unchecked(future).poll(context),
+            }
+        }
     }
 }
 
-/// Whether a variable is a `Box`, of which a `move` closure in a replay would take all.
-pub struct Boxed<const IS_BOX: bool>;
-
-// This inherent method wins over `Unboxed::boxed`.
-impl<T: ?Sized> Slot<Box<T>, Parts<Box<T>>> {
-    /// It is.
-    pub fn boxed(&self) -> Boxed<true> {
-        Boxed
-    }
+/// The first of two futures that are awaited as one.
+pub fn left<A: IntoFuture, B>(future: A) -> Either<A::IntoFuture, B> {
+    Either::Left(future.into_future())
 }
 
-/// See [`Boxed`].
-pub trait Unboxed {
-    /// It is not.
-    fn boxed(&self) -> Boxed<false> {
-        Boxed
-    }
+/// The second.
+pub fn right<A, B: IntoFuture>(future: B) -> Either<A, B::IntoFuture> {
+    Either::Right(future.into_future())
 }
-
-impl<T> Unboxed for Slot<T, Parts<T>> {}

@@ -2,12 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::convert::Infallible;
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::{Deref, Range, RangeInclusive};
 use std::sync::Mutex;
 
+use super::captures::Unique;
+use super::checks::Type;
 use super::slot::{Remains, Slot};
 use super::sugar::Never;
 use crate::frames::plain::{Copies, Plain};
@@ -16,7 +19,7 @@ use crate::frames::table::Readers;
 /// A slot with its type hidden. A flag is false unless it is known where the function is written.
 pub struct Listed<'slot> {
     pub(super) address: *const (),
-    pub(super) empty: unsafe fn(*const ()),
+
     pub(super) readers: Readers,
     pub(super) type_name: fn() -> &'static str,
     pub(super) size: usize,
@@ -73,22 +76,48 @@ macro_rules! choices {
 }
 
 choices! {
-    0 => 1: if [Plain] {
-        is_data: T::IS_DATA,
+    0 => 1: if [Plain + Data] {
+        is_data: true,
+        readers.debug: Some(debug::<T, R>),
+        readers.plain: Some(copy::<T, R>)
+    }
+    1 => 2: if [Plain] {
         is_sync: T::IS_SYNC,
         is_unique: T::IS_UNIQUE,
         readers.debug: Some(debug::<T, R>),
         readers.plain: Some(copy::<T, R>)
     }
-    1 => 2: if [Data + Debug] { is_data: true, readers.debug: Some(debug_alone::<T, R>) }
-    2 => 3: if [Unique + Debug + Sync] { is_unique: true, is_sync: true, readers.debug: Some(debug::<T, R>) }
-    3 => 4: if [Unique + Debug] { is_unique: true, readers.debug: Some(debug::<T, R>) }
-    4 => 5: if [Unique] { is_unique: true }
-    5 => 6: if [Debug + Sync] { is_sync: true, readers.debug: Some(debug::<T, R>) }
-    6 => 7: if [Debug] { readers.debug: Some(debug::<T, R>) }
+    2 => 3: if [Data + Debug] { is_data: true, readers.debug: Some(debug_alone::<T, R>) }
+    3 => 4: if [Unique + Debug + Sync] { is_unique: true, is_sync: true, readers.debug: Some(debug::<T, R>) }
+    4 => 5: if [Unique + Debug] { is_unique: true, readers.debug: Some(debug::<T, R>) }
+    5 => 6: if [Unique] { is_unique: true }
+    6 => 7: if [Debug + Sync] { is_sync: true, readers.debug: Some(debug::<T, R>) }
+    7 => 8: if [Debug] { readers.debug: Some(debug::<T, R>) }
 }
 
-impl<T, R: Remains<T>> Peek<T, R, 7> {
+/// The same questions for the check. Where a row shows a value, the answer must be `()`.
+macro_rules! gates {
+    ($($method:ident at $choice:literal if [$($bound:tt)*]: $gate:ty;)*) => {$(
+        impl<T: $($bound)*, R: Remains<T>> Peek<T, R, $choice> {
+            /// Its `pass()` is a dead end, unless the row's condition may hold.
+            pub fn $method(&self) -> Type<$gate> {
+                Type::UNKNOWN
+            }
+        }
+    )*};
+}
+
+gates! {
+    if_plain at 0 if [Data]: ();
+    if_plain at 1 if []: Infallible;
+    if_shared at 0 if [Unique]: Infallible;
+    if_shared at 1 if [Debug + Sync]: ();
+    if_shared at 2 if [Debug + Copy]: Infallible;
+    if_shared at 3 if [Debug]: ();
+    if_shared at 4 if []: Infallible;
+}
+
+impl<T, R: Remains<T>> Peek<T, R, 8> {
     /// The slot for the table, with no way to print it.
     #[inline]
     pub fn listed(&self) -> Listed<'_> {
@@ -100,8 +129,6 @@ impl<T, R: Remains<T>> Peek<T, R, 7> {
 fn listed<T, R: Remains<T>>(slot: &Slot<T, R>) -> Listed<'_> {
     Listed {
         address: std::ptr::from_ref(slot).cast(),
-        // SAFETY: the address is this slot's, whose fields but the value are all cells.
-        empty: |address| unsafe { Slot::<T, R>::initialise(address.cast_mut().cast()) },
         readers: Readers {
             state: |address| {
                 // SAFETY: the address is that of such a slot.
@@ -162,13 +189,10 @@ data!(
     std::time::Instant,
     std::path::PathBuf
 );
-data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T] BTreeSet<T>);
+data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] HashSet<T>, [T] BTreeSet<T>);
 data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
 data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));
 impl<T: Data, const N: usize> Data for [T; N] {}
+impl<T: Data + ?Sized> Data for Box<T> {}
+data!([T] [T], [] str, [] std::path::Path, [A, B, C, D] (A, B, C, D));
 data!([T] Cell<T>, [T] RefCell<T>);
-
-/// A type that a method can borrow mutably although its variable is not `mut`.
-pub trait Unique {}
-impl<T: ?Sized> Unique for &mut T {}
-impl<T: Unique> Unique for Box<T> {}

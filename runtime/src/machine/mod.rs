@@ -5,6 +5,7 @@
 
 mod arguments;
 mod awaits;
+mod begun;
 mod call;
 mod captures;
 mod checks;
@@ -32,16 +33,18 @@ pub use crate::frames::Coroutine;
 pub use crate::frames::node::Continuation;
 pub use awaits::{Await, Awaited};
 pub use call::{Returns, unit_call};
-pub use captures::Captures;
+
+pub use captures::{Captures, Shares, Unboxed};
 pub use checks::*;
-pub use guards::{Detached, See, SeePart, Seen};
+pub use guards::{See, SeePart, Seen};
 pub use heirs::{closure_in, pause};
-pub use last_call::{Boxed, Lasting, Unboxed};
-pub use moves::{Moved, Parts, bound, forget_part, leaking};
-pub use opaque::{Ended, Exit, Opaque, opaque, requoted, rest, returned};
+pub use last_call::{Either, LastCall, left, right};
+pub use moves::{Parts, Replay, bound, forget_part, leaking};
+pub use opaque::Ended::Returned;
+pub use opaque::{Ended, Exit, Opaque, requoted, returned, stay};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
-pub use slot::{Remains, Scope, Slot, Whole};
-pub use sugar::Arm::{Next, This};
+pub use slot::{Remains, Scope, Slot, Whole, clear};
+
 pub use sugar::*;
 
 pub use crate::__unawait_verbatim as verbatim;

@@ -5,6 +5,7 @@
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, needs_drop};
 use std::pin::pin;
 use std::task::{Context, Waker};
@@ -14,48 +15,78 @@ use super::slot::{Remains, Slot};
 
 /// Which parts of a variable have been moved out, and how to drop the others.
 ///
-/// The macro never sees the names of those others. So `replay` makes the same moves once more
-/// and forgets what they give, and rustc drops what is left. With no replay, a move leaves nothing.
-pub struct Parts<T> {
-    moved: Cell<Moved>,
-    replay: Cell<Option<Replay<T>>>,
+/// The macro never sees the names of those others. So the closure `F`, the *replay*, makes the same
+/// moves once more and forgets what they give, and rustc drops what is left.
+pub struct Parts<F = NoReplay> {
+    /// A bit for each move.
+    moved: Cell<u64>,
     /// A macro that was given the variable, and has whatever it did not consume.
-    pub(crate) keeper: Cell<Option<Keeper>>,
+    keeper: Cell<Option<Keeper>>,
+    replay: PhantomData<fn() -> F>,
 }
 
-type Replay<T> = fn(T, Moved);
+/// Drops what is left of a `T`.
+pub trait Replay<T> {
+    /// Each part that is `gone` has another owner.
+    unsafe fn replay(whole: T, gone: Gone);
+}
 
-/// A set of moves, by the numbers that the macro gave them.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Moved(u64);
-
-impl Moved {
-    /// Whether move number `index` took something that has a destructor.
-    pub fn has(self, index: u32) -> bool {
-        self.0 & (1 << index) != 0
+impl<T, F: Fn(T, Gone) + Copy> Replay<T> for F {
+    unsafe fn replay(whole: T, gone: Gone) {
+        const { assert!(size_of::<F>() == 0) }
+        // SAFETY: `Call::replay` was given such a closure, which is `Copy` and has no bytes.
+        let replay = unsafe { std::ptr::dangling::<F>().read() };
+        replay(whole, gone);
     }
 }
 
-impl<T> Default for Parts<T> {
+/// For a variable that only a macro takes things from.
+pub struct NoReplay;
+
+impl<T> Replay<T> for NoReplay {
+    unsafe fn replay(_: T, _: Gone) {}
+}
+
+/// The moves that a replay has yet to repeat, by the numbers that the macro gave them.
+pub struct Gone(Cell<u64>);
+
+impl Gone {
+    /// Whether move number `index` took something that has a destructor.
+    pub fn has(&self, index: u32) -> bool {
+        self.0.replace(self.0.get() & !(1 << index)) & (1 << index) != 0
+    }
+}
+
+// In `|whole, gone| ..`, this runs before what is left of `whole` is dropped.
+impl Drop for Gone {
+    fn drop(&mut self) {
+        if self.0.get() != 0 {
+            eprintln!("`#[suspend]` would drop a field twice: please report this function");
+            std::process::abort();
+        }
+    }
+}
+
+impl<F> Default for Parts<F> {
     fn default() -> Self {
         Parts {
             moved: Cell::default(),
-            replay: Cell::new(None),
+            replay: PhantomData,
             keeper: Cell::new(None),
         }
     }
 }
 
-impl<T> Remains<T> for Parts<T> {
+impl<T, F: Replay<T>> Remains<T> for Parts<F> {
     unsafe fn drop_remains(&self, value: Option<*mut T>) {
         drop(self.keeper.take());
         let moved = self.moved.take();
         // SAFETY: the replay forgets every part that has another owner.
         unsafe {
-            match (value, self.replay.get()) {
-                (Some(value), _) if moved == Moved::default() => value.drop_in_place(),
-                (Some(value), Some(replay)) => replay(value.read(), moved),
-                _ => {}
+            match value {
+                Some(value) if moved == 0 => value.drop_in_place(),
+                Some(value) => F::replay(value.read(), Gone(moved.into())),
+                None => {}
             }
         }
     }
@@ -63,7 +94,7 @@ impl<T> Remains<T> for Parts<T> {
     fn is_whole(&self) -> bool {
         // SAFETY: nothing writes to it meanwhile. This must not either: two threads may be inspecting.
         let has_keeper = unsafe { (*self.keeper.as_ptr()).is_some() };
-        !has_keeper && self.moved.get() == Moved::default()
+        !has_keeper && self.moved.get() == 0
     }
 
     fn reset(&self) {
@@ -71,13 +102,7 @@ impl<T> Remains<T> for Parts<T> {
     }
 }
 
-impl<T> Slot<T, Parts<T>> {
-    /// Says how to drop the variable once the move that follows has been made.
-    pub unsafe fn replaying(&self, replay: fn(T, Moved)) -> &Self {
-        self.remains.replay.set(Some(replay));
-        self
-    }
-
+impl<T, F: Replay<T>> Slot<T, Parts<F>> {
     /// Names this variable as one that inherits a block.
     pub fn heir(&self) -> Heir {
         Heir(&raw const self.remains.keeper)
@@ -92,14 +117,13 @@ impl<T> Slot<T, Parts<T>> {
     }
 
     pub(super) fn mark(&self, index: u32) {
-        let Moved(moved) = self.remains.moved.get();
-        self.remains.moved.set(Moved(moved | 1 << index));
+        self.remains.moved.update(|moved| moved | 1 << index);
     }
 
     /// Moves or copies one field.
-    pub unsafe fn take_part<P>(&self, index: u32, part: impl FnOnce(*mut T) -> *const P) -> P {
+    pub unsafe fn take_part<P>(&self, index: u32, part: *const P) -> P {
         // SAFETY: rustc accepted a use of the field by value, and the flag says that it has left.
-        unsafe { self.moved(index, part(self.pointer()).read_unaligned()) }
+        unsafe { self.moved(index, part.read_unaligned()) }
     }
 
     /// Assigns a field, from which the moves `indices` may have taken something.
@@ -108,19 +132,19 @@ impl<T> Slot<T, Parts<T>> {
         indices: &[u32],
         part: impl FnOnce(*mut T) -> *mut P,
         value: P,
-        replay: impl FnOnce(P, Moved),
+        replay: impl FnOnce(P, Gone),
     ) {
         let moved = self.remains.moved.get();
-        let rest = indices.iter().fold(moved.0, |rest, i| rest & !(1 << i));
-        self.remains.moved.set(Moved(rest));
+        let rest = indices.iter().fold(moved, |rest, i| rest & !(1 << i));
+        self.remains.moved.set(rest);
         // SAFETY: rustc accepted the assignment, and the replay forgets what has left the old value.
         unsafe {
             match part(self.in_place()) {
-                place if rest == moved.0 && place.is_aligned() => *place = value,
+                place if rest == moved && place.is_aligned() => *place = value,
                 place => {
                     let old = place.read_unaligned();
                     place.write_unaligned(value);
-                    replay(old, moved);
+                    replay(old, Gone((moved & !rest).into()));
                 }
             }
         }
@@ -131,34 +155,6 @@ impl<T> Slot<T, Parts<T>> {
         self.mark(index);
         // SAFETY: the copy is never dropped, and the replay forgets what the closure takes from it.
         unsafe { self.pointer().read() }
-    }
-}
-
-/// What `Some(value)` can match.
-pub trait Optional: Sized {
-    /// The same value. What is left in `place` has nothing to drop.
-    unsafe fn take(place: *mut Self) -> Self {
-        // SAFETY: this is a reference, which is not used again through `place`.
-        unsafe { place.read() }
-    }
-}
-
-impl<T> Optional for Option<T> {
-    unsafe fn take(place: *mut Self) -> Self {
-        // SAFETY: nothing borrows a value that a pattern moves out of.
-        unsafe { (*place).take() }
-    }
-}
-
-impl<T> Optional for &T {}
-
-impl<T> Optional for &mut T {}
-
-impl<T: Optional, R: Remains<T>> Slot<T, R> {
-    /// Moves out what a `Some(value)` will bind. A `None` stays.
-    pub unsafe fn take_some(&self) -> T {
-        // SAFETY: rustc accepted that pattern here.
-        unsafe { T::take(self.pointer()) }
     }
 }
 

@@ -6,12 +6,14 @@
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::cell::Cell;
+use std::ops::{Deref, DerefMut};
 use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::heirs::{Heir, bequeath, pause};
-use super::slot::Slot;
+use super::heirs::{Heir, bequeath, outliving, pause};
+use super::slot::{Remains, Slot};
+use super::sugar::Never;
 use crate::frames::node::Continuation;
 
 /// How a macro ended.
@@ -21,7 +23,7 @@ pub enum Ended<V, T> {
     /// It left or continued a loop around it. The attribute numbers the ways.
     Jump(u32),
     /// It returned from the function.
-    Return(T),
+    Returned(T),
 }
 
 impl<V, T> Ended<V, T> {
@@ -58,55 +60,62 @@ impl<V, T> Exit<V, T> {
         self.with(Ended::Value(value))
     }
 
-    /// Reports a value that borrows the macro's temporaries.
+    /// The same where nothing is left to do but to drop the block.
+    pub fn done(&self, value: V) -> impl Future<Output = Never> + use<V, T> {
+        self.0.set(Some(Ended::Value(value)));
+        stay()
+    }
+
+    /// Reports a value that may borrow the block's temporaries and variables.
     ///
     /// # Safety
-    /// `Borrowing` is `V` but for its lifetimes, and the value is not used after the macro's scope.
-    pub unsafe fn with_borrowed<Borrowing>(
+    /// The check has the macro where its value is used, so no such use outlasts what it borrows.
+    pub unsafe fn lend<Borrowing>(
         &self,
         value: Borrowing,
+        same_type: fn(Borrowing) -> V,
     ) -> impl Future<Output = ()> + use<V, T, Borrowing> {
-        const { assert!(size_of::<Borrowing>() == size_of::<V>()) }
-        // SAFETY: the two types differ only in lifetimes, so they have the same bytes.
-        self.with(Ended::Value(unsafe {
-            std::mem::transmute_copy(&std::mem::ManuallyDrop::new(value))
-        }))
+        // SAFETY: `V` is a type of the frame, so no lifetime in it can end inside an arm.
+        self.value(unsafe { outliving(value, same_type) })
     }
 }
 
 /// Stays suspended until it is dropped.
-pub async fn rest() -> ! {
+pub async fn stay() -> ! {
     loop {
         std::future::pending::<()>().await;
     }
 }
 
-/// Makes the block that runs a macro.
-///
-/// # Safety
-/// The result goes in a frame, which drops it before anything that the block borrows.
-pub unsafe fn opaque<V, T, F: Future<Output = T>>(
-    block: impl FnOnce(Exit<V, T>) -> F,
-) -> Opaque<V, T> {
-    type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
-    let exit = Exit(Rc::new(Cell::new(None)));
-    let block: Block<'_, T> = Box::pin(block(Exit(exit.0.clone())));
-    // SAFETY: only the lifetime changes, and the caller vouches for that.
-    let block = unsafe { std::mem::transmute::<Block<'_, T>, Block<'static, T>>(block) };
-    Opaque {
-        block: Some(block),
-        exit,
-        heirs: Vec::new(),
-        ended: false,
-    }
-}
-
 impl<V, T> Slot<Opaque<V, T>> {
-    /// Keeps the block. What its macro leaves of one of the `heirs` is dropped when that would be.
-    pub unsafe fn run(&self, mut block: Opaque<V, T>, heirs: impl IntoIterator<Item = Heir>) {
-        block.heirs.extend(heirs);
-        // SAFETY: a macro that ran here before has ended, with its scope.
-        unsafe { self.save(block) }
+    /// Makes the block that runs a macro.
+    pub unsafe fn run<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V, T>) -> F) {
+        // SAFETY: the same holds.
+        unsafe { self.run_with([], block) }
+    }
+
+    /// The same if the macro may leave something of the `heirs`, which is dropped when they would be.
+    pub unsafe fn run_with<F: Future<Output = T>>(
+        &self,
+        heirs: impl IntoIterator<Item = Heir>,
+        block: impl FnOnce(Exit<V, T>) -> F,
+    ) {
+        type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+        let exit = Exit(Rc::new(Cell::new(None)));
+        let block: Block<'_, T> = Box::pin(block(Exit(exit.0.clone())));
+        // SAFETY: only the lifetime changes, and the frame drops the block before what that borrows.
+        // A macro that ran here before has ended, with its scope.
+        unsafe {
+            let block = Some(std::mem::transmute::<Block<'_, T>, Block<'static, T>>(
+                block,
+            ));
+            self.save(Opaque {
+                block,
+                exit,
+                heirs: Vec::from_iter(heirs),
+                ended: false,
+            });
+        }
     }
 
     /// Runs the macro until it ends or waits.
@@ -115,7 +124,7 @@ impl<V, T> Slot<Opaque<V, T>> {
         let opaque = unsafe { &mut *self.pointer() };
         let block = opaque.block.as_mut().expect("only `drop` takes the block");
         if let Poll::Ready(result) = block.as_mut().poll(continuation.context) {
-            return Poll::Ready(Ended::Return(result));
+            return Poll::Ready(Ended::Returned(result));
         }
         let ended = opaque.exit.0.take();
         opaque.ended = ended.is_some();
@@ -152,4 +161,30 @@ pub fn requoted(error: &dyn std::fmt::Display, this: &str) -> String {
         _ => word.to_owned(),
     });
     renamed.collect::<String>() + values
+}
+
+/// Stands for a variable of the frame in a macro that only calls a method on it: `must!(file.name())`.
+pub struct Alias<T>(*mut T);
+
+impl<T, R: Remains<T>> Slot<T, R> {
+    /// See [`Alias`].
+    pub unsafe fn alias(&self) -> Alias<T> {
+        Alias(self.pointer())
+    }
+}
+
+impl<T> Deref for Alias<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        // SAFETY: the check has the same call on the variable itself.
+        unsafe { &*self.0 }
+    }
+}
+
+impl<T> DerefMut for Alias<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as in `deref`.
+        unsafe { &mut *self.0 }
+    }
 }

@@ -3,16 +3,17 @@
 //! A row is `"total: live 1-2, borrowed 3 lent"`: the variable, then each run of labels that it
 //! crosses, with the reason. Words after that say what the macro could not rule out there:
 //!
-//! | word | the value is hidden |
+//! | word | the value is hidden, since |
 //! | --- | --- |
-//! | `lent` | always: something may hold a `&mut` to it |
-//! | `lent:name` | the same, unless the variable `name` is known to borrow nothing |
-//! | `moved` | always: it may not be whole |
-//! | `reborrowed` | if it is a `&mut` |
-//! | `stale` | unless its type is known to borrow nothing |
-//! | `part:name` | like `stale`, unless the variable `name` is known to borrow nothing |
-//! | `behind:name` | like `stale`, if the variable `name` is a `&mut` |
-//! | `awaited` | never: it says that the future which is awaited there may point into it |
+//! | `moved` | it may not be whole |
+//! | `lent` | something may hold a `&mut` to it |
+//! | `stale` | what it points into may have gone or changed |
+//! | `lent-unless-plain:name` | the same, unless `name` is a number, a `String` or the like |
+//! | `lent-unless-shared:name` | the same, unless `name` is no `&mut`, and costs no `Send` |
+//!
+//! `awaited` hides nothing: it says that the future which is awaited there may point into the value.
+//! A label in brackets, `(For 9)`, is one where the machine never stops: all is hidden there.
+//! Where two variables have one name, a row starts with `"name as field"`.
 
 use std::ops::{Index, IndexMut, RangeInclusive};
 use std::panic::Location;
@@ -24,9 +25,8 @@ use crate::frames::view::{Hidden, Reason};
 
 /// What a machine writes its table to: `rows[label] = "…"` once, and `rows[slot] = "…"` for each
 /// slot, oldest first.
+#[derive(Default)]
 pub struct Rows<'frame> {
-    /// The frame is new, and each slot that is named is made empty.
-    is_emptying: bool,
     file: &'static str,
     label: usize,
     /// Like `"greet: Start 9, FetchName 10"`.
@@ -36,26 +36,18 @@ pub struct Rows<'frame> {
 
 impl Rows<'_> {
     /// # Safety
-    /// With `is_emptying`, it is given only the slots of a frame that nothing uses yet.
-    #[inline]
-    pub(super) unsafe fn new(is_emptying: bool) -> Self {
-        Rows {
-            is_emptying,
-            file: "",
-            label: 0,
-            labels: "",
-            slots: Vec::new(),
-        }
-    }
-
-    /// # Safety
     /// Each row is true of its slot, whose frame is not running.
     pub(super) unsafe fn describe(&self, table: &mut Table) {
         head(table, self.file, self.label, self.labels);
 
+        let is_passed = self
+            .labels
+            .split(',')
+            .nth(self.label)
+            .is_none_or(|it| it.ends_with(')'));
         for (slot, row) in &self.slots {
             // SAFETY: the caller has promised the same.
-            unsafe { add(table, &self.slots, row, slot) }
+            unsafe { add(table, &self.slots, row, slot, is_passed) }
         }
     }
 }
@@ -92,11 +84,6 @@ impl<'frame> Index<Listed<'frame>> for Rows<'frame> {
 impl<'frame> IndexMut<Listed<'frame>> for Rows<'frame> {
     #[inline]
     fn index_mut(&mut self, slot: Listed<'frame>) -> &mut &'static str {
-        if self.is_emptying {
-            // SAFETY: nothing uses the frame yet. Nothing reads `labels` then, so the row goes there.
-            unsafe { (slot.empty)(slot.address) };
-            return &mut self.labels;
-        }
         let position = self.slots.len();
         self.slots.push((slot, ""));
         &mut self.slots[position].1
@@ -106,10 +93,17 @@ impl<'frame> IndexMut<Listed<'frame>> for Rows<'frame> {
 fn head(table: &mut Table, file: &'static str, label: usize, text: &'static str) {
     let (function, labels) = text.split_once(':').unwrap_or_default();
     let labels = labels.split(',').filter_map(|label| {
-        let mut words = label.split_ascii_whitespace();
+        let mut words = label.trim_matches([' ', '(', ')']).split(' ');
         Some((words.next()?, words.next()?.parse().ok()?))
     });
     table.head((function, file), label, labels);
+}
+
+/// A row's variable, its field in the frame, and its runs.
+fn split(row: &str) -> (&str, &str, &str) {
+    let (names, runs) = row.split_once(':').unwrap_or((row, ""));
+    let (name, field) = names.split_once(" as ").unwrap_or((names, names));
+    (name, field, runs)
 }
 
 /// Labels in a row that a variable crosses in the same way.
@@ -125,7 +119,7 @@ impl Run {
         let (reason, labels) = (words.next()?, words.next()?);
         let (first, last) = labels.split_once('-').unwrap_or((labels, labels));
         Some(Run {
-            reason: match reason.trim_end_matches('*') {
+            reason: match reason {
                 "borrowed" => Reason::Borrowed,
                 "live" => Reason::Live,
                 _ => Reason::Destructor,
@@ -143,38 +137,32 @@ unsafe fn add(
     all: &[(Listed<'_>, &'static str)],
     row: &'static str,
     slot: &Listed<'_>,
+    is_passed: bool,
 ) {
-    let (name, runs) = row.split_once(':').unwrap_or((row, ""));
+    let (name, _, runs) = split(row);
     let runs: Vec<Run> = runs.split(',').filter_map(Run::parse).collect();
     let at = |label| runs.iter().find(|run| run.labels.contains(&label));
     let here = at(table.label());
     let words = || here.into_iter().flat_map(|run| run.doubts.clone());
-    let doubts = |word| words().any(|doubt| doubt == word);
-    let named = |prefix: &'static str| {
-        let names = words().filter_map(move |doubt| doubt.strip_prefix(prefix));
-        names
-            .flat_map(|name| {
-                all.iter()
-                    .filter(move |(_, row)| row.split(':').next() == Some(name))
-            })
-            .map(|(slot, _)| slot)
+    let is_ruled_out = |condition: &str| {
+        let (kind, field) = condition.split_once(':').unwrap_or_default();
+        let other = all.iter().find(|(_, row)| split(row).1 == field);
+        other.is_some_and(|(other, _)| match kind {
+            "plain" => other.is_data,
+            _ => !other.is_unique && (other.is_sync || other.is_data || other.needs_drop),
+        })
     };
-    let may_hold = |holder: &Listed<'_>| !holder.is_data;
-    let is_stale = doubts("stale")
-        || named("part:").any(may_hold)
-        || named("behind:").any(|owner| owner.is_unique);
-    let is_lent = doubts("lent") || named("lent:").any(may_hold);
+    let doubt = words().find_map(
+        |word| match word.split_once("-unless-").unwrap_or((word, "")) {
+            (_, condition) if is_ruled_out(condition) => None,
+            ("moved", _) => Some(Hidden::Moved),
+            ("lent", _) => Some(Hidden::Lent),
+            ("stale", _) => Some(Hidden::Stale),
+            _ => None,
+        },
+    );
     // rustc's own future holds each argument and whatever has a destructor, so `Send` covers those.
     let is_on_its_thread = slot.is_data || slot.is_sync || slot.needs_drop || at(0).is_some();
-    let hidden = [
-        (doubts("moved"), Hidden::Moved),
-        (
-            is_lent || doubts("reborrowed") && slot.is_unique,
-            Hidden::Lent,
-        ),
-        (is_stale && !slot.is_data, Hidden::Stale),
-        (!is_on_its_thread, Hidden::NotSync),
-    ];
     let row = Row {
         name,
         type_name: (slot.type_name)(),
@@ -182,8 +170,11 @@ unsafe fn add(
         address: slot.address.addr(),
         readers: slot.readers,
         is_std: slot.is_data || slot.readers.plain.is_some(),
-        hidden: hidden.iter().find(|it| it.0).map(|it| it.1),
-        is_borrowed_by_awaited: doubts("awaited"),
+        hidden: (!is_on_its_thread)
+            .then_some(Hidden::NotSync)
+            .or(doubt)
+            .or(is_passed.then_some(Hidden::Lent)),
+        is_borrowed_by_awaited: words().any(|word| word == "awaited"),
     };
     // SAFETY: the row rests only on the table's words and on the slots' types.
     unsafe { table.row(row, |label| at(label).map(|run| run.reason)) }

@@ -7,8 +7,8 @@ use std::mem::{ManuallyDrop, MaybeUninit, forget, needs_drop};
 /// One promoted variable and its drop flag.
 ///
 /// # Safety
-/// Only a debug build checks that a slot has a value. Each unsafe method stands for a use of the variable, and that use
-/// must be one that rustc accepted at the same place in the source function.
+/// Each unsafe method stands for a use of the variable, and that use must be one that rustc accepted
+/// at the same place in the check.
 // A byte buffer starts at a word boundary: see `Aligned`.
 #[repr(C, align(4))]
 pub struct Slot<T, R: Remains<T> = Whole> {
@@ -83,19 +83,6 @@ impl<T, R: Remains<T>> Slot<T, R> {
         }
     }
 
-    /// Makes the slot empty, and leaves the bytes of its value alone.
-    ///
-    /// # Safety
-    /// `slot` points to memory for a slot that nothing uses yet.
-    #[inline]
-    pub(crate) unsafe fn initialise(slot: *mut Self) {
-        // SAFETY: the two fields lie in that memory.
-        unsafe {
-            (&raw mut (*slot).state).write(Cell::new(State::Empty));
-            (&raw mut (*slot).remains).write(R::default());
-        }
-    }
-
     /// Where the variable lies, with a value or without.
     #[inline]
     pub fn in_place(&self) -> *mut T {
@@ -107,8 +94,10 @@ impl<T, R: Remains<T>> Slot<T, R> {
     #[track_caller]
     pub fn pointer(&self) -> *mut T {
         let state = self.state.get();
-        debug_assert!(
-            state == State::Full || state == State::Taken && !needs_drop::<T>(),
+        // rustc cannot see that a variable has stayed behind in a macro's block, so that is tested here.
+        let is_tested = cfg!(debug_assertions) || size_of::<R>() > 0;
+        assert!(
+            !is_tested || state == State::Full || state == State::Taken && !needs_drop::<T>(),
             "`#[suspend]` wrote a machine that reads an empty slot: please report this function"
         );
         self.in_place()
@@ -210,10 +199,10 @@ impl<T, R: Remains<T>> Slot<T, R> {
         unsafe { *self.pointer() }
     }
 
-    /// Copies or reborrows a value that is read again. If it has a destructor after all, the
-    /// later read cannot be reached, and this is a move.
+    /// Copies a value that is read again, unless a call never returns: `send(job); give_up();`.
+    /// If it has a destructor, that is so, and this is a move.
     #[inline]
-    pub unsafe fn reuse(&self) -> T {
+    pub unsafe fn copy_or_take(&self) -> T {
         // SAFETY: rustc accepted a use by value here, and no copy is made of what has a destructor.
         unsafe {
             match needs_drop::<T>() {
@@ -263,8 +252,38 @@ impl<T, R: Remains<T>> Drop for Slot<T, R> {
     }
 }
 
+/// Clears the slots in this order, and goes on if a destructor panics.
+///
+/// # Safety
+/// As for [`Slot::clear`].
+#[inline]
+pub unsafe fn clear<const N: usize>(slots: [&dyn AnySlot; N]) {
+    struct Clearing<'slot>(&'slot dyn AnySlot);
+    impl Drop for Clearing<'_> {
+        fn drop(&mut self) {
+            // SAFETY: the variable's scope ends here.
+            unsafe { self.0.end() }
+        }
+    }
+    drop(slots.map(Clearing));
+}
+
+/// A slot of any type.
+pub trait AnySlot {
+    /// See [`Slot::clear`].
+    unsafe fn end(&self);
+}
+
+impl<T, R: Remains<T>> AnySlot for Slot<T, R> {
+    #[inline]
+    unsafe fn end(&self) {
+        // SAFETY: the caller has promised the same.
+        unsafe { self.clear() }
+    }
+}
+
 /// Clears a slot when the scope is left, by any way but a change of label.
-pub struct Scope<'slot, T, R: Remains<T>>(&'slot Slot<T, R>);
+pub struct Scope<'slot, T, R: Remains<T> = Whole>(pub(super) &'slot Slot<T, R>);
 
 impl<T, R: Remains<T>> Scope<'_, T, R> {
     /// The variable's scope goes on at the next label.

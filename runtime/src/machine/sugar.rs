@@ -126,14 +126,6 @@ impl<I: Iterator> Slot<I> {
     }
 }
 
-/// Which arm of a `match` was taken: this one, or one of the next.
-pub enum Arm<A, B> {
-    /// This arm, with what it binds.
-    This(A),
-    /// A later arm.
-    Next(B),
-}
-
 /// The value of a block without a tail: `()`, or else the block never ends.
 ///
 /// # Safety

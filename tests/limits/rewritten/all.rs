@@ -11,22 +11,44 @@ macro_rules! check {
     };
 }
 
-mod deep_field_consumed {
+mod dangling_variable {
     use unawait::{suspend, yield_now as pause};
 
-    struct Token(String);
-
-    impl Token {
-        fn close(self) {}
+    fn first_word(text: &str) -> &str {
+        text
     }
 
     #[suspend]
-    async fn run(nested: ((Token, Token), Token)) {
-        { nested.0.1 }.close();
+    async fn run() {
+        _ = first_word(&String::from("hello"));
         pause().await;
     }
 
-    check!(run(((Token("a".into()), Token("a".into())), Token("a".into()))) => ());
+    check!(run() => ());
+}
+
+mod enum_with_destructor {
+    use unawait::{suspend, yield_now as pause};
+
+    enum Job {
+        Wait(u32),
+        Stop,
+    }
+
+    impl Drop for Job {
+        fn drop(&mut self) {}
+    }
+
+    #[suspend]
+    async fn run() {
+        let job = Job::Wait(1);
+        match &job {
+            Job::Wait(seconds) => pause().await,
+            Job::Stop => {}
+        }
+    }
+
+    check!(run() => ());
 }
 
 mod field_refilled {
@@ -294,26 +316,6 @@ mod ignored_parameter {
     check!(run(Box::new(1)) => ());
 }
 
-mod boxed_field_consumed {
-    use std::future::ready;
-    use unawait::{suspend, yield_now as pause};
-
-    struct Token(String);
-
-    impl Token {
-        fn close(self) {}
-    }
-
-    #[suspend]
-    async fn run() {
-        let boxed = ready(Box::new((Token(String::new()), 1))).await;
-        { boxed.0 }.close();
-        pause().await;
-    }
-
-    check!(run() => ());
-}
-
 mod borrowed_constant {
     use unawait::suspend;
 
@@ -576,13 +578,13 @@ mod macro_goes_on {
 fn main() {
     borrowed_constant::check();
     both_sides_await::check();
-    boxed_field_consumed::check();
     branch_types::check();
     closure_empties_box::check();
     compound_consumes_field::check();
     constant_after_await::check();
     continue_in_condition::check();
-    deep_field_consumed::check();
+    dangling_variable::check();
+    enum_with_destructor::check();
     expected_type::check();
     familiar_method::check();
     field_refilled::check();

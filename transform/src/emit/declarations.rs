@@ -79,7 +79,8 @@ impl Emitter<'_> {
             self.fields()
                 .into_iter()
                 .filter(|&var| self.written(var).is_none())
-                .count(),
+                .count()
+                + self.actions.counts.len(),
         );
         match self.futures().count() {
             0 => quote!(#frame, ()),
@@ -116,29 +117,40 @@ impl Emitter<'_> {
     }
 
     fn frame_struct(self) -> TokenStream {
-        let ([frame, slot, parts], notes, mut count) =
-            (self.words(["Frame", "Slot", "Parts"]), self.notes(), 0);
+        let ([frame, slot, parts, replay], notes) = (
+            self.words(["Frame", "Slot", "Parts", "Replay"]),
+            self.notes(),
+        );
+        let mut generics = Vec::new();
+        let mut generic = |bound: TokenStream| {
+            let name = parameter(generics.len());
+            generics.push(quote!(#name #bound));
+            quote!(#name)
+        };
         let field = |var: Var| {
-            let ty = self.written(var).unwrap_or_else(|| {
-                count += 1;
-                quote::ToTokens::into_token_stream(parameter(count - 1))
-            });
-            let has_parts = self.actions.counts.contains_key(&var) || self.heirs.contains(&var);
-            let (name, remains, note) = (
-                self.naming.field(var),
-                has_parts.then(|| quote!(, #parts<#ty>)),
-                doc(&notes[&var]),
-            );
+            let ty = self.written(var).unwrap_or_else(|| generic(quote!()));
+            let remains = match self.actions.counts.contains_key(&var) {
+                true => [
+                    quote!(, #parts<),
+                    generic(quote!(: #replay<#ty>)),
+                    quote!(>),
+                ]
+                .into_iter()
+                .collect(),
+                false if self.heirs.contains(&var) => quote!(, #parts),
+                false => quote!(),
+            };
+            let (name, note) = (self.naming.field(var), doc(&notes[&var]));
             quote!(#note #name: #slot<#ty #remains>)
         };
         let fields: Vec<TokenStream> = self.fields().into_iter().map(field).collect();
-        let inferred = if count > 0 {
+        let inferred = if !generics.is_empty() {
             " rustc infers each type."
         } else {
             ""
         };
         let (parameters, note) = (
-            parameters(count),
+            (!generics.is_empty()).then(|| quote!(<#(#generics),*>)),
             doc(&format!(
                 "What `{}` keeps while it is suspended.{inferred}",
                 self.function.item.sig.ident

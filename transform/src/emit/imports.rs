@@ -9,10 +9,10 @@ use syn::Ident;
 use super::Emitter;
 
 /// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Aligned Awaited Break Continue Detached Done Edition Ended Lasting Left Parts Returns See \
-Slot Suspended Try any bound closure_in consumed copied diverges drop first forget forget_part iterate leaking left_side lent lent_mut like next_of \
-moved never nothing opaque pause pinned plain plain_value requoted rest returned second settled standard unborrowed \
-unchanged unit unit_call unordered verified Never";
+const ITEMS: &str = "Aligned Awaited Break Continue Done Edition Either Ended LastCall Left Never Parts Replay Returned Returns See \
+Slot Suspended Try Type any bound clear closure_in consumed diverges drop first forget forget_part iterate leaking left left_side lent \
+lent_mut like moved never next_of nothing pause pinned plain plain_value requoted returned right second settled \
+shown stay taken_apart unchanged unit_call unordered";
 
 /// Those that `unawait::machine::basics` has too.
 const BASICS: [&str; 8] = [
@@ -27,12 +27,14 @@ const BASICS: [&str; 8] = [
 ];
 
 /// Its traits, each with a method that it has.
-const TRAITS: [(&str, &str); 7] = [
+const TRAITS: [(&str, &str); 9] = [
     ("Await", "resume"),
     ("Borrows", "kept"),
     ("Captures", "captured"),
     ("Captures", "captured_mut"),
+    ("NoDestructor", "has_no_destructor"),
     ("Overloaded", "order"),
+    ("Shares", "lent"),
     ("SeePart", "seen"),
     ("Unboxed", "boxed"),
 ];

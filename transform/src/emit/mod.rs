@@ -44,20 +44,20 @@ impl std::ops::Deref for Emitter<'_> {
 /// to parse it.
 pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     let (emitter, form, krate) = (Emitter(plan), plan.function.form, &plan.krate);
-    let (start, checks, machine) = (emitter.start(), emitter.checks(), emitter.machine());
-    let (call, end) = (
-        emitter.word("call"),
+    let (start, machine, appendix) = (emitter.start(), emitter.machine(), emitter.appendix());
+    let (checks, has_lifted) = emitter.checks();
+    let (started, end) = (
+        emitter.started(),
         plan.function.is_unit().then(|| quote!(;)),
     );
     let result = match form {
-        Form::Coroutine | Form::ImplFuture => quote!(unsafe { #call.start() }),
-        Form::Awaited | Form::BoxedBlock => quote!((unsafe { #call.start() }).await #end),
-        Form::Boxed => quote!(Box::pin(unsafe { #call.start() })),
+        Form::Coroutine | Form::ImplFuture => started,
+        Form::Awaited | Form::BoxedBlock => quote!((#started).await #end),
+        Form::Boxed => quote!(Box::pin(#started)),
     };
-    let lasting = emitter.lasting();
-    let code = quote!(#start #checks #lasting #machine #result);
+    let code = quote!(#start #machine #appendix #checks #result);
     let (outside, declarations, items) = (
-        [emitter.returns(), emitter.outer_probes()],
+        [emitter.returns(has_lifted), emitter.outer_probes()],
         emitter.declarations(),
         &plan.items,
     );
@@ -95,7 +95,12 @@ impl Emitter<'_> {
             |var| self.mode(var) == Mode::InPlace && self.program[var].role != Role::Future;
         let autorefs = (self.program.vars().any(is_dereferenced))
             .then(|| quote!(dangerous_implicit_autorefs,));
-        quote!(#[allow(warnings, #autorefs clippy::all, clippy::pedantic)])
+        let statics = self
+            .program
+            .names
+            .is_written("unsafe")
+            .then(|| quote!(static_mut_refs,));
+        quote!(#[allow(warnings, #autorefs #statics clippy::all, clippy::pedantic)])
     }
 
     /// One of its block labels, such as `'arm`.

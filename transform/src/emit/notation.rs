@@ -9,7 +9,7 @@ use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::spelling::Spelling;
 use super::{Emitter, layout, template};
-use crate::ir::marker::{Marker, Method};
+use crate::ir::marker::Marker;
 use crate::ir::tree::{LoopLabels, Op, Statement, Suspend};
 use crate::ir::{Use, Var};
 use crate::plan::Mode;
@@ -202,32 +202,20 @@ impl<'a> Notation<'a> {
                 let iterator = next();
                 parse_quote!(#iterator.next())
             }
-            Marker::FinishCall { method, .. } => {
-                let (receiver, method) = (
-                    next(),
-                    method
-                        .iter()
-                        .map(|Method { name, turbofish }| quote!(.#name #turbofish)),
-                );
-                parse_quote!(#receiver #(#method)* (#(#arguments),*))
-            }
+            Marker::FinishCall(call) => call.with(next(), arguments),
             Marker::Outcome(unknown) if !unknown.loops.is_empty() => {
                 let (ended, numbers) = (next(), (0..).map(Literal::usize_unsuffixed));
                 parse_quote!(match #ended { Value(value) => value, #(Jump(#numbers) => #arguments,)* })
             }
             Marker::Combinator(_)
             | Marker::Moved
-            | Marker::BeginCall { .. }
+            | Marker::Assumed(_)
+            | Marker::BeginCall(_)
             | Marker::Outcome(_) => next(),
             Marker::ValueComesFirst { .. } => parse_quote!(both_are_numbers),
             Marker::Order => parse_quote!(()),
             Marker::Never | Marker::Goto(_) => parse_quote!(unreachable!()),
         }
-    }
-
-    /// Whether the expression calls this helper of the runtime's.
-    fn calls(&self, expr: &Expr, helper: &str) -> bool {
-        matches!(expr, Expr::Call(call) if syntax::ident_of(&call.func) == Some(&self.emitter.word(helper)))
     }
 }
 
@@ -235,11 +223,10 @@ impl Spelling for Notation<'_> {
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
         match statement {
             Statement::Plain(Stmt::Expr(expr, _))
-                if self.calls(expr, "unit")
-                    || matches!(
-                        self.emitter.program.marker(expr).as_deref(),
-                        Some(Marker::Order)
-                    ) => {}
+                if matches!(
+                    self.emitter.program.marker(expr).as_deref(),
+                    Some(Marker::Order)
+                ) => {}
             Statement::Plain(stmt) => {
                 let mut stmt = stmt.clone();
                 self.visit_stmt_mut(&mut stmt);
@@ -316,7 +303,7 @@ impl VisitMut for Notation<'_> {
         self.depth += usize::from(is_closure);
         visit_mut::visit_expr_mut(self, expr);
         self.depth -= usize::from(is_closure);
-        let is_transparent = self.calls(expr, "consumed");
+
         match (marker, &mut *expr) {
             (Some(marker), Expr::Call(call)) => {
                 *expr = self.marker(
@@ -324,7 +311,7 @@ impl VisitMut for Notation<'_> {
                     std::mem::take(&mut call.args).into_iter().collect(),
                 )
             }
-            (_, Expr::Call(call)) if is_transparent => *expr = syntax::take(&mut call.args[0]),
+
             (_, Expr::Return(jump))
                 if self.depth == 0 && matches!(self.level, Level::Arms | Level::Machine) =>
             {

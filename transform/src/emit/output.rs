@@ -27,16 +27,12 @@ impl Emitter<'_> {
         })
     }
 
-    pub(super) fn returns(self) -> TokenStream {
+    pub(super) fn returns(self, has_lifted: bool) -> TokenStream {
         if self.proofs.returns_nothing {
             return TokenStream::new();
         }
         let mut names = vec![self.returns_of(Body::Source)];
-        names.extend(
-            self.proofs
-                .needs_lifted
-                .then(|| self.returns_of(Body::Lifted)),
-        );
+        names.extend(has_lifted.then(|| self.returns_of(Body::Lifted)));
         names.push(self.returns_of(Body::Machine));
         names.dedup();
         let (item, value) = self.typed();

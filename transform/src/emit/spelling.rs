@@ -103,6 +103,7 @@ pub trait Spelling: VisitMut {
                 (Statement::Goto(_), Some((done, _))) => out.push(parse_quote!(continue #done;)),
                 (Statement::Label(_), Some((done, next))) => {
                     let mut body = Vec::new();
+                    self.statement(statement, &mut body);
                     self.statements(&statements[position + 1..], &mut body);
                     let is_endless = matches!(statements.last(), Some(Statement::Goto(_)));
                     return out.push(Stmt::Expr(repeated(body, &done, next, is_endless), None));

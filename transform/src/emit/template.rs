@@ -73,6 +73,8 @@ pub fn restore(expr: &mut Expr) {
                 *expr = syn::parse_quote!(#path!(#value, #pat #(if #guard)*));
             }
         }
+        Expr::Path(path) => _ = marker::take_lasting(path),
+        Expr::ForLoop(syn::ExprForLoop { attrs, .. }) => _ = crate::ir::take_tag(attrs),
         Expr::Struct(literal) => {
             for field in &mut literal.fields {
                 if let (syn::Member::Named(member), Some(name)) =

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use crate::flow::graph::{Event, Graph, Move};
 use crate::ir::place::{Path, Step, overlap};
 use crate::ir::{Use, Var};
+use crate::wrong::{self, Answer};
 
 pub struct Liveness {
     /// For each variable, its parts that some site asks about, with their bits. A variable as a
@@ -18,11 +19,16 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(graph: &Graph, variables: usize) -> Liveness {
-        Liveness::counting(graph, variables, &|_| true)
+        Liveness::counting(graph, variables, &|_| true, &HashSet::new())
     }
 
-    /// The same, as if only the mentions that `counts` were there.
-    pub fn counting(graph: &Graph, variables: usize, counts: &dyn Fn(Use) -> bool) -> Liveness {
+    /// The same, as if only the mentions that `counts` were there, and nothing came after the `exits`.
+    pub fn counting(
+        graph: &Graph,
+        variables: usize,
+        counts: &dyn Fn(Use) -> bool,
+        exits: &HashSet<usize>,
+    ) -> Liveness {
         let mut parts: Vec<Vec<(Path, usize)>> =
             (0..variables).map(|var| vec![(Vec::new(), var)]).collect();
         let mut bits = variables;
@@ -38,13 +44,21 @@ impl Liveness {
         let after = vec![FixedBitSet::with_capacity(bits); graph.nodes.len()];
         let mut liveness = Liveness { parts, after };
         let mut previous = vec![Vec::new(); graph.nodes.len()];
-        for (from, node) in graph.nodes.iter().enumerate() {
+        for (from, node) in graph
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(from, _)| !exits.contains(from))
+        {
             node.next.iter().for_each(|&to| previous[to].push(from));
         }
         let mut pending: std::collections::BTreeSet<usize> = (0..graph.nodes.len()).collect();
         while let Some(node) = pending.pop_last() {
             let mut live = liveness.after[node].clone();
-            if graph.read_at(node).is_none_or(counts) {
+            if graph
+                .read_at(node)
+                .is_none_or(|read| counts(read) && !wrong::is(Answer::Read, read.id))
+            {
                 liveness.step_back(graph, &graph.nodes[node].event, &mut live);
             }
             pending.extend(
@@ -93,7 +107,10 @@ impl Liveness {
                 site.takes.contains(part) && !self.after[site.node].contains(*bit)
             })
         };
-        graph.sites.iter().map(is_last).collect()
+        let sites = graph.sites.iter();
+        sites
+            .map(|site| is_last(site) != wrong::is(Answer::Move, site.mention.id))
+            .collect()
     }
 
     pub fn last_uses(&self, graph: &Graph) -> HashSet<Use> {

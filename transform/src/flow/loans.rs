@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::flow::graph::{Graph, Loan};
 use crate::ir::{Program, Role, Var};
+use crate::wrong::{self, Answer};
 
 pub struct Loans {
     /// For each variable, those that it may point into.
@@ -26,6 +27,13 @@ impl Loans {
         }
         let mut sources = derived.clone();
         close(&mut held, graph, |_| true);
+        for (_, held) in held
+            .iter_mut()
+            .enumerate()
+            .filter(|(holder, _)| wrong::is(Answer::Borrow, holder))
+        {
+            held.clear();
+        }
         close(&mut sources, graph, |_| true);
         close(&mut derived, graph, |source| {
             !matches!(program[source].role, Role::Future | Role::Macro)

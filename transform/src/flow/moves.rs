@@ -15,10 +15,12 @@ use crate::ir::{Program, Var};
 pub enum Fact {
     Full,
     Empty,
+    /// It is empty for another reason than a last call, which may only have borrowed it.
+    Moved,
     Lent,
 }
 
-const FACTS: usize = 3;
+const FACTS: usize = 4;
 
 pub struct Moves {
     variables: usize,
@@ -103,9 +105,7 @@ impl Moves {
                     _ if site.is_partial() => facts.insert(self.site_bit(*index)),
                     // It counts as a borrow. If it is a move, the slot notes that, or rustc refuses to save it.
                     Move::InnerCapture => {}
-                    Move::Receiver { .. } | Move::Begun { .. } => {
-                        facts.insert(bit(var, Fact::Empty))
-                    }
+                    Move::Receiver => facts.insert(bit(var, Fact::Empty)),
                     // If the value is `Copy` after all, a pointer to it is still good.
                     Move::Value { dropped: true } => self.empty(var, true, facts),
                     _ => self.empty(
@@ -123,11 +123,13 @@ impl Moves {
         self.empty(var, false, facts);
         facts.insert(bit(var, Fact::Full));
         facts.remove(bit(var, Fact::Empty));
+        facts.remove(bit(var, Fact::Moved));
     }
 
     fn empty(&self, var: Var, ends_loans: bool, facts: &mut FixedBitSet) {
         facts.remove(bit(var, Fact::Full));
         facts.insert(bit(var, Fact::Empty));
+        facts.insert(bit(var, Fact::Moved));
         if ends_loans {
             facts.remove(bit(var, Fact::Lent));
         }

@@ -8,12 +8,12 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use crate::ir::marker::{INERT_MACROS, Marker};
-use crate::ir::place;
-use crate::ir::query::{Code, contains, is_literal, mentions, only_builds};
+
+use crate::ir::query::{contains, mentions, only_builds};
 use crate::ir::reach::never_ends;
 use crate::ir::{Program, Use};
 use crate::syntax::lists;
-use crate::syntax::{bare, is_construct, is_constructor, last_name, tail};
+use crate::syntax::{bare, is_camel_case, is_construct, is_constructor, last_name, tail};
 
 /// The functions of std whose calls rustc promotes, and the types that have more.
 const PROMOTED: &str =
@@ -37,31 +37,6 @@ pub fn may_be(program: &Program, expr: &Expr) -> bool {
     search.1
 }
 
-/// Whether the code may borrow a value that is left to rustc, as a constant or else on the stack:
-/// `&DEFAULT`, `(0..9).by_ref()`, or what `format_args!` makes.
-pub fn is_borrowed_in(program: &Program, code: &impl Code) -> bool {
-    contains(code, |part| match (part, program.marker(part).as_deref()) {
-        (_, Some(Marker::Known(known))) => last_name(&known.call.path) == "format_args",
-        (Expr::Reference(borrow), _) => {
-            is_root(program, &borrow.expr)
-                && (borrow.mutability.is_some() || !is_literal(root(&borrow.expr)))
-        }
-        (Expr::MethodCall(call), _) => {
-            is_root(program, &call.receiver) && !matches!(bare(&call.receiver), Expr::Lit(_))
-        }
-        _ => false,
-    })
-}
-
-/// Whether the place lies in such a value, as `[0; 8][..n]` does.
-pub fn is_root(program: &Program, place: &Expr) -> bool {
-    may_be(program, root(place))
-}
-
-fn root(place: &Expr) -> &Expr {
-    place::base(place).map_or(place, root)
-}
-
 /// Whether statements, branches or loops run on the way to the value.
 pub fn runs_code(expr: &Expr) -> bool {
     contains(expr, |part| is_construct(part) && !only_braces(part))
@@ -76,11 +51,8 @@ fn constructs(expr: &Expr) -> bool {
     let Expr::Path(path) = expr else {
         return matches!(expr, Expr::Struct(_));
     };
-    let name = last_name(&path.path).to_string();
-    name.starts_with(char::is_uppercase)
-        && name.contains(char::is_lowercase)
-        && name != "None"
-        && name != "Some"
+    let name = last_name(&path.path);
+    is_camel_case(name) && name != "None" && name != "Some"
 }
 
 fn varies(program: &Program, expr: &Expr) -> bool {

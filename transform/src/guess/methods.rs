@@ -7,8 +7,8 @@ use syn::{Expr, ExprMethodCall, Ident};
 
 use crate::ir::Shape;
 use crate::ir::place;
-use crate::ir::{Program, Use, Variable};
-use crate::syntax::{bare, infers_parameters, lists};
+use crate::ir::{Program, Use};
+use crate::syntax::{bare, lists};
 
 const GIVES_SCALAR: &str = "len is_empty capacity contains contains_key starts_with ends_with \
     is_some is_none count all any push push_str push_back push_front clear truncate reserve sort \
@@ -50,12 +50,6 @@ pub fn is_standard(receiver: &Shape, method: &Ident) -> bool {
     known.iter().any(|list| lists(list, &name))
 }
 
-/// Whether it is `push`, `len` or the like on a variable that is declared as a `Vec` or a `String`.
-pub fn keeps_no_borrow(receiver: &Variable, method: &Ident) -> bool {
-    receiver.is_one_of("Vec String")
-        && lists("push clear len is_empty truncate", &method.to_string())
-}
-
 /// What a call does with its receiver, or with the closure that it calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passing {
@@ -63,22 +57,12 @@ pub enum Passing {
     Borrows,
     /// Only rustc can tell.
     Undecided,
-    /// The same for a field, which may be one that cannot move at all.
-    UndecidedField,
 }
 
-/// How a call passes its receiver. Where rustc cannot be asked, that is taken to be by a borrow.
-pub fn passing<'a>(
-    program: &Program,
-    receiver: &Expr,
-    method: Option<&Ident>,
-    mut arguments: impl Iterator<Item = &'a Expr>,
-) -> Passing {
-    let (shape, base) = (Shape::of(program, receiver), place::base(receiver));
-    let is_field =
-        matches!(bare(receiver), Expr::Field(field) if place::base(&field.base).is_none());
+/// How a call passes its receiver. Where rustc is not asked, that is taken to be by a borrow.
+pub fn passing(program: &Program, receiver: &Expr, method: Option<&Ident>) -> Passing {
+    let shape = Shape::of(program, receiver);
     let is_box = |whole: Use| program[whole.var].is_one_of("Box");
-    let is_in_box = base.and_then(Use::of).is_some_and(is_box);
     match method {
         // Before 2024, `into_iter` on a `Box<[T]>` borrows it.
         Some(method) if method == "into_iter" && Use::of(receiver).is_some_and(is_box) => {
@@ -87,15 +71,11 @@ pub fn passing<'a>(
         Some(method) if consumes(&shape, method) => Passing::Consumes,
         Some(method) if seems_to_borrow(&shape, method) => Passing::Borrows,
         _ if shape.is_copy() || shape.is_reference() => Passing::Borrows,
-        _ if is_in_box && !method.is_some_and(seems_to_borrow_field) => Passing::Undecided,
-        _ if base.is_none() || method.is_some_and(seems_to_consume) => Passing::Undecided,
-        _ if is_field
-            && !method.is_some_and(seems_to_borrow_field)
-            && !arguments.any(infers_parameters) =>
-        {
-            Passing::UndecidedField
+        Some(method) if seems_to_consume(method) => Passing::Undecided,
+        Some(method) if place::base(receiver).is_some() && seems_to_borrow_field(method) => {
+            Passing::Borrows
         }
-        _ => Passing::Borrows,
+        _ => Passing::Undecided,
     }
 }
 
@@ -122,11 +102,6 @@ fn consumes(receiver: &Shape, method: &Ident) -> bool {
     }
 }
 
-/// Whether it is a method of numbers, which takes a copy. rustc checks that there can be one.
-pub fn is_arithmetic(method: &Ident) -> bool {
-    lists(ARITHMETIC, &method.to_string())
-}
-
 /// Whether it is one of the methods that use up an `Option` or a `Result`. rustc checks the type.
 pub fn unwraps(method: &Ident) -> bool {
     lists(
@@ -140,7 +115,7 @@ pub fn seems_to_borrow(receiver: &Shape, method: &Ident) -> bool {
     const BORROWS: &str = "len is_empty iter iter_mut clone to_string to_vec contains contains_key \
         starts_with ends_with trim chars as_str as_bytes as_slice as_ref as_mut as_ptr is_some \
         is_none is_ok is_err push_str push_back pop_front lock borrow borrow_mut elapsed recv \
-        write_all read_exact read_line extend_from_slice";
+        wait_for write_all read_exact read_line extend_from_slice";
     !consumes(receiver, method)
         && (receiver.is_reference()
             || is_standard(receiver, method)
@@ -158,6 +133,18 @@ pub fn seems_to_consume(method: &Ident) -> bool {
             &name,
         )
 }
+
+/// Whether its result is likely to hold the closure that it is given, as a `Map` does.
+pub fn seems_to_adapt(method: &Ident) -> bool {
+    const ON_STREAMS: &str =
+        "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
+    [KEEPS_ITEMS, ADAPTS, ON_STREAMS]
+        .iter()
+        .any(|list| lists(list, &method.to_string()))
+}
+
+/// The functions of std that never return.
+pub const EXITS: &str = "exit abort resume_unwind panic_any";
 
 /// Whether it may store its arguments in its receiver. If another does, rustc refuses the borrow.
 pub fn seems_to_store(method: &Ident) -> bool {

@@ -142,7 +142,7 @@ impl Shape {
     fn of_call(program: &Program, expr: &Expr, call: &syn::ExprCall) -> Shape {
         match (program.marker(expr).as_deref(), bare(&call.func)) {
             (Some(Marker::Known(known)), _) => known.result.clone(),
-            (Some(Marker::Hold), _) => Shape::of(program, arguments(expr)[0]),
+            (Some(Marker::Hold | Marker::Assumed(_)), _) => Shape::of(program, arguments(expr)[0]),
             (Some(Marker::Next), _) => Shape::of(program, arguments(expr)[0]).item().container(),
             (None, Expr::Path(function)) if function.path.segments.len() == 2 => {
                 let name = last_name(&function.path).to_string();

@@ -7,11 +7,23 @@ use super::methods::{self, Passing};
 use crate::ir::marker::{Family, Marker};
 use crate::ir::{Program, Shape, place};
 use crate::syntax::{self, bare, is_comparison, is_constructor};
+use crate::wrong::{self, Answer};
 
 /// Whether evaluating the expression may leave behind a temporary whose drop can be seen.
 pub fn may_have_temporaries(program: &Program, expr: &Expr) -> bool {
+    search(program, expr, Shape::is_quiet) != wrong::is(Answer::Temporary, program.variables.len())
+}
+
+/// The same for any temporary that something can borrow, such as the `String` in `&name()`.
+pub fn may_borrow_temporaries(program: &Program, expr: &Expr) -> bool {
+    search(program, expr, Shape::is_reference)
+        != wrong::is(Answer::Temporary, program.variables.len())
+}
+
+fn search(program: &Program, expr: &Expr, is_exempt: fn(&Shape) -> bool) -> bool {
     let mut search = Temporaries {
         program,
+        is_exempt,
         found: false,
     };
     search.visit_expr(expr);
@@ -20,6 +32,7 @@ pub fn may_have_temporaries(program: &Program, expr: &Expr) -> bool {
 
 struct Temporaries<'a> {
     program: &'a Program,
+    is_exempt: fn(&Shape) -> bool,
     found: bool,
 }
 
@@ -27,7 +40,7 @@ impl Temporaries<'_> {
     /// Notes an operand that is used as a place.
     fn placed(&mut self, operand: &Expr) {
         let is_made = !place::is_place(self.program, operand) || is_constructor(operand);
-        self.found |= is_made && !Shape::of(self.program, operand).is_quiet();
+        self.found |= is_made && !(self.is_exempt)(&Shape::of(self.program, operand));
     }
 }
 
@@ -42,12 +55,8 @@ impl Visit<'_> for Temporaries<'_> {
             (_, Some(Marker::Combinator(_))) => return,
             (_, Some(marker)) => self.found |= matches!(marker, Marker::Unknown(_)),
             (Expr::MethodCall(call), _) => {
-                if methods::passing(
-                    self.program,
-                    &call.receiver,
-                    Some(&call.method),
-                    call.args.iter(),
-                ) != Passing::Consumes
+                if methods::passing(self.program, &call.receiver, Some(&call.method))
+                    != Passing::Consumes
                 {
                     self.placed(&call.receiver);
                 }

@@ -9,9 +9,6 @@ use syn::Ident;
 use super::Var;
 
 pub enum Guess {
-    /// Lowering has evaluated or kept something in a way that the source does not spell out.
-    /// Checked by printing the lowered function in safe code.
-    Rearranged,
     /// The macro that runs in this slot gives a value, where a place would have been borrowed.
     /// Checked by borrowing its variables mutably while that value is in use.
     Value(Var),
@@ -21,12 +18,6 @@ pub enum Guess {
     /// A name that one macro wrote means a variable that another wrote.
     /// Checked by a `let` and a mention with their spans.
     SameVariable { var: Var, mention: Span },
-    /// The statement of this number is a log line, and declares nothing.
-    /// Checked by using it as an expression.
-    LogLine(usize),
-    /// The assertion that is this statement evaluates this argument, which the machine does for it.
-    /// Checked by initialising a variable there.
-    Evaluates { statement: usize, argument: usize },
     /// This `pin!` or `pin_mut!` pins. Checked by calling it on a `()`.
     Pins { name: Ident, is_statement: bool },
     /// An item that moves to the top of the function hides nothing from a macro there.
@@ -35,6 +26,9 @@ pub enum Guess {
     /// The closure with this span captures single fields, although a macro of 2018 may have written it.
     /// Checked by two closures with that span, which change two fields of one variable.
     PreciseClosure(Span),
+    /// `let kept = Some(&make());` keeps the temporary, as it does from Rust 1.89 on.
+    /// Checked by such a `let`.
+    ConstructorExtends,
     /// The function has the edition that was assumed. Checked by a temporary in a block's tail.
     Edition,
 }

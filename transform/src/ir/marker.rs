@@ -5,6 +5,7 @@ use syn::{Ident, Lifetime};
 
 use crate::ir::Shape;
 use crate::ir::Var;
+use crate::syntax::call::Call;
 
 pub enum Marker {
     /// A macro whose meaning is known. The arguments are its expressions, in the order of their
@@ -18,21 +19,16 @@ pub enum Marker {
     Hold,
     /// `(operand)`: its value, as against its place, so that the statement drops what it leaves.
     Moved,
+    /// `(value)`: that value, about which the check asks something.
+    Assumed(Assumption),
     /// `(iterator, items)`: starts a `for` loop.
     Iterate,
     /// `(iterator)`: its next item.
     Next,
-    /// `(receiver)`: a call whose receiver may be consumed before its arguments are awaited.
-    BeginCall {
-        method: Option<Method>,
-        of_field: bool,
-        arity: usize,
-    },
-    /// `(call, arguments..)`: the rest of that call.
-    FinishCall {
-        receiver: Box<syn::Expr>,
-        method: Option<Method>,
-    },
+    /// `(receiver)`: evaluates the receiver of this call, whose arguments await.
+    BeginCall(Box<Call>),
+    /// `(begun, arguments..)`: the rest of that call.
+    FinishCall(Box<Call>),
     /// `(ended, jumps..)`: the value of an unknown macro that has ended, or the jump that it made.
     Outcome(Unknown),
     /// `(place)`: whether a compound assignment evaluates its value first. It is asked twice.
@@ -47,11 +43,18 @@ pub enum Marker {
     Never,
 }
 
-/// What follows the dot in a method call, up to the arguments.
-#[derive(Clone)]
-pub struct Method {
-    pub name: Ident,
-    pub turbofish: Option<syn::AngleBracketedGenericArguments>,
+/// What lowering has taken for granted of a value.
+pub enum Assumption {
+    /// It is an `Option` or a `Result`, which its `unwrap` uses up.
+    Consumed,
+    /// This path is a tuple struct or a variant, so a `let` extends the temporaries in its fields.
+    Constructor(syn::Path),
+    /// It is matched, and what the patterns for its `enums` find has no `impl Drop`.
+    TakenApart {
+        enums: Vec<syn::Pat>,
+        /// An arm that does not outlive the statement leaves something of it.
+        leaves_some: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -65,8 +68,8 @@ pub struct Known {
     pub lazy_from: usize,
     /// How many arguments, from the first, lowering has evaluated ahead of the macro.
     pub lifted: usize,
-    /// Its number in the body, if it is an assertion and a statement.
-    pub assertion: Option<usize>,
+    /// It is a log line, and a statement. If it is another macro after all, it may hide a `let`.
+    pub is_log_line: bool,
     /// It stands in a loop, which it could `continue` if it is not what its name says.
     pub in_loop: bool,
     pub result: Shape,
@@ -174,7 +177,23 @@ pub fn written_as(choice: &mut syn::ExprMatch, call: &syn::Macro) {
     choice.attrs.push(syn::parse_quote!(#[#name(#path)]));
 }
 
-/// Takes that note off again, and gives the macro's path.
+const LASTING: &str = "__unawait_lasting";
+
+/// Notes that a borrow of this path is taken to last: it is a `static`, or a constant that rustc
+/// makes one of. A `const` with a destructor is a temporary instead.
+pub fn note_lasting(path: &mut syn::ExprPath) {
+    let name = quote::format_ident!("{LASTING}");
+    path.attrs = vec![syn::parse_quote!(#[#name])];
+}
+
+/// Takes that note off again, and says whether it was there.
+pub fn take_lasting(path: &mut syn::ExprPath) -> bool {
+    path.attrs
+        .pop_if(|last| last.path().is_ident(LASTING))
+        .is_some()
+}
+
+/// Takes the note of [`written_as`] off again, and gives the macro's path.
 pub fn take_written_as(choice: &mut syn::ExprMatch) -> Option<syn::Path> {
     choice
         .attrs

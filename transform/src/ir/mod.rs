@@ -41,6 +41,8 @@ pub struct Program {
     /// The function's result, with `_` for what cannot be named.
     pub output: syn::Type,
     pub choices: Vec<Choice>,
+    /// The `.await`s and the `for` loops of the source, each of which has its position here as an attribute.
+    pub tags: Vec<Tag>,
     markers: Vec<Rc<Marker>>,
     /// Where each mention stands.
     mentions: Vec<Span>,
@@ -52,7 +54,7 @@ pub struct Program {
 pub struct Var(pub usize);
 
 /// One mention of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Use {
     pub var: Var,
     pub id: usize,
@@ -78,8 +80,9 @@ pub struct Variable {
     pub borrows_stack: bool,
     /// A `macro_rules!` of the function names it, so no other variable may hide it.
     pub seen_by_macro: bool,
-    /// It is a macro whose value is taken to borrow what the macro names or makes.
-    pub lends: bool,
+    pub is_declared_by_macro: bool,
+    /// It is a macro that is all that a `let` is given, which may extend its temporaries.
+    pub is_extended: bool,
     /// It is a macro whose value is awaited, or waits for an await in the same statement.
     pub is_held: bool,
     /// `None` if its whole scope lies inside a statement that does not suspend.
@@ -94,8 +97,10 @@ pub enum Role {
     Argument,
     /// A value on its way to the expression that consumes it.
     Operand,
-    /// A value that something borrows until its statement ends, or a loop's iterator.
+    /// A value that something borrows until its statement ends.
     Temporary,
+    /// The iterator of a `for` loop.
+    Iterator,
     /// The future of an `.await`.
     Future,
     /// A running macro whose expansion is unknown.
@@ -125,6 +130,16 @@ pub struct Choice {
     pub variants: Vec<(Ident, bool)>,
 }
 
+/// An `.await` or a `for` loop of the source.
+pub struct Tag {
+    /// The await as it was written.
+    pub text: String,
+    /// How many mentions of variables come before it.
+    pub mentions: usize,
+    /// Its future or its iterator, once it has been lowered.
+    pub var: Option<Var>,
+}
+
 /// The edition of the user's code.
 #[derive(Clone, Copy)]
 pub struct Edition(pub u16);
@@ -142,6 +157,7 @@ impl Edition {
 }
 
 const VARIABLE: &str = "__unawait_v";
+const TAG: &str = "__unawait_tag";
 const MARKER: &str = "__unawait_m";
 
 impl Program {
@@ -156,6 +172,7 @@ impl Program {
             markers: Vec::new(),
             mentions: Vec::new(),
             choices: Vec::new(),
+            tags: Vec::new(),
             error: None,
         }
     }
@@ -174,7 +191,8 @@ impl Program {
             borrows_stack: false,
             needs_place: !matches!(role, Role::Named | Role::Argument | Role::Operand),
             seen_by_macro: false,
-            lends: false,
+            is_declared_by_macro: false,
+            is_extended: false,
             is_held: false,
             scope: None,
         });
@@ -223,6 +241,16 @@ impl Program {
         self.markers.get(number).cloned()
     }
 
+    pub fn tag(&mut self, attributes: &mut Vec<syn::Attribute>, text: String) {
+        let (name, position) = (format_ident!("{TAG}"), self.tags.len());
+        attributes.push(parse_quote!(#[#name(#position)]));
+        self.tags.push(Tag {
+            text,
+            mentions: self.mentions.len(),
+            var: None,
+        });
+    }
+
     /// An expression that stands where control never arrives.
     pub fn never(&mut self) -> Expr {
         self.mark(Marker::Never, [])
@@ -264,6 +292,12 @@ impl Program {
     }
 }
 
+/// Takes off what [`Program::tag`] has put there, and gives the position.
+pub fn take_tag(attributes: &mut Vec<syn::Attribute>) -> Option<usize> {
+    let tag = attributes.pop_if(|last| last.path().is_ident(TAG))?;
+    tag.parse_args::<syn::LitInt>().ok()?.base10_parse().ok()
+}
+
 impl Use {
     pub fn of_ident(ident: &Ident) -> Option<Use> {
         let name = ident.to_string();
@@ -282,6 +316,11 @@ impl Use {
 impl Variable {
     pub fn is_named(&self) -> bool {
         self.role == Role::Named
+    }
+
+    /// Whether it is declared at the start of its statement, and dropped at the end.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self.role, Role::Temporary | Role::Iterator)
     }
 
     pub fn age(&self) -> usize {
@@ -306,6 +345,29 @@ impl Variable {
             _ => None,
         };
         name.is_some_and(|name| crate::syntax::lists(types, &name.ident.to_string()))
+    }
+
+    /// Whether it is evidently one of std's collections, or a reference to one. Their `Deref` does nothing.
+    pub fn is_collection(&self) -> bool {
+        const COLLECTIONS: &str =
+            "Vec vec VecDeque String HashMap HashSet BTreeMap BTreeSet BinaryHeap";
+        let mut written = self.written_type.as_ref();
+        while let Some(syn::Type::Reference(reference)) = written {
+            written = Some(&reference.elem);
+        }
+        let name = match (written, self.origin.clone().map(syn::parse2)) {
+            (Some(syn::Type::Path(written)), _) => written.path.segments.last().cloned(),
+            (Some(written), _) => {
+                return matches!(written, syn::Type::Slice(_) | syn::Type::Array(_));
+            }
+            (None, Some(Ok(Expr::Macro(call)))) => call.mac.path.segments.last().cloned(),
+            (None, Some(Ok(Expr::Call(call)))) => match *call.func {
+                Expr::Path(new) => new.path.segments.into_iter().nth_back(1),
+                _ => None,
+            },
+            _ => None,
+        };
+        name.is_some_and(|name| crate::syntax::lists(COLLECTIONS, &name.ident.to_string()))
     }
 
     /// Whether its shape may come from the name of a method, as in `let n = rows.len();`.

@@ -77,6 +77,16 @@ impl Names {
         })
     }
 
+    /// The same for a variable that is named after a method, and that no code of the user's may see.
+    pub fn beside_methods(&mut self, name: &str) -> Ident {
+        const OURS: &str = "call frame state wait label continuation returns rows it later this exit block given future whole gone left right never moved first second any drop forget bound rest pause";
+        self.numbered(name, |names, candidate| {
+            names.is_visible(candidate)
+                || names.is_free(candidate)
+                || crate::syntax::lists(OURS, candidate)
+        })
+    }
+
     /// Keeps [`Names::word`] from giving these, which a macro's expansion may need.
     pub fn reserve(&mut self, names: &[&str]) {
         self.visible

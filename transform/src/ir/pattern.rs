@@ -75,41 +75,53 @@ pub fn alternatives(pat: &Pat) -> Vec<&Pat> {
 ///
 /// Only the standard library's variants qualify: any other type may have a destructor.
 pub fn is_complete(program: &Program, pat: &Pat) -> bool {
-    let is_ours = |path: &syn::Path| {
-        (program.choices.iter()).any(|choice| choice.name == path.segments[0].ident)
+    takes_all(program, pat, false)
+}
+
+/// The same, if no enum in the pattern has an `impl Drop`.
+pub fn is_complete_but_for_enums(program: &Program, pat: &Pat) -> bool {
+    alternatives(pat)
+        .into_iter()
+        .all(|case| takes_all(program, case, true))
+}
+
+fn takes_all(program: &Program, pat: &Pat, with_enums: bool) -> bool {
+    let is_complete = |part: &Pat| takes_all(program, part, with_enums);
+    let has_no_drop = |path: &syn::Path| {
+        path.get_ident().is_some_and(is_standard)
+            || (program.choices.iter()).any(|choice| choice.name == path.segments[0].ident)
+            || with_enums && is_variant(path)
     };
     match bare(pat) {
         Pat::Ident(name) if name.ident == "None" => true,
         Pat::Ident(name) => name.by_ref.is_none() && Use::of_ident(&name.ident).is_some(),
         Pat::Lit(_) | Pat::Range(_) => true,
-        Pat::Path(variant) => is_ours(&variant.path),
+        Pat::Path(variant) => has_no_drop(&variant.path),
         Pat::Reference(_) => !borrows(pat),
-        Pat::Or(or) => or.cases.iter().all(|case| is_complete(program, case)),
-        Pat::Tuple(tuple) => tuple.elems.iter().all(|part| is_complete(program, part)),
+        // The question about an enum is put for each side of the outermost `|` only.
+        Pat::Or(or) => or.cases.iter().all(|case| takes_all(program, case, false)),
+        Pat::Tuple(tuple) => tuple.elems.iter().all(is_complete),
         Pat::TupleStruct(variant) => {
-            variant.elems.iter().all(|part| is_complete(program, part))
-                && (is_ours(&variant.path) || variant.path.get_ident().is_some_and(is_standard))
+            has_no_drop(&variant.path) && variant.elems.iter().all(is_complete)
+        }
+        Pat::Struct(variant) => {
+            has_no_drop(&variant.path)
+                && variant.rest.is_none()
+                && variant.fields.iter().all(|field| is_complete(&field.pat))
         }
         _ => false,
     }
 }
 
-/// Whether nothing is left of a value once a binding with a destructor has been moved out of it.
-///
-/// In `Some(Job::Save(path, text))` such a move proves that `Job` has no destructor of its own. In
-/// `Pair(Guard(id), text)` it proves nothing of `Guard`.
-pub fn takes_all_or_nothing(pat: &Pat) -> bool {
-    let parts: Vec<&Pat> = match bare(pat) {
-        Pat::Tuple(syn::PatTuple { elems, .. })
-        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => elems.iter().collect(),
-        Pat::Struct(named) if named.rest.is_none() => {
-            named.fields.iter().map(|field| &*field.pat).collect()
-        }
-        _ => return false,
-    };
-    let is_leaf =
-        |part: &&Pat| simple(part).is_some() || matches!(part, Pat::Lit(_) | Pat::Range(_));
-    parts.iter().all(is_leaf) || matches!(parts[..], [only] if takes_all_or_nothing(only))
+/// Whether it is written as `Job::Save` is.
+pub fn is_variant(path: &syn::Path) -> bool {
+    path.segments.len() > 1
+        && path
+            .segments
+            .iter()
+            .rev()
+            .take(2)
+            .all(|name| crate::syntax::is_camel_case(&name.ident))
 }
 
 fn is_standard(name: &syn::Ident) -> bool {

@@ -113,6 +113,10 @@ pub fn base(expr: &Expr) -> Option<&Expr> {
 }
 
 /// The expression at which a place starts.
+pub fn root(place: &Expr) -> &Expr {
+    base(place).map_or(bare(place), root)
+}
+
 pub fn root_mut(expr: &mut Expr) -> &mut Expr {
     if base(expr).is_none() {
         return bare_mut(expr);

@@ -90,8 +90,6 @@ pub enum Op {
     Clear(Vec<Var>),
     /// Drops a variable on the stack.
     Drop(Var),
-    /// Frees a `&mut` that a guarded arm has bound from the lifetime of the whole `match`.
-    Detach(Var),
     /// Goes to a label. The last thing in an arm can do so by being the arm's value.
     Goto { label: usize, is_last: bool },
 }
@@ -104,6 +102,10 @@ pub struct Suspend {
     /// The future, or the marker of an unknown macro.
     pub awaited: Expr,
     pub result: Option<Var>,
+    /// It stands where `()` is expected, which may be all that decides the future's type.
+    pub is_unit: bool,
+    /// The variables that a macro declares.
+    pub declares: Vec<Var>,
 }
 
 /// A construct that holds a suspension point.
@@ -153,6 +155,8 @@ pub struct Label {
     pub span: Span,
     /// What stands there in the source.
     pub text: String,
+    /// Its number in the lifted function.
+    pub draft: usize,
     /// The way to its statement: at each level a statement's position, and one of its blocks.
     pub way: Vec<(usize, usize)>,
 }
@@ -315,9 +319,12 @@ impl Statement {
         match self {
             Statement::Plain(syn::Stmt::Local(local)) => bindings(&local.pat),
             Statement::Parameter(var) | Statement::Declare(var) => vec![*var],
-            Statement::Suspend(suspend) => {
-                [suspend.slot].into_iter().chain(suspend.result).collect()
-            }
+            Statement::Suspend(suspend) => [
+                &[suspend.slot][..],
+                &suspend.declares,
+                suspend.result.as_slice(),
+            ]
+            .concat(),
             Statement::Nested(Nested {
                 construct: Construct::LetElse(pat, ..),
                 ..

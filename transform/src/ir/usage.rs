@@ -69,8 +69,8 @@ pub struct Around {
     pub in_macro: bool,
     /// That macro is known, and borrows it to format it or compare it.
     pub is_shown: bool,
-    /// That macro is `select!` or `join!`, which runs after the arm has ended.
-    pub in_combinator: bool,
+    /// It is in a block of ours that outlasts the arm: that of a `select!`, a `join!` or a begun call.
+    pub in_block: bool,
     /// Its statement may end without evaluating it.
     pub is_conditional: bool,
     /// It is in the guard of the arm that binds it.
@@ -79,6 +79,13 @@ pub struct Around {
 
 #[derive(Default)]
 pub struct Usages(HashMap<Use, Usage>);
+
+impl Usage {
+    /// Whether the grammar shows that it takes a shared borrow.
+    pub fn only_reads(&self) -> bool {
+        matches!(self.how, How::Shared | How::Formatted) || self.around.is_shown
+    }
+}
 
 impl Usages {
     pub fn of(program: &Program, statements: &[Statement]) -> Usages {
@@ -96,6 +103,10 @@ impl Usages {
 
     pub fn all(&self) -> impl Iterator<Item = &Usage> {
         self.0.values()
+    }
+
+    pub fn of_variable(&self, var: Var) -> impl Iterator<Item = &Usage> {
+        self.all().filter(move |usage| usage.place.root.var == var)
     }
 
     pub fn is_value(&self, mention: Use) -> bool {
@@ -249,7 +260,8 @@ impl<'a> Finder<'a> {
                         value => value,
                     };
                     let is_shown = matches!(operand, Expr::Reference(borrow) if borrow.mutability.is_none())
-                        && place::is_place(self.program, place);
+                        && Place::of(self.program, place).is_some()
+                        && super::query::mentions(place).len() == 1;
                     let in_macro = |around: &mut Around| {
                         (around.in_macro, around.is_conditional, around.is_shown) =
                             (true, true, is_shown)
@@ -262,11 +274,16 @@ impl<'a> Finder<'a> {
                         |this| this.used(operand, How::Tokens),
                     );
                 }
-                (Marker::FinishCall { .. } | Marker::Outcome(_) | Marker::Moved, _) => {
-                    self.visit_expr(operand)
-                }
+                (Marker::BeginCall(call), _) => self.within(
+                    |around| around.in_block = true,
+                    |this| this.used(operand, How::Receiver(call.name().cloned())),
+                ),
+                (
+                    Marker::FinishCall(_) | Marker::Outcome(_) | Marker::Moved | Marker::Assumed(_),
+                    _,
+                ) => self.visit_expr(operand),
                 (Marker::Combinator(_), _) => self.within(
-                    |around| around.in_combinator = true,
+                    |around| around.in_block = true,
                     |this| this.visit_expr(operand),
                 ),
                 (Marker::Iterate, _) if index == 1 => self.visit_expr(operand),

@@ -69,7 +69,7 @@ impl Lowerer<'_> {
         }
         self.temporaries.push(target);
         let again = (twice.0, self.copy_of(&twice.1));
-        self.rearranges();
+
         self.store_if(target, false, !value_suspends, twice);
         self.store(once);
         self.store_if(target, true, value_suspends, again);

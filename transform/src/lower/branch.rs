@@ -39,22 +39,28 @@ impl Lowerer<'_> {
         }
         let (keyword, then) = (branch.if_token, syntax::block(branch.then_branch));
         self.scoped(!matches!(target, Target::Tail), |this| {
-            let (condition, bindings) = match *branch.cond {
+            let (condition, bindings, rest) = match *branch.cond {
                 Expr::Let(mut test) => {
                     let outlived = this.suspends(&then);
-                    let missed = (!pattern::misses_only_none(&test.pat)).then(|| parse_quote!(_));
-                    let arms: Vec<_> = [(&*test.pat, outlived)]
-                        .into_iter()
-                        .chain(missed.iter().map(|pat| (pat, false)))
-                        .collect();
-                    *test.expr =
-                        this.scrutinee(*test.expr, &arms, Context::default().hoisting(outlived));
+                    let of_value = Context::default().hoisting(outlived);
+                    let mut missed =
+                        (!pattern::misses_only_none(&test.pat)).then(|| parse_quote!(_));
+                    let rest = if place::is_place(this.program, &test.expr) {
+                        *test.expr = this.place(*test.expr, of_value);
+                        None
+                    } else {
+                        let arms = [(&mut *test.pat, outlived)]
+                            .into_iter()
+                            .chain(missed.iter_mut().map(|pat| (pat, false)));
+                        this.matched(&mut test.expr, arms.collect(), of_value)[0]
+                    };
                     let bindings = pattern::bindings(&test.pat);
-                    (Expr::Let(test), bindings)
+                    (Expr::Let(test), bindings, rest)
                 }
-                condition => (this.condition(condition), Vec::new()),
+                condition => (this.condition(condition), Vec::new(), None),
             };
-            let then = this.branch(then, bindings, context);
+            let mut then = this.branch(then, bindings, context);
+            this.keep_rest(rest, &mut then);
             let otherwise = branch
                 .else_branch
                 .map(|(_, otherwise)| this.after_temporaries(*otherwise, context));
@@ -119,7 +125,7 @@ impl Lowerer<'_> {
         )
     }
 
-    pub(super) fn choice(&mut self, choice: syn::ExprMatch, target: Target, context: Context) {
+    pub(super) fn choice(&mut self, mut choice: syn::ExprMatch, target: Target, context: Context) {
         if choice
             .arms
             .iter()
@@ -133,29 +139,72 @@ impl Lowerer<'_> {
             let asking = self.awaiting_guards(choice, want);
             return self.deliver(asking, target, context);
         }
-        let outlived = |arm: &syn::Arm| context.hoists || self.suspends(&*arm.body);
-        let unbound = while_guarded(&choice.arms);
-        let mut patterns: Vec<_> = choice
-            .arms
-            .iter()
-            .map(|arm| (&arm.pat, outlived(arm)))
-            .collect();
-        patterns.extend(unbound.iter().map(|pat| (pat, context.hoists)));
-        let of_scrutinee = context
-            .inner()
-            .hoisting(patterns.iter().any(|(_, outlived)| *outlived));
-        let scrutinee = self.scrutinee(*choice.expr, &patterns, of_scrutinee);
-        let arms = choice
-            .arms
-            .into_iter()
-            .map(|arm| self.arm(arm, context))
-            .collect();
+        let mut outlived = Vec::from_iter(
+            choice
+                .arms
+                .iter()
+                .map(|arm| context.hoists || self.suspends(&*arm.body)),
+        );
+        let of_value = context.inner().hoisting(outlived.contains(&true));
+        // After `Some(all)`, a `_` is left with a `None`.
+        if let [
+            some,
+            syn::Arm {
+                pat: Pat::Wild(_), ..
+            },
+        ] = choice.arms.as_slice()
+            && some.guard.is_none()
+            && pattern::misses_only_none(&some.pat)
+        {
+            outlived[1] = false;
+        }
+        let has_guard = while_guarded(&choice.arms).is_some();
+        let mut scrutinee = *choice.expr;
+        let rests = if has_guard
+            && (context.hoists
+                || of_value.hoists
+                    && matches!(Shape::of(self.program, &scrutinee), Shape::Unique(_)))
+        {
+            // A guard that fails leaves the whole value. And to rustc, a `&mut` that goes in the frame would
+            // stay borrowed in the later arms, unless it is reborrowed through a pointer.
+            scrutinee = self.in_frame(scrutinee, &choice.arms, of_value);
+            vec![None; choice.arms.len()]
+        } else {
+            let patterns = choice.arms.iter_mut().map(|arm| &mut arm.pat);
+            self.matched(&mut scrutinee, patterns.zip(outlived).collect(), of_value)
+        };
+        let lower = |(arm, rest)| {
+            let mut arm = self.arm(arm, context);
+            self.keep_rest(rest, &mut arm.body);
+            arm
+        };
+        let arms = choice.arms.into_iter().zip(rests).map(lower).collect();
         self.nested(
             Construct::Match(scrutinee, arms),
             target,
             "Match",
             choice.match_token.span,
         );
+    }
+
+    /// Lowers a matched value so that the patterns find it in the frame.
+    fn in_frame(&mut self, value: Expr, arms: &[syn::Arm], context: Context) -> Expr {
+        if let Some(variable) = place::Place::of(self.program, &value)
+            .filter(|it| matches!(self.program[it.root.var].shape, Shape::Unique(_)))
+        {
+            self.program[variable.root.var].needs_place = true;
+        }
+        let is_unique = matches!(Shape::of(self.program, &value), Shape::Unique(_));
+        if is_unique && !place::is_place(self.program, &value) {
+            return self.temporary(value, context);
+        }
+        let whole = parse_quote!(_);
+        let patterns = arms.iter().map(|arm| &arm.pat).chain([&whole]);
+        self.scrutinee(
+            value,
+            &Vec::from_iter(patterns.map(|pat| (pat, true))),
+            context,
+        )
     }
 
     fn arm(&mut self, arm: syn::Arm, context: Context) -> Arm {
@@ -209,7 +258,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether the arms that outlive the statement need nothing of the value but their bindings.
-    fn leaves_nothing(&self, value: &Expr, arms: &[(&Pat, bool)]) -> bool {
+    pub(super) fn leaves_nothing(&self, value: &Expr, arms: &[(&Pat, bool)]) -> bool {
         let mut outliving = arms.iter().filter(|(_, outlives)| *outlives);
         outliving.all(|(pat, _)| match (bare(value), pattern::bare(pat)) {
             _ if pattern::borrows(pat) => false,

@@ -1,15 +1,16 @@
 //! Calls of functions, methods, closures and known macros.
 
-use crate::ir::tree::Statement;
 use syn::{Expr, parse_quote};
 
 use super::{Context, Lowerer};
 use crate::guess::methods::{self, Passing};
+use crate::guess::temporaries::may_borrow_temporaries;
 use crate::ir::Shape;
-use crate::ir::marker::{Family, Known, Marker, Method};
+use crate::ir::marker::{Assumption, Family, Known, Marker};
 use crate::ir::place::{self, Place};
 use crate::ir::query;
-use crate::ir::{Guess, Role, Use, Var};
+use crate::ir::{Guess, Use};
+use crate::syntax::call::Call;
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
@@ -27,7 +28,16 @@ impl Lowerer<'_> {
                 return lowered;
             }
             Some(_) => {}
-            None if syntax::is_constructor(&call.func) => self.operands(&mut call.args, context),
+            None if matches!(bare(&call.func), Expr::Path(name) if syntax::is_camel_case(syntax::last_name(&name.path))) =>
+            {
+                let before = self.extended.len();
+                self.operands(&mut call.args, context);
+                if let (true, Expr::Path(name)) = (self.extended.len() > before, bare(&call.func)) {
+                    self.program.guesses.push(Guess::ConstructorExtends);
+                    let assumed = Marker::Assumed(Assumption::Constructor(name.path.clone()));
+                    return self.program.mark(assumed, [expr]);
+                }
+            }
             None if matches!(bare(&call.func), Expr::Path(_)) && Use::of(&call.func).is_none() => {
                 self.operands(&mut call.args, context.of_call());
             }
@@ -41,27 +51,10 @@ impl Lowerer<'_> {
             .args
             .iter()
             .rposition(|argument| self.suspends(argument));
-        // With no other variable to change, it cannot matter when the macro evaluates that argument.
-        let is_alone = call.args.iter().enumerate().all(|(position, argument)| {
-            let is_fixed =
-                |var: Var| !self.program[var].mutable && self.program[var].shape.is_copy();
-            Some(position) == last
-                || !self.suspends(argument)
-                    && query::mentions(argument)
-                        .iter()
-                        .all(|mention| is_fixed(mention.var))
-        });
         // The macro may be anybody's, so the check asks whether it evaluates these.
         let rebuilt = |this: &mut Self, call: syn::ExprCall| match last {
             None => Expr::Call(call),
             Some(last) => {
-                match known.assertion.filter(|_| is_alone) {
-                    Some(statement) => this.program.guesses.push(Guess::Evaluates {
-                        statement,
-                        argument: last,
-                    }),
-                    None => this.rearranges(),
-                }
                 let known = Known {
                     lifted: last + 1,
                     ..known.clone()
@@ -105,106 +98,107 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it.
-    pub(super) fn invocation(&mut self, mut expr: Expr, context: Context) -> Expr {
+    pub(super) fn invocation(&mut self, expr: Expr, context: Context) -> Expr {
         let result = Shape::of(self.program, &expr);
-        let (receiver, method, arguments) = match &mut expr {
-            Expr::MethodCall(call) => {
-                let method = Method {
-                    name: call.method.clone(),
-                    turbofish: call.turbofish.clone(),
-                };
-                (&mut *call.receiver, Some(method), &mut call.args)
-            }
-            Expr::Call(call) => (&mut *call.func, None, &mut call.args),
-            _ => return expr,
+        let mut call = match Call::of(expr) {
+            Ok(call) => call,
+            Err(other) => return other,
         };
-        let name = method.as_ref().map(|method| &method.name);
-        let waits =
-            context.is_own_scope || arguments.iter().any(|argument| self.suspends(argument));
+        let waits = context.is_own_scope || call.arguments.iter().any(|it| self.suspends(it));
+        let (receiver, of_receiver) = (take(&mut call.receiver), context.inner().hoisting(waits));
         let (shape, is_place) = (
-            Shape::of(self.program, receiver),
-            place::is_place(self.program, receiver),
+            Shape::of(self.program, &receiver),
+            place::is_place(self.program, &receiver),
         );
-        let of_receiver = context.inner().hoisting(waits);
-        let passing = methods::passing(self.program, receiver, name, arguments.iter());
-        let unwraps = !is_place && of_receiver.hoists && name.is_some_and(methods::unwraps);
+        let passing = methods::passing(self.program, &receiver, call.name());
+        let unwraps = !is_place && of_receiver.hoists && call.name().is_some_and(methods::unwraps);
         let leaves_no_trace =
             shape.is_reference() || shape.is_quiet() && result.is_closed() && !waits;
-        let is_changed = arguments
-            .iter()
-            .any(|argument| self.may_change(receiver, argument));
-        let is_copied = |name: &syn::Ident| {
-            is_changed && (methods::is_arithmetic(name) || methods::unwraps(name))
-        };
-        if waits && place::base(receiver).is_some() && name.is_some_and(is_copied) {
-            let place = syntax::borrow(self.place(take(receiver), of_receiver), false);
-            *receiver = self.keep(self.program.helper("copied", [place]), waits, context);
-        } else if passing == Passing::Consumes
-            || unwraps
-            || !is_place && leaves_no_trace
-            || waits
-                && arguments
-                    .iter()
-                    .any(|argument| self.changes(argument, receiver))
-        {
-            let value = self.value(take(receiver), of_receiver);
-            let value = if unwraps {
-                self.program.helper("consumed", [value])
-            } else {
-                value
-            };
-            *receiver = self.keep(value, waits, context);
-        } else {
-            *receiver = self.place(take(receiver), of_receiver);
-            if waits && self.receiver_may_move(receiver, passing) {
-                let finish = Marker::FinishCall {
-                    receiver: Box::new(receiver.clone()),
-                    method: method.clone(),
-                };
-                let begin = Marker::BeginCall {
-                    method,
-                    of_field: passing == Passing::UndecidedField,
-                    arity: arguments.len(),
-                };
-                let begun = self.program.mark(begin, [take(receiver)]);
-                let begun = self.keep(begun, true, context);
-                self.operands(arguments.iter_mut(), context);
-                let arguments = std::iter::once(begun).chain(std::mem::take(arguments));
-                return self.program.mark(finish, arguments);
-            }
-            if waits && name.is_some() && is_changed {
-                // A receiver that is `Copy` and passed by value would have been read already, so
-                // the check keeps it borrowed while the arguments are evaluated.
-                let borrow = self
+        if passing == Passing::Consumes || unwraps || !is_place && leaves_no_trace {
+            let mut value = self.value(receiver, of_receiver);
+            if unwraps {
+                value = self
                     .program
-                    .helper("unchanged", [syntax::borrow(receiver.clone(), false)]);
-                let watched = self.program.names.fresh("watched");
-                self.rearranges();
-                self.out
-                    .push(Statement::Proof(parse_quote!(let #watched = #borrow;)));
-                self.operands(arguments.iter_mut(), context);
-                let used = self.program.helper("moved", [syntax::path(watched)]);
-                self.out.push(Statement::Proof(syntax::statement(used)));
-                return expr;
+                    .mark(Marker::Assumed(Assumption::Consumed), [value]);
+            }
+            call.receiver = self.keep(value, waits, context);
+        } else {
+            call.receiver = self.place(receiver, of_receiver);
+            if waits && self.must_begin(&call, passing) {
+                return self.begun_call(call, context);
+            }
+            if waits {
+                self.settle(&mut call.receiver);
+                // In place, a receiver that moves although it was taken to be borrowed does not compile.
+                if let Some(place) = Place::of(self.program, &call.receiver) {
+                    let variable = &mut self.program[place.root.var];
+                    variable.needs_place |= !variable.shape.is_quiet();
+                }
             }
         }
-        self.operands(arguments.iter_mut(), context);
-        expr
+        self.operands(&mut call.arguments, context);
+        call.into_expr()
     }
 
-    /// Prepares a receiver to wait for its arguments. Says whether it may have to move first.
-    fn receiver_may_move(&mut self, receiver: &mut Expr, passing: Passing) -> bool {
-        self.settle(receiver);
-        let Some(place) = Place::of(self.program, receiver) else {
-            return false;
+    /// Whether somebody could tell if the receiver were evaluated only after the arguments.
+    ///
+    /// Nobody can in `rows.push(next().await)`. In `METRICS.record(next().await)` a `Deref` may run.
+    fn must_begin(&self, call: &Call, passing: Passing) -> bool {
+        let place = Place::of(self.program, &call.receiver);
+        let may_move = |place: &Place| {
+            let is_last =
+                self.program[place.root.var].is_temporary() || self.last_uses.contains(&place.root);
+            passing == Passing::Undecided && is_last
         };
-        let variable = &self.program[place.root.var];
-        let is_last = variable.role == Role::Temporary || self.last_uses.contains(&place.root);
-        let may_move = passing != Passing::Borrows && is_last && !place.indexed;
-        // In place, a receiver that moves although it was taken to be borrowed does not compile.
-        let variable = &mut self.program[place.root.var];
-        variable.needs_place |= may_move || !variable.shape.is_quiet();
-        may_move
+        let is_plain = |place: &Place| {
+            let variable = &self.program[place.root.var];
+            place.is_whole() && (variable.is_collection() || variable.shape.target().is_closed())
+        };
+        let is_changed = call
+            .arguments
+            .iter()
+            .any(|it| self.changes(it, &call.receiver));
+        // These take their types from the call itself, or borrow what no frame can hold.
+        let needs_call = |argument: &Expr| {
+            let is_formatted = |part: &Expr| matches!(self.program.marker(part).as_deref(), Some(Marker::Known(known)) if known.call.path.is_ident("format_args"));
+            syntax::infers_parameters(argument) || query::contains(argument, is_formatted)
+        };
+        let may_deref = !place.as_ref().is_some_and(is_plain)
+            && !call.arguments.iter().any(needs_call)
+            && (place.is_some() || matches!(place::root(&call.receiver), Expr::Path(_)));
+        is_changed || place.as_ref().is_some_and(may_move) || may_deref
+    }
+
+    /// Evaluates the receiver now, and makes the call once the arguments are there.
+    fn begun_call(&mut self, mut call: Call, context: Context) -> Expr {
+        self.settle_parts(&mut call.receiver);
+        for mention in query::mentions(&call.receiver) {
+            let variable = &mut self.program[mention.var];
+            variable.needs_place |= variable.mutable || !variable.shape.is_copy();
+        }
+        let mut arguments = std::mem::take(&mut call.arguments);
+        call.arguments = vec![Expr::PLACEHOLDER; arguments.len()];
+        let begun = self.program.mark(
+            Marker::BeginCall(Box::new(call.clone())),
+            [call.receiver.clone()],
+        );
+        let begun = self.keep(begun, true, context);
+        if let Some(begun) = Use::of(&begun) {
+            let variable = &mut self.program[begun.var];
+            (variable.ident, variable.needs_place) =
+                (syn::Ident::new("receiver", variable.ident.span()), true);
+        }
+        // The arguments pass through the frame, and so must not borrow from the stack.
+        let borrows = |argument: &Expr| {
+            let is_detached = matches!(bare(argument), Expr::MethodCall(last) if methods::seems_detached(&last.method) || methods::unwraps(&last.method) && matches!(*last.receiver, Expr::Await(_)));
+            !is_detached && may_borrow_temporaries(self.program, argument)
+        };
+        let context = context.hoisting(arguments.iter().any(borrows));
+        self.operands(&mut arguments, context);
+        self.program.mark(
+            Marker::FinishCall(Box::new(call)),
+            std::iter::once(begun).chain(arguments),
+        )
     }
 
     /// Whether `code` evidently writes to `target`, which then cannot be borrowed meanwhile.

@@ -19,7 +19,7 @@ impl Lowerer<'_> {
     /// The `match` as a loop in which no guard suspends.
     pub(super) fn awaiting_guards(&mut self, mut choice: syn::ExprMatch, want: Want) -> Expr {
         let span = choice.match_token.span;
-        self.rearranges();
+
         *choice.expr = self.place(take(&mut choice.expr), Context::HOISTING);
         self.settle(&mut choice.expr);
         let binds = |arm: &syn::Arm| arm.guard.is_some() && !pattern::bindings(&arm.pat).is_empty();

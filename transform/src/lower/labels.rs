@@ -13,7 +13,7 @@ use crate::ir::tree::Kind;
 use crate::ir::tree::Lowered;
 use crate::ir::tree::{Block, Construct, Label, Nested, Statement, Suspend};
 use crate::ir::{Program, Role, Scope, Use, Var};
-use crate::syntax::{self, bare, ident_of};
+use crate::syntax::{self, bare};
 
 /// The labels from whose arms control arrives somewhere.
 type Reach = BTreeSet<usize>;
@@ -96,6 +96,7 @@ impl Placer<'_> {
                     kind: Kind::Join,
                     span,
                     text,
+                    draft: self.drafts.len(),
                     way: Vec::new(),
                 });
                 let mut join = Statement::Label(self.drafts.len() - 1);
@@ -348,11 +349,6 @@ fn is_trivial(program: &Program, statement: &Statement) -> bool {
                 program.marker(expr).as_deref(),
                 Some(crate::ir::marker::Marker::Never)
             ) =>
-            {
-                true
-            }
-            Expr::Call(call)
-                if ident_of(&call.func).is_some_and(|name| *name == program.names.word("unit")) =>
             {
                 true
             }

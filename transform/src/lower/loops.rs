@@ -70,6 +70,7 @@ impl Lowerer<'_> {
                 this.send(Expr::ForLoop(repeat), target);
             });
         }
+        let tag = crate::ir::take_tag(&mut repeat.attrs);
         let syn::ExprForLoop {
             label,
             for_token,
@@ -82,7 +83,9 @@ impl Lowerer<'_> {
             Shape::Range => Shape::Range,
             items => Shape::Iterator(Box::new(items.item())),
         };
-        let iterator = self.hidden("iterator", for_token.span, Role::Temporary, shape);
+        let iterator = self.hidden("iterator", for_token.span, Role::Iterator, shape);
+        tag.into_iter()
+            .for_each(|tag| self.program.tags[tag].var = Some(iterator));
         let (some, mention) = (
             syn::Ident::new("Some", Span::call_site()),
             self.program.mention(iterator),

@@ -12,6 +12,7 @@ mod guard;
 pub mod labels;
 mod loops;
 mod place;
+mod rest;
 mod returns;
 mod suspend;
 mod value;
@@ -32,6 +33,7 @@ use crate::ir::pattern;
 use crate::ir::query::{self, Code};
 use crate::ir::tree::Kind;
 use crate::ir::tree::{Block, Construct, Label, Lowered, Nested, Statement, Target};
+use crate::ir::usage::Usages;
 use crate::ir::{Program, Role, Use, Var};
 use crate::resolve::Resolved;
 use crate::syntax;
@@ -40,10 +42,14 @@ use crate::syntax;
 pub fn lower(
     program: &mut Program,
     name: &syn::Ident,
-    resolved: Resolved,
+    resolved: &Resolved,
     last_uses: HashSet<Use>,
 ) -> Lowered {
+    let body = [Statement::Plain(syntax::statement(syntax::block(
+        resolved.body.clone(),
+    )))];
     let mut lowerer = Lowerer {
+        usages: Usages::of(program, &body),
         program,
         last_uses,
         macros: 0,
@@ -53,14 +59,16 @@ pub fn lower(
         out: Vec::new(),
         temporaries: Vec::new(),
         extended: Vec::new(),
+        extends_macro: false,
     };
     lowerer.label("Start", Kind::Start, name.span(), String::new());
     let root = lowerer.collect(|this| {
-        for parameter in resolved.parameters {
+        for parameter in &resolved.parameters {
             this.out.push(Statement::Parameter(parameter.var));
-            this.out.extend(parameter.unpack.map(Statement::Plain));
+            this.out
+                .extend(parameter.unpack.clone().map(Statement::Plain));
         }
-        let body = this.returning(syntax::block(resolved.body));
+        let body = this.returning(syntax::block(resolved.body.clone()));
         this.statement(body, Want::Nothing);
     });
     let Lowerer {
@@ -82,6 +90,8 @@ pub fn lower(
 struct Lowerer<'a> {
     program: &'a mut Program,
     last_uses: HashSet<Use>,
+    /// Those of the source.
+    usages: Usages,
     /// How many macros are around the code.
     macros: usize,
     /// Something has been lowered as only one edition has it.
@@ -94,6 +104,8 @@ struct Lowerer<'a> {
     temporaries: Vec<Var>,
     /// Those that the current `let` extends to the end of its block.
     extended: Vec<Var>,
+    /// The next macro is all that this `let` is given.
+    extends_macro: bool,
 }
 
 /// What surrounds an expression.
@@ -155,11 +167,6 @@ impl Lowerer<'_> {
         query::suspends(self.program, code)
     }
 
-    /// Notes that rustc must check the lowered function, and not only the source.
-    fn rearranges(&mut self) {
-        self.program.guesses.push(Guess::Rearranged);
-    }
-
     fn has_long_temporaries(&self) -> bool {
         self.asked_edition.set(true);
         self.program.edition.has_long_temporaries()
@@ -183,6 +190,7 @@ impl Lowerer<'_> {
             kind,
             span,
             text,
+            draft: self.labels.len(),
             way,
         });
         self.labels.len() - 1
@@ -301,14 +309,11 @@ impl Lowerer<'_> {
                 });
                 self.macros -= 1;
             }
-            // A tail's type is `()`, which may be all that decides the future's.
-            (Expr::Await(wait), Target::Discard) if context.want == Want::Nothing => {
-                let output = self.value(Expr::Await(wait), context);
-                self.send(self.program.helper("unit", [output]), Target::Discard);
+            (Expr::Await(wait), Target::Discard) => {
+                self.suspend(wait, None, context.want == Want::Nothing)
             }
-            (Expr::Await(wait), Target::Discard) => self.suspend(wait, None),
             (Expr::Await(wait), Target::Let(var)) if self.needs_no_coercion(var) => {
-                self.suspend(wait, Some(var))
+                self.suspend(wait, Some(var), false)
             }
             (Expr::Block(inner), target) => self.block(inner.label, inner.block, target, context),
             (Expr::Unsafe(inner), target) => self.block(None, inner.block, target, context),
@@ -461,7 +466,7 @@ impl Lowerer<'_> {
     fn has_operand_before_temporary(&self, expr: &mut Expr) -> bool {
         let is_marker = self.program.marker(syntax::bare(expr)).is_some();
         let is_borrowed = matches!(syntax::bare(expr), Expr::MethodCall(call)
-            if methods::passing(self.program, &call.receiver, Some(&call.method), call.args.iter()) == Passing::Borrows);
+            if methods::passing(self.program, &call.receiver, Some(&call.method)) == Passing::Borrows);
         let operands = value::operands_of(expr)
             .into_iter()
             .skip(usize::from(is_borrowed));
@@ -488,6 +493,7 @@ impl Lowerer<'_> {
         };
         self.scoped(true, |this| match pattern::simple(&local.pat) {
             Some(var) if init.diverge.is_none() && this.suspends(&*init.expr) => {
+                this.extends_macro = this.can_extend_macro(&init.expr);
                 this.deliver(*init.expr, Target::Let(var), context);
             }
             None if matches!(
@@ -522,7 +528,9 @@ impl Lowerer<'_> {
             }
             value => {
                 let value = self.value(value, context);
-                if pattern::simple(&local.pat).is_some() {
+                if pattern::simple(&local.pat).is_some()
+                    || pattern::is_complete(self.program, &local.pat) && init.diverge.is_none()
+                {
                     value
                 } else {
                     self.as_value(value)

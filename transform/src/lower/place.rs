@@ -1,5 +1,6 @@
 //! Expressions that name memory, and the temporaries that give a value an address.
 
+use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, UnOp, parse_quote};
 
 use super::{Context, Lowerer};
@@ -42,20 +43,12 @@ impl Lowerer<'_> {
             }
             // rustc may make a constant of it, which can be borrowed for ever. It is taken for a
             // temporary, and the check has it as one.
-            made if constant::runs_code(made) => {
-                if context.hoists || context.extends {
-                    self.rearranges();
-                }
+            made if constant::runs_code(made) => return self.temporary(expr, context),
+            _ if !context.hoists && !context.extends => {}
+            made if self.macros == 0 && constant::is_built(made) => {
                 return self.temporary(expr, context);
             }
-            made if (context.hoists || context.extends)
-                && self.macros == 0
-                && constant::is_built(made) =>
-            {
-                self.rearranges();
-                return self.temporary(expr, context);
-            }
-            _ => {}
+            made => Lasting.visit_expr_mut(made),
         }
         expr
     }
@@ -89,7 +82,6 @@ impl Lowerer<'_> {
         let shape = Shape::of(self.program, &value);
         let var = self.hidden("temporary", self.span_of(&value), Role::Temporary, shape);
         if context.extends {
-            self.rearranges();
             self.extended.push(var)
         } else {
             self.temporaries.push(var)
@@ -102,7 +94,6 @@ impl Lowerer<'_> {
     pub(super) fn settle(&mut self, place: &mut Expr) {
         self.settle_parts(place);
         if query::contains(&*place, |part| matches!(part, Expr::Index(_))) {
-            self.rearranges();
             // An index that is out of bounds panics here, before the suspension.
             let touched = self.copy_of(place);
             self.plain(syntax::local(
@@ -112,7 +103,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn settle_parts(&mut self, place: &mut Expr) {
+    pub(super) fn settle_parts(&mut self, place: &mut Expr) {
         match syntax::bare_mut(place) {
             Expr::Field(field) => self.settle_parts(&mut field.base),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
@@ -150,7 +141,7 @@ impl Lowerer<'_> {
     /// The same code again, with mentions of its own.
     pub(super) fn copy_of(&mut self, expr: &Expr) -> Expr {
         struct Renumber<'a>(&'a mut crate::ir::Program);
-        impl syn::visit_mut::VisitMut for Renumber<'_> {
+        impl VisitMut for Renumber<'_> {
             fn visit_ident_mut(&mut self, ident: &mut syn::Ident) {
                 if let Some(mention) = Use::of_ident(ident) {
                     *ident = self.0.mention_at(mention.var, ident.span());
@@ -158,7 +149,7 @@ impl Lowerer<'_> {
             }
         }
         let mut copy = expr.clone();
-        syn::visit_mut::VisitMut::visit_expr_mut(&mut Renumber(self.program), &mut copy);
+        Renumber(self.program).visit_expr_mut(&mut copy);
         copy
     }
 
@@ -172,5 +163,27 @@ impl Lowerer<'_> {
                     .iter()
                     .any(|mention| mention.var == place.root.var)
         })
+    }
+}
+
+/// Marks the names in a borrowed value that is left where it stands, such as `&LIMITS` or `&[FIRST, 2]`.
+struct Lasting;
+
+impl VisitMut for Lasting {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            // A unit struct or a generic function may need its place to have a type.
+            Expr::Path(path) => {
+                let name = syntax::last_name(&path.path);
+                if !syntax::is_camel_case(name)
+                    && (syntax::is_capitalised(name) || path.path.segments.len() == 1)
+                {
+                    crate::ir::marker::note_lasting(path);
+                }
+            }
+            Expr::Call(call) => call.args.iter_mut().for_each(|it| self.visit_expr_mut(it)),
+            Expr::Closure(_) | Expr::Const(_) | Expr::Repeat(_) | Expr::Cast(_) => {}
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
     }
 }

@@ -5,6 +5,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident, parse_quote};
 
 use super::{Context, Lowerer};
+use crate::guess::methods;
 use crate::ir::Shape;
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Kind;
@@ -13,23 +14,30 @@ use crate::ir::{Role, Use, Var};
 use crate::syntax::{self};
 
 impl Lowerer<'_> {
-    pub(super) fn suspend(&mut self, wait: syn::ExprAwait, result: Option<Var>) {
+    pub(super) fn suspend(&mut self, mut wait: syn::ExprAwait, result: Option<Var>, is_unit: bool) {
+        let tag = crate::ir::take_tag(&mut wait.attrs);
         let (span, name) = (wait.await_token.span, self.name_of(&wait.base));
         let (kind, text) = match self.program.marker(&wait.base).as_deref() {
             Some(Marker::Combinator(name)) => (Kind::Opaque(name.to_string()), format!("{name}!")),
-            _ => (Kind::Await, quoted(&wait).unwrap_or_default()),
+            _ => (
+                Kind::Await,
+                tag.map(|tag| self.program.tags[tag].text.clone())
+                    .unwrap_or_default(),
+            ),
         };
-        if kind != Kind::Await {
-            self.rearranges();
-        }
+
         let awaited = self.value(*wait.base, Context::HOISTING);
         let slot = self.hidden(&name, span, Role::Future, Shape::Unknown);
+        tag.into_iter()
+            .for_each(|tag| self.program.tags[tag].var = Some(slot));
         let label = self.label(&name, kind, span, text);
         self.out.push(Statement::Suspend(Suspend {
             label,
             slot,
             awaited,
             result,
+            is_unit,
+            declares: Vec::new(),
         }));
     }
 
@@ -46,6 +54,29 @@ impl Lowerer<'_> {
             (_, Some(_)) => "future".to_owned(),
             (_, None) => snake(name),
         }
+    }
+
+    /// Whether it is a macro that can stay in the frame for as long as its `let` does.
+    ///
+    /// In `let rows = rows!();` that may be `&mut *ROWS.lock()`, whose guard the `let` extends. A
+    /// variable that moves into the macro's block would be stuck there all that time.
+    pub(super) fn can_extend_macro(&self, value: &Expr) -> bool {
+        let value = syntax::bare(value);
+        let marker = self.program.marker(value);
+        let Some(Marker::Unknown(unknown)) = marker.as_deref() else {
+            return false;
+        };
+        let stays = |mention: Use| {
+            let variable = &self.program[mention.var];
+            !variable.mutable
+                && (variable.shape.is_copy()
+                    || variable.shape.is_reference()
+                    || methods::macro_seems_to_borrow(unknown.name()))
+        };
+        syntax::arguments(value)
+            .into_iter()
+            .filter_map(Use::of)
+            .all(stays)
     }
 
     /// Runs the macro as one step. Gives the code that takes its value, or the jump that it made.
@@ -66,15 +97,9 @@ impl Lowerer<'_> {
         call.args.extend(mentions);
         let (name, span) = (snake(unknown.name()), unknown.name().span());
         let slot = self.hidden(&name, span, Role::Macro, Shape::Unknown);
-        // `params![a, b]` borrows temporaries of its own, which last while its value is awaited.
-        self.program[slot].lends = context.hoists
-            && !context.extends
-            && matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_));
         self.program[slot].is_held = context.hoists;
-        if self.program[slot].lends {
-            self.rearranges();
-        }
-        if !unknown.statement {
+        self.program[slot].is_extended = std::mem::take(&mut self.extends_macro);
+        if !unknown.statement && !self.program[slot].is_extended {
             self.temporaries.push(slot);
         }
         let label = self.label(
@@ -85,12 +110,14 @@ impl Lowerer<'_> {
         );
         let result = (!unknown.statement || !jumps.is_empty())
             .then(|| self.hidden("ended", span, Role::Operand, Shape::Unknown));
-        self.declare_at(self.out.len(), &unknown.declares);
+
         self.out.push(Statement::Suspend(Suspend {
             label,
             slot,
             awaited,
             result,
+            is_unit: false,
+            declares: unknown.declares.clone(),
         }));
         let Some(result) = result else {
             return parse_quote!(());
@@ -99,17 +126,6 @@ impl Lowerer<'_> {
         let outcome = Marker::Outcome(unknown.clone());
         self.program
             .mark(outcome, std::iter::once(result).chain(jumps))
-    }
-}
-
-/// The text that name resolution has noted on an await.
-fn quoted(wait: &syn::ExprAwait) -> Option<String> {
-    match &wait.attrs.first()?.meta.require_name_value().ok()?.value {
-        Expr::Lit(syn::ExprLit {
-            lit: syn::Lit::Str(text),
-            ..
-        }) => Some(text.value()),
-        _ => None,
     }
 }
 

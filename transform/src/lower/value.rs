@@ -41,7 +41,7 @@ impl Lowerer<'_> {
                     Role::Operand,
                     Shape::Unknown,
                 );
-                self.suspend(wait.clone(), Some(output));
+                self.suspend(wait.clone(), Some(output), false);
                 return self.program.mention(output);
             }
             Expr::Reference(borrow)
@@ -80,7 +80,16 @@ impl Lowerer<'_> {
             }
             Expr::Range(range) => {
                 let ends = range.start.iter_mut().chain(&mut range.end);
-                self.operands(ends.map(|end| &mut **end), context.inner());
+                // `a..b` is a struct's literal, and `a..=b` is a call.
+                let extends =
+                    context.extends && matches!(range.limits, syn::RangeLimits::HalfOpen(_));
+                self.operands(
+                    ends.map(|end| &mut **end),
+                    Context {
+                        extends,
+                        ..context.inner()
+                    },
+                );
             }
             Expr::Return(syn::ExprReturn {
                 expr: Some(value), ..
@@ -123,6 +132,7 @@ impl Lowerer<'_> {
         let last = operands
             .iter()
             .rposition(|operand| self.suspends(&**operand));
+        let count = operands.len();
         for (position, operand) in operands.into_iter().enumerate() {
             let waits = suspension || Some(position) < last;
             let value = self.value(
@@ -132,7 +142,11 @@ impl Lowerer<'_> {
                     ..context.hoisting(waits)
                 },
             );
-            *operand = self.keep(value, waits, context);
+            // Nothing can fail after the last operand, so it needs no turn among the temporaries.
+            *operand = match context.is_own_scope && position + 1 == count && !suspension {
+                true => self.spill(value),
+                false => self.keep(value, waits, context),
+            };
         }
     }
 
@@ -147,7 +161,7 @@ impl Lowerer<'_> {
             Role::Temporary,
             Shape::of(self.program, &value),
         );
-        self.rearranges();
+
         self.temporaries.push(var);
         let temporary = self.program.mention(var);
         self.plain(syntax::assignment(temporary, value));
@@ -238,7 +252,7 @@ impl Lowerer<'_> {
     /// `let operand = value;`
     pub(super) fn operand(&mut self, value: Expr) -> Expr {
         let shape = Shape::of(self.program, &value);
-        self.rearranges();
+
         let var = self.hidden("operand", self.span_of(&value), Role::Operand, shape);
         self.send(value, Target::Let(var));
         self.program.mention(var)
@@ -319,13 +333,14 @@ impl Lowerer<'_> {
             if waits { self.spill(left) } else { left }
         } else {
             let mut left = self.place(left, context_of_left);
-            if waits {
-                self.settle(&mut left);
-            }
-            if waits && self.may_change(&left, &binary.right) {
+            let is_changed = self.may_change(&left, &binary.right);
+            // `rows[0] == next().await` runs its `Index` first, and only once.
+            if waits && (is_changed || place::base(&left).is_some()) {
                 let side = self.program.helper("Left", [syntax::borrow(left, false)]);
                 let kept = self.operand(parse_quote!(#side.kept()));
                 left = syntax::dereference(self.as_value(kept));
+            } else if waits {
+                self.settle(&mut left);
             }
             left
         };

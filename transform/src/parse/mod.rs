@@ -22,7 +22,7 @@ pub struct Function {
     pub item: ItemFn,
     /// The arguments that the future owns, in the order in which it drops them if never polled.
     pub parameters: Vec<Parameter>,
-    /// Its items and macro statements are [numbered](syntax::numbered).
+
     pub body: syn::Block,
     pub output: Type,
     pub form: Form,
@@ -79,9 +79,9 @@ impl Function {
     }
 
     pub fn new(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
-        let mut function = Function::read(item, options, names)?;
+        let function = Function::read(item, options, names)?;
         configure::check_settled(&function.body)?;
-        syntax::numbered::number(&mut function.body);
+
         Ok(function)
     }
 

@@ -1,17 +1,14 @@
 //! What each use of a variable that stays in place turns into. A use without an action is the place.
 
-use std::collections::{HashMap, HashSet};
-
-use syn::Expr;
+use std::collections::HashMap;
 
 use super::captures::Captures;
 use super::facts::Facts;
 use super::modes::Mode;
-use crate::flow::graph::{Event, Move, Site};
-use crate::ir::tree::Block;
+use crate::flow::graph::{Event, Move};
+
 use crate::ir::usage::How;
-use crate::ir::{Role, Use, Var, pattern, place, query};
-use crate::syntax;
+use crate::ir::{Shape, Use, Var, pattern};
 
 /// The drop flags that a variable can have for its parts.
 const FLAGS: usize = 64;
@@ -20,14 +17,13 @@ const FLAGS: usize = 64;
 pub enum Action {
     /// Moves the whole value.
     Take,
-    /// Copies or reborrows it.
-    Get,
-    /// Lets rustc decide whether the method consumes it.
-    LastCall,
+    /// Copies or reborrows it, unless what reads it later cannot be reached.
+    CopyOrTake,
+    /// Lets rustc decide whether the method consumes it, or the field at this site.
+    LastCall(Option<usize>),
     /// Takes a part, at this site.
     Part(usize),
-    /// Takes what a temporary has in its `Some`, and leaves a `None`.
-    TakeSome,
+
     /// Takes the bindings of a pattern out, at these sites.
     Extract(Vec<usize>),
     /// Assigns a part that these sites may have taken.
@@ -40,8 +36,6 @@ pub struct Flag {
     pub index: usize,
     /// The sites that may have been passed before it.
     pub earlier: Vec<usize>,
-    /// The sites, beside the earlier ones, that its replay must have. With none it needs no replay.
-    pub replays: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -53,12 +47,7 @@ pub struct Actions {
 }
 
 impl Facts<'_> {
-    pub fn actions(
-        &self,
-        root: &Block,
-        modes: &[Mode],
-        captures: &Captures,
-    ) -> syn::Result<Actions> {
+    pub fn actions(&self, modes: &[Mode], captures: &Captures) -> syn::Result<Actions> {
         let mut actions = Actions::default();
         let mut by_use: Vec<(Use, Vec<usize>)> = Vec::new();
         let mut positions = HashMap::new();
@@ -75,7 +64,7 @@ impl Facts<'_> {
                 continue;
             };
             match &action {
-                Action::Part(site) => flagged.push(*site),
+                Action::Part(site) | Action::LastCall(Some(site)) => flagged.push(*site),
                 Action::Extract(sites) => {
                     self.check_sides(mention)?;
                     flagged.extend(sites);
@@ -94,7 +83,6 @@ impl Facts<'_> {
                 Flag {
                     index: *count,
                     earlier,
-                    replays: vec![site],
                 },
             );
             *count += 1;
@@ -106,7 +94,7 @@ impl Facts<'_> {
             }
         }
         self.refills(&mut actions)?;
-        self.share_replays(root, &mut actions);
+
         Ok(actions)
     }
 
@@ -125,10 +113,16 @@ impl Facts<'_> {
                 && pattern::tests_a_part(pat)
         };
         let doubtful = guarded.iter().chain(patterns.iter().filter(may_change));
-        match doubtful.flat_map(pattern::alternatives).any(|pat| pattern::chooses_bindings(pat) && !pattern::moved_by(pat).is_empty()) {
-true => Err(self.refusal(mention, "cannot tell later which side of this `|` has matched: give each side an arm of its own")),
-false => Ok(()),
-}
+        let moves_either_way =
+            |pat: &syn::Pat| pattern::chooses_bindings(pat) && !pattern::moved_by(pat).is_empty();
+        let cause = "cannot tell later which side of this `|` has matched: give each side an arm of its own";
+        match doubtful
+            .flat_map(pattern::alternatives)
+            .any(moves_either_way)
+        {
+            true => Err(self.refusal(mention, cause)),
+            false => Ok(()),
+        }
     }
 
     fn action(&self, mention: Use, sites: &[usize]) -> Option<Action> {
@@ -143,89 +137,23 @@ false => Ok(()),
                 {
                     Action::Take
                 } else if binding.iter().any(|&site| self.moving[site]) {
-                    if self.only_matches_some(mention) {
-                        Action::TakeSome
-                    } else {
-                        Action::Extract(binding)
-                    }
+                    Action::Extract(binding)
                 } else {
                     return None;
                 }
             }
+            Move::Receiver => {
+                moving.then(|| Action::LastCall(site.is_partial().then_some(sites[0])))?
+            }
             _ if site.is_partial() => moving.then_some(Action::Part(sites[0]))?,
-            Move::Receiver { .. } | Move::Begun { .. } => moving.then_some(Action::LastCall)?,
             _ if moving => Action::Take,
-            // Anywhere else it stays a place, out of which rustc lets nothing move.
-            _ => self.usages.is_value(mention).then_some(Action::Get)?,
+            // Anywhere else it stays a place, which rustc copies or reborrows, and lets nothing move out of.
+            _ => ((self.may_be_last[sites[0]]
+                || matches!(self.program[mention.var].shape, Shape::Owned(_)))
+                && self.usages.is_value(mention)
+                && !self.program[mention.var].shape.is_reference())
+            .then_some(Action::CopyOrTake)?,
         })
-    }
-
-    /// Whether it is a temporary that `Some(all) => .., _ => ..` matches.
-    fn only_matches_some(&self, mention: Use) -> bool {
-        let Some(usage) = self.usages.get(mention) else {
-            return false;
-        };
-        self.program[mention.var].role == Role::Temporary
-            && usage.place.is_whole()
-            && matches!(&usage.how, How::Matched { patterns, guarded, .. }
-            if guarded.is_empty() && matches!(patterns.as_slice(), [some, syn::Pat::Wild(_)]
-                if pattern::misses_only_none(some) && pattern::is_complete(self.program, some)))
-    }
-
-    fn share_replays(&self, root: &Block, actions: &mut Actions) {
-        let sites = &self.graph.sites;
-        let leaves_nothing = |site: &Site| matches!(&site.kind, Move::Pattern { pat, .. } if site.path.is_empty() && pattern::takes_all_or_nothing(pat));
-        let flagged = actions.flags.keys().map(|&site| &sites[site]);
-        let replayed: HashSet<Var> = flagged
-            .filter(|site| !leaves_nothing(site))
-            .map(|site| site.mention.var)
-            .collect();
-        let mut by_use: HashMap<Use, Vec<usize>> = HashMap::new();
-        for (&site, flag) in &mut actions.flags {
-            by_use.entry(sites[site].mention).or_default().push(site);
-            flag.replays
-                .retain(|_| replayed.contains(&sites[site].mention.var));
-        }
-        root.each(&mut |statement| {
-let mut by_var: HashMap<Var, Vec<usize>> = HashMap::new();
-for mention in statement.uses().into_iter().filter(|mention| replayed.contains(&mention.var)) {
-by_var.entry(mention.var).or_default().extend(by_use.get(&mention).into_iter().flatten());
-}
-// Which side of `*find(job.name) += job.time` comes first depends on its types.
-let is_compound = |part: &Expr| matches!(part, Expr::Binary(binary) if syntax::is_compound_assignment(&binary.op));
-let is_ordered = !statement.code().iter().any(|code| query::contains(code, is_compound));
-for mut group in by_var.into_values() {
-group.sort_unstable();
-// In `save(job.path, job.text)`, the replay of the first move can serve the second too.
-let is_shared = is_ordered && self.are_fields_in_a_row(&group);
-for &site in &group {
-// Else any may run last, as in a macro's arguments, so each replay has the others.
-let is_covered = |other: &usize| *other == site || sites[*other].mention != sites[site].mention;
-let covered = group.iter().copied().filter(is_covered).filter(|_| !is_shared || site == group[0]);
-actions.flags.entry(site).and_modify(|flag| flag.replays = covered.collect());
-}
-}
-});
-    }
-
-    /// Whether these sites move separate fields, and their statement cannot skip any.
-    fn are_fields_in_a_row(&self, group: &[usize]) -> bool {
-        let sites = &self.graph.sites;
-        let is_certain = |site: &Site| {
-            matches!(site.kind, Move::Value { .. })
-                && self.usages.get(site.mention).is_some_and(|usage| {
-                    matches!(usage.how, How::Value) && !usage.around.is_conditional
-                })
-        };
-        let is_separate = |a: usize| {
-            group
-                .iter()
-                .all(|&b| a == b || !place::overlap(&sites[a].path, &sites[b].path))
-        };
-        group.len() > 1
-            && group
-                .iter()
-                .all(|&site| is_certain(&sites[site]) && is_separate(site))
     }
 
     fn refills(&self, actions: &mut Actions) -> syn::Result<()> {
@@ -257,7 +185,7 @@ actions.flags.entry(site).and_modify(|flag| flag.replays = covered.collect());
             if around.iter().any(|&site| {
                 !matches!(
                     self.graph.sites[site].kind,
-                    Move::Value { .. } | Move::Receiver { .. } | Move::Begun { .. }
+                    Move::Value { .. } | Move::Receiver
                 )
             }) {
                 let cause = "cannot tell whether this field has been moved: move it on its own, as in `let part = whole.field`";

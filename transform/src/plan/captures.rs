@@ -14,10 +14,12 @@ use super::facts::Facts;
 use super::modes::Mode;
 use crate::flow::graph::Move;
 use crate::guess::methods::{self, Passing};
+
 use crate::ir::marker::Marker;
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Shape, Use, Var, pattern, query};
-use crate::syntax::tokens::{self, Seems};
+use crate::syntax::tokens;
+use crate::syntax::tokens::Seems;
 use crate::syntax::{self, infers_parameters, is_move};
 
 #[derive(Default)]
@@ -50,7 +52,9 @@ pub struct Closure {
 pub enum Way {
     /// `|| list.len()`: its name stands for a reference, through which the closure captures as the
     /// source does.
-    Lent { mutably: bool },
+    Lent(Reference),
+    /// The same where only its uses can tell a `&` from a `&mut`: its name stands for its slot.
+    Slot,
     /// The same in 2018, where the closure goes to the frame: it would capture our reference's variable.
     InFrame,
     /// `move || send(job)`, where nothing reads `job` afterwards.
@@ -73,18 +77,19 @@ pub enum Way {
     Inherited,
 }
 
+/// A `&mut` that a closure does not need would end the other borrows of its variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reference {
+    Shared,
+    Mutable,
+    /// Mutable only if the variable is a `&mut` itself.
+    ByType,
+}
+
 impl Captures {
     pub fn of(&self, closure: &Expr, depth: usize) -> Option<&Closure> {
         self.closures
             .get(&(*query::mentions(closure).first()?, depth))
-    }
-
-    pub fn only_borrows(&self, closure: &Expr, depth: usize) -> bool {
-        let is_lent = |(_, way): &(Use, Way)| matches!(way, Way::Lent { .. } | Way::InFrame);
-        !is_move(closure)
-            && self
-                .of(closure, depth)
-                .is_none_or(|it| it.fields.is_empty() && it.ways.iter().all(is_lent))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Closure> {
@@ -135,8 +140,7 @@ impl Facts<'_> {
             let all = self.named_by(expr);
             if all.iter().any(|captured| {
                 self.is_opaque_to(expr, captured)
-                    && (self.can_inherit(expr, captured)
-                        || is_move(expr) && self.may_name_a_part(expr, captured))
+                    && (self.can_inherit(expr, captured) || self.may_name_a_part(expr, captured))
                     && meets_label(captured.first.var)
             }) {
                 wanted.extend(all.iter().map(|captured| captured.first.var.0));
@@ -174,7 +178,7 @@ impl Facts<'_> {
                 }
             }
             let is_indirect =
-                |way: &Way| matches!(way, Way::Lent { .. } | Way::InFrame | Way::Used);
+                |way: &Way| matches!(way, Way::Lent(_) | Way::Slot | Way::InFrame | Way::Used);
             let indirect = closure.ways.iter().filter(|(_, way)| is_indirect(way));
             self.inner(
                 found.expr,
@@ -267,7 +271,7 @@ impl Facts<'_> {
         }
     }
 
-    /// Whether only rustc can tell what the closure leaves of a variable whose drop can be seen.
+    /// Whether only rustc can tell what a `move` closure leaves of a variable whose drop can be seen.
     fn is_opaque_to(&self, closure: &Expr, captured: &Captured) -> bool {
         let (variable, usages) = (&self.program[captured.first.var], &captured.usages);
         if is_move(closure) {
@@ -279,17 +283,19 @@ impl Facts<'_> {
                 && !variable.is_quiet()
                 && !usages.iter().any(|usage| self.names_whole(usage));
         }
-        let mut seems = Seems::Read;
-        let bodies = |expr: &Expr| match self.program.marker(expr).as_deref() {
-            Some(Marker::Unknown(unknown)) => tokens::seems(
-                unknown.call.tokens.clone(),
-                &variable.ident,
-                &methods::seems_to_read,
-            ),
-            _ => Seems::Read,
+        let may_change = |expr: &Expr| match self.program.marker(expr).as_deref() {
+            Some(Marker::Unknown(unknown)) => {
+                tokens::seems(
+                    unknown.call.tokens.clone(),
+                    &variable.ident,
+                    &methods::seems_to_read,
+                ) != Seems::Read
+            }
+            _ => false,
         };
-        query::each(closure, &mut |expr| seems = seems.max(bodies(expr)));
-        seems != Seems::Read && !variable.shape.is_copy() && !variable.shape.is_reference()
+        query::contains(closure, may_change)
+            && !variable.shape.is_copy()
+            && !variable.shape.is_reference()
     }
 
     /// Whether the closure has `unknown!(job.text)`, or a pattern such as `Job(0, text, ..)`.
@@ -316,7 +322,7 @@ impl Facts<'_> {
                 self.program[other.var].age() > self.program[var].age()
                     && !self.program[other.var].shape.has_no_drop()
             });
-        if has_others && self.may_end_early.contains(var.0) || self.is_lent_by_macro(var) {
+        if has_others && self.may_end_early.contains(var.0) {
             return false;
         }
         if is_move(closure) {
@@ -402,7 +408,7 @@ impl Facts<'_> {
         for captured in framed {
             let (first, mut way) = (captured.first, self.lent(captured));
             let has_inner_move = captured.usages.iter().any(|usage| usage.around.inner_move);
-            // A closure that borrows from the stack must not have its lifetimes erased.
+
             let can_inherit = || direct.is_empty() && self.can_inherit(found.expr, captured);
             let mut fields = Vec::new();
             for &site in &captured.sites {
@@ -420,7 +426,7 @@ impl Facts<'_> {
                     {
                         way = Way::Duplicated(site)
                     }
-                    Move::Receiver { .. }
+                    Move::Receiver
                         if !has_inner_move
                             && calls != Calls::Often
                             && (rebound.is_some() || calls == Calls::Once) =>
@@ -433,7 +439,7 @@ impl Facts<'_> {
                     _ => {}
                 }
             }
-            if matches!(way, Way::Lent { .. } | Way::InFrame)
+            if matches!(way, Way::Lent(_) | Way::Slot | Way::InFrame)
                 && self.is_opaque_to(found.expr, captured)
                 && can_inherit()
             {
@@ -448,7 +454,7 @@ impl Facts<'_> {
             closure.fields.extend(
                 fields
                     .into_iter()
-                    .filter(|_| matches!(way, Way::Lent { .. })),
+                    .filter(|_| matches!(way, Way::Lent(_) | Way::Slot)),
             );
             closure.ways.push((first, way));
         }
@@ -464,8 +470,8 @@ impl Facts<'_> {
         }
         // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
         let holds_slot = |way: &Way| {
-            matches!(way, Way::Receiver(_))
-                || closure.adds_move && matches!(way, Way::Lent { .. } | Way::Used)
+            matches!(way, Way::Receiver(_) | Way::Slot)
+                || closure.adds_move && matches!(way, Way::Lent(_) | Way::Used)
         };
         let in_doubt = closure
             .ways
@@ -489,17 +495,30 @@ impl Facts<'_> {
 
     fn lent(&self, captured: &Captured) -> Way {
         let variable = &self.program[captured.first.var];
-        let reads =
-            |usage: &&Usage| matches!(usage.how, How::Shared | How::Formatted | How::Tokens);
+        let mut unclear = captured
+            .usages
+            .iter()
+            .filter(|usage| !usage.only_reads() && !matches!(usage.how, How::Tokens))
+            .peekable();
         let is_fixed = variable.role == Role::View
             || !variable.mutable
                 && variable.is_quiet()
                 && !matches!(variable.shape, Shape::Unique(_));
-        match self.program.edition.captures_whole() {
-            true => Way::InFrame,
-            false => Way::Lent {
-                mutably: !is_fixed && !captured.usages.iter().all(reads),
-            },
+        let is_call =
+            |usage: &&Usage| matches!(usage.how, How::Receiver(_)) && usage.place.is_whole();
+        match () {
+            () if self.program.edition.captures_whole() => Way::InFrame,
+            () if is_fixed || unclear.peek().is_none() => Way::Lent(Reference::Shared),
+            () if variable.shape.is_reference() || !unclear.all(is_call) => {
+                Way::Lent(Reference::Mutable)
+            }
+            () if variable.mutable
+                && captured.usages.iter().all(|usage| usage.place.is_whole()) =>
+            {
+                Way::Slot
+            }
+            () if variable.mutable => Way::Lent(Reference::Mutable),
+            () => Way::Lent(Reference::ByType),
         }
     }
 
@@ -517,19 +536,17 @@ impl Facts<'_> {
         let reads = |usage: &&Usage| matches!(usage.how, How::Shared | How::Formatted);
         usages
             .all(reads)
-            .then_some(Some((captured.first, Way::Lent { mutably: false })))
+            .then_some(Some((captured.first, Way::Lent(Reference::Shared))))
     }
 
     /// The receivers of the calls that may consume the variable, if rustc can be asked about each.
     fn undecided_calls(&self, closure: &Expr, var: Var) -> Option<Vec<Use>> {
         let mut receivers = Vec::new();
         for call in closures::calls_on(closure, var) {
-            let (receiver, method, arguments) = syntax::call_parts(call)?;
-            if methods::passing(self.program, receiver, method, arguments.iter())
-                != Passing::Borrows
-            {
+            let (receiver, method, arguments) = syntax::call::call_parts(call)?;
+            if methods::passing(self.program, receiver, method) != Passing::Borrows {
                 let mention = Use::of(receiver)?;
-                if arguments.iter().any(infers_parameters)
+                if arguments.into_iter().any(infers_parameters)
                     || self.usages.get(mention)?.around.closures > 1
                 {
                     return None;

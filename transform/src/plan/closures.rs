@@ -82,7 +82,7 @@ pub fn captured(program: &Program, closure: &Expr, depth: usize) -> Vec<Use> {
 pub fn calls_on(code: &impl Code, var: Var) -> Vec<&Expr> {
     let mut calls = Vec::new();
     query::each(code, &mut |expr| {
-        let receiver = syntax::call_parts(expr).and_then(|(receiver, ..)| Use::of(receiver));
+        let receiver = syntax::call::call_parts(expr).and_then(|(receiver, ..)| Use::of(receiver));
         calls.extend(receiver.filter(|mention| mention.var == var).map(|_| expr));
     });
     calls

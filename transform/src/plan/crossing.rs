@@ -8,8 +8,8 @@ use fixedbitset::FixedBitSet;
 use super::facts::Facts;
 use super::release::Release;
 use crate::flow::moves::Fact::{Empty, Full, Lent};
-use crate::ir::Shape;
-use crate::ir::{Role, Var, Variable};
+
+use crate::ir::{Role, Shape, Var};
 
 /// The variables in scope at one label, oldest first.
 #[derive(Default)]
@@ -29,29 +29,6 @@ pub struct Crossing {
     pub holder: Option<Var>,
     /// The future or the macro that the label waits for may point into it.
     pub is_awaited: bool,
-    /// A snapshot has its value, if inspection may read that.
-    pub in_snapshot: bool,
-    /// What keeps inspection from reading it.
-    pub doubts: Vec<Doubt>,
-}
-
-/// What could not be ruled out about a variable at a label. Its type may settle the matter.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Doubt {
-    /// Something holds a `&mut` to it.
-    Lent,
-    /// The same, unless this variable has a type that borrows nothing.
-    LentTo(Var),
-    /// The same for a `&mut` that it may have in a field.
-    PartLentTo(Var),
-    /// A part of it has left.
-    Moved,
-    /// If it is a `&mut`, something has reborrowed it.
-    Reborrowed,
-    /// What it points into has gone or changed.
-    Stale,
-    /// The same, if this variable is a `&mut`.
-    Behind(Var),
 }
 
 impl Crossings {
@@ -118,7 +95,14 @@ impl Facts<'_> {
                 () => None,
             };
             let is_whole = full && !empty && self.moves.taken(node, var).next().is_none();
-            if lent || is_named || reason == Some(Reason::Borrowed) || reason.is_some() && !is_whole
+            // To move a reference is to claim that it is good, which a dead one need not be.
+            let may_dangle =
+                reason == Some(Reason::Destructor) && self.may_point_into_variable(var);
+            if lent
+                || is_named
+                || may_dangle
+                || reason == Some(Reason::Borrowed)
+                || reason.is_some() && !is_whole
             {
                 in_place.insert(var.0);
             }
@@ -133,7 +117,7 @@ impl Facts<'_> {
                 self.loans.held[holder.0].contains(var.0)
                     && self.held_at(node, [holder]).contains(var.0)
             };
-            let is_in_use = || is_named || self.is_in_use(var, reason, label);
+
             crossings.kept.push(Crossing {
                 var,
                 reason,
@@ -143,42 +127,15 @@ impl Facts<'_> {
                     .then(|| holders().rfind(holds))
                     .flatten(),
                 is_awaited: is_named || awaited.contains(var.0),
-                in_snapshot: live && is_whole && (label == 0 || !is_in_use()),
-                doubts: Vec::new(),
             });
             crossings.kept_set.insert(var.0);
         }
         crossings
     }
 
-    /// Whether a snapshot leaves the value out. Users store snapshots, so this rule does not change.
-    fn is_in_use(&self, var: Var, reason: Reason, label: usize) -> bool {
-        let variable = &self.program[var];
-        let may_change =
-            variable.mutable || !variable.is_named() || self.graph.borrowed_in_part.contains(&var);
-        // Something that crosses the label may have reborrowed a `&mut` out of it.
-        let is_reborrowed = self.reused_in_part.contains(var.0);
-        variable.role == Role::View
-            || reason == Reason::Borrowed && may_change
-            || is_reborrowed
-            || self.may_dangle(var, label)
-    }
-
-    /// Whether what the variable seems to point into may be gone or changed.
-    fn may_dangle(&self, var: Var, label: usize) -> bool {
-        let node = self.graph.labels[&label];
-        let is_firm =
-            |source: &Variable| !source.mutable && !matches!(source.shape, Shape::Unique(_));
-        let is_there = |owner: Var| {
-            self.program[owner].in_scope_at(label) && !self.moves.may_be(node, owner, Empty)
-        };
-        self.loans.held[var.0]
-            .ones()
-            .map(Var)
-            .any(|owner| !is_there(owner) || !is_firm(&self.program[owner]))
-            || self.loans.sources[var.0]
-                .ones()
-                .any(|source| matches!(self.program[Var(source)].shape, Shape::Unique(_)))
+    fn may_point_into_variable(&self, var: Var) -> bool {
+        let is_unique = |source: usize| matches!(self.program[Var(source)].shape, Shape::Unique(_));
+        !self.loans.held[var.0].is_clear() || self.loans.sources[var.0].ones().any(is_unique)
     }
 
     /// Whether the variable is the future or the macro that this label waits for.

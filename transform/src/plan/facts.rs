@@ -8,6 +8,7 @@ use crate::flow::graph::{Event, Graph, Move, Site};
 use crate::flow::liveness::Liveness;
 use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
+use crate::guess::methods;
 use crate::ir::usage::{How, Usages};
 use crate::ir::{Program, Use, Var};
 
@@ -20,9 +21,12 @@ pub struct Facts<'a> {
     pub moves: Moves,
     /// For each site, whether it may move.
     pub moving: Vec<bool>,
-    /// The variables that are used by value and read again, whole or in part, and only in part.
+    /// For each site, whether it would be the last if the calls that end blocks never returned.
+    pub may_be_last: Vec<bool>,
+    /// The variables that are used by value and read again.
     pub reused: FixedBitSet,
-    pub reused_in_part: FixedBitSet,
+    moved_at: HashSet<Use>,
+    pub in_tokens: HashSet<Var>,
     /// The variables in scope at each label, oldest first.
     pub scopes: Vec<Vec<Var>>,
     /// The variables that may lose their value before their scope ends, other than by a move.
@@ -41,6 +45,19 @@ impl<'a> Facts<'a> {
             Loans::of(program, graph),
         );
         let last = liveness.last_sites(graph);
+        let may_be_last = match graph.may_exit.is_empty() {
+            true => last.clone(),
+            false => Liveness::counting(graph, program.variables.len(), &|_| true, &graph.may_exit)
+                .last_sites(graph),
+        };
+        // In `ticket.close(); exit(1);` the call may consume what later code reads.
+        let has_exit = methods::EXITS
+            .split(' ')
+            .any(|name| program.names.is_written(name));
+        let is_last = |(index, site): (usize, &Site)| {
+            last[index] || has_exit && may_be_last[index] && matches!(site.kind, Move::Receiver)
+        };
+        let last = Vec::from_iter(graph.sites.iter().enumerate().map(is_last));
         let is_pattern = |kind: &Move| matches!(kind, Move::Pattern { .. });
         let sites = || graph.sites.iter().zip(last.iter().copied());
         // The bindings of one `match` all leave in the same way.
@@ -50,7 +67,7 @@ impl<'a> Facts<'a> {
             .collect();
         // A method that has been called on a variable and left it there only borrows.
         let method = |site: &Site| match (&site.kind, &usages.get(site.mention)?.how) {
-            (Move::Receiver { .. }, How::Receiver(Some(name))) if site.path.is_empty() => {
+            (Move::Receiver, How::Receiver(Some(name))) if site.path.is_empty() => {
                 Some((site.mention.var, name.clone()))
             }
             _ => None,
@@ -62,12 +79,12 @@ impl<'a> Facts<'a> {
         let moving: Vec<bool> = sites()
             .map(|(site, last)| match site.kind {
                 Move::Pattern { .. } => extracted.contains(&site.mention),
-                Move::Base { .. } | Move::CaptureOfParts | Move::Begun { .. } => true,
+                Move::Base { .. } | Move::CaptureOfParts => true,
                 _ => last && method(site).is_none_or(|call| !borrowing.contains(&call)),
             })
             .collect();
         let mut reused = FixedBitSet::with_capacity(program.variables.len());
-        let mut reused_in_part = reused.clone();
+
         for (site, _) in
             sites().filter(|(site, last)| !last && !program[site.mention.var].shape.is_closed())
         {
@@ -76,9 +93,6 @@ impl<'a> Facts<'a> {
                 Move::Value { .. } | Move::Pattern { .. } | Move::Capture
             ) {
                 reused.insert(site.mention.var.0);
-            }
-            if site.is_partial() {
-                reused_in_part.insert(site.mention.var.0);
             }
         }
         let moves = Moves::of(&Given {
@@ -89,6 +103,22 @@ impl<'a> Facts<'a> {
             released: &HashMap::new(),
         });
         let scopes = scopes(program, labels);
+        let moved_at = sites()
+            .zip(&moving)
+            .filter(|(_, moves)| **moves)
+            .map(|((site, _), _)| site.mention)
+            .collect();
+        let named = usages
+            .all()
+            .filter(|usage| matches!(usage.how, How::Tokens))
+            .map(|usage| usage.place.root.var);
+        let in_tokens = named
+            .chain(
+                program
+                    .vars()
+                    .filter(|&var| program[var].seen_by_macro || program[var].is_declared_by_macro),
+            )
+            .collect();
         Facts {
             program,
             graph,
@@ -98,7 +128,9 @@ impl<'a> Facts<'a> {
             moves,
             moving,
             reused,
-            reused_in_part,
+            may_be_last,
+            moved_at,
+            in_tokens,
             scopes,
             may_end_early: graph
                 .nodes
@@ -140,33 +172,24 @@ impl<'a> Facts<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the value of a macro such as `params![x]` may point into it. The check cannot follow that.
-    pub fn is_lent_by_macro(&self, var: Var) -> bool {
-        let lends = |&slot: &Var| self.program[slot].lends;
-        let lending = self
-            .graph
-            .named_by_macro
-            .iter()
-            .filter(|(label, _)| self.scopes[**label].iter().any(lends));
-        let is_borrowed = || self.graph.borrows.iter().any(|mention| mention.var == var);
-        let may_hold = |other: &Var| {
-            !self.program[*other].shape.is_closed() || self.program[*other].has_guessed_shape()
-        };
-        lending
-            .flat_map(|(_, named)| named)
-            .any(|named| *named == var || may_hold(named) && is_borrowed())
+    pub fn may_move(&self, mention: Use) -> bool {
+        self.moved_at.contains(&mention)
+    }
+
+    /// Whether an unknown macro names the variable, so that it keeps its name in the check.
+    pub fn is_in_tokens(&self, var: Var) -> bool {
+        self.in_tokens.contains(&var)
     }
 
     /// Whether a younger variable of the same name hides this one at the label.
     pub fn is_shadowed(&self, var: Var, label: usize) -> bool {
-        let younger = self.scopes[label]
-            .iter()
-            .rev()
-            .take_while(|&&other| other != var);
-        younger
-            .map(|&other| &self.program[other])
-            .any(|other| other.is_named() && other.ident == self.program[var].ident)
+        is_shadowed(self.program, &self.scopes[label], var)
     }
+}
+
+pub fn is_shadowed(program: &Program, in_scope: &[Var], var: Var) -> bool {
+    let mut younger = in_scope.iter().rev().take_while(|&&other| other != var);
+    younger.any(|&other| program[other].is_named() && program[other].ident == program[var].ident)
 }
 
 fn scopes(program: &Program, labels: usize) -> Vec<Vec<Var>> {

@@ -4,11 +4,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::TokenTree;
+
 use super::crossing::Crossings;
 use super::facts::Facts;
 
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
+use crate::ir::tree::Suspend;
 use crate::ir::{Guess, Shape, Var};
 use crate::lower::arms::Resumption;
 use crate::syntax::tokens::{self, Seems};
@@ -28,6 +31,10 @@ pub struct Handover {
     pub live: Vec<Var>,
     /// Those that the macro must not be a place in, as `field!(row)` would be.
     pub not_places: Vec<Var>,
+    /// Those that are certain to have a value.
+    pub whole: Vec<Var>,
+    /// Its value may borrow from the block. The check then has the macro where that value is used.
+    pub lends: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +46,8 @@ pub enum Handing {
     Copy(Var),
     /// The macro reads the variable where it lies, and can neither move nor change it.
     Read(Var),
+    /// The macro only calls a method on it, and gets something that dereferences to its place.
+    Alias(Var),
     /// Moves it into the block. The check asks whether anything borrows it.
     Take(Var),
 }
@@ -48,12 +57,26 @@ impl Facts<'_> {
         &self,
         arms: &[Resumption],
         crossings: &[Crossings],
+        may_lend: bool,
     ) -> HashMap<Var, Handover> {
         let mut handovers = HashMap::new();
+        // `query(params![id, name]).await` borrows what it names, for longer than the macro runs.
+        let is_list = |from: &&Suspend| matches!(self.program.marker(&from.awaited).as_deref(), Some(Marker::Unknown(unknown)) if matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_)));
+        let lists = arms
+            .iter()
+            .filter_map(|arm| arm.from.as_ref())
+            .filter(|from| self.program[from.slot].is_held)
+            .filter(is_list);
+        let listed = HashSet::from_iter(lists.flat_map(|from| self.named_at(from.label)).copied());
         for from in arms.iter().filter_map(|arm| arm.from.as_ref()) {
             if let Some(Marker::Unknown(unknown)) = self.program.marker(&from.awaited).as_deref() {
-                let mut handover =
-                    self.handover(from.label, from.slot, unknown, &crossings[from.label]);
+                let mut handover = self.handover(
+                    from.label,
+                    from.slot,
+                    unknown,
+                    &crossings[from.label],
+                    &listed,
+                );
                 // After `both!(a, b)`, the block can drop `a` only once it has dropped `b`. If
                 // `a = ..` may come first, `a` must go back to the frame.
                 while let Some(position) = handover
@@ -67,6 +90,10 @@ impl Facts<'_> {
                     handover.saved.push(older);
                 }
 
+                // A copy in the block ends before its variable does, and what goes back to the frame moves.
+                let is_copy = |step: &Handing| matches!(step, Handing::Copy(_));
+                handover.lends &=
+                    may_lend && handover.saved.is_empty() && !handover.steps.iter().any(is_copy);
                 handovers.insert(from.slot, handover);
             }
         }
@@ -79,11 +106,18 @@ impl Facts<'_> {
         slot: Var,
         unknown: &Unknown,
         crossings: &Crossings,
+        listed: &HashSet<Var>,
     ) -> Handover {
         let (program, node) = (self.program, self.graph.labels[&label]);
-        let named = self.named_at(label).iter();
+        let (named, lends) = (
+            self.named_at(label).iter(),
+            self.seems_to_lend(slot, unknown, label),
+        );
         let ways: HashMap<Var, Handing> = named
-            .map(|&var| (var, self.handing(label, slot, unknown, var)))
+            .map(|&var| match listed.contains(&var) {
+                true => (var, Handing::Read(var)),
+                false => (var, self.handing(label, slot, unknown, var, lends)),
+            })
             .collect();
         let is_taken = |var: Var| ways.get(&var) == Some(&Handing::Take(var));
         let noisy = ways
@@ -92,7 +126,10 @@ impl Facts<'_> {
         let oldest = noisy.map(|&var| program[var].age()).min();
         let is_value = |guess: &Guess| matches!(guess, Guess::Value(guessed) if *guessed == slot);
 
-        let mut handover = Handover::default();
+        let mut handover = Handover {
+            lends,
+            ..Handover::default()
+        };
         let mut definitions = unknown.definitions.iter().enumerate().peekable();
         let mut bound = HashSet::new();
         for var in self.scopes[label].iter().copied().map(Some).chain([None]) {
@@ -110,6 +147,9 @@ impl Facts<'_> {
             bound.insert(var);
             handover.steps.push(way);
             let is_live = self.liveness.is_live(node, var);
+            handover
+                .whole
+                .extend(self.is_whole(node, var).then_some(var));
             handover.live.extend(is_live.then_some(var));
             let may_change = is_taken(var)
                 || way == Handing::Copy(var) && matches!(program[var].shape, Shape::Unique(_));
@@ -124,14 +164,38 @@ impl Facts<'_> {
             };
             match is_taken(var) {
                 true if is_live => handover.saved.push(var),
-                true if !program[var].is_quiet() || is_borrowed() => handover.heirs.push(var),
+                true if !program[var].is_quiet() || lends || is_borrowed() => {
+                    handover.heirs.push(var)
+                }
                 _ => {}
             }
         }
         handover
     }
 
-    fn handing(&self, label: usize, slot: Var, unknown: &Unknown, var: Var) -> Handing {
+    /// Whether the value may borrow a temporary or a variable, as in `must!(parse(&read()))`.
+    fn seems_to_lend(&self, slot: Var, unknown: &Unknown, label: usize) -> bool {
+        let computes = |token: TokenTree| {
+            !matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_))
+                && token.to_string() != ","
+        };
+        let is_taken =
+            |&var: &Var| self.handing(label, slot, unknown, var, false) == Handing::Take(var);
+        !unknown.statement
+            && (self.program[slot].is_extended
+                || matches!(unknown.call.delimiter, syn::MacroDelimiter::Bracket(_))
+                || unknown.call.tokens.clone().into_iter().any(computes)
+                || self.named_at(label).iter().any(is_taken))
+    }
+
+    fn handing(
+        &self,
+        label: usize,
+        slot: Var,
+        unknown: &Unknown,
+        var: Var,
+        lends: bool,
+    ) -> Handing {
         let (program, node, variable) =
             (self.program, self.graph.labels[&label], &self.program[var]);
         let holders = || {
@@ -142,7 +206,7 @@ impl Facts<'_> {
         };
         let is_reference = |&holder: &Var| match program[holder].shape {
             Shape::Shared(_) | Shape::Iterator(_) => self.liveness.is_live(node, holder),
-            _ => program[holder].lends,
+            _ => false,
         };
         let is_held = self
             .held_at(node, holders().filter(is_reference))
@@ -159,11 +223,28 @@ impl Facts<'_> {
         };
         // A macro cannot need mutably what is still borrowed, or the source would not compile.
         let is_borrowed = is_held && seems != Seems::Changed || may_be_held && seems == Seems::Read;
+        // An `Alias` has these methods itself.
+        let is_own = |method: &syn::Ident| {
+            crate::syntax::lists(
+                "into try_into borrow borrow_mut type_id deref deref_mut",
+                &method.to_string(),
+            )
+        };
+        let is_called = unknown.definitions.is_empty()
+            && (variable.mutable || !variable.shape.is_copy())
+            && self.is_whole(node, var)
+            && tokens::only_method(unknown.call.tokens.clone(), &variable.ident)
+                .is_some_and(|method| !is_own(&method));
         let is_cell = variable.is_one_of(CELLS) && (is_live || may_be_held || !unknown.statement);
         let is_kept =
             is_live && (may_be_held || variable.is_quiet() || variable.is_one_of("Rc Arc"));
         match () {
-            () if self.is_lent_by_macro(var) || is_borrowed => Handing::Read(var),
+            () if lends && is_called && (is_live || variable.shape.is_reference()) => {
+                Handing::Alias(var)
+            }
+            () if is_borrowed || lends && !variable.mutable && variable.shape.is_copy() => {
+                Handing::Read(var)
+            }
             () if !unknown.statement && self.value_may_borrow(unknown, slot, var, is_live) => {
                 Handing::Read(var)
             }

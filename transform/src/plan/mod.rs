@@ -7,9 +7,10 @@ mod bound;
 mod captures;
 mod closures;
 mod crossing;
-mod erased;
+
 mod facts;
 mod handover;
+mod last_call;
 mod modes;
 mod naming;
 mod proofs;
@@ -35,16 +36,18 @@ use crate::parse::options::Options;
 use crate::resolve;
 pub use actions::{Action, Actions};
 pub use bound::Bound;
-pub use captures::{Captures, Closure, Way};
-pub use crossing::{Absence, Crossing, Crossings, Doubt, Reason};
+pub use captures::{Captures, Closure, Reference, Way};
+pub use crossing::{Absence, Crossing, Crossings, Reason};
 use facts::Facts;
 pub use handover::{Handing, Handover};
+pub use last_call::{LastCall, LastCalls, Results};
 pub use modes::Mode;
 pub use naming::Naming;
 pub use proofs::{Probe, Proofs};
 pub use release::Release;
 pub use returning::{Returning, variant_of};
 pub use script::{Reached, Script, Scripts};
+pub use sight::{Hidden, Sight, Unless};
 
 /// All that the passes make of one function. Code and views are both printed from it.
 pub struct Plan {
@@ -53,9 +56,10 @@ pub struct Plan {
     pub krate: syn::Path,
     pub is_traced: bool,
     pub program: Program,
-    /// The body's items that stand at the top of the function, and their numbers in the body.
+    /// The body's items that stand at the top of the function.
     pub items: Vec<syn::Item>,
-    pub hoisted: Vec<usize>,
+    /// The rest of the body, with its names resolved.
+    pub written: syn::Block,
     /// The function with its awaits lifted, before it has its joins.
     pub lifted: Lowered,
     /// The same with every label in place.
@@ -74,8 +78,11 @@ pub struct Plan {
     /// By the mention of the variable that a pattern moves out of.
     pub bound: HashMap<Use, Bound>,
     pub captures: Captures,
-    /// The arguments of last calls whose borrows rustc is to check: a receiver and a position.
-    pub lasting: Vec<(Use, usize)>,
+    pub last_calls: LastCalls,
+    /// By label, one for each variable that crosses it.
+    pub sights: Vec<Vec<Sight>>,
+    /// The variables that a macro's tokens name, and that therefore keep their names in the check.
+    pub in_tokens: HashSet<Var>,
     /// By the variable that holds the running macro.
     pub handovers: HashMap<Var, Handover>,
     /// The variables whose remains rustc drops, in a block that a macro or a closure has left.
@@ -97,11 +104,10 @@ impl Plan {
         let mut resolved = resolve::resolve(&mut program, &function);
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
-        let hoisted = std::mem::take(&mut resolved.hoisted);
 
         let source = Graph::of_source(&program, &resolved);
         let last_uses = Liveness::of(&source, program.variables.len()).last_uses(&source);
-        let lifted = lower::lower(&mut program, &function.item.sig.ident, resolved, last_uses);
+        let lifted = lower::lower(&mut program, &function.item.sig.ident, &resolved, last_uses);
         program.refusal()?;
         let (labelled, labels) = labels::place_labels(&mut program, &lifted);
         let arms = arms::cut_arms(&program, &labelled, &labels);
@@ -115,20 +121,28 @@ impl Plan {
         };
         let closures = closures::outermost(&program, &labelled);
         let mut in_place = facts.wanted_as_variables(&closures);
-        let mut crossings = facts.all_crossings(&released, &mut in_place);
-        let modes = facts.modes(&labelled, &crossings, &arms, in_place);
+        let crossings = facts.all_crossings(&released, &mut in_place);
+        let modes = facts.modes(&crossings, &arms, in_place);
         let captures = facts.captures(&closures, &modes)?;
-        let actions = facts.actions(&labelled, &modes, &captures)?;
-        let handovers = facts.handovers(&arms, &crossings);
-        returning::check_bounds(&function, facts.hides_borrows(&labelled, &modes, &captures))?;
-        facts.note_doubts(&labelled, &arms, &modes, &released, &mut crossings);
+        let actions = facts.actions(&modes, &captures)?;
+        // Only the machine's own result is held to an `impl Trait` with a closure, so that hides no borrow.
+        let handovers = facts.handovers(&arms, &crossings, !returning::has_own_results(&function));
+        let decided = sight::Decided {
+            labels: &labels,
+            crossings: &crossings,
+            modes: &modes,
+            released: &released,
+            actions: &actions,
+            is_traced: options.is_traced,
+        };
+        let sights = sight::sights(&facts, &labelled, &decided);
 
         let heirs = handovers
             .values()
             .flat_map(|handover| handover.heirs.iter().copied());
         let heirs = heirs.chain(captures.heirs()).collect();
-        let lasting = facts.lasting_arguments(&labelled, &modes);
-        let scopes = facts.scopes;
+        let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
+        let last_calls = last_call::last_calls(&mut program, &labelled, &actions, &captures);
         let bound = bound::enums(&mut program, &usages, &actions);
         let mut plan = Plan {
             returning: Returning::of(&program, &labelled),
@@ -137,7 +151,7 @@ impl Plan {
             function,
             program,
             items,
-            hoisted,
+            written: resolved.body,
             lifted,
             labelled,
             labels,
@@ -150,7 +164,9 @@ impl Plan {
             actions,
             bound,
             captures,
-            lasting,
+            last_calls,
+            sights,
+            in_tokens,
             handovers,
             heirs,
             released,
@@ -167,6 +183,18 @@ impl Plan {
 
     pub fn mode(&self, var: Var) -> Mode {
         self.modes[var.0]
+    }
+
+    /// Whether a younger variable of the same name hides this one at the label.
+    pub fn is_shadowed(&self, var: Var, label: usize) -> bool {
+        facts::is_shadowed(&self.program, &self.scopes[label], var)
+    }
+
+    pub fn last_calls_on(&self, var: Var) -> impl Iterator<Item = &LastCall> {
+        self.last_calls
+            .iter()
+            .filter(move |(mention, _)| mention.var == var)
+            .map(|(_, call)| call)
     }
 
     /// The variables that have a place on the heap, in the order in which Rust drops them.

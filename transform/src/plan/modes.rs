@@ -6,7 +6,7 @@ use super::crossing::Crossings;
 use super::facts::Facts;
 use crate::flow::graph::Move;
 use crate::ir::Shape;
-use crate::ir::tree::Block;
+use crate::ir::usage::How;
 use crate::ir::{Role, Var};
 use crate::lower::arms::Resumption;
 
@@ -24,35 +24,6 @@ pub enum Mode {
 
 impl Facts<'_> {
     pub(super) fn modes(
-        &self,
-        root: &Block,
-        crossings: &[Crossings],
-        arms: &[Resumption],
-        mut in_place: FixedBitSet,
-    ) -> Vec<Mode> {
-        loop {
-            let modes = self.modes_with(crossings, arms, in_place.clone());
-            let behind = self.behind_erased(root, &self.last_receivers(&modes));
-            let meets_label = |var: &usize| {
-                self.program[Var(*var)]
-                    .scope
-                    .as_ref()
-                    .is_some_and(|scope| !scope.labels.is_empty())
-            };
-            let more = Vec::from_iter(
-                behind
-                    .ones()
-                    .filter(meets_label)
-                    .filter(|&var| modes[var] != Mode::InPlace),
-            );
-            if more.is_empty() {
-                return modes;
-            }
-            in_place.extend(more);
-        }
-    }
-
-    fn modes_with(
         &self,
         crossings: &[Crossings],
         arms: &[Resumption],
@@ -84,10 +55,12 @@ impl Facts<'_> {
             .map(|(site, _)| site.mention.var)
             .chain(self.graph.returned.iter().copied());
         in_place.extend(in_error.filter(is_owned).map(|var| var.0));
+        let only_moved = self.only_moved();
         for var in program.vars() {
             // A value that is reborrowed cannot be saved, and only its type tells whether it is.
-            let may_reborrow = self.may_reborrow(var) && !self.can_be_copied(var, &crossings[0]);
-            if program[var].needs_place || crosses.contains(var.0) && may_reborrow {
+            if program[var].needs_place
+                || crosses.contains(var.0) && (self.may_reborrow(var) || only_moved.contains(var.0))
+            {
                 in_place.insert(var.0);
             }
         }
@@ -100,7 +73,7 @@ impl Facts<'_> {
             let mut promoted = crosses.clone();
             promoted.union_with(&in_place);
             in_place.extend(
-                self.needed_in_place(&promoted, &in_place)
+                self.needed_in_place(&promoted)
                     .filter(|&var| program[Var(var)].scope.is_some()),
             );
             if in_place.count_ones(..) == count {
@@ -110,7 +83,12 @@ impl Facts<'_> {
         let mode = |var: Var| match () {
             () if in_place.contains(var.0) => Mode::InPlace,
             () if !crosses.contains(var.0) => Mode::Local,
-            () if self.can_be_copied(var, &crossings[0]) => Mode::Copied,
+            () if !program[var].mutable
+                && !program[var].deferred
+                && program[var].shape.is_copy() =>
+            {
+                Mode::Copied
+            }
             () => Mode::Stack,
         };
         program.vars().map(mode).collect()
@@ -120,20 +98,26 @@ impl Facts<'_> {
         matches!(self.program[var].shape, Shape::Unique(_)) || self.reused.contains(var.0)
     }
 
-    /// A `&mut` can be copied if it is an argument, as no arm then has to save it.
-    fn can_be_copied(&self, var: Var, at_start: &Crossings) -> bool {
-        let variable = &self.program[var];
-        !variable.mutable
-            && !variable.deferred
-            && (variable.shape.is_copy() || variable.shape.is_reference() && at_start.keeps(var))
+    /// The variables whose only use is a move, as in `Connection::new(socket)`. That can take them from
+    /// the frame. On the stack they would have to be dropped in turn with the frame's variables.
+    fn only_moved(&self) -> FixedBitSet {
+        let (mut moved, mut used) = (FixedBitSet::new(), FixedBitSet::new());
+        for usage in self.usages.all() {
+            let is_move = matches!(usage.how, How::Value)
+                && usage.place.is_whole()
+                && usage.around.closures == 0;
+            let var = usage.place.root.var;
+            match is_move && !self.program[var].is_quiet() && !self.program[var].mutable {
+                true => moved.grow_and_insert(var.0),
+                false => used.grow_and_insert(var.0),
+            }
+        }
+        moved.difference_with(&used);
+        moved
     }
 
     /// The variables that must have an address, since the frame must not borrow from the stack.
-    fn needed_in_place(
-        &self,
-        promoted: &FixedBitSet,
-        in_place: &FixedBitSet,
-    ) -> impl Iterator<Item = usize> + use<> {
+    fn needed_in_place(&self, promoted: &FixedBitSet) -> impl Iterator<Item = usize> + use<> {
         let (program, mut needed) = (self.program, Vec::new());
         let mut flows_into_frame = FixedBitSet::new();
         for holder in promoted.ones().map(Var) {
@@ -154,19 +138,6 @@ impl Facts<'_> {
             sources.union_with(&self.loans.derived[holder]);
         }
         needed.extend(sources.ones().filter(|&var| self.may_reborrow(Var(var))));
-        for (site, _) in self
-            .graph
-            .sites
-            .iter()
-            .zip(&self.moving)
-            .filter(|(_, moving)| **moving)
-        {
-            if let (Move::Receiver { captures, .. }, true) =
-                (&site.kind, in_place.contains(site.mention.var.0))
-            {
-                needed.extend(captures.iter().map(|var| var.0));
-            }
-        }
         needed.retain(|&var| !program[Var(var)].borrows_stack);
         needed.into_iter()
     }

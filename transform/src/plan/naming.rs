@@ -34,8 +34,7 @@ impl Naming {
             .map(|variable| variable.role)
             .collect();
         let is_field_only = |var: &Var| matches!(roles[var.0], Role::Future | Role::Macro);
-        // Stored snapshots have `output_2` for a promoted output in a function with a `select!`.
-        let mut output = (!program.choices.is_empty()).then(|| program.names.fresh("output"));
+        let mut output = None;
         for (position, &var) in unique
             .iter()
             .chain(&local)

@@ -1,6 +1,6 @@
 //! What rustc must be asked, beyond whether the source compiles.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use proc_macro2::Span;
 use syn::ext::IdentExt;
@@ -9,7 +9,7 @@ use syn::{Expr, Ident};
 
 use super::Plan;
 use super::actions::Action;
-use super::captures::Way;
+
 use super::crossing::Absence;
 use super::handover::Handing;
 use super::modes::Mode;
@@ -24,9 +24,6 @@ use crate::syntax;
 
 #[derive(Default)]
 pub struct Proofs {
-    /// The machine does something that the source does not spell out, so the check has the lifted
-    /// function too.
-    pub needs_lifted: bool,
     /// The coroutine is `Send` if the lifted function is. Only that has the drops of `release_dead`.
     pub lifted_decides: bool,
     /// Each copy of the body may return a type of its own.
@@ -39,12 +36,6 @@ pub struct Proofs {
     pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
     pub made_mutable: HashSet<Var>,
-    /// The variables that a macro's tokens name, and that therefore keep their names there.
-    pub in_tokens: HashSet<Var>,
-    /// The numbers of the statements that are taken for log lines.
-    pub log_lines: Vec<usize>,
-    /// The assertions that must evaluate an argument, by their numbers, with its position.
-    pub evaluated: HashMap<usize, usize>,
     /// Some capitalised name in a pattern is taken for a constant.
     pub has_constants: bool,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
@@ -71,6 +62,8 @@ pub enum Probe {
     /// No item of this name is in scope outside the function.
     Hides(Ident),
     Edition,
+    /// A `let` extends the temporaries in a constructor.
+    Extends,
     /// A closure with this span captures as in 2021. Ours do not, once printed into a 2018 crate.
     PreciseClosures(Span),
 }
@@ -95,7 +88,7 @@ impl Proofs {
                 .iter()
                 .filter_map(|arm| arm.from.as_ref())
                 .any(outlasts_await);
-        proofs.needs_lifted |= proofs.lifted_decides;
+
         let is_never_cleared = |&var: &Var| {
             let variable = &plan.program[var];
             matches!(plan.mode(var), Mode::Stack | Mode::InPlace)
@@ -115,10 +108,9 @@ impl Proofs {
         proofs.probes.extend(containers(plan));
         proofs.probes.extend(bindings(plan));
         let has_closures = plan
-            .actions
-            .of_use
-            .values()
-            .any(|action| matches!(action, Action::LastCall | Action::Part(_)));
+            .captures
+            .all()
+            .any(|closure| !closure.fields.is_empty());
         proofs.probes.extend(
             (has_closures && plan.program.edition.captures_whole())
                 .then_some(Probe::PreciseClosures(Span::call_site())),
@@ -139,61 +131,24 @@ impl Proofs {
             };
             self.moves.extend(is_guessed.then_some(mention));
         }
-        let (taken, may_be_borrowed) = taken_by_macros(plan);
         self.made_mutable.extend(plan.captures.heirs());
         self.made_mutable
             .extend(plan.released.values().flatten().map(|release| release.var));
-        let has_guess = |closure: &super::captures::Closure| {
-            let is_evident = |&site: &usize| {
-                plan.usages
-                    .get(plan.graph.sites[site].mention)
-                    .is_some_and(|usage| matches!(usage.how, How::Value) && !usage.around.in_macro)
-            };
-            !closure.guessed.is_empty()
-                || !closure.borrows_whole.is_empty()
-                || !closure.fields.iter().all(is_evident)
-                || closure.those(&Way::Inherited).next().is_some()
-        };
-        self.needs_lifted = may_be_borrowed
-            || !self.moves.is_empty()
-            || !self.made_mutable.is_empty()
-            || plan.captures.all().any(has_guess);
-        self.made_mutable.extend(taken);
+        let steps = plan.handovers.values().flat_map(|handover| &handover.steps);
+        self.made_mutable
+            .extend(steps.filter_map(|step| match step {
+                Handing::Take(var) => Some(var),
+                _ => None,
+            }));
         self.made_mutable.retain(|&var| !plan.program[var].mutable);
-        plan.lifted.root.each(&mut |statement| {
-            let mut note = |expr: &Expr| {
-                if let Some(Marker::Unknown(unknown)) = plan.program.marker(expr).as_deref() {
-                    self.in_tokens.extend(
-                        query::mentions(expr)
-                            .iter()
-                            .map(|mention| mention.var)
-                            .chain(unknown.declares.iter().copied()),
-                    );
-                }
-            };
-            statement
-                .code()
-                .iter()
-                .for_each(|code| query::each(code, &mut note));
-        });
-        self.in_tokens.extend(
-            plan.program
-                .vars()
-                .filter(|&var| plan.program[var].seen_by_macro),
-        );
     }
 
     fn note_guesses(&mut self, plan: &Plan) {
         let mut asked = HashSet::new();
         for guess in &plan.program.guesses {
             match guess {
-                Guess::Rearranged => self.needs_lifted = true,
+                Guess::ConstructorExtends => self.probes.push(Probe::Extends),
                 Guess::Constant => self.has_constants = true,
-                Guess::LogLine(number) => self.log_lines.push(*number),
-                Guess::Evaluates {
-                    statement,
-                    argument,
-                } => _ = self.evaluated.insert(*statement, *argument),
                 Guess::Edition => self.probes.push(Probe::Edition),
                 Guess::HidesNothing(name) => self.probes.push(Probe::Hides(name.clone())),
                 Guess::SameVariable { var, mention } if plan.program[*var].ident != "self" => {
@@ -219,32 +174,6 @@ impl Proofs {
             }
         }
     }
-}
-
-/// The variables that move into a macro's block, and whether one of them could be borrowed then.
-/// That takes a mention which runs before the macro.
-fn taken_by_macros(plan: &Plan) -> (Vec<Var>, bool) {
-    let (mut taken, mut may_be_borrowed, mut mentioned) = (Vec::new(), false, HashSet::new());
-    plan.labelled.each(&mut |statement| {
-        if let Statement::Suspend(suspend) = statement
-            && let Some(handover) = plan.handovers.get(&suspend.slot)
-        {
-            for step in &handover.steps {
-                if let Handing::Take(var) = *step {
-                    taken.push(var);
-                    may_be_borrowed |= mentioned.contains(&var)
-                        || !plan.lifted.loops.is_empty()
-                        || plan.program[var].deferred;
-                }
-            }
-        }
-        let uses = statement.uses().into_iter();
-        mentioned.extend(
-            uses.filter(|&mention| plan.usages.get(mention).is_some())
-                .map(|mention| mention.var),
-        );
-    });
-    (taken, may_be_borrowed)
 }
 
 /// How many statements run code. The labelled function lacks those that control cannot reach.
@@ -288,7 +217,7 @@ fn is_imported_inside(plan: &Plan, name: &Ident) -> bool {
 fn variants(plan: &Plan) -> Vec<Ident> {
     let mut names = BTreeMap::new();
     let mut note = |pat: &syn::Pat| {
-        if pattern::is_complete(&plan.program, pat) {
+        if pattern::is_complete_but_for_enums(&plan.program, pat) {
             names.extend(
                 pattern::standard_variants(pat)
                     .into_iter()

@@ -7,7 +7,6 @@ use crate::flow::moves::Fact::{Full, Lent};
 use crate::flow::moves::{Given, Moves};
 use crate::ir::Var;
 use crate::ir::tree::Label;
-use crate::ir::usage::How;
 
 pub struct Release {
     pub var: Var,
@@ -51,12 +50,6 @@ impl Facts<'_> {
     fn dead_at(&self, label: usize) -> Vec<Var> {
         let (node, in_scope, mut dead) =
             (self.graph.labels[&label], &self.scopes[label], Vec::new());
-        let in_tokens = Vec::from_iter(
-            self.usages
-                .all()
-                .filter(|usage| matches!(usage.how, How::Tokens))
-                .map(|usage| usage.place.root.var),
-        );
         let stays = |&var: &Var| self.liveness.is_live(node, var) || !self.program[var].is_named();
         // After `older.push(&younger)`, it is the older variable that holds the younger.
         let mut held = self.held_at(node, in_scope.iter().copied().filter(stays));
@@ -65,11 +58,10 @@ impl Facts<'_> {
             let is_dead =
                 !stays(&var) && !self.named_at(label).contains(&var) && !held.contains(var.0);
             // Where a macro has its name, the check could not name it to drop it.
-            let is_in_tokens = variable.seen_by_macro || in_tokens.contains(&var);
+            let is_in_tokens = self.is_in_tokens(var);
             // `let x = lock(); let x = x.get();` shadows `x` just to keep it.
             let is_exempt = variable.ident.to_string().starts_with('_')
-                || self.is_shadowed(var, label) && (lent || is_in_tokens)
-                || self.is_lent_by_macro(var);
+                || self.is_shadowed(var, label) && (lent || is_in_tokens);
             if !is_dead || is_exempt {
                 held.union_with(&self.held_at(node, [var]));
             } else if self.moves.may_be(node, var, Full)

@@ -1,6 +1,5 @@
 //! How the arms give back the function's result, so that the user's `?` can stay as it is.
 
-use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{Expr, Type};
 
@@ -84,29 +83,4 @@ pub fn has_own_results(function: &Function) -> bool {
     let mut finder = Finder(false);
     finder.visit_block(&function.body);
     finder.0 && syntax::has_impl(&function.output)
-}
-
-/// Only the machine's own result is then held to `impl Trait + use<>`, so that must hide no borrow.
-pub fn check_bounds(function: &Function, hides_borrows: bool) -> syn::Result<()> {
-    let words = |ty: &Type| ty.to_token_stream().to_string();
-    let output = words(&function.output);
-    let lifetimes =
-        |text: &str| text.matches('\'').count() + text.replace("& '", "").matches('&').count();
-    let lent: usize = function
-        .parameters
-        .iter()
-        .map(|it| lifetimes(&words(&it.ty)))
-        .sum();
-    // With one borrow among the arguments, a lifetime in the result can only be that one.
-    let is_bounded = output.contains("use <")
-        || output.contains("'static")
-        || output.split(' ').any(|word| word == "Any")
-        || lifetimes(&output) > 0 && lent > 1;
-    match hides_borrows && is_bounded && has_own_results(function) && lent > 0 {
-        true => Err(syn::Error::new_spanned(
-            &function.output,
-            "`#[suspend]` cannot check what this `impl Trait` borrows: return a `Box<dyn Trait>`",
-        )),
-        false => Ok(()),
-    }
 }

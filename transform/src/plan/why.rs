@@ -78,9 +78,7 @@ impl Plan {
                 _ if named.is_some_and(|named| named.contains(&kept.var)) => Why::MacroNames,
                 (Some(&it), None, _) if self.may_be_consumed(it) => Why::AwaitedReceives,
                 (Some(_), ..) => Why::AwaitedBorrows,
-                _ if !variable.is_named() && variable.ident == "iterator" && kept.is_live => {
-                    Why::NextItem
-                }
+                _ if variable.role == Role::Iterator && kept.is_live => Why::NextItem,
                 (_, Some(&line), _) if matches!(variable.role, Role::Named | Role::View) => {
                     Why::ReadAt(line)
                 }
@@ -141,7 +139,7 @@ impl Plan {
 
     fn may_be_consumed(&self, receiver: Use) -> bool {
         let mut sites = self.graph.sites.iter();
-        sites.any(|site| site.mention == receiver && matches!(site.kind, Move::Receiver { .. }))
+        sites.any(|site| site.mention == receiver && matches!(site.kind, Move::Receiver))
     }
 
     /// The line of the nearest read of the value that each `wanted` variable has at the label.
@@ -277,7 +275,7 @@ impl Plan {
         let line = line(variable.ident.span());
         match variable.role {
             Role::Named | Role::View => format!("`{}` of line {line}", variable.ident),
-            _ if variable.ident == "iterator" => format!("the loop of line {line}"),
+            Role::Iterator => format!("the loop of line {line}"),
             _ => format!("a temporary of line {line}"),
         }
     }

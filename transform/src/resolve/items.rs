@@ -8,7 +8,7 @@ use crate::ir::Guess;
 use crate::ir::marker::Definition;
 use crate::ir::query;
 use crate::syntax::each_ident;
-use crate::syntax::numbered::take_number;
+
 use crate::syntax::tokens::without_metavariables;
 
 pub fn has_items(block: &syn::Block) -> bool {
@@ -45,30 +45,30 @@ fn count_but_members(tokens: TokenStream, name: &Ident) -> usize {
 impl Resolver<'_> {
     /// Notes a `macro_rules!`. Gives back the item, unless it has moved to the top.
     pub(super) fn item(&mut self, item: Item) -> Option<Stmt> {
-        let (stmt, mut plain) = (Stmt::Item(item.clone()), Stmt::Item(item));
-        let number = take_number(&mut plain);
-        let Stmt::Item(Item::Macro(
+        let Item::Macro(
             definition @ syn::ItemMacro {
                 ident: Some(name), ..
             },
-        )) = &plain
+        ) = &item
         else {
-            return Some(stmt);
+            return Some(Stmt::Item(item));
         };
         let redefined = self.local_macros.contains(name);
         self.local_macros.push(name.clone());
         let sees = self.named_in(without_metavariables(definition.mac.tokens.clone()));
         if self.blocks == 1 && sees.is_empty() && !redefined {
             self.items.push(Item::Macro(definition.clone()));
-            self.hoisted.extend(number);
+
             return None;
         }
         // Its names mean the variables at its definition, so each call brings a copy along.
         sees.iter()
             .for_each(|&var| self.program[var].seen_by_macro = true);
-        let item = definition.clone();
-        self.definitions.push(Definition { item, sees });
-        Some(plain)
+        self.definitions.push(Definition {
+            item: definition.clone(),
+            sees,
+        });
+        Some(Stmt::Item(item))
     }
 
     /// A macro outside an inner block might name what that block's items hide once they have moved.
@@ -89,8 +89,7 @@ impl Resolver<'_> {
     ) {
         let outermost = self.blocks == 0;
         let suspends = self.depth == 0 && query::suspends(self.program, block);
-        for mut stmt in std::mem::take(&mut block.stmts) {
-            let number = take_number(&mut stmt);
+        for stmt in std::mem::take(&mut block.stmts) {
             match stmt {
                 Stmt::Item(Item::Macro(syn::ItemMacro { ident: Some(_), .. })) => {
                     block.stmts.extend(suspends.then_some(stmt));
@@ -115,7 +114,7 @@ impl Resolver<'_> {
                     }
                     self.inner_items
                         .extend(name.map(|name| (name.clone(), macros)));
-                    self.hoisted.extend(number);
+
                     self.items.push(item);
                 }
                 stmt => block.stmts.push(stmt),

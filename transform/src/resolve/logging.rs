@@ -1,4 +1,4 @@
-//! The arguments of the macros of `log` and `tracing`.
+//! The arguments of the macros of `log`, `tracing` and `slog`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -11,7 +11,8 @@ use crate::ir::marker::Piece;
 use crate::syntax;
 
 /// Reads options such as `target: ..`, a level and a span's name, fields, and then a message.
-pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> syn::Result<()> {
+pub fn parse(template: &mut Template, path: &syn::Path, input: ParseStream) -> syn::Result<()> {
+    let macro_name = &*syntax::last_name(path).to_string();
     while input.peek(Ident) && input.peek2(Token![:]) && !input.peek2(Token![::]) {
         let (name, colon): (Ident, Token![:]) = (input.parse()?, input.parse()?);
         template.tokens(quote!(#name #colon));
@@ -31,6 +32,10 @@ pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> s
         template.formats |= macro_name.ends_with("span");
         template.comma(input)?;
     }
+    if starts_with_logger(path, input) {
+        template.borrowed(input.parse()?);
+        template.comma(input)?;
+    }
     while !input.is_empty() {
         if input.peek(LitStr) && !input.peek2(Token![=]) {
             return template.format(input, true);
@@ -39,6 +44,21 @@ pub fn parse(template: &mut Template, macro_name: &str, input: ParseStream) -> s
         template.comma(input)?;
     }
     Ok(())
+}
+
+/// Whether it is slog's `info!(self.log, ..)`. To tracing, that would be a field named after its value.
+fn starts_with_logger(path: &syn::Path, input: ParseStream) -> bool {
+    let name = match input.fork().parse() {
+        Ok(Expr::Path(variable)) => variable.path.into_token_stream(),
+        Ok(Expr::Field(field)) => field.member.into_token_stream(),
+        _ => return false,
+    };
+    let name = name.to_string().to_lowercase();
+    path.segments[0].ident == "slog"
+        || name
+            .split('_')
+            .next_back()
+            .is_some_and(|last| last == "log" || last == "logger")
 }
 
 /// A level or a target is `Copy`, and a logger is borrowed, so none of them is moved.

@@ -31,7 +31,7 @@ impl Resolver<'_> {
     /// Replaces a statement that is a macro. It may put statements in front of the `rest` instead.
     pub(super) fn statement_macro(
         &mut self,
-        mut stmt: Stmt,
+        stmt: Stmt,
         rest: &mut VecDeque<Stmt>,
     ) -> Option<Stmt> {
         let Stmt::Macro(written) = &stmt else {
@@ -42,7 +42,7 @@ impl Resolver<'_> {
             semi_token,
             attrs,
         } = written.clone();
-        let number = syntax::numbered::take_number(&mut stmt);
+
         if semi_token.is_none() && rest.is_empty() {
             return Some(Stmt::Expr(self.expression_macro(&call), None));
         }
@@ -60,22 +60,18 @@ impl Resolver<'_> {
                 .for_each(|stmt| rest.push_front(stmt));
             return None;
         }
-        self.assertion = number.filter(|_| name.starts_with("assert"));
+        let awaits = |part: &Expr| matches!(part, Expr::Await(_) | Expr::Macro(_));
+        let may_await = |stmt: &Stmt| {
+            matches!(stmt, Stmt::Macro(_)) || crate::ir::query::contains(stmt, awaits)
+        };
+        self.is_before_await = self.depth == 0 && lists(LOGS, &name) && rest.iter().any(may_await);
         // A span is of no use as a statement, so this is some other macro of that name.
         let known = if name.ends_with("span") {
             None
         } else {
             self.known_macro(&call)
         };
-        self.assertion = None;
-        if known.is_some() && lists(LOGS, &name) && self.depth == 0 {
-            let awaits = |part: &Expr| matches!(part, Expr::Await(_) | Expr::Macro(_));
-            let goes_on = |stmt: &Stmt| {
-                matches!(stmt, Stmt::Macro(_)) || crate::ir::query::contains(stmt, awaits)
-            };
-            let number = number.filter(|_| rest.iter().any(goes_on));
-            self.program.guesses.extend(number.map(Guess::LogLine));
-        }
+        self.is_before_await = false;
         Some(syntax::statement(
             known.unwrap_or_else(|| self.unknown_macro(&call, Some(rest))),
         ))
@@ -206,7 +202,7 @@ impl Resolver<'_> {
                 template.comma(input).map(|_| Family::Pin)?
             }
             _ if lists(LOGS, name) => {
-                logging::parse(&mut template, name, input)?;
+                logging::parse(&mut template, &call.path, input)?;
                 lazy_from = 0;
                 template
                     .formats
@@ -246,7 +242,7 @@ impl Resolver<'_> {
             family,
             lazy_from,
             lifted: 0,
-            assertion: self.assertion.take(),
+            is_log_line: self.is_before_await,
             in_loop: !self.loops.is_empty(),
             result,
             shows_address,

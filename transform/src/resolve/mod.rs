@@ -31,8 +31,6 @@ pub struct Resolved {
     pub body: syn::Block,
     /// The items that move to the top of the function, since no one arm can have them.
     pub items: Vec<syn::Item>,
-    /// Their numbers in the body.
-    pub hoisted: Vec<usize>,
 }
 
 pub struct Parameter {
@@ -53,10 +51,10 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
         definitions: Vec::new(),
         local_macros: Vec::new(),
         items: Vec::new(),
-        hoisted: Vec::new(),
+
         inner_items: Vec::new(),
         unknown_macros: 0,
-        assertion: None,
+        is_before_await: false,
     };
     let parameters = function
         .parameters
@@ -66,12 +64,11 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
     let mut body = function.body.clone();
     resolver.visit_block_mut(&mut body);
     resolver.check_inner_items();
-    let Resolver { items, hoisted, .. } = resolver;
+    let items = resolver.items;
     Resolved {
         parameters,
         body,
         items,
-        hoisted,
     }
 }
 
@@ -91,13 +88,13 @@ struct Resolver<'a> {
     /// The names of the function's own macros, which mean what the user says.
     local_macros: Vec<syn::Ident>,
     items: Vec<syn::Item>,
-    hoisted: Vec<usize>,
+
     /// The names of the items that come from inner blocks, each with how many unknown macros that
     /// block has.
     inner_items: Vec<(syn::Ident, usize)>,
     unknown_macros: usize,
-    /// The number of the assertion that is being read.
-    assertion: Option<usize>,
+    /// The macro that is being read is a statement, which something that may await follows.
+    is_before_await: bool,
 }
 
 impl Resolver<'_> {
@@ -196,7 +193,7 @@ impl Resolver<'_> {
     /// Resolves a value that a pattern will bind, and gives its shape and its source.
     fn matched(&mut self, value: &mut Expr) -> (Shape, Option<TokenStream>) {
         let is_construct = !syntax::branches_mut(value).is_empty();
-        let origin = (!is_construct).then(|| syntax::numbered::unnumbered(value));
+        let origin = (!is_construct).then(|| value.to_token_stream());
         self.visit_expr_mut(value);
         (Shape::of(self.program, value), origin)
     }
@@ -366,6 +363,7 @@ impl VisitMut for Resolver<'_> {
             }),
             Expr::ForLoop(repeat) => {
                 let (items, origin) = self.matched(&mut repeat.expr);
+                self.program.tag(&mut repeat.attrs, String::new());
                 self.scoped(|this| {
                     this.bind(&mut repeat.pat, items.item(), origin);
                     this.loop_body(&repeat.label, false, &mut repeat.body);
@@ -373,9 +371,8 @@ impl VisitMut for Resolver<'_> {
             }
             Expr::Await(wait) if self.depth == 0 => {
                 // The label's doc comment quotes the await as it was written.
-                let operand = syntax::numbered::unnumbered(&wait.base);
-                let text = syntax::text::short(quote::quote!(#operand.await));
-                wait.attrs = vec![syn::parse_quote!(#[doc = #text])];
+                let text = syntax::text::short(wait.to_token_stream());
+                self.program.tag(&mut wait.attrs, text);
                 self.visit_expr_mut(&mut wait.base);
             }
             Expr::Const(_) => {}

@@ -102,7 +102,12 @@ impl Resolver<'_> {
                 && is_used_before_bound(&name, rest)
             {
                 let var = self.program.declare(name, Role::Named, Shape::Unknown);
-                (self.program[var].mutable, self.program[var].needs_place) = (true, true);
+                let variable = &mut self.program[var];
+                (
+                    variable.mutable,
+                    variable.needs_place,
+                    variable.is_declared_by_macro,
+                ) = (true, true, true);
                 declared.push(var);
             }
         }

@@ -1,6 +1,6 @@
 //! Small questions about syntax trees, and ways to build them.
 
-pub mod numbered;
+pub mod call;
 pub mod text;
 pub mod tokens;
 
@@ -202,6 +202,12 @@ pub fn is_constructor(expr: &Expr) -> bool {
     matches!(bare(expr), Expr::Path(path) if is_capitalised(last_name(&path.path)))
 }
 
+/// Whether it is written as a struct or a variant is, and not as a constant.
+pub fn is_camel_case(ident: &Ident) -> bool {
+    let name = ident.to_string();
+    is_capitalised(ident) && (name.len() == 1 || name.contains(char::is_lowercase))
+}
+
 pub fn is_capitalised(ident: &Ident) -> bool {
     ident.to_string().starts_with(char::is_uppercase)
 }
@@ -395,21 +401,6 @@ pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
     moved.collect()
 }
 
-/// What a call is made on, its method if it has one, and its arguments.
-pub fn call_parts(
-    call: &Expr,
-) -> Option<(
-    &Expr,
-    Option<&Ident>,
-    &syn::punctuated::Punctuated<Expr, syn::Token![,]>,
-)> {
-    match call {
-        Expr::MethodCall(call) => Some((&call.receiver, Some(&call.method), &call.args)),
-        Expr::Call(call) => Some((&call.func, None, &call.args)),
-        _ => None,
-    }
-}
-
 /// `Point { x: x }` as `Point { x }`.
 pub fn shorten(field: &mut syn::FieldPat) {
     if let (syn::Member::Named(name), syn::Pat::Ident(pat)) = (&field.member, &*field.pat)
@@ -435,4 +426,17 @@ pub fn has_impl(ty: &syn::Type) -> bool {
     let mut found = false;
     each_ident(quote::quote!(#ty), &mut |word| found |= word == "impl");
     found
+}
+
+/// Whether the type has a lifetime such as `'a` or `'static`. `#[async_trait]` names those that were left out.
+pub fn names_lifetime(ty: &syn::Type) -> bool {
+    struct Finder(bool);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_lifetime(&mut self, lifetime: &syn::Lifetime) {
+            self.0 |= lifetime.ident != "_" && !lifetime.ident.to_string().starts_with("life");
+        }
+    }
+    let mut finder = Finder(false);
+    syn::visit::Visit::visit_type(&mut finder, ty);
+    finder.0
 }

@@ -42,45 +42,79 @@ fn is_macro_call(tokens: &[TokenTree]) -> bool {
     matches!(tokens, [TokenTree::Ident(_), TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!')
 }
 
+/// Calls `found` with the tokens from each position on, inside brackets too, and says if one holds.
+fn any_suffix(tokens: TokenStream, found: &mut impl FnMut(&[TokenTree]) -> bool) -> bool {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    (0..tokens.len()).any(|index| {
+        found(&tokens[index..]) || matches!(&tokens[index], TokenTree::Group(group) if any_suffix(group.stream(), found))
+    })
+}
+
+fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
+}
+
+fn has_arguments(rest: &[TokenTree]) -> bool {
+    matches!(rest, [TokenTree::Group(group), ..] if group.delimiter() == proc_macro2::Delimiter::Parenthesis)
+}
+
 /// Whether the tokens have `name(..)`.
 pub fn is_called(tokens: TokenStream, name: &Ident) -> bool {
-    let mut follows_name = false;
-    tokens.into_iter().any(|token| {
-  let was_name = std::mem::replace(&mut follows_name, matches!(&token, TokenTree::Ident(ident) if ident == name));
-  matches!(&token, TokenTree::Group(group) if was_name && group.delimiter() == proc_macro2::Delimiter::Parenthesis || is_called(group.stream(), name))
- })
+    any_suffix(
+        tokens,
+        &mut |rest| matches!(rest, [TokenTree::Ident(ident), rest @ ..] if ident == name && has_arguments(rest)),
+    )
+}
+
+/// The method, if the tokens have the name only once, and that in `name.method(..)`.
+pub fn only_method(tokens: TokenStream, name: &Ident) -> Option<Ident> {
+    let mut called = None;
+    any_suffix(tokens.clone(), &mut |rest| {
+        if let [
+            TokenTree::Ident(ident),
+            dot,
+            TokenTree::Ident(method),
+            rest @ ..,
+        ] = rest
+            && ident == name
+            && is_punct(dot, '.')
+            && has_arguments(rest)
+        {
+            called = Some(method.clone());
+        }
+        false
+    });
+    let mut count = possible_variables(tokens.clone())
+        .iter()
+        .filter(|it| *it == name)
+        .count();
+    // In `other.name.method()` it is a field.
+    count += usize::from(any_suffix(
+        tokens,
+        &mut |rest| matches!(rest, [dot, TokenTree::Ident(ident), ..] if is_punct(dot, '.') && ident == name),
+    ));
+    called.filter(|_| count == 1)
 }
 
 /// Whether the tokens have `name.field`, as against `name.method()`.
 pub fn names_field(tokens: TokenStream, name: &Ident) -> bool {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    (0..tokens.len()).any(|index| match &tokens[index..] {
-[TokenTree::Group(group), ..] => names_field(group.stream(), name),
-[TokenTree::Ident(ident), TokenTree::Punct(dot), _, rest @ ..] => {
-let is_call = matches!(rest, [TokenTree::Group(group), ..] if group.delimiter() == proc_macro2::Delimiter::Parenthesis);
-ident == name && dot.as_char() == '.' && !is_call
-}
-_ => false,
-})
+    any_suffix(
+        tokens,
+        &mut |rest| matches!(rest, [TokenTree::Ident(ident), dot, _, rest @ ..] if ident == name && is_punct(dot, '.') && !has_arguments(rest)),
+    )
 }
 
 /// Whether the tokens have `#[cfg(..)]`, also as `#[cfg_attr(.., cfg(..))]`.
 pub fn has_cfg(tokens: TokenStream) -> bool {
     let cfg = Ident::new("cfg", Span::call_site());
-    let mut after_hash = false;
-    tokens.into_iter().any(|token| {
-let is_hash = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '#');
-let is_attribute = std::mem::replace(&mut after_hash, is_hash);
-matches!(&token, TokenTree::Group(group) if is_attribute && is_called(group.stream(), &cfg) || has_cfg(group.stream()))
-})
+    any_suffix(
+        tokens,
+        &mut |rest| matches!(rest, [hash, TokenTree::Group(group), ..] if is_punct(hash, '#') && is_called(group.stream(), &cfg)),
+    )
 }
 
 pub fn calls_a_macro(tokens: TokenStream) -> bool {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    (0..tokens.len()).any(|index| match &tokens[index] {
-        TokenTree::Group(group) => calls_a_macro(group.stream()),
-        _ => is_macro_call(&tokens[index..]),
-    })
+    any_suffix(tokens, &mut is_macro_call)
 }
 
 /// The names in a format string: `{name}`, `{:name$}` and `{:.name$}`.

@@ -173,16 +173,17 @@ fn emit_runs_an_unknown_macro_as_one_step() {
 fn emit_checks_the_lifted_function_only_where_it_is_rearranged() {
     let [plain, rearranged] = ["g(first()).await", "g(first(), second().await)"]
         .map(|body| expansion(&format!("async fn f() {{ {body}; }}")));
-    assert!(!plain.contains("verified("));
+    assert!(!plain.contains("Either::"));
     assert_snapshot!(rearranged);
 }
 
 #[test]
 fn emit_needs_no_replay_where_a_pattern_leaves_nothing() {
     let replays = |pat| {
-        let source = format!("async fn f(job: Job) {{ if let {pat} = job {{ g(path).await; }} }}");
-        expansion(&source).contains("replaying")
+        let source =
+            format!("async fn f(job: Job) {{ match job {{ {pat} => g(path).await, _ => {{}} }} }}");
+        expansion(&source).contains("call.replay(")
     };
     assert!(!replays("Some(Job::Save(path, text))"));
-    assert!(replays("Job::Save(path, _)") && replays("Job::Save(path, Guard(id))"));
+    assert!(replays("Job::Save(path, ..)") && replays("Job::Save(path, Guard(id))"));
 }

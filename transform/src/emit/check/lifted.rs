@@ -4,7 +4,7 @@
 //! Where the machine moves something, this moves it too. So a wrong guess of any pass is an error
 //! that rustc finds here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -15,75 +15,128 @@ use super::Emitter;
 use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
-use crate::ir::marker::{Family, Known, Marker, Method, Unknown};
+use crate::ir::marker::{self, Assumption, Family, Known, Marker, Unknown};
 use crate::ir::place::{self, Place};
 use crate::ir::tree::{Construct, LoopLabels, Nested, Statement, Suspend};
-use crate::ir::usage::How;
+use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Shape, Use, Var, query};
 use crate::plan::{Handing, Way};
+use crate::syntax::call::Call;
 use crate::syntax::{self, verbatim};
 
-impl Emitter<'_> {
-    pub(super) fn lifted_check(self) -> TokenStream {
-        let mut printer = Lifted {
-            emitter: self,
-            depth: 0,
-            stores: Vec::new(),
-            ahead: Vec::new(),
-            proofs: 0,
-            has_pointers: false,
-        };
-        let (statements, typed) = (
-            printer.body(&self.lifted.root),
-            self.typed_return(Body::Lifted),
-        );
-        let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
-        let end = (!returns).then(|| self.program.helper("never", []));
-        let note =
-            syntax::doc("Never runs: rustc checks the steps that the machine takes, in its order.");
-        let arguments = self
-            .function
-            .parameters
-            .iter()
-            .map(|parameter| &parameter.name);
-        let owned = self
-            .proofs
-            .lifted_decides
-            .then(|| quote!(let _ = (#(&#arguments,)*);));
-        let block = quote!({ #owned #typed #(#statements)* #end });
-        let call = self.given(Body::Lifted, self.proofs.lifted_decides, &block);
-        let silence = self.silence();
-        // Lowering has opened any `unsafe` block that awaits.
-        if printer.has_pointers || self.program.names.is_written("unsafe") {
-            quote!(#note #silence unsafe { #call })
-        } else {
-            quote!(#note #silence #call)
-        }
-    }
-}
-
-struct Lifted<'a> {
-    emitter: Emitter<'a>,
+pub struct Lifted<'a> {
+    pub(super) emitter: Emitter<'a>,
+    /// It prints the resolved source, and not the lowered tree.
+    is_as_written: bool,
+    /// It has printed a step that the source does not have.
+    pub(super) differs: bool,
     /// How many of the user's closures are open.
     depth: usize,
     /// The assignments of the temporaries that the current expression has as places.
     stores: Vec<Expr>,
     /// Declarations that the current statement needs.
     ahead: Vec<Stmt>,
-    /// How many of those there have been.
-    proofs: usize,
+    /// Those that the current closure, or else the function, needs.
+    pub(super) types: TokenStream,
+    /// How many names it has made up.
+    pub(super) count: usize,
     /// It has the raw pointer that stands for the left side of a `+=`.
     has_pointers: bool,
+    /// The macros that it prints where their values are used, by the variables for those.
+    deferred: HashMap<Var, TokenStream>,
+    /// By the future or the macro that each waits for.
+    pub(super) label_of: HashMap<Var, usize>,
+    /// The last use of each variable.
+    pub(super) used: HashMap<Var, Use>,
+    pub(super) claimed: HashSet<Var>,
+    /// The mentions before this one stand in front of an await that has been printed.
+    passed: usize,
 }
 
-impl Lifted<'_> {
-    fn name(&self, var: Var, span: proc_macro2::Span) -> Ident {
-        let mut name = self.emitter.program[var].ident.clone();
+impl<'a> Lifted<'a> {
+    fn new(emitter: Emitter<'a>, is_as_written: bool) -> Lifted<'a> {
+        let awaits = emitter.arms.iter().filter_map(|arm| arm.from.as_ref());
+        let mut uses = Vec::from_iter(emitter.usages.all().map(|usage| usage.place.root));
+        uses.sort();
+        Lifted {
+            label_of: awaits.map(|from| (from.slot, from.label)).collect(),
+            used: uses
+                .into_iter()
+                .map(|mention| (mention.var, mention))
+                .collect(),
+            emitter,
+            is_as_written,
+            differs: false,
+            depth: 0,
+            stores: Vec::new(),
+            ahead: Vec::new(),
+            types: TokenStream::new(),
+            count: 0,
+            has_pointers: false,
+            deferred: HashMap::new(),
+            claimed: HashSet::new(),
+            passed: 0,
+        }
+    }
+
+    /// Its `async` block, and whether that does anything but what the source spells out.
+    pub(super) fn function(emitter: Emitter<'a>) -> (TokenStream, bool) {
+        let mut printer = Lifted::new(emitter, false);
+        let (statements, typed) = (
+            printer.body(&emitter.lifted.root),
+            emitter.typed_return(Body::Lifted),
+        );
+        let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
+        let (end, types) = (
+            (!returns).then(|| emitter.program.helper("never", [])),
+            printer.types,
+        );
+        let arguments = emitter
+            .function
+            .parameters
+            .iter()
+            .map(|parameter| &parameter.name);
+        let owned = emitter
+            .proofs
+            .lifted_decides
+            .then(|| quote!(let _ = (#(&#arguments,)*);));
+        let block = quote!(async move { #owned #typed #types #(#statements)* #end });
+        // Lowering has opened any `unsafe` block that awaits.
+        match printer.has_pointers || emitter.program.names.is_written("unsafe") {
+            true => (quote!(unsafe { #block }), printer.differs),
+            false => (block, printer.differs),
+        }
+    }
+
+    /// The same function where it does not differ: the source, with the claims and the questions.
+    pub(super) fn as_written(emitter: Emitter<'a>) -> syn::Block {
+        let (mut printer, mut body) = (Lifted::new(emitter, true), emitter.written.clone());
+        printer.visit_block_mut(&mut body);
+        body.stmts.splice(
+            ..0,
+            (!printer.types.is_empty()).then(|| verbatim(printer.types)),
+        );
+        body
+    }
+
+    pub(super) fn name(&self, var: Var, span: proc_macro2::Span) -> Ident {
+        let (variable, mut name) = (
+            &self.emitter.program[var],
+            self.emitter.program[var].ident.clone(),
+        );
         name.set_span(span);
-        match self.emitter.proofs.in_tokens.contains(&var) && name != "self" {
+        match self.is_as_written && variable.is_named()
+            || self.emitter.in_tokens.contains(&var) && name != "self"
+        {
             true => name,
             false => self.emitter.naming.at(var, span),
         }
+    }
+
+    /// A step that the source does not have.
+    fn own<T>(&mut self, step: T) -> T {
+        self.differs = true;
+        step
     }
 
     fn local(&self, var: Var) -> Ident {
@@ -111,35 +164,46 @@ impl Lifted<'_> {
 
     fn suspend(&mut self, suspend: &Suspend, out: &mut Vec<Stmt>) {
         let (emitter, marker) = (self.emitter, self.emitter.program.marker(&suspend.awaited));
-        let mut releases = self.releases(suspend.slot);
+        let releases = self.releases(suspend.slot);
+        self.differs |= !releases.is_empty();
         let value = match marker.as_deref() {
             Some(Marker::Unknown(unknown)) => {
                 return self.unknown(suspend, unknown, &releases, out);
             }
+            // The claims stand before it and after it, and so hold all the while.
             Some(Marker::Combinator(_)) => {
-                self.rewritten(syntax::arguments(&suspend.awaited)[0].clone())
+                let (running, claims) = (
+                    self.rewritten(syntax::arguments(&suspend.awaited)[0].clone()),
+                    self.claims_of(suspend.slot),
+                );
+                self.ahead.push(verbatim(quote!(#releases #claims)));
+                self.own(shown(emitter, running, &claims))
             }
             _ => {
-                let mut future = self.rewritten(suspend.awaited.clone());
-                if !releases.is_empty() {
-                    let releases = std::mem::take(&mut releases);
-                    future = emitter
-                        .program
-                        .helper("first", [future, Expr::Verbatim(quote!({ #releases }))]);
-                }
+                let (future, claims) = (
+                    self.rewritten(suspend.awaited.clone()),
+                    self.claims_of(suspend.slot),
+                );
+                let base = Box::new(shown(emitter, future, &quote!(#releases #claims)));
                 let await_token = syn::Token![await](emitter.program[suspend.slot].ident.span());
                 Expr::Await(syn::ExprAwait {
                     attrs: Vec::new(),
-                    base: Box::new(future),
+                    base,
                     dot_token: Default::default(),
                     await_token,
                 })
             }
         };
+        let tags = emitter
+            .program
+            .tags
+            .iter()
+            .filter(|tag| tag.var == Some(suspend.slot));
+        self.passed = tags.fold(self.passed, |passed, tag| passed.max(tag.mentions));
         out.extend(self.ahead());
-        out.push(verbatim(releases));
         match suspend.result {
             Some(var) => self.define(var, value, out),
+            None if suspend.is_unit => out.push(verbatim(quote!(let () = #value;))),
             None => out.push(verbatim(quote!(let _ = #value;))),
         }
     }
@@ -147,13 +211,10 @@ impl Lifted<'_> {
     /// What may have been moved cannot be dropped, but it can be assigned, which checks the same.
     fn releases(&self, slot: Var) -> TokenStream {
         let (emitter, [any, drop]) = (self.emitter, self.emitter.words(["any", "drop"]));
-        let from = emitter
-            .arms
-            .iter()
-            .filter_map(|arm| arm.from.as_ref())
-            .find(|from| from.slot == slot);
-        let released = from
-            .and_then(|from| emitter.0.released.get(&from.label))
+        let released = self
+            .label_of
+            .get(&slot)
+            .and_then(|label| emitter.0.released.get(label))
             .into_iter()
             .flatten();
         let each = released.map(|release| {
@@ -172,10 +233,7 @@ impl Lifted<'_> {
         releases: &TokenStream,
         out: &mut Vec<Stmt>,
     ) {
-        let (emitter, [unborrowed, never, any]) = (
-            self.emitter,
-            self.emitter.words(["unborrowed", "never", "any"]),
-        );
+        let (emitter, moved) = (self.emitter, self.emitter.word("moved"));
         let steps = emitter
             .0
             .handovers
@@ -186,23 +244,31 @@ impl Lifted<'_> {
             Handing::Take(var) => Some(self.local(var)),
             _ => None,
         });
-        let call = emitter.without_self(&unknown.call);
-        out.push(verbatim(quote!(#releases #(#unborrowed(&mut #taken);)*)));
-        let value = match () {
-            () if unknown.statement => {
+        let (taken, call) = (Vec::from_iter(taken), emitter.without_self(&unknown.call));
+        let claims = self.claims_of(suspend.slot);
+        out.push(self.own(verbatim(
+            quote!(#releases #claims #(#taken = #moved(#taken);)*),
+        )));
+        let lends = emitter
+            .handovers
+            .get(&suspend.slot)
+            .is_none_or(|handover| handover.lends);
+        match suspend.result {
+            _ if unknown.statement => {
                 out.push(verbatim(quote!(#call;)));
                 self.after_bindings(&unknown.declares, out);
-                quote!(())
+                suspend
+                    .result
+                    .into_iter()
+                    .for_each(|var| self.define(var, syn::parse_quote!(()), out));
             }
-            // The value of `params![a + 1]` borrows a temporary, which a `let` here would drop. So
-            // this only gets its type, and the plan never moves what such a macro names.
-            () if emitter.program[suspend.slot].lends => {
-                quote!(if false { #never(); #call } else { #any() })
+            Some(var) if emitter.program[suspend.slot].is_extended => {
+                _ = self.deferred.insert(var, call)
             }
-            () => call,
-        };
-        if let Some(var) = suspend.result {
-            self.define(var, Expr::Verbatim(value), out);
+            // As an argument it is a value, and no `let` extends its temporaries.
+            Some(var) if lends => _ = self.deferred.insert(var, quote!(#moved(#call))),
+            Some(var) => self.define(var, Expr::Verbatim(call), out),
+            None => {}
         }
     }
 
@@ -212,6 +278,28 @@ impl Lifted<'_> {
             return self.known(known, arguments);
         }
         self.has_pointers |= matches!(marker, Marker::Order);
+        self.differs |= !matches!(
+            marker,
+            Marker::Moved | Marker::Iterate | Marker::Next | Marker::Never
+        );
+        match marker {
+            // The source holds the receiver's borrow from here on, as the machine does.
+            Marker::BeginCall(_) => return syn::parse_quote!(()),
+            Marker::FinishCall(call) => {
+                return self.call(Call {
+                    arguments: arguments[1..].to_vec(),
+                    ..(**call).clone()
+                });
+            }
+            Marker::Outcome(_) => {
+                if let Some(call) =
+                    Use::of(&arguments[0]).and_then(|ended| self.deferred.remove(&ended.var))
+                {
+                    return Expr::Verbatim(call);
+                }
+            }
+            _ => {}
+        }
         let mut arguments = arguments
             .into_iter()
             .map(|argument| self.rewritten(argument));
@@ -231,7 +319,8 @@ impl Lifted<'_> {
                     quote!(({ #(#definitions)* (#call) }))
                 }
             }
-            Marker::Moved => return emitter.program.helper("moved", [next()]),
+            Marker::Moved | Marker::Outcome(_) => return emitter.program.helper("moved", [next()]),
+            Marker::Assumed(assumption) => return assumed(emitter, assumption, next()),
             Marker::Iterate => {
                 let (iterator, items) = (next(), next());
                 let iterate = emitter.word("iterate");
@@ -250,19 +339,6 @@ impl Lifted<'_> {
                     .program
                     .helper("unordered", [syntax::borrow(next(), false)]);
             }
-            // rustc says whether the call moves its receiver, here as in the machine.
-            Marker::BeginCall { .. } => quote!(()),
-            Marker::FinishCall { receiver, method } => {
-                let arguments: Vec<Expr> = arguments.skip(1).collect();
-                let (receiver, method) = (
-                    self.rewritten((**receiver).clone()),
-                    method
-                        .iter()
-                        .map(|Method { name, turbofish }| quote!(.#name #turbofish)),
-                );
-                quote!((#receiver) #(#method)* (#(#arguments),*))
-            }
-            Marker::Outcome(_) => return next(),
             _ => return emitter.program.helper("never", []),
         })
     }
@@ -278,6 +354,18 @@ impl Lifted<'_> {
         if known.family == Family::Pin && is_held {
             return program.helper("pinned", arguments);
         }
+        if matches!(known.family, Family::Panic | Family::Bail)
+            && self.emitter.proofs.doubts_divergence
+            && known.lifted == 0
+        {
+            let call = template::known(known, &arguments);
+            return program.helper("diverges", [Expr::Verbatim(quote!({ #call; }))]);
+        }
+        if known.is_log_line {
+            // If the macro is no log line after all and hides a `let`, this does not parse.
+            let call = template::known(known, &arguments);
+            return Expr::Verbatim(quote!(() = #call));
+        }
         let Some(last) = known
             .lifted
             .checked_sub(1)
@@ -285,11 +373,12 @@ impl Lifted<'_> {
         else {
             return template::known(known, &arguments);
         };
-        self.proofs += 1;
+        self.count += 1;
+        self.differs = true;
         let evaluated = syntax::path(format_ident!(
             "{}_{}",
             self.emitter.word("evaluated"),
-            self.proofs
+            self.count
         ));
         self.ahead.push(verbatim(quote!(let #evaluated;)));
         arguments[last] = program.helper(
@@ -299,14 +388,17 @@ impl Lifted<'_> {
                 Expr::Verbatim(quote!(#evaluated = ())),
             ],
         );
-        program.helper("first", [template::known(known, &arguments), evaluated])
+        let mut call = template::known(known, &arguments);
+        if matches!(known.family, Family::Panic | Family::Bail) {
+            call = program.helper("diverges", [Expr::Verbatim(quote!({ #call; }))]);
+        }
+        program.helper("first", [call, evaluated])
     }
 
     fn closure(&mut self, expr: &mut Expr) {
-        let (emitter, [moved, unborrowed, unchanged, never]) = (
+        let (emitter, [moved, unchanged, never]) = (
             self.emitter,
-            self.emitter
-                .words(["moved", "unborrowed", "unchanged", "never"]),
+            self.emitter.words(["moved", "unchanged", "never"]),
         );
         let plan = emitter.0.captures.of(expr, 0).filter(|_| self.depth == 0);
         let (mut before, mut inside) = (TokenStream::new(), TokenStream::new());
@@ -315,7 +407,7 @@ impl Lifted<'_> {
                 closure
                     .those(&Way::Inherited)
                     .map(|var| self.local(var))
-                    .map(|name| quote!(#unborrowed(&mut #name);)),
+                    .map(|name| quote!(#name = #moved(#name);)),
             );
             inside.extend(
                 closure
@@ -335,10 +427,17 @@ impl Lifted<'_> {
                     false => inside.extend(quote!(if false { #moved(#name); #never() })),
                 }
             }
+            let is_evident = |mention: Use| {
+                emitter
+                    .usages
+                    .get(mention)
+                    .is_some_and(|usage| matches!(usage.how, How::Value) && !usage.around.in_macro)
+            };
             for site in closure
                 .fields
                 .iter()
                 .map(|&site| &emitter.0.graph.sites[site])
+                .filter(|site| !is_evident(site.mention))
             {
                 let field = place::follow(
                     quote::ToTokens::into_token_stream(self.local(site.mention.var)),
@@ -347,15 +446,54 @@ impl Lifted<'_> {
                 inside.extend(quote!(if false { #moved(#field); #never() }));
             }
         }
+        self.differs |= !before.is_empty() || !inside.is_empty();
+        let outside = std::mem::take(&mut self.types);
         self.depth += 1;
         visit_mut::visit_expr_mut(self, expr);
         self.depth -= 1;
+        inside.extend(std::mem::replace(&mut self.types, outside));
         syntax::prepend(expr, inside);
         if !before.is_empty() {
             *expr = syntax::block(syntax::braces(vec![
                 verbatim(before),
                 Stmt::Expr(syntax::take(expr), None),
             ]));
+        }
+    }
+
+    /// Gives an await of the source its claims, or a `for` loop a name for the iterator that they borrow.
+    fn claim_in_source(&mut self, expr: &mut Expr) {
+        let emitter = self.emitter;
+        let (Expr::Await(syn::ExprAwait { attrs, .. })
+        | Expr::ForLoop(syn::ExprForLoop { attrs, .. })) = expr
+        else {
+            return;
+        };
+        let var = crate::ir::take_tag(attrs).and_then(|tag| emitter.program.tags[tag].var);
+        visit_mut::visit_expr_mut(self, expr);
+        match (expr, var) {
+            (Expr::Await(wait), Some(slot)) => {
+                *wait.base = shown(emitter, syntax::take(&mut wait.base), &self.claims_of(slot))
+            }
+            (expr, Some(iterator)) if self.claimed.contains(&iterator) => {
+                let Expr::ForLoop(syn::ExprForLoop {
+                    attrs,
+                    label,
+                    pat,
+                    expr: items,
+                    body,
+                    ..
+                }) = syntax::take(expr)
+                else {
+                    return;
+                };
+                let ([iterate, next_of], name) =
+                    (emitter.words(["iterate", "next_of"]), self.local(iterator));
+                *expr = syn::parse_quote!(match #iterate(#items) {
+                 mut #name => #(#attrs)* #label while let ::core::option::Option::Some(#pat) = #next_of(&mut #name) #body,
+                });
+            }
+            _ => {}
         }
     }
 
@@ -377,7 +515,11 @@ impl Lifted<'_> {
             "lent"
         });
         let [second, any] = self.emitter.words(["second", "any"]);
-        Expr::Verbatim(quote!(#lent(#value, #second(#temporary = #any(), &mut #temporary))))
+        let (typed, mutable) = (
+            quote!(#second(#temporary = #any(), &raw mut #temporary)),
+            borrow.mutability,
+        );
+        Expr::Verbatim(quote!(#lent(#value, #typed, &#mutable #temporary)))
     }
 
     /// Rewrites a place and leaves it one. Its temporary is stored by the expression around it.
@@ -391,7 +533,20 @@ impl Lifted<'_> {
             Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => {
                 self.place(&mut unary.expr)
             }
-            Expr::Path(path) => self.visit_expr_path_mut(path),
+            Expr::Path(path) => {
+                // A tail may have an attribute, but not the value of a `return`.
+                path.attrs
+                    .retain(|it| self.is_as_written || !it.path().is_ident("allow"));
+                // A `const` with a destructor is a temporary, which is gone after this `let`.
+                if marker::take_lasting(path) {
+                    let [it, moved] = self.emitter.words(["it", "moved"]);
+                    let proof = self.own(Expr::Verbatim(
+                        quote!({ let #it = #moved(&#path); #moved(#it); }),
+                    ));
+                    self.stores.push(proof);
+                }
+                self.visit_expr_path_mut(path)
+            }
             held if place::is_hold(&self.emitter.program, held) => {
                 let [temporary, value] =
                     [0, 1].map(|index| self.rewritten(syntax::arguments(held)[index].clone()));
@@ -430,13 +585,21 @@ impl Spelling for Lifted<'_> {
 
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
         let (emitter, [any, drop]) = (self.emitter, self.emitter.words(["any", "drop"]));
-        let is_ours =
-            |var: &&Var| matches!(emitter.program[**var].role, Role::Temporary | Role::View);
+        let is_ours = |var: &&Var| {
+            matches!(
+                emitter.program[**var].role,
+                Role::Temporary | Role::Iterator | Role::View
+            )
+        };
         match statement {
             Statement::Proof(item @ Stmt::Item(_)) => {
-                out.push(verbatim(emitter.without_self(item)))
+                out.push(self.own(verbatim(emitter.without_self(item))))
             }
             Statement::Plain(stmt) | Statement::Proof(stmt) => {
+                self.differs |= statement
+                    .declares()
+                    .iter()
+                    .any(|&var| !emitter.program[var].is_named());
                 let mut stmt = stmt.clone();
                 self.visit_stmt_mut(&mut stmt);
                 out.extend(self.ahead());
@@ -454,6 +617,7 @@ impl Spelling for Lifted<'_> {
                     self.local(*var),
                     (emitter.program[*var].role == Role::View).then(|| quote!(= #any())),
                 );
+                self.differs |= emitter.program[*var].role != Role::Iterator;
                 out.push(verbatim(quote!(let mut #name #value;)));
             }
             // The assignment ends every borrow, even of a temporary that is `Copy` or has been moved.
@@ -467,6 +631,16 @@ impl Spelling for Lifted<'_> {
                 out.extend(names.map(|name| verbatim(quote!(#name = #any(); #drop(#name);))));
             }
             Statement::Suspend(suspend) => self.suspend(suspend, out),
+            Statement::Label(draft) => {
+                let label = emitter
+                    .labels
+                    .iter()
+                    .position(|label| label.draft == *draft);
+                let claims = label
+                    .map(|label| self.claims(label))
+                    .filter(|claims| !claims.is_empty());
+                out.extend(claims.map(|claims| self.own(verbatim(claims))));
+            }
             _ => {}
         }
     }
@@ -548,7 +722,9 @@ impl VisitMut for Lifted<'_> {
             );
             self.place(expr);
             match how {
-                _ if is_moved => *expr = plan.program.helper("moved", [syntax::take(expr)]),
+                _ if is_moved => {
+                    *expr = self.own(plan.program.helper("moved", [syntax::take(expr)]))
+                }
                 Some(How::Value) => {}
                 _ => return,
             }
@@ -567,6 +743,23 @@ impl VisitMut for Lifted<'_> {
             (_, Expr::Reference(borrow)) if self.may_be_coerced(&borrow.expr) => {
                 *expr = self.lent(borrow)
             }
+            (
+                _,
+                Expr::Call(syn::ExprCall { attrs, .. })
+                | Expr::MethodCall(syn::ExprMethodCall { attrs, .. }),
+            ) => {
+                let written = std::mem::take(attrs);
+                *expr =
+                    Call::of(syntax::take(expr)).map_or_else(|other| other, |call| self.call(call));
+                if let Expr::Call(syn::ExprCall { attrs, .. })
+                | Expr::MethodCall(syn::ExprMethodCall { attrs, .. }) = expr
+                {
+                    *attrs = written;
+                }
+            }
+            (_, Expr::Await(_) | Expr::ForLoop(_)) if self.is_as_written && self.depth == 0 => {
+                self.claim_in_source(expr)
+            }
             // The `if` or the `let` around it stores its temporaries.
             (_, Expr::Let(_)) => return visit_mut::visit_expr_mut(self, expr),
             _ => visit_mut::visit_expr_mut(self, expr),
@@ -577,9 +770,11 @@ impl VisitMut for Lifted<'_> {
 
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
         let var = Use::of_ident(&pat.ident).map(|mention| mention.var);
-        if var.is_some_and(|var| {
-            self.emitter.program[var].deferred && self.emitter.proofs.made_mutable.contains(&var)
-        }) {
+        let is_mutable = |var: Var| {
+            self.emitter.program[var].mutable
+                || self.emitter.program[var].deferred && self.is_mutable(var)
+        };
+        if !self.is_as_written && var.is_some_and(is_mutable) {
             pat.mutability.get_or_insert_default();
         }
         visit_mut::visit_pat_ident_mut(self, pat);
@@ -587,15 +782,64 @@ impl VisitMut for Lifted<'_> {
 
     fn visit_ident_mut(&mut self, ident: &mut Ident) {
         if let Some(mention) = Use::of_ident(ident) {
+            // In `swap(&mut v, next().await)` the source borrows `v` before the await, and the machine after it.
+            let is_put_off = |usage: &Usage| {
+                mention.id < self.passed
+                    && !usage.only_reads()
+                    && !matches!(usage.how, How::Assigned)
+            };
+            self.differs |= self.claimed.contains(&mention.var)
+                && self.emitter.usages.get(mention).is_some_and(is_put_off);
             *ident = self.name(mention.var, self.emitter.program.span_of(mention));
         }
     }
 
     fn visit_expr_unsafe_mut(&mut self, inner: &mut syn::ExprUnsafe) {
         // The whole block is inside an `unsafe` of ours. With our span, rustc does not warn of this one.
-        inner.unsafe_token = Default::default();
+        if !self.is_as_written {
+            inner.unsafe_token = Default::default();
+        }
         visit_mut::visit_expr_unsafe_mut(self, inner);
     }
 
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        self.visit_pat_mut(&mut field.pat);
+        syntax::shorten(field);
+    }
+
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// `shown(future, claims)`. The future is alive during the claims, so its borrows count.
+fn shown(emitter: Emitter, future: Expr, claims: &TokenStream) -> Expr {
+    if claims.is_empty() {
+        return future;
+    }
+    let claims = match syn::parse2(claims.clone()) {
+        Ok(Stmt::Expr(only @ Expr::Assign(_), _)) => only,
+        _ => Expr::Verbatim(quote!(#[allow(warnings, clippy::all, clippy::pedantic)] { #claims })),
+    };
+    emitter.program.helper("shown", [future, claims])
+}
+
+/// The value, in a form that compiles only if the assumption holds.
+fn assumed(emitter: Emitter, assumption: &Assumption, value: Expr) -> Expr {
+    let [it, ty, never] = emitter.words(["it", "Type", "never"]);
+    match assumption {
+        Assumption::Consumed => emitter.program.helper("consumed", [value]),
+        // A function or a constant cannot stand in a pattern.
+        Assumption::Constructor(path) => {
+            let test = Expr::Verbatim(quote!(|#it| if let #path(..) = #it {}));
+            emitter.program.helper("taken_apart", [value, test])
+        }
+        Assumption::TakenApart { enums, .. } if enums.is_empty() => {
+            emitter.program.helper("moved", [value])
+        }
+        Assumption::TakenApart { enums, .. } => {
+            let test = quote!(|#it| match #it { #(#enums => #ty::of(&#it).has_no_destructor(),)* _ => #never() });
+            emitter
+                .program
+                .helper("taken_apart", [value, Expr::Verbatim(test)])
+        }
+    }
 }

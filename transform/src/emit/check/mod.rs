@@ -1,102 +1,108 @@
 //! The check: code that never runs, on which rustc gives the verdict that makes the machine sound.
 //!
-//! Every function has its source there, as it was written. One whose machine does something that
-//! the source does not spell out also has the [`lifted`] function.
+//! It is the [`lifted`] function, which takes the machine's steps in safe code. If those are only
+//! the source's own, it is written as the source is. If not, the source stands beside it, so that
+//! rustc's errors and warnings are about what the user wrote.
 
+mod claims;
 mod lifted;
 mod probes;
+mod question;
 
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
-use syn::{Expr, Pat, Stmt, Token, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Pat, Stmt};
 
 use super::Emitter;
 use super::output::Body;
 use crate::parse::Parameter;
-use crate::syntax::{self, numbered};
+use crate::syntax;
+use lifted::Lifted;
 
 impl Emitter<'_> {
-    pub(super) fn checks(self) -> TokenStream {
-        let (probes, source) = (self.probes(), self.source_check());
-        let lifted = self
-            .proofs
-            .needs_lifted
-            .then(|| self.lifted_check())
-            .into_iter();
-        quote!(if false { #probes #source } #(else if false { #lifted })*)
-    }
-
-    /// The call that takes the source.
-    fn source_check(self) -> TokenStream {
-        let edit = |number: usize, stmt: Stmt| match stmt {
-            _ if self.hoisted.contains(&number) => None,
-            // If the macro is no log line after all and hides a `let`, this does not parse.
-            Stmt::Macro(syn::StmtMacro { mac, .. }) if self.proofs.log_lines.contains(&number) => {
-                Some(parse_quote!(let () = #mac;))
-            }
-            Stmt::Macro(call)
-                if !self.proofs.needs_lifted && self.proofs.evaluated.contains_key(&number) =>
-            {
-                Some(self.evaluating(call, self.proofs.evaluated[&number]))
-            }
-            stmt => Some(stmt),
-        };
-        let body = numbered::edited(&self.function.body, &edit);
-        let (parameters, declares) = self.parameters(&body);
-        let (typed, statements) = (self.typed_return(Body::Source), &body.stmts);
-        // Before 2024, the tail's temporaries would outlive arguments that were declared in its block.
-        let source = match declares
-            && self.program.edition.has_long_temporaries()
-            && syntax::tail(&body).is_some()
-        {
-            true => quote!({ #parameters #typed ({ #body }) }),
-            false => {
-                let stmts = vec![syntax::verbatim(quote!(#parameters #typed #(#statements)*))];
-                syn::Block {
-                    brace_token: body.brace_token,
-                    stmts,
-                }
-                .into_token_stream()
-            }
-        };
+    /// Also says whether it has two copies of the body.
+    pub(super) fn checks(self) -> (TokenStream, bool) {
+        let ([call, either], probes, asked) =
+            (self.words(["call", "Either"]), self.probes(), self.asked());
+        let (lifted, differs) = Lifted::function(self);
         // A binding that was taken for a constant breaks this lint.
         let denies = self.proofs.has_constants && !self.program.names.is_written("non_snake_case");
         let lint = denies.then(|| quote!(#[deny(non_snake_case)]));
-        let note = syntax::doc(
+        let [alone, source, steps] = [
+            "Never runs: rustc checks borrows, moves and `Send` on the source, and what inspection shows.",
             "Never runs: rustc checks borrows, moves and `Send` on the source as written.",
-        );
-        let call = self.given(Body::Source, !self.proofs.lifted_decides, &source);
-        quote!(#note #lint #call)
+            "And again on the steps that the machine takes, in its order, with what inspection shows.",
+        ]
+        .map(syntax::doc);
+        let written = self.with_parameters(if differs {
+            self.source()
+        } else {
+            Lifted::as_written(self)
+        });
+        let silence = self.silence();
+        let check = match () {
+            () if !differs => quote!(#alone #lint #call.check(async move #written);),
+            () if self.proofs.lifted_decides => quote! {
+                if false { #source #lint let _ = async move #written; loop {} }
+                #steps #silence #call.check(#lifted);
+            },
+            () => {
+                quote!(#call.check(if false { #source #lint #either::Left(async move #written) } else { #steps #silence #either::Right(#lifted) });)
+            }
+        };
+        (quote!(if false { #probes #asked #check }), differs)
     }
 
-    /// Hands a copy of the body to rustc. One of them `decides` whether the coroutine is `Send`.
-    fn given(self, body: Body, decides: bool, block: &TokenStream) -> TokenStream {
-        let ([call, verified], returns) = (self.words(["call", "verified"]), self.returns_of(body));
-        match (decides, self.proofs.has_own_results) {
-            (false, _) => quote!(#verified(async move #block);),
-            (true, true) => quote!(#call.check_impl(#returns, async move #block);),
-            (true, false) => quote!(#call.check(async move #block);),
+    /// The body without the items that have moved to the top of the function.
+    fn source(self) -> syn::Block {
+        struct Remover(HashSet<String>);
+        impl VisitMut for Remover {
+            fn visit_block_mut(&mut self, block: &mut syn::Block) {
+                let is_item = |stmt: &Stmt| matches!(stmt, Stmt::Item(_) | Stmt::Macro(_));
+                block.stmts.retain(|stmt| {
+                    !is_item(stmt) || !self.0.contains(&stmt.to_token_stream().to_string())
+                });
+                visit_mut::visit_block_mut(self, block);
+            }
+
+            fn visit_item_mut(&mut self, _: &mut syn::Item) {}
         }
+        let mut body = self.function.body.clone();
+        if !self.items.is_empty() {
+            Remover(
+                self.items
+                    .iter()
+                    .map(|item| item.to_token_stream().to_string())
+                    .collect(),
+            )
+            .visit_block_mut(&mut body);
+        }
+        body
     }
 
-    /// An assertion that does not compile unless it evaluates its argument at `position`, once.
-    fn evaluating(self, mut call: syn::StmtMacro, position: usize) -> Stmt {
-        let [first, evaluated] = self.words(["first", "evaluated"]);
-        let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
-        let mut arguments = call.mac.parse_body_with(parser).unwrap_or_default();
-        if let Some(argument) = arguments.get_mut(position) {
-            let borrow = syntax::borrow(syntax::take(argument), false);
-            *argument = parse_quote!(*#first(#borrow, #evaluated = ()));
+    /// The block of an `async move` that does what the function with this `body` does.
+    fn with_parameters(self, body: syn::Block) -> TokenStream {
+        let (parameters, declares) = self.parameters(&self.function.body);
+        let (typed, statements) = (self.typed_return(Body::Source), &body.stmts);
+        // Before 2024, the tail's temporaries would outlive arguments that were declared in its block.
+        if declares && self.program.edition.has_long_temporaries() && syntax::tail(&body).is_some()
+        {
+            return quote!({ #parameters #typed ({ #body }) });
         }
-        call.mac.tokens = arguments.into_token_stream();
-        syntax::verbatim(quote!(let #evaluated; #call let () = #evaluated;))
+        let stmts = vec![syntax::verbatim(quote!(#parameters #typed #(#statements)*))];
+        syn::Block { stmts, ..body }.into_token_stream()
     }
 
     /// Gives an `async` block the function's result type, which it has no syntax for.
     pub(super) fn typed_return(self, body: Body) -> TokenStream {
+        if crate::wrong::is_unchecked() && !matches!(body, Body::Machine) {
+            let (returns, never) = (self.returns_of(body), self.word("never"));
+            let typed = (!self.proofs.returns_nothing).then(|| quote!(return #returns.any();));
+            return quote!(#never(); #typed);
+        }
         if self.proofs.returns_nothing {
             return TokenStream::new();
         }

@@ -28,26 +28,30 @@ impl Emitter<'_> {
     }
 
     fn probe(self, probe: &Probe) -> TokenStream {
-        let [standard, plain, plain_value, local] =
-            self.words(["standard", "plain", "plain_value", "local"]);
+        let (note, statement) = (syntax::doc(purpose(probe)), self.statement_of(probe));
+        quote!(#note #statement)
+    }
+
+    fn statement_of(self, probe: &Probe) -> TokenStream {
+        let [plain, plain_value, local, edition] =
+            self.words(["plain", "plain_value", "local", "Edition"]);
         match probe {
             Probe::Variants(names) => {
-                let value = |name: &syn::Ident| {
-                    located(
+                let each = names.iter().map(|name| {
+                    let value = located(
                         if name == "None" {
                             quote!(#name)
                         } else {
                             quote!(#name(()))
                         },
                         name.span(),
-                    )
-                };
-                let (options, results): (Vec<_>, Vec<_>) = names
-                    .iter()
-                    .partition(|name| *name == "Some" || *name == "None");
-                let [options, results] =
-                    [options, results].map(|names| names.into_iter().map(value));
-                quote!(#standard(&[#(#options),*], &[#(#results),*]);)
+                    );
+                    match name == "Some" || name == "None" {
+                        true => quote!(let _: ::core::option::Option<()> = #value;),
+                        false => quote!(let _: ::core::result::Result<(), ()> = #value;),
+                    }
+                });
+                each.collect()
             }
             Probe::Container(name, arity) => {
                 let elements = std::iter::repeat_n(quote!(()), *arity);
@@ -86,6 +90,9 @@ impl Emitter<'_> {
                 let inner = self.word("moved_to_the_top");
                 quote!(#[allow(warnings, clippy::all, clippy::pedantic)] { mod #inner { pub fn #name() {} pub mod #name {} } use #inner::*; use #name as _; })
             }
+            Probe::Extends => {
+                quote!({ let #local = ::core::option::Option::Some(&#edition(&())); #edition::check(#local); })
+            }
             Probe::Edition => self.edition_is_right(),
             Probe::PreciseClosures(span) => {
                 quote::quote_spanned!(*span=> #[allow(warnings, clippy::all, clippy::pedantic)] {
@@ -108,5 +115,28 @@ impl Emitter<'_> {
             stmts: vec![syntax::verbatim(tail)],
         };
         quote!(#edition::check(#probe);)
+    }
+}
+
+/// What the probe makes sure of, for a reader of the expansion.
+fn purpose(probe: &Probe) -> &'static str {
+    match probe {
+        Probe::Variants(_) => {
+            "These names are std's variants, so their patterns leave nothing to drop."
+        }
+        Probe::Container(..) | Probe::Makes(_) => {
+            "This is std's container, so nobody can see it being dropped early."
+        }
+        Probe::Binds(_) => "This name binds a variable, and is no constant.",
+        Probe::Finds(..) => "This name, which a macro wrote, finds that variable.",
+        Probe::Pins { .. } => "This macro pins.",
+        Probe::Hides(_) => "An item that has moved to the top of the function hides no other.",
+        Probe::Edition => "The body drops its temporaries as the assumed edition does.",
+        Probe::Extends => {
+            "A `let` keeps the temporaries in a constructor, as it does from Rust 1.89 on."
+        }
+        Probe::PreciseClosures(_) => {
+            "A closure captures single fields, as it does from edition 2021 on."
+        }
     }
 }

@@ -131,7 +131,7 @@ impl Emitter<'_> {
         if self.program[var].shape.is_copy() {
             quote!(#slot.get())
         } else {
-            quote!(#slot.reuse())
+            quote!(#slot.copy_or_take())
         }
     }
 
@@ -158,6 +158,9 @@ impl Rewriter<'_> {
         let step = match op {
             Op::Take(_) | Op::Copy(_) | Op::Point { .. } | Op::Lend(_) => emitter.bring(&[op]),
             Op::Define(var, Some(value)) => {
+                if let Some(begun) = self.begin_call(*var, value) {
+                    return out.push(verbatim(begun));
+                }
                 let value = self.rewritten((**value).clone());
                 return self.define(*var, value, out);
             }
@@ -180,7 +183,10 @@ impl Rewriter<'_> {
             Op::Clear(vars) => {
                 match Vec::from_iter(vars.iter().map(|&var| emitter.slot(var))).as_slice() {
                     [slot] => quote!(#slot.clear();),
-                    slots => quote!(_ = (#(#slots.scope()),*);),
+                    slots => {
+                        let clear = emitter.word("clear");
+                        quote!(#clear([#(&#slots),*]);)
+                    }
                 }
             }
             Op::Drop(var) => {
@@ -189,10 +195,6 @@ impl Rewriter<'_> {
                         .program
                         .helper("drop", [syntax::path(both(var).0.clone())]),
                 ));
-            }
-            Op::Detach(var) => {
-                let (name, detached) = (both(var).0, emitter.word("Detached"));
-                quote!(let #name = #detached::detached(#name);)
             }
             Op::Goto { label, is_last } => {
                 let path = emitter.label_path(*label);
@@ -238,7 +240,13 @@ impl Rewriter<'_> {
         );
         // A long value gets a `let`, so that it is not nested in a call of ours.
         match quote!(#slot.begin(#awaited);) {
-            short if self.fits(&short) => short,
+            short
+                if self.fits(&short)
+                    || matches!(awaited, Expr::If(_))
+                        && slot.to_string() == emitter.wait().to_string() =>
+            {
+                short
+            }
             _ => quote!(let #future = #awaited; #slot.begin(#future);),
         }
     }
@@ -293,7 +301,7 @@ impl Spelling for Rewriter<'_> {
         } else {
             quote!(#slot.save(#value);)
         };
-        if written.is_none() && !self.fits(&stored) {
+        if written.is_none() && !self.fits(&stored) && !matches!(value, Expr::If(_)) {
             out.push(syntax::local(
                 syn::parse_quote!(#name),
                 std::mem::replace(&mut value, syntax::path(name.clone())),

@@ -13,7 +13,7 @@ use super::rewrite::{Access, Rewriter};
 use crate::flow::graph::Site;
 use crate::ir::place::{Step, follow};
 use crate::ir::{Use, Var};
-use crate::plan::{Closure, Way};
+use crate::plan::{Closure, Reference, Way};
 use crate::syntax::{self, doc};
 
 /// What surrounds a closure.
@@ -21,6 +21,7 @@ use crate::syntax::{self, doc};
 struct Around {
     /// Statements before it.
     before: TokenStream,
+
     /// The receivers that it drops when a call of it ends.
     guarded: Vec<Var>,
     /// Names, and the places that they stand for while it is made.
@@ -36,6 +37,7 @@ impl<'a> Rewriter<'a> {
             Around::default(),
             self.fields.len(),
         );
+        let owned = self.owned.len();
         let ways = planned.into_iter().flat_map(|closure| &closure.ways);
         let sites = &emitter.0.graph.sites;
         for group in closure
@@ -55,10 +57,12 @@ impl<'a> Rewriter<'a> {
         {
             *capture = Some(Default::default());
         }
+        let owns = syntax::is_move(&expr);
         self.depth += 1;
         self.with_access(changes, |this| visit_mut::visit_expr_mut(this, &mut expr));
         self.depth -= 1;
         self.fields.truncate(fields);
+        self.owned.truncate(owned);
         if let Some(&first) = around.guarded.first() {
             let (guard, names) = (
                 emitter.naming.guard(first),
@@ -69,7 +73,7 @@ impl<'a> Rewriter<'a> {
                 quote!(let #guard = (#(#names.until_return(),)*);),
             );
         }
-        let owns = syntax::is_move(&expr);
+
         if !around.read.is_empty() {
             expr = emitter.reading(around.read, &quote!(), &quote!(#expr));
         }
@@ -95,7 +99,7 @@ impl<'a> Rewriter<'a> {
         way: &'a Way,
         closure: &Closure,
         around: &mut Around,
-    ) -> Access<'a> {
+    ) -> Access {
         let (emitter, var) = (self.emitter, first.var);
         let (name, pat, slot) = (
             emitter.0.naming.local(var),
@@ -107,12 +111,14 @@ impl<'a> Rewriter<'a> {
             _ => [quote!(*), self.address(first)].into_iter().collect(),
         };
         let (statement, access) = match way {
-            Way::Lent { mutably: true } => (quote!(let #name = &mut #place;), Access::Reference),
-            Way::Lent { mutably: false } => (quote!(let #name = &#place;), Access::Reference),
+            Way::Lent(Reference::Mutable) => (quote!(let #name = &mut #place;), Access::Reference),
+            Way::Lent(Reference::Shared) => (quote!(let #name = &#place;), Access::Reference),
+            Way::Lent(Reference::ByType) => (quote!(let #name = #slot.lent();), Access::Reference),
+            Way::Slot => (quote!(let #name = &#slot;), Access::Slot),
             Way::InFrame => (quote!(), Access::Frame),
             Way::Taken if self.depth > 0 => (quote!(let #pat = #place;), Access::Direct),
             Way::Taken => (quote!(let #pat = #slot.take();), Access::Direct),
-            Way::Reused => (quote!(let #pat = #slot.reuse();), Access::Direct),
+            Way::Reused => (quote!(let #pat = #slot.copy_or_take();), Access::Direct),
             Way::Copied => (quote!(let #pat = #slot.get();), Access::Direct),
             Way::Read => {
                 around.read.push((quote!(#name), place));
@@ -135,7 +141,8 @@ impl<'a> Rewriter<'a> {
                 } else {
                     quote!(receiver)
                 };
-                let blanks = calls.iter().map(|_| quote!(_));
+                let calls = calls.iter().map(|call| &emitter.last_calls[call].name);
+                self.owned.extend((!closure.adds_move).then_some(var));
                 around
                     .guarded
                     .extend((closure.adds_move && closure.is_stored).then_some(var));
@@ -143,11 +150,8 @@ impl<'a> Rewriter<'a> {
                     "Has `{name}` if a call below consumes it, and else points to it."
                 ));
                 (
-                    quote!(#note let #name = #slot.#receiver::<(#(#blanks,)*)>();),
-                    Access::Receiver {
-                        calls,
-                        is_moved: !closure.adds_move,
-                    },
+                    quote!(#note let #name = #slot.#receiver(false #(|| #calls.takes())*);),
+                    Access::Slot,
                 )
             }
             Way::Inherited => (quote!(), Access::Direct),
@@ -168,8 +172,7 @@ impl<'a> Rewriter<'a> {
                 taken.mention.var,
                 format_ident!("{}_{number}", emitter.word("field")),
             );
-            let (slot, replaying, index) =
-                (emitter.slot(var), self.replaying(&[site]), self.flag(site));
+            let (slot, index) = (emitter.slot(var), self.flag(site));
             let (field, local) = (
                 follow(quote!((*#whole)), &taken.path),
                 emitter.naming.local(var),
@@ -180,7 +183,7 @@ impl<'a> Rewriter<'a> {
             ));
             around.before.extend(quote! {
                 #note
-                let #name = #slot #replaying.used_part(#index, #slot.boxed(), |#whole| &#field);
+                let #name = #slot.used_part(#index, #slot.boxed(), |#whole| &#field);
             });
             parts.push((taken, name));
         }
@@ -234,14 +237,11 @@ impl Emitter<'_> {
             return closure;
         }
         heirs.sort_by_key(|&var| self.program[var].age());
-        let [closure_in, made, name, never, pause] =
-            self.words(["closure_in", "made", "closure", "never", "pause"]);
-
+        let [closure_in, made, pause, it, never] =
+            self.words(["closure_in", "made", "pause", "it", "never"]);
         let give = match owns {
             true => quote!(#made.put(#closure).await;),
-            false => {
-                quote!(let #name = #closure; if false { #made.is(#never(), #name) } #made.give(#name).await;)
-            }
+            false => quote!(#made.lend(#closure, |#it| (#never(), #it).1).await;),
         };
         let scoped = |inside: TokenStream, (older, &var): (usize, &Var)| {
             let (pat, slot) = (self.binding(var), self.slot(var));

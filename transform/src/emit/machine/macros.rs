@@ -9,7 +9,7 @@ use super::rewrite::{Access, Rewriter};
 use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
-use crate::ir::marker::{Family, Known, Marker, Unknown};
+use crate::ir::marker::{Assumption, Family, Known, Marker, Unknown};
 use crate::ir::{Use, place};
 use crate::plan::Returning;
 use crate::syntax;
@@ -30,33 +30,23 @@ impl Rewriter<'_> {
                 let running = self.rewritten(arguments.remove(0));
                 quote!(async move { #running })
             }
-            Marker::Moved => {
-                return emitter
-                    .program
-                    .helper("moved", [self.rewritten(arguments.remove(0))]);
+            Marker::Moved => return syntax::braced(self.rewritten(arguments.remove(0))),
+            // Its `unwrap` takes the variable anyway, and so do the patterns that outlast the arm.
+            Marker::Assumed(assumption) => {
+                let value = self.rewritten(arguments.remove(0));
+                return match assumption {
+                    Assumption::TakenApart {
+                        leaves_some: true, ..
+                    } if syntax::ident_of(&value).is_some() => syntax::braced(value),
+                    _ => value,
+                };
             }
             Marker::Iterate => {
                 let (iterator, items) = (slot(0), self.rewritten(arguments.remove(1)));
                 quote!(#iterator.iterate(#items))
             }
             Marker::Next => slot(0).into_iter().chain([quote!(.next())]).collect(),
-            Marker::BeginCall { method, arity, .. } => self.begin_call(
-                &mut arguments[0],
-                method.as_ref(),
-                vec![None; *arity],
-                false,
-            ),
-            Marker::FinishCall { receiver, .. } => {
-                let mut operands: Vec<Expr> = arguments
-                    .into_iter()
-                    .map(|operand| self.rewritten(operand))
-                    .collect();
-                let begun = operands.remove(0).into_token_stream();
-                let checked =
-                    |(position, operand)| emitter.checked_argument(receiver, position, operand);
-                let operands = Vec::from_iter(operands.into_iter().enumerate().map(checked));
-                self.finish_call(receiver, &begun, &operands, false)
-            }
+            Marker::FinishCall(call) => self.finish_call(call, arguments),
             Marker::Outcome(unknown) => return self.outcome(unknown, arguments),
             Marker::ValueComesFirst { .. } => slot(0)
                 .into_iter()
@@ -74,7 +64,7 @@ impl Rewriter<'_> {
                 );
                 quote!(#view.save(#see(&#binding).seen()))
             }
-            Marker::Never | Marker::Hold | Marker::Goto(_) => {
+            Marker::Never | Marker::Hold | Marker::Goto(_) | Marker::BeginCall(_) => {
                 return emitter.program.helper("never", []);
             }
         })
@@ -94,9 +84,7 @@ impl Rewriter<'_> {
         let is_in_block = known.family.may_return()
             && self.depth == 0
             && !matches!(emitter.returning, Returning::Inside { .. });
-        if matches!(known.family, Family::Panic | Family::Bail)
-            && (is_in_block || emitter.proofs.doubts_divergence)
-        {
+        if known.family == Family::Bail && is_in_block {
             call = emitter
                 .program
                 .helper("diverges", [Expr::Verbatim(quote!({ #call; }))]);
@@ -105,11 +93,11 @@ impl Rewriter<'_> {
             return call;
         }
         // The macro hides a `return` of the function's result, which only a block of its own can take.
-        let ([done, returned, rest, result], typed) = (
-            emitter.words(["Done", "returned", "rest", "result"]),
+        let ([done, returned, stay, result], typed) = (
+            emitter.words(["Done", "returned", "stay", "result"]),
             emitter.typed_return(Body::Machine),
         );
-        let ran = quote!(#returned(async { #typed let () = #call; #rest().await }));
+        let ran = quote!(#returned(async { #typed let () = #call; #stay().await }));
         let never = emitter.word("never");
         Expr::Verbatim(match known.family {
             Family::Bail => {

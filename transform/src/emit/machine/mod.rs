@@ -15,8 +15,9 @@ use quote::quote;
 
 use super::Emitter;
 use super::output::Body;
-use crate::plan::Returning;
+use crate::plan::{LastCall, Returning};
 use crate::syntax;
+use rewrite::Rewriter;
 
 impl Emitter<'_> {
     /// `let call = returns.call::<Frame<_>, Wait<_>, _, _>(Label::Start);`
@@ -34,10 +35,10 @@ impl Emitter<'_> {
         quote!(let #call = #function::<#types, _, _>(#start);)
     }
 
-    /// The statements that give that call its arguments, its arms and its table.
+    /// The statements that give that call the types of its arguments, and its arms.
     pub(super) fn machine(self) -> TokenStream {
-        let ([call, label, frame, continuation], wait) = (
-            self.words(["call", "label", "frame", "continuation"]),
+        let ([call, label, frame, continuation, last_call], wait) = (
+            self.words(["call", "label", "frame", "continuation", "LastCall"]),
             self.wait(),
         );
         let arms = (0..self.labels.len()).map(|label| self.arm(label));
@@ -45,38 +46,66 @@ impl Emitter<'_> {
             let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
             let is_marked_unused = argument.to_string().starts_with('_');
             let allow = is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
-            quote!(#allow let #call = #call.argument(#argument, |#frame| &#slot);)
+            quote!(#allow let #call = #call.argument(&#argument, |#frame| &#slot);)
         });
-        let (method, how) = match self.returning {
-            Returning::Plain | Returning::Infallible => (
-                quote!(arms),
-                "Each arm runs from its label to the next, and gives that as its value.".to_owned(),
-            ),
-            Returning::Inside { variant, .. } => (
-                quote!(try_arms),
-                format!(
-                    "Each arm gives the next label. `Done` and `Suspended` stand in `{variant}`, so that `?` works."
-                ),
-            ),
+        let (method, nesting) = match self.returning {
+            Returning::Plain | Returning::Infallible => (quote!(arms), None),
+            Returning::Inside { variant, .. } => {
+                let note = format!(
+                    "`Done` and `Suspended` stand inside `{variant}` here, so that `?` can return the other variant."
+                );
+                (quote!(try_arms), Some(syntax::doc(&note)))
+            }
         };
-        let (how, what) = (
-            syntax::doc(&how),
-            syntax::doc(
-                "For inspection: the labels with their lines, and which each variable crosses.",
-            ),
-        );
-        let (silence, table) = (self.silence(), self.table());
+        let how = [
+ "Each `Future::poll` of this call runs the closure. An arm runs from its label, and gives the next.",
+ "`resume` polls the awaited future, pinned in the frame, with the waker that `continuation` has.",
+ "`Suspended` is `Poll::Pending`, and `Done` is `Poll::Ready`.",
+].map(syntax::doc);
+        let questions = self
+            .last_calls
+            .values()
+            .map(|LastCall { name, .. }| quote!(let #name = #last_call::UNKNOWN;));
+        let asked = (!self.last_calls.is_empty()).then(|| syntax::doc("Does a last call take `self` or borrow it? The arms have both ways, and rustc picks one."));
+        let silence = self.silence();
         let arms = quote! {
-            #how
-            #silence
-            #call.#method(move |#label, #frame, #wait, #continuation| unsafe { loop { *#label = match *#label { #(#arms)* } } });
+         #(#how)* #nesting
+         #silence
+         #call.#method(move |#label, #frame, #wait, #continuation| unsafe { loop { *#label = match *#label { #(#arms)* } } });
         };
         let arms = super::traced::arms(self.0, arms);
-        quote! {
-            #(#arguments)*
-            #arms
-            #what
-            #call.table(#table);
-        }
+        quote!(#(#arguments)* #asked #(#questions)* #arms)
+    }
+
+    /// What stands after the arms and can run: the table, and the replays.
+    pub(super) fn appendix(self) -> TokenStream {
+        let notes = [
+  "The machine ends here, and so can a first reading. The rest is for inspection and for rustc.",
+  "",
+  "The table: each label with its line, and why each variable crosses which of them, counted from 0.",
+ ].map(syntax::doc);
+        let (call, table, replays) = (
+            self.word("call"),
+            self.table(),
+            Rewriter::new(self, 0).replays(),
+        );
+        quote!(#(#notes)* #call.table(#table); #replays)
+    }
+
+    /// `call.start(..)`, which puts the frame on the heap.
+    pub(super) fn started(self) -> TokenStream {
+        let names = self.crossings[0]
+            .kept
+            .iter()
+            .map(|kept| &self.0.program[kept.var].ident);
+        let (call, values) = (
+            self.word("call"),
+            names
+                .clone()
+                .fold(quote!(()), |earlier, name| quote!((#earlier, #name))),
+        );
+        let is_marked_unused = names.clone().any(|name| name.to_string().starts_with('_'));
+        let allow = is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+        quote!(unsafe { #allow #call.start(#values) })
     }
 }

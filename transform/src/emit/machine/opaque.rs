@@ -27,6 +27,12 @@ impl Emitter<'_> {
             () if unknown.loops.is_empty() => quote!(),
             () => quote!(break 'ended;),
         };
+        let is_simple = !unknown.statement
+            && saves.is_empty()
+            && handover.not_places.is_empty()
+            && !handover.lends
+            && !self.program[running].is_extended;
+        let ends_there = is_simple && unknown.loops.is_empty() && handover.heirs.is_empty();
         let mut run = if unknown.statement {
             let (slots, names) = (
                 unknown.declares.iter().map(|&var| self.slot(var)),
@@ -34,11 +40,15 @@ impl Emitter<'_> {
             );
             let same = may_shadow.then(|| self.same_variables(handover));
             quote!(#call; #same #saves #(#slots.save(#names);)* #exit.value(()).await; #leave)
-        } else if saves.is_empty() && handover.not_places.is_empty() && !self.program[running].lends
-        {
+        } else if ends_there {
+            quote!(#exit.done(#call).await)
+        } else if is_simple {
             quote!(#exit.value(#call).await; #leave)
+        } else if self.program[running].is_extended {
+            let report = self.report(handover);
+            quote!({ let #given = #call; #saves #report.await; #leave })
         } else {
-            let (is_value, report) = (self.is_value(handover), self.report(running));
+            let (is_value, report) = (self.is_value(handover), self.report(handover));
             quote!(match #call { #is_value #given => { #saves #report.await; #leave } })
         };
         if !unknown.loops.is_empty() {
@@ -51,22 +61,21 @@ impl Emitter<'_> {
             () if unknown.statement => quote!({ #run }),
             () => run,
         };
-        let end = self.after_scope(handover, handover.heirs.len());
+        let end = (!ends_there).then(|| self.after_scope(handover, handover.heirs.len()));
         let body = self.hand_over_all(&handover.steps, handover, unknown, quote!(#run #end));
         let (slot, typed, heirs) = (
             self.slot(running),
-            self.typed_return(Body::Machine),
+            may_coerce(unknown).then(|| self.typed_return(Body::Machine)),
             handover.heirs.iter().map(|&var| self.slot(var)),
         );
-        let [block, opaque] = self.words(["block", "opaque"]);
+        let block = quote!(|#exit| async move { #typed #body });
         let note = syntax::doc(&format!(
             "`{}!` may await, return or jump, so it runs in a block of its own.",
             unknown.name()
         ));
-        quote! {
-            #note
-            let #block = #opaque(|#exit| async move { #typed #body });
-            #slot.run(#block, [#(#heirs.heir()),*]);
+        match handover.heirs.is_empty() {
+            true => quote!(#note #slot.run(#block);),
+            false => quote!(#note #slot.run_with([#(#heirs.heir()),*], #block);),
         }
     }
 
@@ -77,8 +86,8 @@ impl Emitter<'_> {
         unknown: &Unknown,
         pat: &TokenStream,
     ) -> TokenStream {
-        let [ended, done, suspended, result, continuation] =
-            self.words(["Ended", "Done", "Suspended", "result", "continuation"]);
+        let [has_returned, done, suspended, result, continuation] =
+            self.words(["Returned", "Done", "Suspended", "result", "continuation"]);
         let (slot, suspension, returned) = (
             self.slot(running),
             self.suspension(),
@@ -86,13 +95,19 @@ impl Emitter<'_> {
         );
         let requoted = (unknown.quotes_self && matches!(self.returning, Returning::Inside { variant: "Ok", .. })).then(|| {
             let ([requoted, never], this, path, krate) = (self.words(["requoted", "never"]), self.word("this").to_string(), &unknown.call.path, &self.0.krate);
-            quote!(#done(#ended::Return(#krate::machine::Err(#result))) => { #path!(false, "{}", #requoted(&#result, #this)); #never() })
+            quote!(#done(#has_returned(#krate::machine::Err(#result))) => { #path!(false, "{}", #requoted(&#result, #this)); #never() })
         });
+        if requoted.is_none() && syn::parse2::<syn::Ident>(pat.clone()).is_ok() {
+            return quote! {
+             let #done(#pat) = #slot.resume(#continuation) else { #suspension };
+             if let #has_returned(#result) = #pat { return #returned; }
+            };
+        }
         quote! {
             let #pat = match #slot.resume(#continuation) {
                 #suspended => #suspension,
                 #requoted
-                #done(#ended::Return(#result)) => return #returned,
+                #done(#has_returned(#result)) => return #returned,
                 #done(#result) => #result,
             };
         }
@@ -149,11 +164,24 @@ impl Emitter<'_> {
                 let (name, copy) = (self.as_written(var), self.copy(var));
                 quote!(let #name = #copy; #inside)
             }
+            Handing::Alias(var) => {
+                let (name, slot) = (self.as_written(var), self.slot(var));
+                quote!(let mut #name = #slot.alias(); #inside)
+            }
             // In a guard, a binding is the matched place itself.
             Handing::Read(var) => {
                 let (name, slot, never) =
                     (self.as_written(var), self.slot(var), self.word("never"));
-                quote!(match *#slot.in_place() { #name if { #inside } => #never(), _ => #never() })
+                let guard = match syn::parse2::<Expr>(inside.clone()) {
+                    Ok(Expr::Await(_)) => inside.clone(),
+                    _ => quote!({ #inside }),
+                };
+                let place = if handover.whole.contains(&var) {
+                    quote!(pointer)
+                } else {
+                    quote!(in_place)
+                };
+                quote!(match *#slot.#place() { #name if #guard => #never(), _ => #never() })
             }
             Handing::Take(var) => {
                 let (name, slot) = (self.as_written(var), self.slot(var));
@@ -181,12 +209,12 @@ impl Emitter<'_> {
 
     /// What follows a scope in the block, while `left` variables are still in scope there.
     ///
-    /// `{ let a; 'heir1: { let b; ..; pause().await; break 'heir1 } rest().await }` drops `b` when
+    /// `{ let a; 'heir1: { let b; ..; pause().await; break 'heir1 } stay().await }` drops `b` when
     /// it is polled again, and `a` when it is dropped.
     fn after_scope(self, handover: &Handover, left: usize) -> TokenStream {
-        let [rest, pause] = self.words(["rest", "pause"]);
+        let [stay, pause] = self.words(["stay", "pause"]);
         match left.min(handover.heirs.len()) {
-            0 | 1 => quote!(#rest().await),
+            0 | 1 => quote!(#stay().await),
             left => {
                 let label = self.heir_label(left - 1);
                 quote!(#pause().await; break #label)
@@ -228,13 +256,11 @@ impl Emitter<'_> {
     }
 
     /// The future that reports the macro's value.
-    fn report(self, running: Var) -> TokenStream {
-        let [exit, given, never] = self.words(["exit", "given", "never"]);
-        let report = quote!(#exit.value(#given));
-        match self.program[running].lends {
-            // The dead branch gives the type, and asks nothing of its lifetimes.
-            true => quote!(if false { #never(); #report; } #exit.with_borrowed(#given)),
-            false => report,
+    fn report(self, handover: &Handover) -> TokenStream {
+        let [exit, given, never, it] = self.words(["exit", "given", "never", "it"]);
+        match handover.lends {
+            true => quote!(#exit.lend(#given, |#it| (#never(), #it).1)),
+            false => quote!(#exit.value(#given)),
         }
     }
 
@@ -276,4 +302,15 @@ impl Emitter<'_> {
             });
         quote!('jump: { #loops })
     }
+}
+
+/// Whether the macro may hide a `return Err(Box::new(error))`, which needs the function's type to
+/// coerce to. Another crate's macro cannot know that type.
+fn may_coerce(unknown: &Unknown) -> bool {
+    let path = &unknown.call.path.segments;
+    let mut returns = false;
+    syntax::each_ident(unknown.call.tokens.clone(), &mut |word| {
+        returns |= word == "return"
+    });
+    returns || path.len() == 1 || syntax::lists("crate self super", &path[0].ident.to_string())
 }

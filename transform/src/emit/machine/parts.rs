@@ -32,15 +32,11 @@ impl<'a> Rewriter<'a> {
         let (place, &Action::Part(site)) = self.action_at(expr)? else {
             return None;
         };
-        let (slot, replaying, index) = (
-            self.slot(expr, place.root),
-            self.replaying(&[site]),
-            self.flag(site),
-        );
-        let whole = self.emitter.word("whole");
-        let part = follow(quote!((*#whole)), &place.path);
+        let (slot, index) = (self.slot(expr, place.root), self.flag(site));
+        let address = self.address(place.root);
+        let part = follow(quote!((*#address)), &place.path);
         Some(Expr::Verbatim(
-            quote!(#slot #replaying.take_part(#index, |#whole| &raw const #part)),
+            quote!(#slot.take_part(#index, &raw const #part)),
         ))
     }
 
@@ -101,8 +97,8 @@ impl<'a> Rewriter<'a> {
     }
 
     pub(super) fn duplicate(&mut self, slot: &TokenStream, site: usize) -> TokenStream {
-        let (replaying, index) = (self.replaying(&[site]), self.flag(site));
-        quote!(#slot #replaying.duplicate(#index))
+        let index = self.flag(site);
+        quote!(#slot.duplicate(#index))
     }
 
     /// Rewrites a matched value and the patterns that test it.
@@ -143,12 +139,9 @@ impl<'a> Rewriter<'a> {
                     site.map(|&site| self.flag(site)).map_or_else(|| quote!(#bound(&#name)), |index| quote!(#slot.moved(#index, #bound(&#name))))
                 });
                 let values = carried(carrier, arm, values.collect());
-                let replaying = Some(self.replaying(&here))
-                    .filter(|call| !call.is_empty())
-                    .into_iter();
                 let (mut pat, guard) = (pat.clone(), guard.iter());
                 self.visit_pat_mut(&mut pat);
-                arms.push(quote!(#pat if #((#guard) &&)* { #(#slot #replaying;)* break #label (#values) } => #never(),));
+                arms.push(quote!(#pat if #((#guard) &&)* {  break #label (#values) } => #never(),));
             }
             let names = bindings.iter().map(|&var| {
                 let (name, mutable) = (

@@ -2,33 +2,40 @@
 //!
 //! A *replay* makes those moves once more and forgets what they give. rustc drops what they leave.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::VisitMut;
 
 use super::rewrite::Rewriter;
 use crate::flow::graph::Move;
-use crate::ir::pattern;
 use crate::ir::place::{self, follow};
 use crate::ir::usage::{How, Matcher, Usage};
+use crate::ir::{Var, pattern};
+use crate::syntax::doc;
 
 /// How many moves share their closures in a replay. Each doubles its size.
-const LOOSE_MOVES: usize = 4;
+const SHARED_CLOSURES: usize = 4;
 
 impl Rewriter<'_> {
-    /// Tells the slot how to drop the variable, once these moves and any before them are made.
-    pub(super) fn replaying(&mut self, sites: &[usize]) -> TokenStream {
-        let flags = &self.emitter.0.actions.flags;
-        let sites = Vec::from_iter(sites.iter().flat_map(|site| &flags[site].replays).copied());
-        if sites.is_empty() {
-            return TokenStream::new();
+    /// The statements that say how to drop each variable of which the arms move parts out.
+    pub(super) fn replays(&mut self) -> TokenStream {
+        let (emitter, [call, frame]) = (self.emitter, self.emitter.words(["call", "frame"]));
+        let mut by_var: BTreeMap<Var, Vec<usize>> = BTreeMap::new();
+        for &site in emitter.actions.flags.keys() {
+            by_var
+                .entry(self.site(site).mention.var)
+                .or_default()
+                .push(site);
         }
-        let earlier = sites
-            .iter()
-            .flat_map(|site| &flags[site].earlier)
-            .filter(|site| flags.contains_key(site));
-        let replay = self.replay(earlier.chain(&sites).copied().collect(), 0);
-        quote!(.replaying(#replay))
+        let each = by_var.into_iter().map(|(var, sites)| {
+            let (slot, replay, silence) = (emitter.slot(var), self.replay(sites, 0), emitter.silence());
+            let name = emitter.naming.shown(&emitter.program, var);
+            let note = doc(&format!("Drops what is left of `{name}`: it moves out again what has gone, and forgets that."));
+            quote!(#note #silence #call.replay(|#frame| &#slot, #replay);)
+        });
+        each.collect()
     }
 
     /// A function that drops the part that is `depth` steps into the variable.
@@ -36,7 +43,7 @@ impl Rewriter<'_> {
         // `..base` reads the fields that it leaves, and a `move` closure may take the whole variable.
         sites.sort_by_key(|&site| {
             (
-                self.site(site).is_loose(),
+                self.site(site).is_in_closure(),
                 !matches!(self.site(site).kind, Move::Base { .. }),
                 site,
             )
@@ -44,17 +51,25 @@ impl Rewriter<'_> {
         sites.dedup();
         let (whole, moved) = (self.emitter.word("whole"), self.emitter.word("gone"));
         let moves = self.moves(&sites, depth);
-        quote!(|#whole, #moved| { #moves })
+        // A pattern may have names that an inner block imports.
+        let imports = match sites
+            .iter()
+            .any(|&site| !matches!(self.site(site).kind, Move::Value { .. } | Move::Receiver))
+        {
+            true => inner_imports(&self.emitter.written),
+            false => Vec::new(),
+        };
+        quote!(move |#whole, #moved| unsafe { #(#imports)* #moves })
     }
 
     fn moves(&mut self, sites: &[usize], depth: usize) -> TokenStream {
         let [first, rest @ ..] = sites else {
             return TokenStream::new();
         };
-        if self.site(*first).is_loose() {
+        if self.site(*first).is_in_closure() {
             return sites
-                .chunks(LOOSE_MOVES)
-                .map(|sites| self.loose_moves(sites, Vec::new(), depth))
+                .chunks(SHARED_CLOSURES)
+                .map(|sites| self.closure_moves(sites, Vec::new(), depth))
                 .collect();
         }
         let (moved, index, again) = (
@@ -65,7 +80,10 @@ impl Rewriter<'_> {
         let (excluded, possible): (Vec<usize>, Vec<usize>) = rest
             .iter()
             .partition(|&&other| self.exclude_each_other(*first, other));
-        if excluded.is_empty() {
+        if !excluded
+            .iter()
+            .any(|&other| place::overlap(&self.site(*first).path, &self.site(other).path))
+        {
             let rest = self.moves(rest, depth);
             return quote!(if #moved.has(#index) { #again } #rest);
         }
@@ -74,7 +92,7 @@ impl Rewriter<'_> {
     }
 
     /// One `move` closure for each set of these sites, since it may take more than their parts.
-    fn loose_moves(
+    fn closure_moves(
         &mut self,
         sites: &[usize],
         taken: Vec<TokenStream>,
@@ -95,8 +113,8 @@ impl Rewriter<'_> {
                 .map(|part| quote!(_ = &#part;))
                 .collect(),
         };
-        let with = self.loose_moves(rest, [taken.clone(), vec![uses]].concat(), depth);
-        let (index, without) = (self.flag(*first), self.loose_moves(rest, taken, depth));
+        let with = self.closure_moves(rest, [taken.clone(), vec![uses]].concat(), depth);
+        let (index, without) = (self.flag(*first), self.closure_moves(rest, taken, depth));
         let otherwise = (!without.is_empty()).then(|| quote!(else { #without }));
         quote!(if #moved.has(#index) { #with } #otherwise)
     }
@@ -124,12 +142,10 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Whether two sites may take the same part, and no path passes both.
+    /// Whether no path passes both sites.
     fn exclude_each_other(&self, a: usize, b: usize) -> bool {
         let flags = &self.emitter.0.actions.flags;
-        place::overlap(&self.site(a).path, &self.site(b).path)
-            && !flags[&a].earlier.contains(&b)
-            && !flags[&b].earlier.contains(&a)
+        !flags[&a].earlier.contains(&b) && !flags[&b].earlier.contains(&a)
     }
 
     fn move_again(&mut self, site: usize, depth: usize) -> TokenStream {
@@ -154,8 +170,28 @@ impl Rewriter<'_> {
             }
             _ => {
                 let forget_part = self.emitter.word("forget_part");
-                quote!(#forget_part(&raw const #part)(#part);)
+                let gate = self
+                    .emitter
+                    .last_calls
+                    .get(&site.mention)
+                    .map(|call| &call.name)
+                    .into_iter();
+                quote!(#(#gate.by_value();)* #forget_part(&raw const #part)(#part);)
             }
         }
     }
+}
+
+fn inner_imports(body: &syn::Block) -> Vec<syn::ItemUse> {
+    struct Finder(BTreeMap<String, syn::ItemUse>);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_item(&mut self, item: &syn::Item) {
+            if let syn::Item::Use(import) = item {
+                self.0.insert(quote!(#import).to_string(), import.clone());
+            }
+        }
+    }
+    let mut finder = Finder(BTreeMap::new());
+    syn::visit::Visit::visit_block(&mut finder, body);
+    finder.0.into_values().collect()
 }

@@ -23,9 +23,11 @@ pub struct Rewriter<'a> {
     pub(super) emitter: Emitter<'a>,
     pub(super) script: &'a Script,
     /// The variables that this code does not reach as their mode says.
-    pub(super) access: HashMap<Var, Access<'a>>,
+    pub(super) access: HashMap<Var, Access>,
     /// The fields that the closure around this code has under names of their own.
     pub(super) fields: Vec<(Var, &'a Path, TokenStream)>,
+    /// The receivers that it must own, though it is not `move`.
+    pub(super) owned: Vec<Var>,
     /// How many closures and `async` blocks of the user's are open.
     pub(super) depth: usize,
     /// How many levels deep `cargo expand` prints the current statement.
@@ -33,18 +35,14 @@ pub struct Rewriter<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access<'a> {
+pub enum Access {
     /// It is a variable here too.
     Direct,
     Frame,
     /// Its name stands for a reference to it, or for a `Box`.
     Reference,
-    /// Its name stands for a slot, on which the calls at these mentions are made.
-    Receiver {
-        calls: &'a [Use],
-        /// The closure is not `move`, so each call must make it take that slot.
-        is_moved: bool,
-    },
+    /// Its name stands for its slot.
+    Slot,
 }
 
 impl<'a> Rewriter<'a> {
@@ -55,12 +53,13 @@ impl<'a> Rewriter<'a> {
             script,
             access: HashMap::new(),
             fields: Vec::new(),
+            owned: Vec::new(),
             depth: 0,
             indents: 5,
         }
     }
 
-    pub(super) fn access(&self, var: Var) -> Access<'a> {
+    pub(super) fn access(&self, var: Var) -> Access {
         let by_mode = if self.emitter.mode(var) == Mode::InPlace {
             Access::Frame
         } else {
@@ -71,7 +70,7 @@ impl<'a> Rewriter<'a> {
 
     pub(super) fn with_access<R>(
         &mut self,
-        changes: Vec<(Var, Access<'a>)>,
+        changes: Vec<(Var, Access)>,
         inside: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let outside = self.access.clone();
@@ -105,12 +104,12 @@ impl<'a> Rewriter<'a> {
 
     pub(super) fn slot_of(&self, mention: Use) -> TokenStream {
         match self.access(mention.var) {
-            Access::Receiver { .. } => self.name(mention).into_token_stream(),
+            Access::Slot => self.name(mention).into_token_stream(),
             _ => self.emitter.slot(mention.var),
         }
     }
 
-    /// The slot at the root of a place, once a temporary there has been filled.
+    /// The slot at the root of a place, once a temporary there has been filled. The place then starts at that.
     pub(super) fn slot(&mut self, place: &mut Expr, root: Use) -> TokenStream {
         let slot = self.slot_of(root);
         match self.held_value(place::root_mut(place)) {
@@ -121,7 +120,9 @@ impl<'a> Rewriter<'a> {
 
     fn held_value(&mut self, root: &mut Expr) -> Option<Expr> {
         let Expr::Call(hold) = root else { return None };
-        Some(self.rewritten(syntax::take(&mut hold.args[1])))
+        let value = self.rewritten(syntax::take(&mut hold.args[1]));
+        *root = syntax::take(&mut hold.args[0]);
+        Some(value)
     }
 
     /// What a `*` in front of makes the variable's place.
@@ -131,7 +132,12 @@ impl<'a> Rewriter<'a> {
         let may_be_empty = emitter
             .usages
             .get(mention)
-            .is_none_or(|usage| matches!(usage.how, How::Matched { .. } | How::Assigned));
+            .is_none_or(|usage| match &usage.how {
+                How::Matched { patterns, .. } => patterns
+                    .iter()
+                    .all(|pat| crate::ir::pattern::bindings(pat).is_empty()),
+                how => matches!(how, How::Assigned) && usage.place.is_whole(),
+            });
         match emitter.program[mention.var].role {
             _ if self.access(mention.var) == Access::Reference
                 || emitter.scripts.reached.contains_key(&mention) =>
@@ -148,8 +154,7 @@ impl<'a> Rewriter<'a> {
     fn root(&mut self, expr: &mut Expr, root: Use) -> Expr {
         let method = match self.action(root) {
             Some(Action::Take) => quote!(.take()),
-            Some(Action::TakeSome) => quote!(.take_some()),
-            Some(Action::Get) => quote!(.reuse()),
+            Some(Action::CopyOrTake) => quote!(.copy_or_take()),
             _ if self.emitter.scripts.reached.get(&root) == Some(&Reached::Reference) => {
                 return syntax::path(self.name(root));
             }
@@ -161,6 +166,7 @@ impl<'a> Rewriter<'a> {
                 return self.behind(pointer, root);
             }
         };
+
         Expr::Verbatim([self.slot(expr, root), method].into_iter().collect())
     }
 
@@ -253,6 +259,9 @@ impl<'a> Rewriter<'a> {
         if let Some(Action::Refill(sites)) = self.action(place.root) {
             return Some(self.refill(assignment, &place, sites));
         }
+        if let Some(begun) = self.begin_call(place.root.var, &assignment.right) {
+            return Some(Expr::Verbatim(quote!({ #begun })));
+        }
         place.is_whole().then(|| {
             let (slot, value) = (
                 self.slot_of(place.root),
@@ -296,6 +305,17 @@ impl<'a> Rewriter<'a> {
 }
 
 impl VisitMut for Rewriter<'_> {
+    fn visit_expr_try_mut(&mut self, tried: &mut syn::ExprTry) {
+        let was_variable = Use::of(&tried.expr).is_some();
+        self.visit_expr_mut(&mut tried.expr);
+        // `#[track_caller]` would give the attribute's line for a `?` that starts with a token of ours.
+        if was_variable && matches!(*tried.expr, Expr::Verbatim(_)) {
+            let inner = &tried.expr;
+            *tried.expr =
+                Expr::Verbatim(quote::quote_spanned!(tried.question_token.span=> (#inner)));
+        }
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match self.replacement(expr) {
             Some(replacement) => *expr = replacement,
@@ -327,7 +347,9 @@ impl VisitMut for Rewriter<'_> {
 
     // rustc warns of the source. With our span, it does not call these two unnecessary here.
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
-        pat.mutability = pat.mutability.map(|_| Default::default());
+        let is_mutable =
+            Use::of_ident(&pat.ident).is_some_and(|it| self.emitter.program[it.var].mutable);
+        pat.mutability = (is_mutable || pat.mutability.is_some()).then(Default::default);
         visit_mut::visit_pat_ident_mut(self, pat);
     }
 

@@ -58,9 +58,6 @@ impl Builder<'_> {
             return loans;
         }
         self.graph.borrows.insert(place.root);
-        if !place.is_whole() && !self.program[var].is_quiet() {
-            self.graph.borrowed_in_part.insert(var);
-        }
         vec![Loan::Of(var)]
     }
 
@@ -149,7 +146,7 @@ impl Builder<'_> {
     }
 
     fn hold(&mut self, var: Var, loans: &[Loan]) {
-        if !self.program[var].shape.is_closed() || self.program[var].role == Role::Temporary {
+        if !self.program[var].shape.is_closed() || self.program[var].is_temporary() {
             self.graph
                 .holds
                 .extend(loans.iter().map(|&loan| (var, loan)));

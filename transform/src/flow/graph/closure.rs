@@ -68,7 +68,7 @@ impl Builder<'_> {
         {
             capture.fields.push((mention, capture.parts.len() - 1));
         }
-        capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver { .. }));
+        capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver));
         capture.taken_directly |=
             path.is_empty() && (is_value || matches!(kind, Some(Move::Capture | Move::Emptied)));
         capture.taken |= capture.taken_directly || matches!(kind, Some(Move::InnerCapture));
@@ -80,15 +80,10 @@ impl Builder<'_> {
     }
 
     /// The move that a call may make of its receiver.
-    pub(super) fn receiver(
-        &self,
-        method: Option<&syn::Ident>,
-        captures: Vec<Var>,
-        of_field: bool,
-    ) -> Move {
+    pub(super) fn receiver(&self, method: Option<&syn::Ident>) -> Move {
         match self.enclosure.is_some() && method.is_some_and(methods::seems_to_consume) {
             true => Move::GuessedCapture,
-            false => Move::Receiver { captures, of_field },
+            false => Move::Receiver,
         }
     }
 
@@ -126,13 +121,7 @@ impl Builder<'_> {
             {
                 self.site(first, Move::Patterned, Vec::new(), capture.parts.clone());
             } else if capture.is_receiver {
-                self.take(
-                    whole,
-                    Move::Receiver {
-                        captures: Vec::new(),
-                        of_field: false,
-                    },
-                );
+                self.take(whole, Move::Receiver);
             }
         }
         // What a `move` closure borrows is its own copy.

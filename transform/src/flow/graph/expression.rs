@@ -48,7 +48,14 @@ impl Builder<'_> {
                     Some(&call.method),
                     call.args.iter().collect(),
                 );
+                // A copy of a `Vec<&str>` borrows what that does.
+                let written = Use::of(&call.receiver)
+                    .and_then(|it| self.program[it.var].written_type.as_ref());
+                let has_borrows = written.is_some_and(|it| {
+                    matches!(it, syn::Type::Path(_)) && !crate::guess::shape::has_no_lifetime(it)
+                });
                 let is_detached = methods::seems_detached(&call.method)
+                    && !(has_borrows && call.method == "to_vec")
                     || Shape::of(self.program, expr).is_closed();
                 if is_detached { Loans::new() } else { loans }
             }
@@ -169,23 +176,11 @@ impl Builder<'_> {
     ) -> Loans {
         let shape = Shape::of(self.program, receiver);
         let is_standard = method.is_some_and(|method| methods::is_standard(&shape, method));
-        let closures = operands
-            .iter()
-            .filter(|operand| syntax::infers_parameters(operand));
-        let captures: Vec<Var> = closures
-            .flat_map(|closure| query::mentions(*closure))
-            .map(|mention| mention.var)
-            .collect();
         let (mut loans, root) = match self.locate(receiver) {
             Err(loans) => (loans, None),
             Ok(place) => {
                 let root = place.root.var;
-                let loans = match methods::passing(
-                    self.program,
-                    receiver,
-                    method,
-                    operands.iter().copied(),
-                ) {
+                let loans = match methods::passing(self.program, receiver, method) {
                     Passing::Consumes => self.take(place, Move::Value { dropped: false }),
                     // A method of the reference itself, as `Read` is of `&[u8]`, would borrow the variable.
                     Passing::Borrows
@@ -195,12 +190,9 @@ impl Builder<'_> {
                         self.read(place.root, place.path)
                     }
                     Passing::Borrows => self.borrow_place(&place),
-                    undecided => {
+                    Passing::Undecided => {
                         let loans = self.borrow_place(&place);
-                        self.take(
-                            place,
-                            self.receiver(method, captures, undecided == Passing::UndecidedField),
-                        );
+                        self.take(place, self.receiver(method));
                         loans
                     }
                 };
@@ -233,8 +225,18 @@ impl Builder<'_> {
         loans
     }
 
+    /// For a `&str`, `impl<T: Debug> Field for T` has `T = &str`, since a `str` has no size.
     fn may_borrow_reference(&self, var: Var, method: Option<&syn::Ident>) -> bool {
-        self.program[var].mutable
+        let variable = &self.program[var];
+        let is_unsized = |target: &syn::Type| match target {
+            syn::Type::Path(named) => named.path.is_ident("str") || named.path.is_ident("Path"),
+            _ => matches!(target, syn::Type::Slice(_)),
+        };
+        variable.mutable
+            || match &variable.written_type {
+                Some(syn::Type::Reference(reference)) => is_unsized(&reference.elem),
+                _ => matches!(variable.shape.target(), Shape::Owned(_)),
+            }
             || method
                 .is_some_and(|name| crate::syntax::lists("as_ref as_mut borrow", &name.to_string()))
     }
@@ -300,16 +302,10 @@ impl Builder<'_> {
                     .flat_map(|iterator| self.read(iterator, Vec::new()))
                     .collect();
             }
-            (&Marker::BeginCall { of_field, .. }, [receiver]) => {
-                let Ok(place) = self.locate(receiver) else {
-                    return Loans::new();
-                };
-                let loans = self.borrow_place(&place);
-                self.take(place, Move::Begun { of_field });
-                self.lend(&loans);
-                return loans;
+            (Marker::BeginCall(call), [receiver]) => {
+                return self.invocation(receiver, call.name(), Vec::new());
             }
-            (Marker::Moved, [operand]) => return self.value(operand),
+            (Marker::Moved | Marker::Assumed(_), [operand]) => return self.value(operand),
             (Marker::Outcome(_), [ended, jumps @ ..]) => {
                 let loans = self.value(ended);
                 jumps
@@ -317,11 +313,14 @@ impl Builder<'_> {
                     .for_each(|jump| drop(self.maybe(|this| this.value(jump))));
                 return loans;
             }
-            (Marker::FinishCall { .. }, _) => {
-                return operands
-                    .iter()
-                    .flat_map(|operand| self.operand(operand))
-                    .collect();
+            // The arguments pass through the frame, where the call has been waiting.
+            (Marker::FinishCall(_), [begun, ..]) => {
+                let loans =
+                    Loans::from_iter(operands.iter().flat_map(|operand| self.operand(operand)));
+                Use::of(begun)
+                    .into_iter()
+                    .for_each(|begun| self.store(begun.var, &loans));
+                return loans;
             }
             _ => {}
         }

@@ -105,7 +105,7 @@ impl Builder<'_> {
         let mut loans = self.copy_of(place.root.var);
         if pattern::borrows(pat) {
             self.graph.borrows.insert(place.root);
-            self.graph.borrowed_in_part.insert(place.root.var);
+
             loans.push(Loan::Of(place.root.var));
         }
         let moves = self.can_move(place)

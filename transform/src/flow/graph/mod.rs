@@ -33,8 +33,8 @@ pub struct Graph {
     pub borrows: HashSet<Use>,
     /// The nodes before and after each outermost closure is made, by its first mention.
     pub closures: HashMap<Use, (usize, usize)>,
-    /// Variables with a part that may be borrowed mutably, although they are not `mut`.
-    pub borrowed_in_part: HashSet<Var>,
+    /// The nodes after a call that ends a block and so may never return, as `exit(1);` does not.
+    pub may_exit: HashSet<usize>,
     /// Variables that a returned reference seems to point into.
     pub returned: HashSet<Var>,
     /// Matched variables that no arm leaves anything of.
@@ -87,10 +87,8 @@ pub struct Site {
 pub enum Move {
     /// An operand. `drop(x)` is known to keep no pointer.
     Value { dropped: bool },
-    /// A receiver that may be consumed, with the variables that closures among the arguments use.
-    Receiver { captures: Vec<Var>, of_field: bool },
-    /// The same, in a call that waits for its arguments.
-    Begun { of_field: bool },
+    /// A receiver that may be consumed.
+    Receiver,
     /// Some bindings of one alternative of an arm, and the pattern that stands at the site's path.
     Pattern {
         arm: usize,
@@ -134,15 +132,9 @@ impl Site {
             )
     }
 
-    /// Whether it names parts that perhaps cannot move, so that only a `move` closure can replay it.
-    pub fn is_loose(&self) -> bool {
-        matches!(
-            self.kind,
-            Move::CaptureOfParts
-                | Move::Patterned
-                | Move::Receiver { of_field: true, .. }
-                | Move::Begun { of_field: true }
-        )
+    /// Whether a closure takes parts there that perhaps cannot move, so that only a `move` closure can replay it.
+    pub fn is_in_closure(&self) -> bool {
+        matches!(self.kind, Move::CaptureOfParts | Move::Patterned)
     }
 
     /// Whether it may take something out of the part at `path`.

@@ -43,6 +43,13 @@ impl Builder<'_> {
                 self.graph.after.push(after);
             }
         }
+        if let Some(Statement::Plain(last)) = block
+            .statements
+            .iter()
+            .rfind(|it| !matches!(it, Statement::End(_)))
+        {
+            self.note_exit(last);
+        }
         let declared = block.statements.iter().flat_map(Statement::declares);
         declared
             .chain(block.bindings.iter().copied())
@@ -121,10 +128,24 @@ impl Builder<'_> {
     }
 
     pub(super) fn plain_block(&mut self, block: &syn::Block) -> Loans {
+        let loans = (block.stmts.iter()).fold(Loans::new(), |_, stmt| self.plain(stmt));
         block
             .stmts
-            .iter()
-            .fold(Loans::new(), |_, stmt| self.plain(stmt))
+            .last()
+            .into_iter()
+            .for_each(|last| self.note_exit(last));
+        loans
+    }
+
+    /// Notes the last statement of a block, if it calls a function.
+    fn note_exit(&mut self, last: &Stmt) {
+        if let Stmt::Expr(expr @ syn::Expr::Call(call), _) = last
+            && self.program.marker(expr).is_none()
+            && !crate::syntax::is_constructor(&call.func)
+            && self.enclosure.is_none()
+        {
+            self.graph.may_exit.extend(&self.frontier);
+        }
     }
 
     pub(super) fn plain(&mut self, stmt: &Stmt) -> Loans {

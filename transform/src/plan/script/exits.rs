@@ -4,6 +4,7 @@ use syn::{Expr, Stmt};
 
 use super::{Entry, Home, Out, Writer, op};
 use crate::guess::temporaries::may_have_temporaries;
+use crate::ir::marker::{Assumption, Marker};
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
 use crate::ir::{Role, Var, pattern, place, query, reach};
 use crate::syntax::{self, bare};
@@ -193,7 +194,13 @@ impl Writer<'_> {
             } => (&*test.expr, None),
             _ => return false,
         };
+        let is_taken_apart = matches!(
+            program.marker(value).as_deref(),
+            Some(Marker::Assumed(Assumption::TakenApart { .. }))
+        );
         let is_used_up = place::is_place(program, value)
+            || is_taken_apart
+                && pat.is_some_and(|pat| pattern::is_complete_but_for_enums(program, pat))
             || pat.is_some_and(|pat| pattern::is_complete(program, pat));
         !is_used_up || may_have_temporaries(program, value)
     }

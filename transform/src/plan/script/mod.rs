@@ -5,6 +5,7 @@
 //! needs a *guard* only if it must be dropped between two values on the stack.
 
 mod exits;
+mod moved;
 mod pointers;
 mod question;
 mod tidy;
@@ -15,10 +16,10 @@ use syn::{Lifetime, Stmt};
 
 use super::Plan;
 use super::modes::Mode;
-use crate::guess::constant;
+
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
-use crate::ir::usage::How;
+
 use crate::ir::{Role, Shape, Use, Var, pattern, query};
 use crate::lower::arms::Resumption;
 pub use pointers::Reached;
@@ -217,8 +218,11 @@ impl Writer<'_> {
             self.restore_block(block, &mut out);
         }
         self.bound(&block.bindings, &mut out);
-        for statement in &block.statements {
+        for (index, statement) in block.statements.iter().enumerate() {
+            let spared = self.moved_into(statement, &block.statements[index..]);
+            self.noisy -= spared;
             self.statement(statement, &mut out);
+            self.noisy += spared;
         }
         if block.passes {
             self.end_of_block(outside.0.len(), block.has_tail(), &mut out);
@@ -255,53 +259,6 @@ impl Writer<'_> {
         }
     }
 
-    /// After `send(message)` nothing is left to drop, whether that moved `message` or copied it.
-    fn note_moves(&mut self, statement: &Statement) {
-        for usage in statement
-            .uses()
-            .into_iter()
-            .filter_map(|mention| self.plan.usages.get(mention))
-        {
-            let (var, variable) = (
-                usage.place.root.var,
-                &self.plan.program[usage.place.root.var],
-            );
-            let is_moved = match &usage.how {
-                How::Value => true,
-                How::Matched {
-                    patterns, guarded, ..
-                } => {
-                    variable.role == Role::Operand
-                        && guarded.is_empty()
-                        && patterns
-                            .iter()
-                            .all(|pat| pattern::is_complete(&self.plan.program, pat))
-                }
-                _ => false,
-            };
-            if is_moved
-                && usage.place.is_whole()
-                && !usage.around.is_conditional
-                && !variable.mutable
-                && !variable.deferred
-                && variable.role != Role::Temporary
-            {
-                self.note_gone(var);
-            }
-        }
-    }
-
-    fn note_gone(&mut self, var: Var) {
-        if let Some(entry) = self
-            .entries
-            .iter_mut()
-            .rfind(|entry| entry.var == Some(var))
-        {
-            self.noisy -= usize::from(std::mem::take(&mut entry.is_noisy));
-            entry.is_gone = true;
-        }
-    }
-
     fn nested(&mut self, nested: &Nested, out: &mut Out) {
         let mut written = nested.clone();
         self.open.extend(
@@ -324,31 +281,6 @@ impl Writer<'_> {
         }
         self.open
             .truncate(self.open.len() - usize::from(nested.construct.label().is_some()));
-        if let (Construct::Match(value, arms), false) = (&mut written.construct, self.is_short()) {
-            // A borrow of what may be on the stack stays as it is, for rustc to refuse.
-            let program = &self.plan.program;
-            let is_in_frame =
-                !constant::is_root(program, value) && !constant::is_borrowed_in(program, &*value);
-            for arm in arms
-                .iter_mut()
-                .filter(|arm| arm.guard.is_some() && is_in_frame)
-            {
-                // To rustc, a `&mut` that goes in the frame is borrowed for ever, and so also in
-                // the arms that are tried if this guard fails.
-                let is_kept = |var: &&Var| {
-                    matches!(self.plan.program[**var].shape, Shape::Unique(_))
-                        && self.mode(**var) != Mode::Local
-                };
-                let detached: Out = arm
-                    .body
-                    .bindings
-                    .iter()
-                    .filter(is_kept)
-                    .map(|&var| Statement::Op(Op::Detach(var)))
-                    .collect();
-                arm.body.statements.splice(0..0, detached);
-            }
-        }
         if let Target::Let(var) = nested.target {
             self.declared(var, true, out);
         }
@@ -473,6 +405,10 @@ impl Writer<'_> {
             if program[var].role != Role::Future {
                 self.restore(var, out);
             }
+        }
+        let declared = self.arm.from.iter().flat_map(|from| &from.declares);
+        for var in declared.copied().filter(is_here) {
+            self.enter_frame(var, out);
         }
         let Some(result) = self
             .arm

@@ -1,6 +1,6 @@
 //! Names for the variables that stay in the frame, so that `list.push(x)` becomes `(*list).push(x)`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use syn::Expr;
 
@@ -47,6 +47,35 @@ pub fn reached(plan: &Plan) -> HashMap<Use, Reached> {
             );
         }
     });
+    // A name is not worth a line for one use.
+    let mut repeated = HashSet::new();
+    for arm in &plan.arms {
+        let mut by_var: HashMap<Var, Vec<Use>> = HashMap::new();
+        arm.block.each(&mut |statement| {
+            for mention in statement
+                .uses()
+                .into_iter()
+                .filter(|it| reached.contains_key(it))
+            {
+                by_var.entry(mention.var).or_default().push(mention);
+            }
+        });
+        let is_worth = |(var, uses): &(Var, Vec<Use>)| {
+            (uses.len() > 1 || arm.declared.contains(var)) && !plan.heirs.contains(var)
+        };
+        repeated.extend(
+            by_var
+                .into_iter()
+                .filter(is_worth)
+                .flat_map(|(_, uses)| uses),
+        );
+    }
+    let is_shown = |mention: &Use| {
+        plan.usages
+            .get(*mention)
+            .is_some_and(|it| it.around.in_macro)
+    };
+    reached.retain(|mention, _| repeated.contains(mention) || is_shown(mention));
     reached
 }
 
@@ -63,7 +92,7 @@ fn needs_name(plan: &Plan, usage: &Usage) -> bool {
         && plan.mode(mention.var) == Mode::InPlace
         && plan.program[mention.var].is_named()
         && around.closures == 0
-        && !around.in_combinator
+        && !around.in_block
         && !around.in_own_guard
 }
 

@@ -22,7 +22,7 @@ pub fn take(plan: &Plan, label: usize, block: &mut Block) -> Option<Question> {
         .result
         .filter(|&var| plan.program[var].role == Role::Operand && plan.mode(var) == Mode::Local)?;
     // The output may be a `Poll` itself, and there is no `?` for one inside another.
-    let is_result = plan.returning == Returning::Inside { variant: "Ok" }
+    let is_result = matches!(plan.returning, Returning::Inside { variant: "Ok", .. })
         && !plan.program.names.is_written("Poll");
     if !is_result || plan.program[from.slot].role != Role::Future {
         return None;

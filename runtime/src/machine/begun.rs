@@ -1,0 +1,107 @@
+//! A method call that has evaluated its receiver, and waits for its arguments.
+//!
+//! In `METRICS.record(fetch().await)`, Rust runs the `Deref` of `METRICS` before it awaits. Only the
+//! call itself can find out which `Deref` or `Index` that takes. So the call stands in a block,
+//! `async { METRICS.record(later.await) }`, which runs up to its argument and later goes on.
+#![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+
+use super::slot::{Remains, Scope, Slot};
+
+/// The block, and the place where it finds its arguments.
+pub struct Begun<A, Block> {
+    arguments: Cell<Option<A>>,
+    block: Block,
+}
+
+/// A future that gives the arguments.
+pub struct Later<A>(*const Cell<Option<A>>);
+
+impl<A> Future for Later<A> {
+    type Output = A;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<A> {
+        // SAFETY: the cell lies beside the block that has this future.
+        let arguments = unsafe { (*self.0).take() };
+        arguments.map_or(Poll::Pending, Poll::Ready)
+    }
+}
+
+impl<A, Block: Future> Slot<Begun<A, Block>> {
+    /// Runs the call until it needs its arguments.
+    #[inline]
+    pub unsafe fn begin(&self, block: impl FnOnce(Later<A>) -> Block) {
+        // SAFETY: the cell's address is in the slot, where the block stays until it is dropped.
+        unsafe {
+            let block = block(Later(&raw const (*self.in_place()).arguments));
+            let arguments = Cell::new(None);
+            self.put(Begun { arguments, block });
+            _ = self.step();
+        }
+    }
+
+    /// Makes the call.
+    #[inline]
+    pub unsafe fn finish(&self, arguments: A) -> Block::Output {
+        // SAFETY: `begin` has filled the slot. A block that has ended holds nothing.
+        unsafe {
+            (*self.pointer()).arguments.set(Some(arguments));
+            let Poll::Ready(result) = self.step() else {
+                unreachable!("the block awaits only its arguments")
+            };
+            self.clear();
+            result
+        }
+    }
+
+    #[inline]
+    unsafe fn step(&self) -> Poll<Block::Output> {
+        // SAFETY: the block is there, and a slot does not move.
+        let block = unsafe { Pin::new_unchecked(&mut (*self.pointer()).block) };
+        block.poll(&mut Context::from_waker(Waker::noop()))
+    }
+}
+
+/// Room on the stack for a call whose arguments make temporaries, as in `ticket.close(&note())`.
+///
+/// In the two branches of a last call those would be dropped with their branch, and not with the statement.
+pub struct Room<A, Block>(MaybeUninit<Slot<Begun<A, Block>>>);
+
+impl<T, R: Remains<T>> Slot<T, R> {
+    /// For a call on this variable. It has no destructor, so the call may borrow what is younger.
+    #[inline]
+    pub fn room<A, Block>(&self) -> Room<A, Block> {
+        Room(MaybeUninit::uninit())
+    }
+}
+
+impl<A, Block: Future> Room<A, Block> {
+    /// Runs the call until it needs its arguments.
+    #[inline]
+    pub unsafe fn begin(
+        &mut self,
+        block: impl FnOnce(Later<A>) -> Block,
+    ) -> Scope<'_, Begun<A, Block>> {
+        let slot = self.0.write(Slot::empty());
+        // SAFETY: the room is borrowed until the block has been dropped.
+        unsafe {
+            let scope = slot.scope();
+            slot.begin(block);
+            scope
+        }
+    }
+}
+
+impl<A, Block: Future> Scope<'_, Begun<A, Block>> {
+    /// Makes the call. If an argument panics or returns first, a receiver that was taken is dropped.
+    #[inline]
+    pub unsafe fn finish(self, arguments: A) -> Block::Output {
+        // SAFETY: the call has begun.
+        unsafe { self.0.finish(arguments) }
+    }
+}
