@@ -29,7 +29,7 @@ use std::{fs, thread};
 use tally::{Example, Tally};
 use toolchain::Toolchain;
 use tree::Node;
-use verdict::{Failure, Verdict};
+use verdict::{Class, Failure, Verdict};
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
@@ -58,9 +58,15 @@ fn main() -> Result<ExitCode> {
     let tally = locked(&tester.tally);
     println!("\n{tally}");
 
-    let faults = tally.faults(&options.allow);
+    let faults = tally.faults(|example| {
+        let Failure { class, kind, .. } = &example.failure;
+        let line = format!("{class}, {kind}");
+        options.allow.iter().any(|text| line.contains(text))
+            || options.wrong_answers && *class != Class::Crashed
+            || *class == Class::Refused && options.may_refuse.contains(&example.seed)
+    });
     let groups = faults.iter().take(options.max_shrink);
-    let examples = groups.flat_map(|group| group.iter().take(options.examples));
+    let examples = groups.flat_map(|group| group.iter().copied().take(options.examples));
     tester.in_parallel(examples, |example| tester.show(example))?;
     Ok(ExitCode::from(u8::from(!faults.is_empty())))
 }

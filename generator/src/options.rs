@@ -35,6 +35,15 @@ pub struct Options {
     /// Count failures whose line in the summary has this text, but do not fail for them
     #[arg(long, value_name = "TEXT")]
     pub allow: Vec<String>,
+    /// The seeds that may be refused, as in --may-refuse 17,254
+    #[arg(long, value_name = "SEEDS", value_delimiter = ',')]
+    pub may_refuse: Vec<u64>,
+    /// Give each function a wrong answer of one analysis. Only a memory error is then a fault
+    #[arg(long)]
+    pub wrong_answers: bool,
+    /// With that, switch rustc's check off, to see that the test can find such errors
+    #[arg(long, requires = "wrong_answers")]
+    pub unchecked: bool,
     /// Print failures as they were generated
     #[arg(long)]
     pub no_shrink: bool,

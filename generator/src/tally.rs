@@ -53,15 +53,14 @@ impl Tally {
         }
     }
 
-    /// The groups that fail the run: worst class first, and within it the most frequent.
-    pub fn faults(&self, allowed: &[String]) -> Vec<&[Example]> {
-        let mut groups = self.sorted();
-        groups.retain(|group| {
-            let Failure { class, kind, .. } = &group[0].failure;
-            let line = format!("{class}, {kind}");
-            *class != Class::Disguised && !allowed.iter().any(|text| line.contains(text))
-        });
-        groups
+    /// The failures of each kind that fail the run: worst class first, and within it the most frequent.
+    pub fn faults(&self, is_allowed: impl Fn(&Example) -> bool) -> Vec<Vec<&Example>> {
+        let is_fault = |it: &&Example| it.failure.class != Class::Disguised && !is_allowed(it);
+        let groups = self
+            .sorted()
+            .into_iter()
+            .map(|group| Vec::from_iter(group.iter().filter(is_fault)));
+        groups.filter(|group| !group.is_empty()).collect()
     }
 
     /// The counts, in one line.

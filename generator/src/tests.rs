@@ -116,13 +116,18 @@ fn only_faults_fail_the_run_and_the_smallest_comes_first() {
     let mut tally = Tally::default();
     tally.add(0, 10, Verdict::Same(limits));
     tally.add(1, 10, failed(Class::Disguised, "E0308"));
-    assert!(tally.faults(&[]).is_empty());
+    assert!(tally.faults(|_| false).is_empty());
 
     tally.add(2, 10, failed(Class::Refused, "E0507"));
     tally.add(3, 90, failed(Class::Crashed, "double-free"));
     tally.add(4, 20, failed(Class::Crashed, "double-free"));
     let seeds = |allowed: &[String]| -> Vec<_> {
-        let examples = tally.faults(allowed).into_iter().flatten();
+        let is_allowed = |it: &crate::tally::Example| {
+            allowed
+                .iter()
+                .any(|text| format!("{}, {}", it.failure.class, it.failure.kind).contains(text))
+        };
+        let examples = tally.faults(is_allowed).into_iter().flatten();
         examples.map(|example| example.seed).collect()
     };
     assert_eq!(seeds(&[]), [4, 3, 2]);

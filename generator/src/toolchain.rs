@@ -27,6 +27,8 @@ const SANITIZER_OPTIONS: &str = "detect_stack_use_after_return=1:detect_leaks=0:
 /// Compiles and starts programs that use `unawait` and `probe`.
 pub struct Toolchain {
     arguments: Vec<String>,
+    /// What the attribute finds in `UNAWAIT_WRONG_ANSWERS`.
+    wrong_answers: Option<&'static str>,
     release: bool,
     asan: bool,
     valgrind: bool,
@@ -66,6 +68,11 @@ impl Toolchain {
                 format!("-Ldependency={directory}"),
                 format!("-Copt-level={}", if options.release { 3 } else { 0 }),
             ],
+            wrong_answers: options.wrong_answers.then_some(if options.unchecked {
+                "unchecked"
+            } else {
+                "checked"
+            }),
             release: options.release,
             asan: options.asan,
             valgrind: options.valgrind,
@@ -76,6 +83,7 @@ impl Toolchain {
     pub fn compile(&self, source: &Path, output: Output) -> Result<Vec<Diagnostic>> {
         let mut rustc = Command::new("rustc");
         rustc.arg(source).args(&self.arguments);
+        rustc.envs(self.wrong_answers.map(|it| ("UNAWAIT_WRONG_ANSWERS", it)));
         // The attribute denies some lints to check its guesses, so they are not capped.
         rustc.args([
             "--error-format=json",
@@ -155,6 +163,7 @@ fn build_unawait(options: &Options, directory: &Path) -> Result<()> {
     };
     let mut cargo = Command::new("cargo");
     cargo.args(["rustc", "--quiet", "--package=unawait", "--lib"]);
+    cargo.arg("--features=wrong-answers");
     cargo.arg("--message-format=json-render-diagnostics");
     cargo.arg("--manifest-path").arg(&options.manifest_path);
     cargo.args(["--profile", profile]);
