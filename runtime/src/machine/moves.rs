@@ -10,7 +10,7 @@ use std::mem::{ManuallyDrop, needs_drop};
 use std::pin::pin;
 use std::task::{Context, Waker};
 
-use super::heirs::{Heir, Keeper};
+use super::leftovers::{Leftover, Share};
 use super::slot::{Remains, Slot};
 
 /// Which parts of a variable have been moved out, and how to drop the others.
@@ -21,7 +21,7 @@ pub struct Parts<F = NoReplay> {
     /// A bit for each move.
     moved: Cell<u64>,
     /// A macro that was given the variable, and has whatever it did not consume.
-    keeper: Cell<Option<Keeper>>,
+    share: Cell<Option<Share>>,
     replay: PhantomData<fn() -> F>,
 }
 
@@ -72,14 +72,14 @@ impl<F> Default for Parts<F> {
         Parts {
             moved: Cell::default(),
             replay: PhantomData,
-            keeper: Cell::new(None),
+            share: Cell::new(None),
         }
     }
 }
 
 impl<T, F: Replay<T>> Remains<T> for Parts<F> {
     unsafe fn drop_remains(&self, value: Option<*mut T>) {
-        drop(self.keeper.take());
+        drop(self.share.take());
         let moved = self.moved.take();
         // SAFETY: the replay forgets every part that has another owner.
         unsafe {
@@ -93,8 +93,8 @@ impl<T, F: Replay<T>> Remains<T> for Parts<F> {
 
     fn is_whole(&self) -> bool {
         // SAFETY: nothing writes to it meanwhile. This must not either: two threads may be inspecting.
-        let has_keeper = unsafe { (*self.keeper.as_ptr()).is_some() };
-        !has_keeper && self.moved.get() == 0
+        let has_share = unsafe { (*self.share.as_ptr()).is_some() };
+        !has_share && self.moved.get() == 0
     }
 
     fn reset(&self) {
@@ -103,9 +103,9 @@ impl<T, F: Replay<T>> Remains<T> for Parts<F> {
 }
 
 impl<T, F: Replay<T>> Slot<T, Parts<F>> {
-    /// Names this variable as one that inherits a block.
-    pub fn heir(&self) -> Heir {
-        Heir(&raw const self.remains.keeper)
+    /// Names this variable as one whose remains a block will drop.
+    pub fn leftover(&self) -> Leftover {
+        Leftover(&raw const self.remains.share)
     }
 
     /// Notes that `parts` have left the variable, by move number `index`.

@@ -11,7 +11,7 @@ use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::heirs::{Heir, bequeath, outliving, pause};
+use super::leftovers::{Leftover, outliving, pause, share_out};
 use super::slot::{Remains, Slot};
 use super::sugar::Never;
 use crate::frames::node::Continuation;
@@ -41,7 +41,7 @@ pub struct Opaque<V, T> {
     block: Option<Pin<Box<dyn Future<Output = T>>>>,
     exit: Exit<V, T>,
     /// The variables whose remains are in the block, oldest first.
-    pub(super) heirs: Vec<Heir>,
+    pub(super) leftovers: Vec<Leftover>,
     ended: bool,
 }
 
@@ -94,10 +94,10 @@ impl<V, T> Slot<Opaque<V, T>> {
         unsafe { self.run_with([], block) }
     }
 
-    /// The same if the macro may leave something of the `heirs`, which is dropped when they would be.
+    /// The same if the macro may leave something of the `leftovers`, which is dropped when they would be.
     pub unsafe fn run_with<F: Future<Output = T>>(
         &self,
-        heirs: impl IntoIterator<Item = Heir>,
+        leftovers: impl IntoIterator<Item = Leftover>,
         block: impl FnOnce(Exit<V, T>) -> F,
     ) {
         type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
@@ -112,7 +112,7 @@ impl<V, T> Slot<Opaque<V, T>> {
             self.save(Opaque {
                 block,
                 exit,
-                heirs: Vec::from_iter(heirs),
+                leftovers: Vec::from_iter(leftovers),
                 ended: false,
             });
         }
@@ -134,12 +134,12 @@ impl<V, T> Slot<Opaque<V, T>> {
 
 impl<V, T> Drop for Opaque<V, T> {
     fn drop(&mut self) {
-        let has_heirs = self.ended && !self.heirs.is_empty();
-        if let Some(mut block) = self.block.take().filter(|_| has_heirs) {
+        let has_leftovers = self.ended && !self.leftovers.is_empty();
+        if let Some(mut block) = self.block.take().filter(|_| has_leftovers) {
             // The block now leaves the macro's scope, and stops before that of any variable.
             let _ = block.as_mut().poll(&mut Context::from_waker(Waker::noop()));
             // SAFETY: the variables are older than the macro, so their slots are still there.
-            unsafe { bequeath(block, &self.heirs) }
+            unsafe { share_out(block, &self.leftovers) }
         }
     }
 }

@@ -137,7 +137,7 @@ impl Emitter<'_> {
                 ]
                 .into_iter()
                 .collect(),
-                false if self.heirs.contains(&var) => quote!(, #parts),
+                false if self.leftovers.contains(&var) => quote!(, #parts),
                 false => quote!(),
             };
             let (name, note) = (self.naming.field(var), doc(&notes[&var]));

@@ -74,7 +74,7 @@ pub enum Way {
     Receiver(Vec<Use>),
     /// `move || unknown!(job.text)`: it moves into a block that makes the closure, and that drops
     /// what is left in its turn.
-    Inherited,
+    InBlock,
 }
 
 /// A `&mut` that a closure does not need would end the other borrows of its variable.
@@ -96,9 +96,8 @@ impl Captures {
         self.closures.values()
     }
 
-    pub fn heirs(&self) -> impl Iterator<Item = Var> {
-        self.all()
-            .flat_map(|closure| closure.those(&Way::Inherited))
+    pub fn leftovers(&self) -> impl Iterator<Item = Var> {
+        self.all().flat_map(|closure| closure.those(&Way::InBlock))
     }
 
     /// The sites that need a drop flag.
@@ -124,7 +123,7 @@ struct Captured<'a> {
 }
 
 impl Facts<'_> {
-    /// The variables that must stay in the frame, for the sake of a [`Way::Inherited`].
+    /// The variables that must stay in the frame, for the sake of a [`Way::InBlock`].
     pub fn wanted_as_variables(&self, closures: &[Found]) -> FixedBitSet {
         let mut wanted = FixedBitSet::with_capacity(self.program.variables.len());
         for &Found { expr, .. } in closures {
@@ -140,7 +139,8 @@ impl Facts<'_> {
             let all = self.named_by(expr);
             if all.iter().any(|captured| {
                 self.is_opaque_to(expr, captured)
-                    && (self.can_inherit(expr, captured) || self.may_name_a_part(expr, captured))
+                    && (self.can_go_in_block(expr, captured)
+                        || self.may_name_a_part(expr, captured))
                     && meets_label(captured.first.var)
             }) {
                 wanted.extend(all.iter().map(|captured| captured.first.var.0));
@@ -313,7 +313,7 @@ impl Facts<'_> {
         found
     }
 
-    fn can_inherit(&self, closure: &Expr, captured: &Captured) -> bool {
+    fn can_go_in_block(&self, closure: &Expr, captured: &Captured) -> bool {
         let ((before, after), var) = (self.nodes_of(closure), captured.first.var);
         // The block drops its variables youngest first, so none may end before another.
         let has_others = closures::captured(self.program, closure, 0)
@@ -352,9 +352,10 @@ impl Facts<'_> {
                 _ if self.program[captured.first.var].shape.is_copy() => Way::Copied,
                 Some(&site) if self.graph.sites[site].is_partial() => Way::Duplicated(site),
                 Some(_)
-                    if self.is_opaque_to(expr, captured) && self.can_inherit(expr, captured) =>
+                    if self.is_opaque_to(expr, captured)
+                        && self.can_go_in_block(expr, captured) =>
                 {
-                    Way::Inherited
+                    Way::InBlock
                 }
                 Some(_)
                     if self.is_opaque_to(expr, captured)
@@ -409,7 +410,8 @@ impl Facts<'_> {
             let (first, mut way) = (captured.first, self.lent(captured));
             let has_inner_move = captured.usages.iter().any(|usage| usage.around.inner_move);
 
-            let can_inherit = || direct.is_empty() && self.can_inherit(found.expr, captured);
+            let can_go_in_block =
+                || direct.is_empty() && self.can_go_in_block(found.expr, captured);
             let mut fields = Vec::new();
             for &site in &captured.sites {
                 match &self.graph.sites[site].kind {
@@ -435,15 +437,15 @@ impl Facts<'_> {
                             .undecided_calls(found.expr, first.var)
                             .map_or(way, Way::Receiver);
                     }
-                    Move::Value { .. } | Move::Patterned if can_inherit() => way = Way::Inherited,
+                    Move::Value { .. } | Move::Patterned if can_go_in_block() => way = Way::InBlock,
                     _ => {}
                 }
             }
             if matches!(way, Way::Lent(_) | Way::Slot | Way::InFrame)
                 && self.is_opaque_to(found.expr, captured)
-                && can_inherit()
+                && can_go_in_block()
             {
-                way = Way::Inherited;
+                way = Way::InBlock;
             }
             let is_value = |usage: &&Usage| {
                 matches!(usage.how, How::Value) && usage.place.is_whole() && !usage.around.in_macro

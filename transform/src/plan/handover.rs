@@ -26,7 +26,7 @@ pub struct Handover {
     /// The variables that go back to the frame when the macro has ended.
     pub saved: Vec<Var>,
     /// Those that it may consume, oldest first. What it leaves of them stays in the block.
-    pub heirs: Vec<Var>,
+    pub leftovers: Vec<Var>,
     /// Those that are read again, which the macro must not shadow.
     pub live: Vec<Var>,
     /// Those that the macro must not be a place in, as `field!(row)` would be.
@@ -80,13 +80,15 @@ impl Facts<'_> {
                 // After `both!(a, b)`, the block can drop `a` only once it has dropped `b`. If
                 // `a = ..` may come first, `a` must go back to the frame.
                 while let Some(position) = handover
-                    .heirs
+                    .leftovers
                     .iter()
                     .rev()
                     .skip(1)
                     .rposition(|&var| self.may_end_early.contains(var.0))
                 {
-                    let older = handover.heirs.remove(handover.heirs.len() - 2 - position);
+                    let older = handover
+                        .leftovers
+                        .remove(handover.leftovers.len() - 2 - position);
                     handover.saved.push(older);
                 }
 
@@ -165,7 +167,7 @@ impl Facts<'_> {
             match is_taken(var) {
                 true if is_live => handover.saved.push(var),
                 true if !program[var].is_quiet() || lends || is_borrowed() => {
-                    handover.heirs.push(var)
+                    handover.leftovers.push(var)
                 }
                 _ => {}
             }

@@ -86,7 +86,7 @@ pub struct Plan {
     /// By the variable that holds the running macro.
     pub handovers: HashMap<Var, Handover>,
     /// The variables whose remains rustc drops, in a block that a macro or a closure has left.
-    pub heirs: HashSet<Var>,
+    pub leftovers: HashSet<Var>,
     /// What `release_dead` drops on the way to a label, youngest first.
     pub released: HashMap<usize, Vec<Release>>,
     pub returning: Returning,
@@ -137,10 +137,10 @@ impl Plan {
         };
         let sights = sight::sights(&facts, &labelled, &decided);
 
-        let heirs = handovers
+        let leftovers = handovers
             .values()
-            .flat_map(|handover| handover.heirs.iter().copied());
-        let heirs = heirs.chain(captures.heirs()).collect();
+            .flat_map(|handover| handover.leftovers.iter().copied());
+        let leftovers = leftovers.chain(captures.leftovers()).collect();
         let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
         let last_calls = last_call::last_calls(&mut program, &labelled, &actions, &captures);
         let bound = bound::enums(&mut program, &usages, &actions);
@@ -168,7 +168,7 @@ impl Plan {
             sights,
             in_tokens,
             handovers,
-            heirs,
+            leftovers,
             released,
             proofs: Proofs::default(),
             scripts: Scripts::default(),

@@ -131,7 +131,7 @@ impl Proofs {
             };
             self.moves.extend(is_guessed.then_some(mention));
         }
-        self.made_mutable.extend(plan.captures.heirs());
+        self.made_mutable.extend(plan.captures.leftovers());
         self.made_mutable
             .extend(plan.released.values().flatten().map(|release| release.var));
         let steps = plan.handovers.values().flat_map(|handover| &handover.steps);

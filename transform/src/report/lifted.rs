@@ -112,7 +112,7 @@ fn moves(plan: &Plan) -> HashMap<Use, Taken> {
             Move::InnerCapture => continue,
             Move::Emptied if !graph.emptied.contains(&site.mention) => Taken::Part,
             _ if site.is_partial() => Taken::Part,
-            Move::Receiver { .. } => Taken::Perhaps,
+            Move::Receiver => Taken::Perhaps,
             _ => Taken::Whole,
         };
         let most = moves.entry(site.mention).or_insert(taken);

@@ -23,6 +23,7 @@ pub struct Method {
 }
 
 impl Call {
+    #[expect(clippy::result_large_err, reason = "it gives back what is no call")]
     pub fn of(expr: Expr) -> Result<Call, Expr> {
         let (receiver, method, arguments, parentheses) = match expr {
             Expr::MethodCall(call) => {

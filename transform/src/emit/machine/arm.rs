@@ -242,8 +242,7 @@ impl Rewriter<'_> {
         match quote!(#slot.begin(#awaited);) {
             short
                 if self.fits(&short)
-                    || matches!(awaited, Expr::If(_))
-                        && slot.to_string() == emitter.wait().to_string() =>
+                    || matches!(awaited, Expr::If(_)) && emitter.futures().count() == 1 =>
             {
                 short
             }

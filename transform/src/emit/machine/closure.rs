@@ -89,7 +89,7 @@ impl<'a> Rewriter<'a> {
                 Stmt::Expr(expr, None),
             ]));
         }
-        emitter.inheriting(closure.those(&Way::Inherited).collect(), expr, owns)
+        emitter.in_block(closure.those(&Way::InBlock).collect(), expr, owns)
     }
 
     /// Gives the closure one variable, and says how its code then reaches that.
@@ -154,7 +154,7 @@ impl<'a> Rewriter<'a> {
                     Access::Slot,
                 )
             }
-            Way::Inherited => (quote!(), Access::Direct),
+            Way::InBlock => (quote!(), Access::Direct),
         };
         around.before.extend(statement);
         access
@@ -231,12 +231,12 @@ impl Emitter<'_> {
         Expr::Verbatim(quote!((#label: { #run })))
     }
 
-    /// Makes the closure in a block that has the `heirs` as variables, and drops each in its turn.
-    fn inheriting(self, mut heirs: Vec<Var>, closure: Expr, owns: bool) -> Expr {
-        if heirs.is_empty() {
+    /// Makes the closure in a block that has the `leftovers` as variables, and drops each in its turn.
+    fn in_block(self, mut leftovers: Vec<Var>, closure: Expr, owns: bool) -> Expr {
+        if leftovers.is_empty() {
             return closure;
         }
-        heirs.sort_by_key(|&var| self.program[var].age());
+        leftovers.sort_by_key(|&var| self.program[var].age());
         let [closure_in, made, pause, it, never] =
             self.words(["closure_in", "made", "pause", "it", "never"]);
         let give = match owns {
@@ -253,11 +253,11 @@ impl Emitter<'_> {
             }
         };
         let (block, slots) = (
-            heirs.iter().enumerate().rfold(give, scoped),
-            heirs.iter().map(|&var| self.slot(var)),
+            leftovers.iter().enumerate().rfold(give, scoped),
+            leftovers.iter().map(|&var| self.slot(var)),
         );
         Expr::Verbatim(
-            quote!(#closure_in(&[#(#slots.heir()),*], |#made| async { let #made = #made; #block })),
+            quote!(#closure_in(&[#(#slots.leftover()),*], |#made| async { let #made = #made; #block })),
         )
     }
 }

@@ -42,12 +42,22 @@ impl Emitter<'_> {
             self.wait(),
         );
         let arms = (0..self.labels.len()).map(|label| self.arm(label));
-        let arguments = self.0.crossings[0].kept.iter().map(|kept| {
-            let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
-            let is_marked_unused = argument.to_string().starts_with('_');
-            let allow = is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
-            quote!(#allow let #call = #call.argument(&#argument, |#frame| &#slot);)
-        });
+        let arguments = self.0.crossings[0]
+            .kept
+            .iter()
+            .enumerate()
+            .map(|(index, kept)| {
+                let note = (index == 0).then(|| {
+                    syntax::doc(
+                        "Says which slot each argument goes to. The last line moves them there.",
+                    )
+                });
+                let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
+                let is_marked_unused = argument.to_string().starts_with('_');
+                let allow =
+                    is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
+                quote!(#note #allow let #call = #call.argument(&#argument, |#frame| &#slot);)
+            });
         let (method, nesting) = match self.returning {
             Returning::Plain | Returning::Infallible => (quote!(arms), None),
             Returning::Inside { variant, .. } => {
@@ -66,7 +76,10 @@ impl Emitter<'_> {
             .last_calls
             .values()
             .map(|LastCall { name, .. }| quote!(let #name = #last_call::UNKNOWN;));
-        let asked = (!self.last_calls.is_empty()).then(|| syntax::doc("Does a last call take `self` or borrow it? The arms have both ways, and rustc picks one."));
+        let asked = (!self.last_calls.is_empty()).then(|| TokenStream::from_iter([
+"Does the last call on a variable take `self` or borrow it? The arms have both ways. rustc infers",
+"the answer as the type of each of these, so their `if` is constant, and it checks only that branch.",
+].map(syntax::doc)));
         let silence = self.silence();
         let arms = quote! {
          #(#how)* #nesting

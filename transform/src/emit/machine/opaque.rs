@@ -32,7 +32,7 @@ impl Emitter<'_> {
             && handover.not_places.is_empty()
             && !handover.lends
             && !self.program[running].is_extended;
-        let ends_there = is_simple && unknown.loops.is_empty() && handover.heirs.is_empty();
+        let ends_there = is_simple && unknown.loops.is_empty() && handover.leftovers.is_empty();
         let mut run = if unknown.statement {
             let (slots, names) = (
                 unknown.declares.iter().map(|&var| self.slot(var)),
@@ -61,21 +61,27 @@ impl Emitter<'_> {
             () if unknown.statement => quote!({ #run }),
             () => run,
         };
-        let end = (!ends_there).then(|| self.after_scope(handover, handover.heirs.len()));
+        let end = (!ends_there).then(|| self.after_scope(handover, handover.leftovers.len()));
         let body = self.hand_over_all(&handover.steps, handover, unknown, quote!(#run #end));
-        let (slot, typed, heirs) = (
+        let (slot, typed, leftovers) = (
             self.slot(running),
             may_coerce(unknown).then(|| self.typed_return(Body::Machine)),
-            handover.heirs.iter().map(|&var| self.slot(var)),
+            handover.leftovers.iter().map(|&var| self.slot(var)),
         );
         let block = quote!(|#exit| async move { #typed #body });
         let note = syntax::doc(&format!(
             "`{}!` may await, return or jump, so it runs in a block of its own.",
             unknown.name()
         ));
-        match handover.heirs.is_empty() {
+        let is_read = handover
+            .steps
+            .iter()
+            .any(|step| matches!(step, Handing::Read(_)));
+        let guard = is_read.then(|| syntax::doc("A `match` guard gives it a variable without moving that. `exit` hands out its value, and never resumes."));
+        let note = quote!(#note #guard);
+        match handover.leftovers.is_empty() {
             true => quote!(#note #slot.run(#block);),
-            false => quote!(#note #slot.run_with([#(#heirs.heir()),*], #block);),
+            false => quote!(#note #slot.run_with([#(#leftovers.leftover()),*], #block);),
         }
     }
 
@@ -187,15 +193,17 @@ impl Emitter<'_> {
                 let (name, slot) = (self.as_written(var), self.slot(var));
                 let scope = quote!(let mut #name = #slot.take(); #inside);
                 match handover
-                    .heirs
+                    .leftovers
                     .iter()
-                    .position(|&heir| heir == var)
+                    .position(|&leftover| leftover == var)
                     .filter(|&older| older > 0)
                 {
                     None => scope,
                     Some(older) => {
-                        let (label, end) =
-                            (self.heir_label(older), self.after_scope(handover, older));
+                        let (label, end) = (
+                            self.leftover_label(older),
+                            self.after_scope(handover, older),
+                        );
                         quote!(#label: { #scope } #end)
                     }
                 }
@@ -203,20 +211,20 @@ impl Emitter<'_> {
         }
     }
 
-    fn heir_label(self, older: usize) -> syn::Lifetime {
-        self.block_label(&format!("heir{older}"))
+    fn leftover_label(self, older: usize) -> syn::Lifetime {
+        self.block_label(&format!("leftover{older}"))
     }
 
     /// What follows a scope in the block, while `left` variables are still in scope there.
     ///
-    /// `{ let a; 'heir1: { let b; ..; pause().await; break 'heir1 } stay().await }` drops `b` when
+    /// `{ let a; 'leftover1: { let b; ..; pause().await; break 'leftover1 } stay().await }` drops `b` when
     /// it is polled again, and `a` when it is dropped.
     fn after_scope(self, handover: &Handover, left: usize) -> TokenStream {
         let [stay, pause] = self.words(["stay", "pause"]);
-        match left.min(handover.heirs.len()) {
+        match left.min(handover.leftovers.len()) {
             0 | 1 => quote!(#stay().await),
             left => {
-                let label = self.heir_label(left - 1);
+                let label = self.leftover_label(left - 1);
                 quote!(#pause().await; break #label)
             }
         }

@@ -452,7 +452,8 @@ impl Writer<'_> {
             plan.program[var].in_scope_at(*next) && !plan.crossings[*next].keeps(var)
         };
         match self.mode(var) {
-            Mode::InPlace if here.is_empty(var) && !is_mentioned && !plan.heirs.contains(&var) => {}
+            Mode::InPlace
+                if here.is_empty(var) && !is_mentioned && !plan.leftovers.contains(&var) => {}
             Mode::Stack if is_mentioned || self.has_drop(var) && self.arm.next.iter().any(dies) => {
                 op(out, Op::Take(var));
                 self.push(var, Home::Stack);

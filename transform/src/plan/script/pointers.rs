@@ -61,7 +61,7 @@ pub fn reached(plan: &Plan) -> HashMap<Use, Reached> {
             }
         });
         let is_worth = |(var, uses): &(Var, Vec<Use>)| {
-            (uses.len() > 1 || arm.declared.contains(var)) && !plan.heirs.contains(var)
+            (uses.len() > 1 || arm.declared.contains(var)) && !plan.leftovers.contains(var)
         };
         repeated.extend(
             by_var

@@ -2,7 +2,7 @@
 //!
 //! `unknown!(a, b)` may consume `a`, or one field of it, or nothing. So the variables move into an
 //! `async` block, where they are real ones, and that block stays suspended once the macro has run.
-//! Each variable's slot then *inherits* the block: when its scope ends, the block goes on just far
+//! Each variable's slot then has a share of the block: when its scope ends, the block goes on just far
 //! enough to drop what is left of that variable.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
@@ -13,16 +13,16 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 /// Where a variable's slot keeps its share of a block.
-pub struct Heir(pub(super) *const Cell<Option<Keeper>>);
+pub struct Leftover(pub(super) *const Cell<Option<Share>>);
 
 /// One variable's share of a suspended block.
-pub(crate) struct Keeper {
-    estate: Rc<RefCell<Estate>>,
+pub(crate) struct Share {
+    shared: Rc<RefCell<SharedBlock>>,
     /// How many of the block's variables are older than this one.
     older: usize,
 }
 
-struct Estate {
+struct SharedBlock {
     /// It is gone once the oldest variable is, or a destructor has panicked.
     block: Option<Pin<Box<dyn Step>>>,
     /// How many variables it still has.
@@ -39,35 +39,35 @@ impl<F: Future> Step for F {
     }
 }
 
-/// Shares out a block that is suspended in the scopes of `heirs`, which are oldest first. After the
+/// Shares out a block that is suspended in the scopes of `leftovers`, which are oldest first. After the
 /// scope of each but the oldest it must [`pause`].
 ///
 /// # Safety
-/// The slots of the heirs are there, and are cleared before anything that the block borrows.
-pub(super) unsafe fn bequeath<F: Future + ?Sized>(block: Pin<Box<F>>, heirs: &[Heir]) {
+/// The slots of the leftovers are there, and are cleared before anything that the block borrows.
+pub(super) unsafe fn share_out<F: Future + ?Sized>(block: Pin<Box<F>>, leftovers: &[Leftover]) {
     let block: Pin<Box<dyn Step + '_>> = Box::pin(block);
-    // SAFETY: the block is dropped with its oldest heir, while what it borrows is still there.
+    // SAFETY: the block is dropped with its oldest leftover, while what it borrows is still there.
     let block = unsafe { transmute::<Pin<Box<dyn Step + '_>>, Pin<Box<dyn Step>>>(block) };
-    let (block, left) = (Some(block), heirs.len());
-    let estate = Rc::new(RefCell::new(Estate { block, left }));
-    for (older, heir) in heirs.iter().enumerate() {
-        let estate = estate.clone();
+    let (block, left) = (Some(block), leftovers.len());
+    let shared = Rc::new(RefCell::new(SharedBlock { block, left }));
+    for (older, leftover) in leftovers.iter().enumerate() {
+        let shared = shared.clone();
         // SAFETY: the slot is there.
-        unsafe { (*heir.0).set(Some(Keeper { estate, older })) }
+        unsafe { (*leftover.0).set(Some(Share { shared, older })) }
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Share {
     fn drop(&mut self) {
-        let mut estate = self.estate.borrow_mut();
-        let Some(mut block) = estate.block.take().filter(|_| self.older > 0) else {
+        let mut shared = self.shared.borrow_mut();
+        let Some(mut block) = shared.block.take().filter(|_| self.older > 0) else {
             return;
         };
-        while estate.left > self.older {
-            estate.left -= 1;
+        while shared.left > self.older {
+            shared.left -= 1;
             block.as_mut().step();
         }
-        estate.block = Some(block);
+        shared.block = Some(block);
     }
 }
 
@@ -80,16 +80,16 @@ pub fn pause() -> impl Future<Output = ()> {
     })
 }
 
-/// Runs `block` until it has made a closure of real variables, and leaves it to their `heirs`.
+/// Runs `block` until it has made a closure of real variables, and leaves it to their `leftovers`.
 pub unsafe fn closure_in<Closure, Block: Future>(
-    heirs: &[Heir],
+    leftovers: &[Leftover],
     block: impl FnOnce(Made<Closure>) -> Block,
 ) -> Closure {
     let mut made = None;
     let mut block = Box::pin(block(Made(&raw mut made)));
     block.as_mut().step();
-    // SAFETY: the block borrows only from the frame, and its variables are the heirs' own.
-    unsafe { bequeath(block, heirs) };
+    // SAFETY: the block borrows only from the frame, and its variables are the leftovers' own.
+    unsafe { share_out(block, leftovers) };
     made.expect("the block makes its closure at once")
 }
 
