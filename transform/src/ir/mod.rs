@@ -76,6 +76,8 @@ pub struct Variable {
     pub depth: usize,
     /// Some pass needs it to have an address in the frame.
     pub needs_place: bool,
+    /// It is a call that has been begun on these variables, as `list.push(..)` is before `next().await`.
+    pub begun_on: Vec<Var>,
     /// It borrows a temporary that no suspension outlasts, and that is therefore on the stack.
     pub borrows_stack: bool,
     /// A `macro_rules!` of the function names it, so no other variable may hide it.
@@ -188,6 +190,7 @@ impl Program {
             written_type: None,
             origin: None,
             depth: 0,
+            begun_on: Vec::new(),
             borrows_stack: false,
             needs_place: !matches!(role, Role::Named | Role::Argument | Role::Operand),
             seen_by_macro: false,

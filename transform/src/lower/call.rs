@@ -185,6 +185,10 @@ impl Lowerer<'_> {
         let begun = self.keep(begun, true, context);
         if let Some(begun) = Use::of(&begun) {
             let variable = &mut self.program[begun.var];
+            variable.begun_on = query::mentions(&call.receiver)
+                .iter()
+                .map(|it| it.var)
+                .collect();
             (variable.ident, variable.needs_place) =
                 (syn::Ident::new("receiver", variable.ident.span()), true);
         }

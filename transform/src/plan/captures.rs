@@ -322,7 +322,13 @@ impl Facts<'_> {
                 self.program[other.var].age() > self.program[var].age()
                     && !self.program[other.var].shape.has_no_drop()
             });
-        if has_others && self.may_end_early.contains(var.0) {
+        // A call that has been begun on it points to its slot.
+        let is_receiver = self
+            .program
+            .variables
+            .iter()
+            .any(|call| call.begun_on.contains(&var));
+        if is_receiver || has_others && self.may_end_early.contains(var.0) {
             return false;
         }
         if is_move(closure) {

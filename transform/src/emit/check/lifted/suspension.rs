@@ -98,8 +98,30 @@ impl Lifted<'_> {
         });
         let (taken, call) = (Vec::from_iter(taken), emitter.without_self(&unknown.call));
         let claims = self.claims_of(suspend.slot);
+        // In `pair.0.close(size!(pair.1))` the call may have taken a field by now. The check makes it only later.
+        let never = emitter.word("never");
+        let scope = self
+            .label_of
+            .get(&suspend.slot)
+            .into_iter()
+            .flat_map(|&label| &emitter.scopes[label]);
+        let receivers = scope
+            .flat_map(|&call| &emitter.program[call].begun_on)
+            .filter(|&&var| taken.contains(&self.local(var)));
+        let whole = TokenStream::from_iter(
+            receivers
+                .flat_map(|&var| {
+                    emitter
+                        .last_calls_on(var)
+                        .map(move |call| (var, &call.name))
+                })
+                .map(|(var, call)| {
+                    let name = self.local(var);
+                    quote!(if false { #call.by_value(); #moved(#name); #moved(#name); #never() })
+                }),
+        );
         out.push(self.own(verbatim(
-            quote!(#releases #claims #(#taken = #moved(#taken);)*),
+            quote!(#releases #claims #whole #(#taken = #moved(#taken);)*),
         )));
         let lends = emitter
             .handovers
