@@ -15,6 +15,12 @@ pub fn any<T>() -> T {
     never()
 }
 
+/// The same where the code after it must be checked. rustc would take `any::<Infallible>()` for a
+/// dead end, but not `*boxed()`.
+pub fn boxed<T>() -> Box<T> {
+    never()
+}
+
 /// A value as against a place: `moved(x)` moves `x`, even if that is a `&mut`.
 #[inline(always)]
 pub fn moved<T>(value: T) -> T {

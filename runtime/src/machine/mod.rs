@@ -41,7 +41,7 @@ pub use last_call::{Either, LastCall, left, right};
 pub use leftovers::{closure_in, pause};
 pub use moves::{Parts, Replay, bound, forget_part, leaking};
 pub use opaque::Ended::Returned;
-pub use opaque::{Ended, Exit, Opaque, requoted, returned, stay};
+pub use opaque::{Alias, Ended, Exit, Opaque, requoted, returned, stay};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
 pub use slot::{Remains, Scope, Slot, Whole, clear};
 

@@ -149,7 +149,12 @@ unsafe fn add(
         let other = all.iter().find(|(_, row)| split(row).1 == field);
         other.is_some_and(|(other, _)| match kind {
             "plain" => other.is_data,
-            _ => !other.is_unique && (other.is_sync || other.is_data || other.needs_drop),
+            // For just these types the check has its borrow: see `gates!`.
+            _ => {
+                other.readers.debug.is_some()
+                    && !other.is_unique
+                    && (other.is_sync || other.is_data || other.needs_drop)
+            }
         })
     };
     let doubt = words().find_map(

@@ -9,8 +9,8 @@ use syn::Ident;
 use super::Emitter;
 
 /// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Aligned Awaited Break Continue Done Edition Either Ended LastCall Left Never Parts Replay Returned Returns See \
-Slot Suspended Try Type any bound clear closure_in consumed diverges drop first forget forget_part iterate leaking left left_side lent \
+const ITEMS: &str = "Alias Aligned Awaited Break Continue Done Edition Either Ended LastCall Left Never Parts Replay Returned Returns See \
+Slot Suspended Try Type any bound boxed clear closure_in consumed diverges drop first forget forget_part iterate leaking left left_side lent \
 lent_mut like moved never next_of nothing pause pinned plain plain_value requoted returned right second settled \
 shown stay taken_apart unchanged unit_call unordered";
 

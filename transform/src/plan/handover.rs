@@ -148,7 +148,11 @@ impl Facts<'_> {
             let Some(&way) = ways.get(&var) else { continue };
             bound.insert(var);
             handover.steps.push(way);
-            let is_live = self.liveness.is_live(node, var);
+            // In `list.push(size!(list))` the call already points to the slot, so `list` must go back there.
+            let is_receiver = self.scopes[label]
+                .iter()
+                .any(|&call| program[call].begun_on.contains(&var));
+            let is_live = self.liveness.is_live(node, var) || is_receiver && is_taken(var);
             handover
                 .whole
                 .extend(self.is_whole(node, var).then_some(var));

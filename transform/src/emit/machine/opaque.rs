@@ -172,7 +172,23 @@ impl Emitter<'_> {
             }
             Handing::Alias(var) => {
                 let (name, slot) = (self.as_written(var), self.slot(var));
-                quote!(let mut #name = #slot.alias(); #inside)
+                let ([alias, probe, ty], method) = (
+                    self.words(["Alias", "NoBlanketImpl", "Type"]),
+                    syntax::tokens::only_method(
+                        unknown.call.tokens.clone(),
+                        &self.program[var].ident,
+                    ),
+                );
+                let note = syntax::doc(
+                    "Does not compile if an `impl<T> Trait for T` would take the alias itself for the receiver.",
+                );
+                let probe = quote!(if false {
+                 #note
+                 trait #probe { fn #method(&mut self) -> #ty<()> { #ty::UNKNOWN } }
+                 impl<T> #probe for #alias<T> {}
+                 #name.#method().pass();
+                });
+                quote!(let mut #name = #slot.alias(); #probe #inside)
             }
             // In a guard, a binding is the matched place itself.
             Handing::Read(var) => {

@@ -182,9 +182,9 @@ impl<'a> Lifted<'a> {
         } else {
             "lent"
         });
-        let [second, any] = self.emitter.words(["second", "any"]);
+        let [second, boxed] = self.emitter.words(["second", "boxed"]);
         let (typed, mutable) = (
-            quote!(#second(#temporary = #any(), &raw mut #temporary)),
+            quote!(#second(#temporary = *#boxed(), &raw mut #temporary)),
             borrow.mutability,
         );
         Expr::Verbatim(quote!(#lent(#value, #typed, &#mutable #temporary)))
@@ -252,7 +252,7 @@ impl Spelling for Lifted<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
-        let (emitter, [any, drop]) = (self.emitter, self.emitter.words(["any", "drop"]));
+        let (emitter, [boxed, drop]) = (self.emitter, self.emitter.words(["boxed", "drop"]));
         let is_ours = |var: &&Var| {
             matches!(
                 emitter.program[**var].role,
@@ -283,7 +283,7 @@ impl Spelling for Lifted<'_> {
             Statement::Declare(var) if is_ours(&var) => {
                 let (name, value) = (
                     self.local(*var),
-                    (emitter.program[*var].role == Role::View).then(|| quote!(= #any())),
+                    (emitter.program[*var].role == Role::View).then(|| quote!(= *#boxed())),
                 );
                 self.differs |= emitter.program[*var].role != Role::Iterator;
                 out.push(verbatim(quote!(let mut #name #value;)));
@@ -296,7 +296,7 @@ impl Spelling for Lifted<'_> {
                     .filter(is_ours)
                     .filter(|&&var| emitter.program[var].shape != Shape::Range)
                     .map(|&var| self.local(var));
-                out.extend(names.map(|name| verbatim(quote!(#name = #any(); #drop(#name);))));
+                out.extend(names.map(|name| verbatim(quote!(#name = *#boxed(); #drop(#name);))));
             }
             Statement::Suspend(suspend) => self.suspend(suspend, out),
             Statement::Label(draft) => {

@@ -62,7 +62,7 @@ impl Lifted<'_> {
 
     /// What may have been moved cannot be dropped, but it can be assigned, which checks the same.
     pub(super) fn releases(&self, slot: Var) -> TokenStream {
-        let (emitter, [any, drop]) = (self.emitter, self.emitter.words(["any", "drop"]));
+        let (emitter, [boxed, drop]) = (self.emitter, self.emitter.words(["boxed", "drop"]));
         let released = self
             .label_of
             .get(&slot)
@@ -71,7 +71,7 @@ impl Lifted<'_> {
             .flatten();
         let each = released.map(|release| {
             let name = self.local(release.var);
-            let refill = (!release.is_whole).then(|| quote!(#name = #any();));
+            let refill = (!release.is_whole).then(|| quote!(#name = *#boxed();));
             quote!(#refill #drop(#name);)
         });
         each.collect()
