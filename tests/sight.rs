@@ -7,7 +7,7 @@
 )]
 
 use std::cell::Cell;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use unawait::inspect::Stepper;
 use unawait::{Coroutine, suspend, yield_now};
@@ -235,4 +235,29 @@ fn a_reference_that_a_call_inside_println_outdates() {
         yield_now().await;
     }
     assert_eq!(shown("name", subject(&mut vec![store()]), 1), [false]);
+}
+
+#[test]
+fn what_is_shared_with_a_value_that_has_no_debug() {
+    struct Hub<'a>(Arc<Mutex<Vec<&'a str>>>);
+    impl<'a> Hub<'a> {
+        fn view(&self) -> Arc<Mutex<Vec<&'a str>>> {
+            self.0.clone()
+        }
+    }
+    fn add<'a>(hub: &Hub<'a>, text: &'a str) {
+        hub.0.lock().unwrap().push(text);
+    }
+    #[suspend]
+    async fn subject() {
+        let hub = Hub(Arc::default());
+        let view = hub.view();
+        {
+            let text = String::from("hello");
+            add(&hub, &text);
+            yield_now().await;
+        }
+        yield_now().await;
+    }
+    assert_eq!(shown("view", subject(), 2).pop(), Some(false));
 }

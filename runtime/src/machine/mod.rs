@@ -2,6 +2,35 @@
 //!
 //! It is no part of the public interface. A file that `cargo unawait expand` wrote belongs to the
 //! version that wrote it.
+//!
+//! # Why it is sound
+//!
+//! A frame is a struct of [`Slot`]s on the heap, where it never moves. The arms reach it through a
+//! shared reference, and each slot through a raw pointer. So rustc checks the borrows of an arm's
+//! own variables, but not those of the frame's. The *check* makes up for that: it is the function once
+//! more in safe code, with a variable for each slot. It never runs. Each unsafe method here stands
+//! for one use of a variable, and is sound because rustc has accepted that use in the check.
+//!
+//! | an arm has | the check has | so that |
+//! | --- | --- | --- |
+//! | `frame.x.save(value)` | `x = value` | nothing borrows the old value |
+//! | `frame.x.take()` | `moved(x)`, or the user's own move | it is whole, not borrowed, and not used again |
+//! | `*frame.x.pointer()` | `x` | it is there, and the borrow conflicts with no other |
+//! | `frame.x.clear()` | the end of its scope | nothing that points into it is used again |
+//! | a row of the table that shows `x` | `_ = &x`, at that await | inspection may read it |
+//! | both ways of a last call | the call | see [`LastCall`] |
+//!
+//! Four more things hold.
+//!
+//! - **Nothing in the frame points into an arm's stack.** The frame's types are settled outside the
+//!   closure that has the arms, so rustc refuses such a borrow.
+//! - **Nothing is dropped twice.** A slot notes that its value has gone before the destructor runs. A
+//!   part that is moved out sets a flag, and a [`Replay`] then forgets that part.
+//! - **The coroutine has the check's type**, and so the lifetimes and the `Send` of the `async fn`.
+//! - **Only one party touches a frame.** To poll or drop takes `&mut Coroutine`, and to inspect takes
+//!   `&Coroutine`.
+//!
+//! `docs/architecture.md` lists what all this still takes on trust.
 
 mod arguments;
 mod awaits;
