@@ -66,6 +66,25 @@ pub fn is_called(tokens: TokenStream, name: &Ident) -> bool {
     )
 }
 
+/// `must!((file).name())` for `must!(file.name())`, if `name` is `file`.
+pub fn bracket_receiver(tokens: TokenStream, name: &Ident) -> TokenStream {
+    let tokens = Vec::from_iter(tokens);
+    let each = tokens.iter().enumerate().map(|(index, token)| match token {
+        TokenTree::Group(group) => super::regroup(group, bracket_receiver(group.stream(), name)),
+        TokenTree::Ident(ident)
+            if ident == name
+                && tokens
+                    .get(index + 1)
+                    .is_some_and(|next| is_punct(next, '.')) =>
+        {
+            proc_macro2::Group::new(proc_macro2::Delimiter::Parenthesis, token.clone().into())
+                .into()
+        }
+        _ => token.clone(),
+    });
+    each.collect()
+}
+
 /// The method, if the tokens have the name only once, and that in `name.method(..)`.
 pub fn only_method(tokens: TokenStream, name: &Ident) -> Option<Ident> {
     let mut called = None;

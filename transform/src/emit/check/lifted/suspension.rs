@@ -9,7 +9,7 @@ use crate::ir::tree::Suspend;
 use crate::plan::Handing;
 use crate::syntax::{self, verbatim};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self};
 use syn::{Expr, Stmt};
 
@@ -92,11 +92,21 @@ impl Lifted<'_> {
             .get(&suspend.slot)
             .into_iter()
             .flat_map(|handover| &handover.steps);
+        // An alias is good only for the call. A macro that matches `$name:ident.$method:ident()` could do
+        // more with it, and does not match `(name).method()`.
+        let call = steps
+            .clone()
+            .fold(unknown.call.to_token_stream(), |call, step| match *step {
+                Handing::Alias(var) => {
+                    syntax::tokens::bracket_receiver(call, &emitter.program[var].ident)
+                }
+                _ => call,
+            });
         let taken = steps.filter_map(|step| match *step {
             Handing::Take(var) => Some(self.local(var)),
             _ => None,
         });
-        let (taken, call) = (Vec::from_iter(taken), emitter.without_self(&unknown.call));
+        let (taken, call) = (Vec::from_iter(taken), emitter.without_self(&call));
         let claims = self.claims_of(suspend.slot);
         // In `pair.0.close(size!(pair.1))` the call may have taken a field by now. The check makes it only later.
         let never = emitter.word("never");
