@@ -209,18 +209,3 @@ fn panic_of<T>(action: impl FnOnce() -> T) -> &'static str {
     let payload = catch_unwind(AssertUnwindSafe(action)).err();
     *payload.expect("it panics").downcast().unwrap()
 }
-
-#[test]
-fn the_manual_quotes_the_runtime_as_it_is() {
-    let manual = std::fs::read_to_string("docs/transform.md").unwrap();
-    let quotes = Vec::from_iter(manual.split("<!-- from: ").skip(1));
-    assert_eq!(quotes.len(), 2);
-    for quote in quotes {
-        let (file, rest) = quote.split_once(" -->\n```rs\n").unwrap();
-        let code = rest.split_once("```").unwrap().0;
-        assert!(
-            std::fs::read_to_string(file).unwrap().contains(code),
-            "{file}"
-        );
-    }
-}

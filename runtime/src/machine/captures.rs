@@ -155,7 +155,7 @@ impl<T: ?Sized, R: Remains<Box<T>>> Slot<Box<T>, R> {
     }
 }
 
-/// See [`Boxed`].
+/// See `Boxed`.
 pub trait Unboxed {
     /// It is not.
     fn boxed(&self) -> Boxed<false> {

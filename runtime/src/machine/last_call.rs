@@ -25,7 +25,7 @@ use std::task::{Context, Poll};
 use super::checks::{Gate, Type, never};
 use super::slot::{Remains, Slot};
 
-/// Whether one call takes its receiver: `W` is [`ByValue`] or [`ByReference`].
+/// Whether one call takes its receiver: `W` is `ByValue` or `ByReference`.
 pub struct LastCall<W>(PhantomData<fn() -> W>);
 
 impl<W> Clone for LastCall<W> {

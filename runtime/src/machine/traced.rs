@@ -66,7 +66,7 @@ pub trait Spelled: Stepped<Self::Result> {
     /// The function's result.
     type Result;
 
-    /// Undoes [`Stepped::into_step`].
+    /// Undoes `Stepped::into_step`.
     fn from_step(step: Poll<Self::Result>) -> Self;
 }
 

@@ -1,6 +1,7 @@
 //! Follows, statement by statement, what each variable may point into, and what has changed since.
 
 use super::{Holds, Reader, Unless};
+use crate::guess::methods;
 use crate::ir::tree::Statement;
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Var};
@@ -122,6 +123,14 @@ impl Reader<'_> {
                     || variable.role == Role::Operand
             }
             How::Assigned | How::Updated => true,
+            // `list.push(n)` on a `Vec<u32>` leaves no borrow of it anywhere.
+            How::Receiver(Some(ref method))
+                if self.is_plain(var)
+                    && methods::is_standard(&variable.shape, method)
+                    && methods::seems_detached(method) =>
+            {
+                true
+            }
             _ => {
                 variable.role == Role::Iterator
                     || variable.shape.is_copy()
