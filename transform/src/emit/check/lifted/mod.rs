@@ -99,10 +99,9 @@ impl<'a> Lifted<'a> {
             .parameters
             .iter()
             .map(|parameter| &parameter.name);
-        let owned = emitter
-            .proofs
-            .lifted_decides
-            .then(|| quote!(let _ = (#(&#arguments,)*);));
+        // The block owns each argument whole, as the function does, and not only what a pattern binds.
+        let owned =
+            (!emitter.function.parameters.is_empty()).then(|| quote!(let _ = (#(&#arguments,)*);));
         let block = quote!(async move { #owned #typed #types #(#statements)* #end });
         // Lowering has opened any `unsafe` block that awaits.
         match printer.has_pointers || emitter.program.names.is_written("unsafe") {
