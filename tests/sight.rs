@@ -261,3 +261,21 @@ fn what_is_shared_with_a_value_that_has_no_debug() {
     }
     assert_eq!(shown("view", subject(), 2).pop(), Some(false));
 }
+
+#[test]
+fn a_read_in_a_log_line_proves_nothing() {
+    macro_rules! trace {
+        ($($token:tt)*) => {
+            ()
+        };
+    }
+    #[suspend]
+    async fn subject(context: (&mut Vec<String>,)) {
+        let first = context.0[0].as_bytes();
+        context.0.clear();
+        yield_now().await;
+        trace!("{:?}", first);
+    }
+    let mut lines = vec!["a".into()];
+    assert_eq!(shown("first", subject((&mut lines,)), 1), [false]);
+}

@@ -84,12 +84,16 @@ pub fn sights(facts: &Facts, root: &Block, decided: &Decided) -> Vec<Vec<Sight>>
     let has_exit = methods::EXITS
         .split(' ')
         .any(|name| facts.program.names.is_written(name));
+    // A log line looks like a `println!`, but may be compiled out.
+    let logs = ["trace", "debug", "info", "warn", "log"]
+        .iter()
+        .any(|name| facts.program.names.is_written(name));
     let counts = |mention: Use| {
         !has_exit
             && facts
                 .usages
                 .get(mention)
-                .is_some_and(|it| !it.around.in_macro || it.around.is_shown)
+                .is_some_and(|it| !it.around.in_macro || it.around.is_shown && !logs)
     };
     let mut reader = Reader {
         facts,
