@@ -3,6 +3,7 @@
 //! [`expand`] is the attribute. [`compile`] gives the same machine, with what the passes found out
 //! about it. The passes run in the order of `Plan::of`, and each is a module.
 
+mod devices;
 mod emit;
 mod flow;
 mod guess;
@@ -13,7 +14,7 @@ mod plan;
 mod report;
 mod resolve;
 mod syntax;
-#[cfg(test)]
+#[cfg(all(test, feature = "views"))]
 mod tests;
 mod wrong;
 
@@ -34,18 +35,13 @@ pub use report::model::{Exit, Kept, Left, Machine, State, Variable};
 /// The attribute: the function's machine, or an error beside the function as it was.
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let expansion = || {
-        let (options, function) = (
-            Options::parse(arguments.clone())?,
-            parse::parse(item.clone())?,
-        );
+        let options = Options::parse(arguments.clone())?;
+        let function = parse::parse(item.clone())?;
         if let Some(versions) = configure::split(&options.krate, &arguments, &function) {
             return Ok(versions);
         }
-        let plan = Plan::of(
-            function,
-            &options,
-            options.edition.unwrap_or_else(compiler_edition),
-        )?;
+        let edition = options.edition.unwrap_or_else(compiler_edition);
+        let plan = Plan::of(function, &options, edition, true)?;
         Ok(emit::function(&plan, true))
     };
     wrong::in_effect(&item, expansion).unwrap_or_else(|error: syn::Error| {
@@ -65,6 +61,21 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Machine> {
     let plan = plan_for_view(arguments, item, edition)?;
     Ok(report::machine(&plan, emit::function(&plan, false)))
+}
+
+/// The [`Machine::states`] alone, for a fraction of the time that [`compile`] takes.
+///
+/// # Errors
+/// Gives the error that the attribute would.
+pub fn states(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<State>> {
+    let (function, options) = assumed(arguments, item)?;
+    let plan = Plan::of(
+        function,
+        &options,
+        options.edition.unwrap_or(edition),
+        false,
+    )?;
+    Ok(report::states(&plan))
 }
 
 /// The machine as notation that fits a slide. It takes what [`compile`] does.
@@ -97,7 +108,13 @@ pub fn lifted(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
 }
 
 fn plan_for_view(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Plan> {
+    let (function, options) = assumed(arguments, item)?;
+    Plan::of(function, &options, options.edition.unwrap_or(edition), true)
+}
+
+/// A view has no compiler to ask about a `#[cfg]`.
+fn assumed(arguments: TokenStream, item: TokenStream) -> syn::Result<(syn::ItemFn, Options)> {
     let (options, mut function) = (Options::parse(arguments)?, parse::parse(item)?);
     configure::assume(&mut function);
-    Plan::of(function, &options, options.edition.unwrap_or(edition))
+    Ok((function, options))
 }

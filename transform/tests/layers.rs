@@ -10,12 +10,17 @@ const LAYERS: [&str; 11] = [
     "wrong", "syntax", "ir", "guess", "parse", "resolve", "flow", "lower", "plan", "emit", "report",
 ];
 
+/// A device has files in two layers: these print, and the others plan.
+const PRINTERS: [&str; 4] = ["arm", "check", "replay", "table"];
+
 /// What one file names in the crate's root, and every word in its paths.
 #[derive(Default)]
 struct Names {
     /// How many `super`s lead from the file to the root.
     depth: usize,
     in_root: Vec<String>,
+    /// The `arm` of `crate::devices::parts::arm`.
+    of_devices: Vec<String>,
     words: Vec<String>,
 }
 
@@ -26,6 +31,9 @@ impl Names {
             [root, name, ..] if root == "crate" => self.in_root.push(name.clone()),
             _ if ups == self.depth => self.in_root.extend(segments.get(ups).cloned()),
             _ => {}
+        }
+        if segments.get(1).is_some_and(|name| name == "devices") {
+            self.of_devices.extend(segments.get(3).cloned());
         }
         self.words.extend_from_slice(segments);
     }
@@ -67,26 +75,36 @@ fn names(source: &str, depth: usize) -> Names {
 /// Each file of a layer, with its path from `src`.
 fn files(layer: &str) -> impl Iterator<Item = (String, Names)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let paths = WalkDir::new(root.join(layer))
+    let paths = WalkDir::new(&root)
         .into_iter()
         .map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| path.is_file()).map(move |path| {
+    paths.filter(|path| path.is_file()).filter_map(move |path| {
         let short = path.strip_prefix(&root).unwrap();
         let depth = short.iter().count() - usize::from(short.ends_with("mod.rs"));
-        (
-            short.display().to_string(),
-            names(&fs::read_to_string(&path).unwrap(), depth),
-        )
+        (layer_of(short) == layer).then(|| {
+            let names = names(&fs::read_to_string(&path).unwrap(), depth);
+            (short.display().to_string(), names)
+        })
     })
+}
+
+fn layer_of(file: &Path) -> &str {
+    let stem = file.file_stem().unwrap().to_str().unwrap();
+    match file.iter().next().unwrap().to_str().unwrap() {
+        "devices" if PRINTERS.contains(&stem) => "emit",
+        "devices" => "plan",
+        folder => folder,
+    }
 }
 
 #[test]
 fn each_module_imports_only_those_before_it() {
     for (position, layer) in LAYERS.iter().enumerate() {
         for (file, names) in files(layer) {
-            for name in names.in_root {
+            for name in &names.in_root {
+                let imported = if name == "devices" { "plan" } else { name };
                 assert!(
-                    LAYERS[..=position].contains(&&*name),
+                    LAYERS[..=position].contains(&imported),
                     "{file} imports `{name}`"
                 );
             }
@@ -95,10 +113,24 @@ fn each_module_imports_only_those_before_it() {
 }
 
 #[test]
+fn no_planner_names_the_printer_of_a_device() {
+    for (file, names) in files("plan") {
+        let named = names
+            .of_devices
+            .iter()
+            .find(|it| PRINTERS.contains(&&***it));
+        assert_eq!(named, None, "{file}");
+    }
+}
+
+#[test]
 fn each_module_is_in_a_layer() {
     let lines = include_str!("../src/lib.rs").lines();
     for module in lines.filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')) {
-        assert!(module == "tests" || LAYERS.contains(&module), "{module}");
+        assert!(
+            ["tests", "devices"].contains(&module) || LAYERS.contains(&module),
+            "{module}"
+        );
     }
 }
 

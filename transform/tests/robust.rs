@@ -4,7 +4,7 @@ use std::fs;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
-use unawait_transform::{check_nesting, compile, expand};
+use unawait_transform::{check_nesting, compile, expand, passes};
 
 /// Every `async fn` with a body, inside macros too.
 fn async_fns(tokens: TokenStream, found: &mut Vec<TokenStream>) {
@@ -43,6 +43,13 @@ fn takes_every_async_fn_in_tokio() {
     }
     println!("tokio {} has {} async fns", tokio.version, functions.len());
     assert!(functions.len() > 1000);
+    // A stage that does not parse comes out as a run of tokens, with a space before each `;`.
+    for function in functions.iter().step_by(4) {
+        for stage in passes(quote!(), function.clone(), 2021).unwrap() {
+            let is_laid_out = !stage.text.contains("__unawait") && !stage.text.contains(") ; ");
+            assert!(is_laid_out, "{}", stage.text);
+        }
+    }
     let faults = functions.into_iter().filter_map(|function| {
         let parsed = compile(quote!(), function.clone(), 2021)
             .and_then(|machine| syn::parse2::<syn::ItemFn>(machine.code));

@@ -162,6 +162,6 @@ impl<F: Future> Await<F::Output> for Waiting<F> {
     #[inline]
     unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<F::Output> {
         // SAFETY: the future is there, and stays in place until it is dropped.
-        unsafe { self.finish(Pin::new_unchecked(&mut *self.future()).poll(continuation.context)) }
+        unsafe { self.finish(continuation.poll(Pin::new_unchecked(&mut *self.future()))) }
     }
 }

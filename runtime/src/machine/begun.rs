@@ -1,7 +1,7 @@
 //! A method call that has evaluated its receiver, and waits for its arguments.
 //!
-//! In `METRICS.record(fetch().await)`, Rust runs the `Deref` of `METRICS` before it awaits. Only the
-//! call itself can find out which `Deref` or `Index` that takes. So the call stands in a block,
+//! In `METRICS.record(fetch().await)`, Rust runs the `Deref` of `METRICS` before it awaits. Only
+//! the call itself can find out which `Deref` or `Index` that takes. So the call stands in a block,
 //! `async { METRICS.record(later.await) }`, which runs up to its argument and later goes on.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
@@ -69,7 +69,8 @@ impl<A, Block: Future> Slot<Begun<A, Block>> {
 
 /// Room on the stack for a call whose arguments make temporaries, as in `ticket.close(&note())`.
 ///
-/// In the two branches of a last call those would be dropped with their branch, and not with the statement.
+/// In the two branches of a last call those would be dropped with their branch, and not with the
+/// statement.
 pub struct Room<A, Block>(MaybeUninit<Slot<Begun<A, Block>>>);
 
 impl<T, R: Remains<T>> Slot<T, R> {
@@ -98,7 +99,8 @@ impl<A, Block: Future> Room<A, Block> {
 }
 
 impl<A, Block: Future> Scope<'_, Begun<A, Block>> {
-    /// Makes the call. If an argument panics or returns first, a receiver that was taken is dropped.
+    /// Makes the call. If an argument panics or returns first, a receiver that was taken is
+    /// dropped.
     #[inline]
     pub unsafe fn finish(self, arguments: A) -> Block::Output {
         // SAFETY: the call has begun.

@@ -1,20 +1,18 @@
 //! One call of a `#[suspend]` function: how its arguments, arms and table become a coroutine.
 
-use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::task::Poll;
 
-use super::arguments::{Argument, Arguments, Types};
 use super::awaits::Current;
 use super::checks::never;
 use super::moves::{Gone, Parts};
 use super::rows::Rows;
-use super::slot::{Remains, Slot};
+use super::slot::Slot;
 use super::step::{Fallible, Stepped};
 use crate::frames::Coroutine;
 use crate::frames::node::{self, Body, Continuation};
-use crate::frames::table::Table;
+use crate::frames::table;
 
 /// Stands for the type of the function's result.
 pub struct Returns<T>(PhantomData<fn() -> T>);
@@ -40,21 +38,23 @@ impl<T> Returns<T> {
         never()
     }
 
+    /// Gives back a result. A closure learns its signature from here, and not from `Done(..)`.
+    #[inline]
+    pub fn is(self, result: T) -> T {
+        result
+    }
+
     /// Starts a call, whose variables are an `F` and whose futures are a `W`.
     #[inline]
-    pub fn call<F, W, L, C: Default>(self, start: L) -> Call<T, L, F, W, (), C> {
-        Call {
-            start,
-            arguments: (),
-            code: C::default(),
-            types: PhantomData,
-        }
+    pub fn call<'frame, F, W, L, Source>(self, start: L) -> Call<'frame, T, L, F, W, Source> {
+        let types = PhantomData;
+        Call { start, types }
     }
 }
 
 /// [`Returns::call`] for a function that returns nothing.
 #[inline]
-pub fn unit_call<F, W, L, C: Default>(start: L) -> Call<(), L, F, W, (), C> {
+pub fn unit_call<'frame, F, W, L, Source>(start: L) -> Call<'frame, (), L, F, W, Source> {
     Returns::new().call(start)
 }
 
@@ -62,46 +62,47 @@ impl<T: Fallible> Returns<T> {
     /// What the arms of a function with a `?` return for this result.
     #[inline]
     pub fn done(self, result: T) -> T::Step {
-        result.done()
+        T::Step::from_step(Poll::Ready(result))
     }
-}
 
-/// A call that is being put together.
-pub struct Call<T, L, F, W, Arguments, Code> {
-    start: L,
-    arguments: Arguments,
-    code: Code,
-    types: PhantomData<Types<(T, F, W)>>,
-}
-
-impl<T, L, F, W, A, C> Call<T, L, F, W, A, C> {
-    /// Gives the type of the next argument, and the way to its slot.
+    /// What they return to suspend.
     #[inline]
-    pub fn argument<V, R: Remains<V>, Find: Fn(&F) -> &Slot<V, R> + Copy>(
-        self,
-        _value: &V,
-        slot: Find,
-    ) -> Call<T, L, F, W, Argument<A, V, R, Find>, C> {
-        Call {
-            start: self.start,
-            arguments: Argument(self.arguments, slot, PhantomData),
-            code: self.code,
-            types: PhantomData,
-        }
+    pub fn suspended(self) -> T::Step {
+        T::Step::from_step(Poll::Pending)
     }
 }
 
-impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
-    Call<T, L, F, W, A, Code<'frame, R, S, D, Source>>
-{
+/// Names types exactly, and owns no value of them.
+type Types<T> = PhantomData<fn(T) -> T>;
+
+/// A call that is being put together. `Source` is the check, which its arms stand for.
+///
+/// The closures are no part of this type: rustc would go through all of them at each use of it.
+pub struct Call<'frame, T, L, F, W, Source> {
+    start: L,
+    types: Types<(&'frame (), T, F, W, Source)>,
+}
+
+impl<'frame, T, L, F: 'frame, W: 'frame, Source> Call<'frame, T, L, F, W, Source> {
+    /// In code that never runs, the frame, to tell rustc its types or to ask about them.
+    pub fn frame(&self) -> &F {
+        never()
+    }
+
+    /// The same for the awaited futures.
+    pub fn wait(&self) -> &W {
+        never()
+    }
+
     /// In code that never runs, gives the check. The coroutine has its lifetimes and auto traits.
     pub fn check(self, _check: Source) -> ! {
         never()
     }
 
-    /// In code that never runs, asks rustc about the types that the arms have settled.
-    pub fn ask<Answer>(&self, _never_called: fn(&F, &W) -> Answer) -> Answer {
-        never()
+    /// Room for the closures.
+    #[inline]
+    pub fn code<Arms, Table>(&self) -> Code<'frame, T, L, F, W, Arms, Table> {
+        Code(None, None, PhantomData)
     }
 
     /// Says how to drop a variable of which the arms move parts out.
@@ -112,113 +113,100 @@ impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
         _replay: Replay,
     ) {
     }
-}
 
-impl<'frame, T, L, F: 'frame, W: 'frame, A, R, D, Source>
-    Call<T, L, F, W, A, Code<'frame, R, Poll<T>, D, Source>>
-{
-    /// Gives the code that runs at each resume, until it is `Done` or `Suspended`.
-    #[inline]
-    pub fn arms(&self, arms: R)
-    where
-        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Poll<T>,
-    {
-        self.code.arms.set(Some(arms));
-    }
-}
-
-impl<'frame, T, L, F: 'frame, W: 'frame, A, R, S, D, Source>
-    Call<T, L, F, W, A, Code<'frame, R, S, D, Source>>
-{
-    /// The same for a function with a `?`, which must be able to return an `Err` or a `None` as it
-    /// is. `Done` and `Suspended` are then inside an `Ok` or a `Some`.
-    #[inline]
-    pub fn try_arms(&self, arms: R)
-    where
-        T: Fallible<Step = S>,
-        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
-    {
-        self.code.arms.set(Some(arms));
-    }
-
-    /// Gives the table for inspection.
-    #[inline]
-    pub fn table(&self, table: D)
-    where
-        D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
-    {
-        self.code.table.set(Some(table));
-    }
-
-    /// Puts the frame on the heap.
+    /// Puts an empty frame on the heap, for the arguments to be saved in. If the coroutine is
+    /// dropped before its first poll, `unpolled` runs before the frame's own drop.
     ///
     /// # Safety
     /// `F` is a struct of slots, all of which the table lists truly. `W` is an `Awaited`, a
-    /// `repr(C)` union of those, or `()`. `L` has no fields. The arms do what the body `Source` does.
+    /// `repr(C)` union of those, or `()`. `L` has no fields. The arms do what the body `Source`
+    /// does. The frame is used only until the coroutine is.
     #[inline]
-    pub unsafe fn start(self, values: A::Values) -> Coroutine<T, Source>
+    pub unsafe fn start<Arms, Step, Table, Unpolled>(
+        self,
+        code: Code<'frame, T, L, F, W, Arms, Table>,
+        unpolled: Unpolled,
+    ) -> (Coroutine<T, Source>, &'frame F)
     where
-        A: Arguments<F>,
-        R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
-        S: Stepped<T>,
-        D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+        Arms: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Step,
+        Step: Stepped<Result = T>,
+        Table: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+        Unpolled: Fn(&F),
     {
         // A name that the macro did not see would be captured here, and dangle after the call.
         const {
             assert!(
-                size_of::<R>() + size_of::<D>() == 0,
+                size_of::<Arms>() + size_of::<Table>() == 0,
                 "`#[suspend]` has missed a variable that a macro uses: bind it with `let` first"
             );
         }
-        let (start, arguments) = (self.start, self.arguments);
-        let code = self
-            .code
-            .arms
-            .into_inner()
-            .zip(self.code.table.into_inner());
-        let (arms, table) = code.expect("a call has its arms and its table before it starts");
+        let (arms, table) = code
+            .0
+            .zip(code.1)
+            .expect("a call has its arms and its table");
+        let mut frame = std::ptr::null_mut();
         // SAFETY: every field is written, and zeroes are an empty slot. A label owns nothing.
         unsafe {
-            let fill = |machine: *mut Machine<'frame, T, L, F, W, A, R, S, D>| {
-                let frame = &raw mut (*machine).frame;
+            let fill = |machine: *mut Machine<'frame, L, F, W, Arms, Table, Unpolled>| {
+                frame = &raw mut (*machine).frame;
                 frame.write_bytes(0, 1);
                 if size_of::<W>() > 0 {
                     (&raw mut (*machine).wait)
                         .cast::<Current>()
                         .write(Current::none());
                 }
-                arguments.store(values, &*frame);
-                (&raw mut (*machine).code).write((arguments, arms, table));
+                (&raw mut (*machine).code).write((arms, table, unpolled));
             };
-            Coroutine::from_root(node::allocate(start, fill))
+            let root = node::allocate(self.start, fill);
+            (Coroutine::from_root(root), &*frame)
         }
     }
 }
 
-/// The closures of a call. `Step` is what the arms return, and `Source` is what they stand for.
-pub struct Code<'frame, Arms, Step, Table, Source> {
-    arms: Cell<Option<Arms>>,
-    table: Cell<Option<Table>>,
-    types: PhantomData<Types<(&'frame (), Step, Source)>>,
-}
+/// The two closures of a call.
+pub struct Code<'frame, T, L, F, W, Arms, Table>(
+    Option<Arms>,
+    Option<Table>,
+    Types<(&'frame (), T, L, F, W)>,
+);
 
-impl<Arms, Step, Table, Source> Default for Code<'_, Arms, Step, Table, Source> {
+impl<'frame, T, L, F: 'frame, W: 'frame, Arms, Table> Code<'frame, T, L, F, W, Arms, Table> {
+    /// Gives the code that runs at each resume, until it is `Done` or `Suspended`.
     #[inline]
-    fn default() -> Self {
-        Code {
-            arms: Cell::new(None),
-            table: Cell::new(None),
-            types: PhantomData,
-        }
+    pub fn arms(&mut self, arms: Arms)
+    where
+        Arms: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Poll<T>,
+    {
+        self.0 = Some(arms);
+    }
+
+    /// The same for a function with a `?`, which must be able to return an `Err` or a `None` as it
+    /// is. `Done` and `Suspended` are then inside an `Ok` or a `Some`.
+    #[inline]
+    pub fn try_arms<Step>(&mut self, arms: Arms)
+    where
+        T: Fallible<Step = Step>,
+        Arms: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Step,
+    {
+        self.0 = Some(arms);
+    }
+
+    /// Gives the table for inspection.
+    #[inline]
+    pub fn table(&mut self, table: Table)
+    where
+        Table: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+    {
+        self.1 = Some(table);
     }
 }
 
 /// What lies on the heap. The awaited future is the youngest value, so it is dropped first.
-struct Machine<'frame, T, L, F, W, Slots, R, S, D> {
+struct Machine<'frame, L, F, W, Arms, Table, Unpolled> {
     wait: Wait<W>,
     frame: F,
-    code: (Slots, R, D),
-    types: PhantomData<Types<(&'frame (), T, L, S)>>,
+    code: (Arms, Table, Unpolled),
+    types: Types<(&'frame (), L)>,
 }
 
 #[repr(transparent)]
@@ -235,19 +223,20 @@ impl<W> Drop for Wait<W> {
     #[inline]
     fn drop(&mut self) {
         if let Some(current) = self.current() {
-            // SAFETY: `W` is a union of `Awaited` fields, and a frame that is dropped is not running.
+            // SAFETY: `W` is a union of `Awaited` fields, and a frame that is dropped is not
+            // running.
             unsafe { Current::clear(current) }
         }
     }
 }
 
-impl<'frame, T, L, F: 'frame, W: 'frame, Slots, R, S, D> Body
-    for Machine<'frame, T, L, F, W, Slots, R, S, D>
+impl<'frame, T, L, F: 'frame, W: 'frame, Arms, Step, Table, Unpolled> Body
+    for Machine<'frame, L, F, W, Arms, Table, Unpolled>
 where
-    Slots: Arguments<F>,
-    R: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> S,
-    S: Stepped<T>,
-    D: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+    Arms: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Step,
+    Step: Stepped<Result = T>,
+    Table: for<'any> Fn(L, &'any F, &mut Rows<'any>),
+    Unpolled: Fn(&F),
 {
     type Label = L;
     type Output = T;
@@ -256,15 +245,14 @@ where
     unsafe fn resume(&self, label: &mut L, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
         // SAFETY: the frame is on the heap, and outlives whatever borrows its variables.
         let (frame, wait) = unsafe { (&*std::ptr::from_ref(&self.frame), &*self.wait.0.as_ptr()) };
-        (self.code.1)(label, frame, wait, continuation).into_step()
+        (self.code.0)(label, frame, wait, continuation).into_step()
     }
 
     unsafe fn drop_arguments(&self, _: L) {
-        // SAFETY: the body has not run, so nothing borrows its arguments.
-        unsafe { self.code.0.clear(&self.frame) }
+        (self.code.2)(&self.frame);
     }
 
-    unsafe fn describe(&self, label: L, table: &mut Table) {
+    unsafe fn describe(&self, label: L, table: &mut table::Table) {
         let current = self.wait.current();
         // SAFETY: `start` wrote the head of the union.
         if let Some(kind) = current.and_then(|current| unsafe { (*current).kind() }) {
@@ -273,7 +261,7 @@ where
         // SAFETY: whoever started the call has promised that its table is true.
         unsafe {
             let mut rows = Rows::default();
-            (self.code.2)(label, &self.frame, &mut rows);
+            (self.code.1)(label, &self.frame, &mut rows);
             rows.describe(table);
         }
     }

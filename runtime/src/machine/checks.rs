@@ -1,8 +1,9 @@
 //! Ways for rustc to check the macro's guesses. A wrong guess is a compile error.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::convert::Infallible;
 use std::marker::PhantomData;
+
+use super::data::Data;
 
 /// Stands where control never arrives. What follows is type-checked, but its borrows are not.
 #[cold]
@@ -164,6 +165,17 @@ pub fn shown<F>(future: F, _claims: ()) -> F {
     future
 }
 
+/// Compiles if nobody can see which of two variables is dropped first.
+#[inline]
+pub fn any_order<A, B>(_: &A, _: &B) {
+    const {
+        assert!(
+            !std::mem::needs_drop::<A>() || !std::mem::needs_drop::<B>(),
+            "`#[suspend]` cannot see in which order a macro declares two variables: have it give a tuple"
+        )
+    }
+}
+
 /// In such a block, gives a value of the same type.
 pub fn like<T>(_value: &T) -> T {
     never()
@@ -185,29 +197,19 @@ pub fn unchanged<T: ?Sized>(_: &T) -> PhantomData<&()> {
 }
 
 /// Compiles if nobody can see a `T` being dropped.
-pub fn plain<T: Plain + ?Sized>() {}
+pub fn plain<T: Data + ?Sized>() {}
 
 /// The same for the type of a value.
-pub fn plain_value<T: Plain>(_: &T) {}
-
-/// A type whose drop only frees memory.
-#[diagnostic::on_unimplemented(
-    message = "`#[suspend]` took `{Self}` for the standard library's type of that name",
-    note = "write the type with its module in front, or give it an alias"
-)]
-pub trait Plain {}
-
-macro_rules! plain {
-    ($([$($parameter:ident),*] $type:ty),*) => { $(impl<$($parameter: Plain),*> Plain for $type {})* };
-    ($($type:ty),*) => { $(impl Plain for $type {})* };
-}
-plain!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] Box<T>, [T] HashSet<T>, [T] BTreeSet<T>);
-plain!([K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
-plain!((), String);
+pub fn plain_value<T: Data>(_: &T) {}
 
 /// Gives the receiver of `unwrap` and the like, which the macro takes to consume it.
 pub fn consumed<T: Consumed>(value: T) -> T {
     value
+}
+
+/// Gives the receiver of `count` and the like, which consume it if it is an `Iterator`.
+pub fn used_up<T: Iterator>(iterator: T) -> T {
+    iterator
 }
 
 /// A type whose `unwrap` leaves nothing behind to drop.

@@ -3,7 +3,7 @@
 //! The macro cannot tell which `response.text()` does. So an arm has both calls:
 //!
 //! ```text
-//! if frame.response.is_taken_by(text) {
+//! if text.takes_self() {
 //!     text.by_value();
 //!     frame.response.take().text()
 //! } else {
@@ -13,8 +13,8 @@
 //! ```
 //!
 //! `text` is a [`LastCall`], and rustc infers its type from a closure in the check. One of
-//! `by_value()` and `by_reference()` then returns an `Infallible`. rustc skips the moves and borrows
-//! of what follows such a call, and checks the other branch in full.
+//! `by_value()` and `by_reference()` then returns an `Infallible`. rustc skips the moves and
+//! borrows of what follows such a call, and checks the other branch in full.
 
 use std::convert::Infallible;
 use std::marker::PhantomData;
@@ -51,7 +51,7 @@ impl<W: Way> LastCall<W> {
 
     /// The answer.
     #[inline]
-    pub fn takes(&self) -> bool {
+    pub fn takes_self(&self) -> bool {
         W::TAKES
     }
 
@@ -80,10 +80,10 @@ impl<W: Way> LastCall<W> {
 }
 
 impl<T, R: Remains<T>> Slot<T, R> {
-    /// Whether the call takes this variable, or the field of it that it is made on.
+    /// [`LastCall::takes_self`], for a temporary that is saved in the condition itself.
     #[inline]
     pub fn is_taken_by<W: Way>(&self, call: LastCall<W>) -> bool {
-        call.takes()
+        call.takes_self()
     }
 }
 

@@ -2,13 +2,13 @@
 //!
 //! `unknown!(a, b)` may consume `a`, or one field of it, or nothing. So the variables move into an
 //! `async` block, where they are real ones, and that block stays suspended once the macro has run.
-//! Each variable's slot then has a share of the block: when its scope ends, the block goes on just far
-//! enough to drop what is left of that variable.
+//! Each variable's slot then has a share of the block: when its scope ends, the block goes on just
+//! far enough to drop what is left of that variable.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::cell::{Cell, RefCell};
-use std::mem::transmute;
-use std::pin::Pin;
+use std::mem::{ManuallyDrop, transmute};
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
@@ -22,52 +22,94 @@ pub(crate) struct Share {
     older: usize,
 }
 
-struct SharedBlock {
-    /// It is gone once the oldest variable is, or a destructor has panicked.
+#[derive(Default)]
+pub(super) struct SharedBlock {
+    /// It is here from [`hand_over`] until the oldest variable is gone, or a destructor panics.
     block: Option<Pin<Box<dyn Step>>>,
     /// How many variables it still has.
     left: usize,
+    /// How many of those it should have. The others have been assigned, or their scopes have ended.
+    wanted: usize,
+    /// The frame may point into its variables.
+    is_lent: bool,
 }
 
-trait Step {
+pub(super) trait Step {
     fn step(self: Pin<&mut Self>);
 }
 
-impl<F: Future> Step for F {
+impl<F: Future + ?Sized> Step for F {
     fn step(self: Pin<&mut Self>) {
         let _ = self.poll(&mut Context::from_waker(Waker::noop()));
     }
 }
 
-/// Shares out a block that is suspended in the scopes of `leftovers`, which are oldest first. After the
-/// scope of each but the oldest it must [`pause`].
+/// Gives each of the `leftovers`, which are oldest first, its share of a block that is yet to come.
 ///
 /// # Safety
-/// The slots of the leftovers are there, and are cleared before anything that the block borrows.
-pub(super) unsafe fn share_out<F: Future + ?Sized>(block: Pin<Box<F>>, leftovers: &[Leftover]) {
-    let block: Pin<Box<dyn Step + '_>> = Box::pin(block);
-    // SAFETY: the block is dropped with its oldest leftover, while what it borrows is still there.
-    let block = unsafe { transmute::<Pin<Box<dyn Step + '_>>, Pin<Box<dyn Step>>>(block) };
-    let (block, left) = (Some(block), leftovers.len());
-    let shared = Rc::new(RefCell::new(SharedBlock { block, left }));
+/// The slots of the leftovers are there, and nothing borrows an earlier value of theirs.
+pub(super) unsafe fn share_out(leftovers: &[Leftover]) -> Rc<RefCell<SharedBlock>> {
+    let shared = Rc::new(RefCell::new(SharedBlock::default()));
+    shared.borrow_mut().left = leftovers.len();
+    shared.borrow_mut().wanted = leftovers.len();
     for (older, leftover) in leftovers.iter().enumerate() {
         let shared = shared.clone();
         // SAFETY: the slot is there.
         unsafe { (*leftover.0).set(Some(Share { shared, older })) }
     }
+    shared
+}
+
+/// Leaves a block to its shares. It is suspended in the scopes of their variables, and must
+/// [`pause`] after the scope of each but the oldest.
+///
+/// # Safety
+/// The slots with the shares are cleared before anything that the block borrows.
+pub(super) unsafe fn hand_over<F: Future + ?Sized>(
+    block: Pin<Box<F>>,
+    is_lent: bool,
+    shared: &mut SharedBlock,
+) {
+    let block: Pin<Box<dyn Step + '_>> = Box::pin(block);
+    // SAFETY: the block is dropped with its oldest leftover, while what it borrows is still there.
+    let block = unsafe { transmute::<Pin<Box<dyn Step + '_>>, Pin<Box<dyn Step>>>(block) };
+    (shared.block, shared.is_lent) = (Some(block), is_lent);
+    shared.keep(shared.wanted);
+}
+
+/// Lets a block leave one scope. A destructor that panics there would unwind the whole block, and
+/// drop its older variables too early. If the frame may still point into those, that is fatal.
+pub(super) fn leave_scope(block: Pin<&mut (impl Step + ?Sized)>, is_lent: bool) {
+    let fatal = scopeguard::guard((), |()| {
+        if is_lent {
+            eprintln!(
+                "`#[suspend]` cannot unwind from this destructor: a variable may be borrowed"
+            );
+            std::process::abort();
+        }
+    });
+    block.step();
+    scopeguard::ScopeGuard::into_inner(fatal);
+}
+
+impl SharedBlock {
+    /// Drops all but the `oldest` variables, now or as soon as the block is here.
+    fn keep(&mut self, oldest: usize) {
+        self.wanted = self.wanted.min(oldest);
+        let Some(mut block) = self.block.take().filter(|_| self.wanted > 0) else {
+            return;
+        };
+        while self.left > self.wanted {
+            self.left -= 1;
+            leave_scope(block.as_mut(), self.is_lent);
+        }
+        self.block = Some(block);
+    }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let mut shared = self.shared.borrow_mut();
-        let Some(mut block) = shared.block.take().filter(|_| self.older > 0) else {
-            return;
-        };
-        while shared.left > self.older {
-            shared.left -= 1;
-            block.as_mut().step();
-        }
-        shared.block = Some(block);
+        self.shared.borrow_mut().keep(self.older);
     }
 }
 
@@ -88,19 +130,31 @@ pub unsafe fn closure_in<Closure, Block: Future>(
     let mut made = None;
     let mut block = Box::pin(block(Made(&raw mut made)));
     block.as_mut().step();
+    let (closure, is_lent) = made.expect("the block makes its closure at once");
     // SAFETY: the block borrows only from the frame, and its variables are the leftovers' own.
-    unsafe { share_out(block, leftovers) };
-    made.expect("the block makes its closure at once")
+    unsafe { hand_over(block, is_lent, &mut share_out(leftovers).borrow_mut()) };
+    closure
 }
 
-/// The way out of [`closure_in`].
-pub struct Made<Closure>(*mut Option<Closure>);
+/// Runs `block` until it has made a value, and never drops its local variables.
+///
+/// Only a suspended `async` block can be left without dropping them.
+pub unsafe fn leaking<T, Block: Future>(block: impl FnOnce(Made<T>) -> Block) -> T {
+    let mut made = None;
+    let block = pin!(ManuallyDrop::new(block(Made(&raw mut made))));
+    // SAFETY: the block holds nothing that must be dropped before its memory is reused.
+    unsafe { block.map_unchecked_mut(|block| &mut **block) }.step();
+    made.expect("the block makes its value at once").0
+}
+
+/// The way out of [`closure_in`] and [`leaking`]. It also tells whether the closure is lent.
+pub struct Made<Closure>(*mut Option<(Closure, bool)>);
 
 impl<Closure> Made<Closure> {
     /// Hands over a closure that owns what it has taken, and suspends.
     pub unsafe fn put(&self, closure: Closure) -> impl Future<Output = ()> + use<Closure> {
-        // SAFETY: `closure_in` is still running.
-        unsafe { *self.0 = Some(closure) };
+        // SAFETY: the function that made this is still polling its block.
+        unsafe { *self.0 = Some((closure, false)) };
         pause()
     }
 
@@ -110,8 +164,10 @@ impl<Closure> Made<Closure> {
         closure: Borrowing,
         same_type: fn(Borrowing) -> Closure,
     ) -> impl Future<Output = ()> + use<Closure, Borrowing> {
-        // SAFETY: the block keeps those variables until their scopes end, and the check has the closure.
-        unsafe { self.put(outliving(closure, same_type)) }
+        // SAFETY: the block keeps those variables until their scopes end, and the check has the
+        // closure.
+        unsafe { *self.0 = Some((outliving(closure, same_type), true)) };
+        pause()
     }
 }
 
@@ -127,5 +183,5 @@ pub(super) unsafe fn outliving<Borrowing, T>(
 ) -> T {
     const { assert!(size_of::<Borrowing>() == size_of::<T>()) }
     // SAFETY: the two types differ only in lifetimes, so they have the same bytes.
-    unsafe { std::mem::transmute_copy(&std::mem::ManuallyDrop::new(value)) }
+    unsafe { std::mem::transmute_copy(&ManuallyDrop::new(value)) }
 }

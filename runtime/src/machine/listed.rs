@@ -1,18 +1,15 @@
 //! Asks rustc what the type of a slot can do, for the table of a machine.
 
-use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::convert::Infallible;
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
-use std::mem::needs_drop;
-use std::ops::{Deref, Range, RangeInclusive};
+use std::mem::{ManuallyDrop, needs_drop};
 use std::sync::Mutex;
 
 use super::captures::Unique;
 use super::checks::Type;
+use super::data::Data;
 use super::slot::{Remains, Slot};
-use super::sugar::Never;
 use crate::frames::plain::{Copies, Plain};
 use crate::frames::table::Readers;
 
@@ -32,97 +29,124 @@ pub struct Listed<'slot> {
     slot: PhantomData<&'slot ()>,
 }
 
-/// Asks rustc what a slot's type can do. Each of these has a `listed` if the type meets its bound,
-/// and dereferences to the next, so the call finds the first that fits.
-#[repr(transparent)]
-pub struct Peek<T, R: Remains<T>, const CHOICE: u8>(Slot<T, R>);
-
-impl<T, R: Remains<T>> Deref for Slot<T, R> {
-    type Target = Peek<T, R, 0>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        peek(self)
-    }
-}
-
-#[inline]
-fn peek<T, R: Remains<T>, const CHOICE: u8>(slot: &Slot<T, R>) -> &Peek<T, R, CHOICE> {
-    // SAFETY: a `Peek` is a slot and nothing else.
-    unsafe { &*std::ptr::from_ref(slot).cast() }
+/// Asks rustc what a slot's type can do, as `(&&&&&&&&&frame.name).listed()`.
+///
+/// rustc takes off one `&` after another, and stops at the first `impl` whose bound the type meets.
+pub trait Listing<'slot> {
+    /// The slot for the table.
+    fn listed(self) -> Listed<'slot>;
 }
 
 macro_rules! choices {
-    ($($choice:literal => $next:literal: if [$($bound:tt)*] { $($($field:ident).+: $value:expr),* })*) => {$(
-        impl<T: $($bound)*, R: Remains<T>> Peek<T, R, $choice> {
-            /// The slot for the table.
+    ($([$($references:tt)*] if [$($bound:tt)*] { $($($field:ident).+: $value:expr),* })*) => {$(
+        impl<'slot, T: $($bound)*, R: Remains<T>> Listing<'slot> for $($references)* &'slot Slot<T, R> {
             #[inline]
-            pub fn listed(&self) -> Listed<'_> {
-                let mut listed = listed(&self.0);
+            fn listed(self) -> Listed<'slot> {
+                #[allow(unused_mut, reason = "the last choice adds nothing")]
+                let mut listed = listed::<T, R>(self);
                 $(listed.$($field).+ = $value;)*
                 listed
-            }
-        }
-
-        impl<T, R: Remains<T>> Deref for Peek<T, R, $choice> {
-            type Target = Peek<T, R, $next>;
-
-            #[inline]
-            fn deref(&self) -> &Self::Target {
-                peek(&self.0)
             }
         }
     )*};
 }
 
 choices! {
-    0 => 1: if [Plain + Data] {
+    [&&&&&&&&] if [Plain + Data] {
         is_data: true,
         readers.debug: Some(debug::<T, R>),
         readers.plain: Some(copy::<T, R>)
     }
-    1 => 2: if [Plain] {
+    [&&&&&&&] if [Plain] {
         is_sync: T::IS_SYNC,
         is_unique: T::IS_UNIQUE,
         readers.debug: Some(debug::<T, R>),
         readers.plain: Some(copy::<T, R>)
     }
-    2 => 3: if [Data + Debug] { is_data: true, readers.debug: Some(debug_alone::<T, R>) }
-    3 => 4: if [Unique + Debug + Sync] { is_unique: true, is_sync: true, readers.debug: Some(debug::<T, R>) }
-    4 => 5: if [Unique + Debug] { is_unique: true, readers.debug: Some(debug::<T, R>) }
-    5 => 6: if [Unique] { is_unique: true }
-    6 => 7: if [Debug + Sync] { is_sync: true, readers.debug: Some(debug::<T, R>) }
-    7 => 8: if [Debug] { readers.debug: Some(debug::<T, R>) }
+    [&&&&&&] if [Data + Debug] { is_data: true, readers.debug: Some(debug_alone::<T, R>) }
+    [&&&&&] if [Unique + Debug + Sync] {
+        is_unique: true,
+        is_sync: true,
+        readers.debug: Some(debug::<T, R>)
+    }
+    [&&&&] if [Unique + Debug] { is_unique: true, readers.debug: Some(debug::<T, R>) }
+    [&&&] if [Unique] { is_unique: true }
+    [&&] if [Debug + Sync] { is_sync: true, readers.debug: Some(debug::<T, R>) }
+    [&] if [Debug] { readers.debug: Some(debug::<T, R>) }
+    [] if [] {}
 }
 
-/// The same questions for the check. Where a row shows a value, the answer must be `()`.
-macro_rules! gates {
-    ($($method:ident at $choice:literal if [$($bound:tt)*]: $gate:ty;)*) => {$(
-        impl<T: $($bound)*, R: Remains<T>> Peek<T, R, $choice> {
-            /// Its `pass()` is a dead end, unless the row's condition may hold.
-            pub fn $method(&self) -> Type<$gate> {
+/// The same questions for the check. Where a row shows a value, each `if_` must give `()`.
+macro_rules! questions {
+    ($($name:ident::$method:ident { $([$($references:tt)*] if [$($bound:tt)*]: $answer:ty;)* })*) => {$(
+        /// A question about a slot, which is asked as [`Listing`] is.
+        pub trait $name<Answer>: Sized {
+            /// The answer, as a type.
+            fn $method(self) -> Type<Answer> {
                 Type::UNKNOWN
             }
         }
+        $(impl<T: $($bound)*, R: Remains<T>> $name<$answer> for $($references)* &Slot<T, R> {})*
     )*};
 }
 
-gates! {
-    if_plain at 0 if [Data]: ();
-    if_plain at 1 if []: Infallible;
-    if_shared at 0 if [Unique]: Infallible;
-    if_shared at 1 if [Debug + Sync]: ();
-    if_shared at 2 if [Debug + Copy]: Infallible;
-    if_shared at 3 if [Debug]: ();
-    if_shared at 4 if []: Infallible;
+questions! {
+    IfPlain::if_plain {
+        [&] if [Data]: ();
+        [] if []: Infallible;
+    }
+    IfShared::if_shared {
+        [&&&&] if [Unique]: Infallible;
+        [&&&] if [Debug + Sync]: ();
+        [&&] if [Debug + Copy]: Infallible;
+        [&] if [Debug]: ();
+        [] if []: Infallible;
+    }
+    Printer::printer {
+        [&] if [Debug]: ByDebug;
+        [] if []: ByType;
+    }
 }
 
-impl<T, R: Remains<T>> Peek<T, R, 8> {
-    /// The slot for the table, with no way to print it.
+// rustc chooses a method without regard to lifetimes. So `impl Debug for dyn Shape` seems to fit a
+// `&'a (dyn Shape + 'a)`, which then does not compile. It does not fit `dyn Unpin + Shape`, as the
+// `Debug` of `trait Shape: Debug` does.
+impl<Object: Debug + ?Sized> Type<&Object> {
+    /// The slot of a variable with a `dyn` in its type. This wins over [`Unprintable`].
     #[inline]
-    pub fn listed(&self) -> Listed<'_> {
-        listed(&self.0)
+    pub fn if_printable<S>(self, slot: &S) -> &S {
+        slot
     }
+}
+
+/// Has the method for a `dyn` whose trait does not imply `Debug`.
+pub trait Unprintable: Sized {
+    /// The slot behind a `Deref`, past which each question finds only its last answer.
+    #[inline]
+    fn if_printable<S>(self, slot: &S) -> ManuallyDrop<&S> {
+        ManuallyDrop::new(slot)
+    }
+}
+
+impl<T> Unprintable for Type<T> {}
+
+/// The table prints a value with `Debug`.
+///
+/// A frame's lifetimes come from raw pointers, so there an `impl Debug for Name<'static>` fits any
+/// `Name`. The check asks again, of the variable itself.
+pub struct ByDebug;
+
+/// It shows only the type.
+pub struct ByType;
+
+impl Type<ByDebug> {
+    /// In the check, the borrow of a value that inspection shows.
+    pub fn shows(self, _: &impl Debug) {}
+}
+
+impl Type<ByType> {
+    /// The same for one that it does not print.
+    pub fn shows<T>(self, _: &T) {}
 }
 
 #[inline]
@@ -160,7 +184,8 @@ unsafe fn debug<T: Debug, R: Remains<T>>(slot: *const (), f: &mut fmt::Formatter
     unsafe { &*(*slot.cast::<Slot<T, R>>()).in_place() }.fmt(f)
 }
 
-/// Printing a `RefCell` writes to it, and two threads may be looking. No `Debug` of a user's runs here.
+/// Printing a `RefCell` writes to it, and two threads may be looking. No `Debug` of a user's runs
+/// here.
 unsafe fn debug_alone<T: Debug, R: Remains<T>>(
     slot: *const (),
     f: &mut fmt::Formatter,
@@ -170,29 +195,3 @@ unsafe fn debug_alone<T: Debug, R: Remains<T>>(
     // SAFETY: this function asks the same of its caller.
     unsafe { debug::<T, R>(slot, f) }
 }
-
-/// A type that borrows nothing, and minds no thread.
-pub trait Data {}
-
-macro_rules! data {
-    ($([$($parameter:ident),*] $type:ty),*) => { $(impl<$($parameter: Data),*> Data for $type {})* };
-    ($($type:ty),*) => { $(impl Data for $type {})* };
-}
-data!(
-    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool, char
-);
-data!(
-    (),
-    Never,
-    String,
-    std::time::Duration,
-    std::time::Instant,
-    std::path::PathBuf
-);
-data!([T] Vec<T>, [T] VecDeque<T>, [T] Option<T>, [T] HashSet<T>, [T] BTreeSet<T>);
-data!([T] Range<T>, [T] RangeInclusive<T>, [K, V] HashMap<K, V>, [K, V] BTreeMap<K, V>);
-data!([T, E] Result<T, E>, [A] (A,), [A, B] (A, B), [A, B, C] (A, B, C));
-impl<T: Data, const N: usize> Data for [T; N] {}
-impl<T: Data + ?Sized> Data for Box<T> {}
-data!([T] [T], [] str, [] std::path::Path, [A, B, C, D] (A, B, C, D));
-data!([T] Cell<T>, [T] RefCell<T>);

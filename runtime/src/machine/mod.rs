@@ -7,9 +7,9 @@
 //!
 //! A frame is a struct of [`Slot`]s on the heap, where it never moves. The arms reach it through a
 //! shared reference, and each slot through a raw pointer. So rustc checks the borrows of an arm's
-//! own variables, but not those of the frame's. The *check* makes up for that: it is the function once
-//! more in safe code, with a variable for each slot. It never runs. Each unsafe method here stands
-//! for one use of a variable, and is sound because rustc has accepted that use in the check.
+//! own variables, but not those of the frame's. The *check* makes up for that: it is the function
+//! once more in safe code, with a variable for each slot. It never runs. Each unsafe method here
+//! stands for one use of a variable, and is sound because rustc has accepted that use in the check.
 //!
 //! | an arm has | the check has | so that |
 //! | --- | --- | --- |
@@ -32,14 +32,15 @@
 //!
 //! `docs/architecture.md` lists what all this still takes on trust.
 
-mod arguments;
 mod awaits;
 mod begun;
 mod call;
 mod captures;
 mod checks;
+mod data;
 mod guards;
 mod last_call;
+mod late;
 mod leftovers;
 mod listed;
 mod moves;
@@ -52,7 +53,7 @@ mod sugar;
 pub mod traced;
 
 pub use std::mem::{drop, forget};
-pub use std::ops::ControlFlow::{Break, Continue};
+
 pub use std::option::Option::{None, Some};
 pub use std::result::Result::{Err, Ok};
 pub use std::task::Poll as Step;
@@ -67,10 +68,12 @@ pub use captures::{Captures, Shares, Unboxed};
 pub use checks::*;
 pub use guards::{See, SeePart, Seen};
 pub use last_call::{Either, LastCall, left, right};
-pub use leftovers::{closure_in, pause};
-pub use moves::{Parts, Replay, bound, forget_part, leaking};
+pub use late::{Otherwise, PureDeref, late};
+pub use leftovers::{closure_in, leaking, pause};
+pub use listed::{IfPlain, IfShared, Listing, Printer, Unprintable};
+pub use moves::{Parts, Replay, bound, forget_part};
 pub use opaque::Ended::Returned;
-pub use opaque::{Alias, Ended, Exit, Opaque, requoted, returned, stay};
+pub use opaque::{Alias, Ended, Exit, Opaque, alias, requoted, returned, stay};
 pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
 pub use slot::{Remains, Scope, Slot, Whole, clear};
 
@@ -80,7 +83,10 @@ pub use crate::__unawait_verbatim as verbatim;
 
 /// What nearly every machine names.
 pub mod basics {
-    pub use super::{Await as _, Awaited, Done, Returns, Slot, Suspended, unit_call};
+    pub use super::{
+        Await as _, Awaited, Done, IfPlain as _, IfShared as _, Listing as _, Printer as _,
+        Returns, Slot, Suspended, unit_call,
+    };
     pub use crate::machine;
 }
 

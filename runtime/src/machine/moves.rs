@@ -6,9 +6,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, needs_drop};
-use std::pin::pin;
-use std::task::{Context, Waker};
+use std::mem::needs_drop;
 
 use super::leftovers::{Leftover, Share};
 use super::slot::{Remains, Slot};
@@ -55,14 +53,19 @@ impl Gone {
     pub fn has(&self, index: u32) -> bool {
         self.0.replace(self.0.get() & !(1 << index)) & (1 << index) != 0
     }
+
+    /// A move could not be repeated. To unwind would drop its part again.
+    pub fn missed(&self) -> ! {
+        eprintln!("`#[suspend]` would drop a field twice: please report this function");
+        std::process::abort()
+    }
 }
 
 // In `|whole, gone| ..`, this runs before what is left of `whole` is dropped.
 impl Drop for Gone {
     fn drop(&mut self) {
         if self.0.get() != 0 {
-            eprintln!("`#[suspend]` would drop a field twice: please report this function");
-            std::process::abort();
+            self.missed()
         }
     }
 }
@@ -92,7 +95,8 @@ impl<T, F: Replay<T>> Remains<T> for Parts<F> {
     }
 
     fn is_whole(&self) -> bool {
-        // SAFETY: nothing writes to it meanwhile. This must not either: two threads may be inspecting.
+        // SAFETY: nothing writes to it meanwhile. This must not either: two threads may be
+        // inspecting.
         let has_share = unsafe { (*self.share.as_ptr()).is_some() };
         !has_share && self.moved.get() == 0
     }
@@ -137,7 +141,8 @@ impl<T, F: Replay<T>> Slot<T, Parts<F>> {
         let moved = self.remains.moved.get();
         let rest = indices.iter().fold(moved, |rest, i| rest & !(1 << i));
         self.remains.moved.set(rest);
-        // SAFETY: rustc accepted the assignment, and the replay forgets what has left the old value.
+        // SAFETY: rustc accepted the assignment, and the replay forgets what has left the old
+        // value.
         unsafe {
             match part(self.in_place()) {
                 place if rest == moved && place.is_aligned() => *place = value,
@@ -150,35 +155,22 @@ impl<T, F: Replay<T>> Slot<T, Parts<F>> {
         }
     }
 
-    /// A copy of the variable for a `move` closure to take fields from, inside [`leaking`].
+    /// A copy of the variable for `Name { .. , ..whole.field }`. If that only copies, perhaps through
+    /// a pointer, there is nothing to replay. A closure with that literal then owns nothing.
+    pub unsafe fn base<Closure>(&self, index: u32, _never_called: fn(T) -> Closure) -> T {
+        if needs_drop::<Closure>() {
+            self.mark(index);
+        }
+        // SAFETY: as in `duplicate`.
+        unsafe { self.pointer().read() }
+    }
+
+    /// A copy of the variable for a `move` closure to take fields from, inside
+    /// [`leaking`](super::leaking).
     pub unsafe fn duplicate(&self, index: u32) -> T {
         self.mark(index);
         // SAFETY: the copy is never dropped, and the replay forgets what the closure takes from it.
         unsafe { self.pointer().read() }
-    }
-}
-
-/// Runs `block` until it gives a value, and never drops its local variables.
-///
-/// Only a suspended `async` block can be left without dropping them.
-pub unsafe fn leaking<T, Block: Future>(block: impl FnOnce(Give<T>) -> Block) -> T {
-    let mut given = None;
-    let block = pin!(ManuallyDrop::new(block(Give(&raw mut given))));
-    // SAFETY: the block holds nothing that must be dropped before its memory is reused.
-    let block = unsafe { block.map_unchecked_mut(|block| &mut **block) };
-    let _ = block.poll(&mut Context::from_waker(Waker::noop()));
-    given.expect("the block gives its value at once")
-}
-
-/// The way out of [`leaking`].
-pub struct Give<T>(*mut Option<T>);
-
-impl<T> Give<T> {
-    /// Hands over the value, and never goes on.
-    pub unsafe fn give(self, value: T) -> std::future::Pending<()> {
-        // SAFETY: `leaking` is still polling the block that was handed this.
-        unsafe { *self.0 = Some(value) };
-        std::future::pending()
     }
 }
 

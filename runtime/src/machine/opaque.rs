@@ -5,14 +5,20 @@
 //! because the macro's temporaries and hidden variables must live to the end of their scope.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::convert::Infallible;
+use std::future::poll_fn;
+use std::marker::PhantomPinned;
 use std::ops::{Deref, DerefMut};
 use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::leftovers::{Leftover, outliving, pause, share_out};
+use super::leftovers::{
+    Leftover, SharedBlock, hand_over, leave_scope, outliving, pause, share_out,
+};
 use super::slot::{Remains, Slot};
+use super::step::Stepped;
 use super::sugar::Never;
 use crate::frames::node::Continuation;
 
@@ -39,30 +45,35 @@ impl<V, T> Ended<V, T> {
 /// A macro that is running, or has ended and still holds its temporaries.
 pub struct Opaque<V, T> {
     block: Option<Pin<Box<dyn Future<Output = T>>>>,
-    exit: Exit<V, T>,
-    /// The variables whose remains are in the block, oldest first.
-    pub(super) leftovers: Vec<Leftover>,
+    exit: Exit<V>,
+    /// If it has remains of variables, the block goes here once the macro's scope has ended.
+    shared: Option<Rc<RefCell<SharedBlock>>>,
     ended: bool,
 }
 
 /// The block's way to report.
-pub struct Exit<V, T>(Rc<Cell<Option<Ended<V, T>>>>);
+pub struct Exit<V>(Rc<Report<V>>);
 
-impl<V, T> Exit<V, T> {
+struct Report<V> {
+    ended: Cell<Option<Ended<V, Infallible>>>,
+    is_lent: Cell<bool>,
+}
+
+impl<V> Exit<V> {
     /// Reports, and goes on only when the macro's scope ends.
-    pub fn with(&self, ended: Ended<V, T>) -> impl Future<Output = ()> + use<V, T> {
-        self.0.set(Some(ended));
+    pub fn with(&self, ended: Ended<V, Infallible>) -> impl Future<Output = ()> + use<V> {
+        self.0.ended.set(Some(ended));
         pause()
     }
 
     /// Reports the macro's value.
-    pub fn value(&self, value: V) -> impl Future<Output = ()> + use<V, T> {
+    pub fn value(&self, value: V) -> impl Future<Output = ()> + use<V> {
         self.with(Ended::Value(value))
     }
 
     /// The same where nothing is left to do but to drop the block.
-    pub fn done(&self, value: V) -> impl Future<Output = Never> + use<V, T> {
-        self.0.set(Some(Ended::Value(value)));
+    pub fn done(&self, value: V) -> impl Future<Output = Never> + use<V> {
+        self.0.ended.set(Some(Ended::Value(value)));
         stay()
     }
 
@@ -74,7 +85,8 @@ impl<V, T> Exit<V, T> {
         &self,
         value: Borrowing,
         same_type: fn(Borrowing) -> V,
-    ) -> impl Future<Output = ()> + use<V, T, Borrowing> {
+    ) -> impl Future<Output = ()> + use<V, Borrowing> {
+        self.0.is_lent.set(true);
         // SAFETY: `V` is a type of the frame, so no lifetime in it can end inside an arm.
         self.value(unsafe { outliving(value, same_type) })
     }
@@ -89,22 +101,26 @@ pub async fn stay() -> ! {
 
 impl<V, T> Slot<Opaque<V, T>> {
     /// Makes the block that runs a macro.
-    pub unsafe fn run<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V, T>) -> F) {
+    pub unsafe fn run<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V>) -> F) {
         // SAFETY: the same holds.
         unsafe { self.run_with([], block) }
     }
 
-    /// The same if the macro may leave something of the `leftovers`, which is dropped when they would be.
+    /// The same if the macro may leave something of the `leftovers`, which is dropped when they
+    /// would be.
     pub unsafe fn run_with<F: Future<Output = T>>(
         &self,
         leftovers: impl IntoIterator<Item = Leftover>,
-        block: impl FnOnce(Exit<V, T>) -> F,
+        block: impl FnOnce(Exit<V>) -> F,
     ) {
         type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
-        let exit = Exit(Rc::new(Cell::new(None)));
+        let (ended, is_lent) = Default::default();
+        let exit = Exit(Rc::new(Report { ended, is_lent }));
+        let leftovers = Vec::from_iter(leftovers);
         let block: Block<'_, T> = Box::pin(block(Exit(exit.0.clone())));
-        // SAFETY: only the lifetime changes, and the frame drops the block before what that borrows.
-        // A macro that ran here before has ended, with its scope.
+        // SAFETY: only the lifetime changes, and the frame drops the block before what that
+        // borrows. A macro that ran here before has ended, with its scope. The check has moved
+        // each leftover.
         unsafe {
             let block = Some(std::mem::transmute::<Block<'_, T>, Block<'static, T>>(
                 block,
@@ -112,34 +128,44 @@ impl<V, T> Slot<Opaque<V, T>> {
             self.save(Opaque {
                 block,
                 exit,
-                leftovers: Vec::from_iter(leftovers),
+                shared: (!leftovers.is_empty()).then(|| share_out(&leftovers)),
                 ended: false,
             });
         }
     }
 
-    /// Runs the macro until it ends or waits.
-    pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<Ended<V, T>> {
+    /// Runs the macro until it ends or waits. What it has `Returned` is a `Done`, as the arms spell it.
+    pub unsafe fn resume<S: Stepped<Result = T>>(
+        &self,
+        continuation: &mut Continuation<'_, '_>,
+    ) -> Poll<Ended<V, S>> {
         // SAFETY: `run` has filled the slot, and nothing else reaches into it.
         let opaque = unsafe { &mut *self.pointer() };
         let block = opaque.block.as_mut().expect("only `drop` takes the block");
-        if let Poll::Ready(result) = block.as_mut().poll(continuation.context) {
-            return Poll::Ready(Ended::Returned(result));
-        }
-        let ended = opaque.exit.0.take();
-        opaque.ended = ended.is_some();
-        ended.map_or(Poll::Pending, Poll::Ready)
+        continuation.poll(pin!(poll_fn(|context| {
+            if let Poll::Ready(result) = block.as_mut().poll(context) {
+                return Poll::Ready(Ended::Returned(S::from_step(Poll::Ready(result))));
+            }
+            let ended = opaque.exit.0.ended.take();
+            opaque.ended = ended.is_some();
+            match ended {
+                Some(Ended::Value(value)) => Poll::Ready(Ended::Value(value)),
+                Some(Ended::Jump(way)) => Poll::Ready(Ended::Jump(way)),
+                None => Poll::Pending,
+            }
+        })))
     }
 }
 
 impl<V, T> Drop for Opaque<V, T> {
     fn drop(&mut self) {
-        let has_leftovers = self.ended && !self.leftovers.is_empty();
-        if let Some(mut block) = self.block.take().filter(|_| has_leftovers) {
+        let shared = self.shared.take().filter(|_| self.ended);
+        if let (Some(mut block), Some(shared)) = (self.block.take(), shared) {
             // The block now leaves the macro's scope, and stops before that of any variable.
-            let _ = block.as_mut().poll(&mut Context::from_waker(Waker::noop()));
-            // SAFETY: the variables are older than the macro, so their slots are still there.
-            unsafe { share_out(block, &self.leftovers) }
+            let is_lent = self.exit.0.is_lent.get();
+            leave_scope(block.as_mut(), is_lent);
+            // SAFETY: the frame clears a variable before anything that is older.
+            unsafe { hand_over(block, is_lent, &mut shared.borrow_mut()) }
         }
     }
 }
@@ -150,7 +176,7 @@ pub fn returned<T>(block: impl Future<Output = T>) -> Poll<T> {
 }
 
 /// Gives back an error of `ensure!` as a message in which the condition has `self` for `this`.
-pub fn requoted(error: &dyn std::fmt::Display, this: &str) -> String {
+pub fn requoted(error: &impl std::fmt::Display, this: &str) -> String {
     let message = error.to_string();
     let (condition, values) = message.split_at(message.rfind('`').unwrap_or(0));
     let words = condition.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
@@ -163,28 +189,38 @@ pub fn requoted(error: &dyn std::fmt::Display, this: &str) -> String {
     renamed.collect::<String>() + values
 }
 
-/// Stands for a variable of the frame in a macro that only calls a method on it: `must!(file.name())`.
-pub struct Alias<T>(*mut T);
+/// A variable of the frame, as a macro gets it that only calls a method on it:
+/// `must!(file.name())`.
+///
+/// The macro has a `&mut Alias`, through which the call borrows the value as it needs. Since this
+/// is not `Unpin`, that reference does not claim to be the only one.
+#[repr(transparent)]
+pub struct Alias<T>(T, PhantomPinned);
 
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See [`Alias`].
-    pub unsafe fn alias(&self) -> Alias<T> {
-        Alias(self.pointer())
+    pub unsafe fn alias<'any>(&self) -> &'any mut Alias<T> {
+        // SAFETY: the check has the macro with an alias too, and with the variable itself.
+        unsafe { &mut *self.pointer().cast() }
     }
+}
+
+/// The same in the check, where it is good for as long as the variable is borrowed.
+#[allow(clippy::mut_from_ref, reason = "it never runs")]
+pub fn alias<T>(_variable: &T) -> &mut Alias<T> {
+    super::checks::never()
 }
 
 impl<T> Deref for Alias<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: the check has the same call on the variable itself.
-        unsafe { &*self.0 }
+        &self.0
     }
 }
 
 impl<T> DerefMut for Alias<T> {
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: as in `deref`.
-        unsafe { &mut *self.0 }
+        &mut self.0
     }
 }

@@ -3,9 +3,11 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::last_call::{ByReference, ByValue, LastCall, Way};
 use super::slot::Slot;
 
-/// The left side of `place += value`. `Order` says which side rustc evaluates first.
+/// The left side of `place += value`. `Order` says which side rustc evaluates first: the value if
+/// both are evidently numbers, which is `ByValue`, and else the place, as the receiver of a method.
 pub struct Target<P: ?Sized, Order>(*mut P, PhantomData<Order>);
 
 /// Remembers the left side.
@@ -21,23 +23,15 @@ impl<P: ?Sized, Order> Deref for Target<P, Order> {
     }
 }
 
-/// Which side of `place += value` comes first: the value if both are evidently numbers.
-pub struct ValueFirst<const IT_IS: bool>;
-
-/// See [`ValueFirst`].
-pub trait Ordered {
-    /// Whether the value comes first.
-    const VALUE_FIRST: bool;
-}
-
-impl<const IT_IS: bool> Ordered for ValueFirst<IT_IS> {
-    const VALUE_FIRST: bool = IT_IS;
-}
-
-impl<P: ?Sized, Order: Ordered> Slot<Target<P, Order>> {
+impl<P: ?Sized, Order: Way> Slot<Target<P, Order>> {
     /// The answer, which rustc takes from the later call of [`Sides::order`].
     pub fn value_comes_first(&self) -> bool {
-        Order::VALUE_FIRST
+        Order::TAKES
+    }
+
+    /// The same for the check, in which `by_value()` returns only if the value comes first.
+    pub fn order(&self) -> LastCall<Order> {
+        LastCall::UNKNOWN
     }
 
     /// The types of the two sides, once both are known.
@@ -52,7 +46,7 @@ pub struct Sides<P: ?Sized, V, Order>(PhantomData<fn(&P, V)>, PhantomData<Order>
 // This inherent method wins over `Overloaded::order`.
 impl<P: Number, V: Number, Order> Sides<P, V, Order> {
     /// The value comes first.
-    pub fn order(self) -> (PhantomData<Order>, PhantomData<ValueFirst<true>>) {
+    pub fn order(self) -> (PhantomData<Order>, PhantomData<ByValue>) {
         (PhantomData, PhantomData)
     }
 }
@@ -60,7 +54,7 @@ impl<P: Number, V: Number, Order> Sides<P, V, Order> {
 /// See `Sides`.
 pub trait Overloaded<Order>: Sized {
     /// The place comes first.
-    fn order(self) -> (PhantomData<Order>, PhantomData<ValueFirst<false>>) {
+    fn order(self) -> (PhantomData<Order>, PhantomData<ByReference>) {
         (PhantomData, PhantomData)
     }
 }

@@ -11,11 +11,11 @@
 //! | `lent-unless-plain:name` | the same, unless `name` is a number, a `String` or the like |
 //! | `lent-unless-shared:name` | the same, unless `name` is no `&mut`, and costs no `Send` |
 //!
-//! `awaited` hides nothing: it says that the future which is awaited there may point into the value.
-//! A label in brackets, `(For 9)`, is one where the machine never stops: all is hidden there.
-//! Where two variables have one name, a row starts with `"name as field"`.
+//! `awaited` hides nothing: it says that the future which is awaited there may point into the
+//! value. A label in brackets, `(For 9)`, is one where the machine never stops: all is hidden
+//! there. Where two variables have one name, a row starts with `"name as field"`.
 
-use std::ops::{Index, IndexMut, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::panic::Location;
 use std::str::SplitAsciiWhitespace;
 
@@ -23,8 +23,7 @@ use super::listed::Listed;
 use crate::frames::table::{Row, Table};
 use crate::frames::view::{Hidden, Reason};
 
-/// What a machine writes its table to: `rows[label] = "…"` once, and `rows[slot] = "…"` for each
-/// slot, oldest first.
+/// What a machine writes its table to: its labels, and then each slot, oldest first.
 #[derive(Default)]
 pub struct Rows<'frame> {
     file: &'static str,
@@ -34,7 +33,23 @@ pub struct Rows<'frame> {
     slots: Vec<(Listed<'frame>, &'static str)>,
 }
 
-impl Rows<'_> {
+impl<'frame> Rows<'frame> {
+    /// The row for the labels. The frame stands at the one with this number.
+    #[inline]
+    #[track_caller]
+    pub fn labels(&mut self, label: usize) -> &mut &'static str {
+        (self.file, self.label) = (Location::caller().file(), label);
+        &mut self.labels
+    }
+
+    /// The row for the next slot.
+    #[inline]
+    pub fn of(&mut self, slot: Listed<'frame>) -> &mut &'static str {
+        let position = self.slots.len();
+        self.slots.push((slot, ""));
+        &mut self.slots[position].1
+    }
+
     /// # Safety
     /// Each row is true of its slot, whose frame is not running.
     pub(super) unsafe fn describe(&self, table: &mut Table) {
@@ -49,44 +64,6 @@ impl Rows<'_> {
             // SAFETY: the caller has promised the same.
             unsafe { add(table, &self.slots, row, slot, is_passed) }
         }
-    }
-}
-
-impl Index<usize> for Rows<'_> {
-    type Output = &'static str;
-
-    fn index(&self, _label: usize) -> &&'static str {
-        &self.labels
-    }
-}
-
-impl IndexMut<usize> for Rows<'_> {
-    #[inline]
-    #[track_caller]
-    fn index_mut(&mut self, label: usize) -> &mut &'static str {
-        (self.file, self.label) = (Location::caller().file(), label);
-        &mut self.labels
-    }
-}
-
-impl<'frame> Index<Listed<'frame>> for Rows<'frame> {
-    type Output = &'static str;
-
-    fn index(&self, slot: Listed<'frame>) -> &&'static str {
-        let found = self
-            .slots
-            .iter()
-            .find(|(other, _)| other.address == slot.address);
-        found.map_or(&"", |(_, row)| row)
-    }
-}
-
-impl<'frame> IndexMut<Listed<'frame>> for Rows<'frame> {
-    #[inline]
-    fn index_mut(&mut self, slot: Listed<'frame>) -> &mut &'static str {
-        let position = self.slots.len();
-        self.slots.push((slot, ""));
-        &mut self.slots[position].1
     }
 }
 

@@ -7,8 +7,8 @@ use std::mem::{ManuallyDrop, MaybeUninit, forget, needs_drop};
 /// One promoted variable and its drop flag.
 ///
 /// # Safety
-/// Each unsafe method stands for a use of the variable, and that use must be one that rustc accepted
-/// at the same place in the check.
+/// Each unsafe method stands for a use of the variable, and that use must be one that rustc
+/// accepted at the same place in the check.
 // A byte buffer starts at a word boundary: see `Aligned`.
 #[repr(C, align(4))]
 pub struct Slot<T, R: Remains<T> = Whole> {
@@ -83,6 +83,9 @@ impl<T, R: Remains<T>> Slot<T, R> {
         }
     }
 
+    /// In code that never runs, tells rustc that the slot is for this argument.
+    pub fn is_for(&self, _argument: &T) {}
+
     /// Where the variable lies, with a value or without.
     #[inline]
     pub fn in_place(&self) -> *mut T {
@@ -94,7 +97,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
     #[track_caller]
     pub fn pointer(&self) -> *mut T {
         let state = self.state.get();
-        // rustc cannot see that a variable has stayed behind in a macro's block, so that is tested here.
+        // rustc cannot see that a variable has stayed behind in a macro's block, so that is tested
+        // here.
         let is_tested = cfg!(debug_assertions) || size_of::<R>() > 0;
         assert!(
             !is_tested || state == State::Full || state == State::Taken && !needs_drop::<T>(),
@@ -185,7 +189,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
         let value = self.pointer();
         self.state.set(State::Taken);
         self.remains.reset();
-        // SAFETY: rustc accepted a move here, so the value is whole, and the state says it has left.
+        // SAFETY: rustc accepted a move here, so the value is whole, and the state says it has
+        // left.
         unsafe { value.read() }
     }
 
@@ -258,14 +263,8 @@ impl<T, R: Remains<T>> Drop for Slot<T, R> {
 /// As for [`Slot::clear`].
 #[inline]
 pub unsafe fn clear<const N: usize>(slots: [&dyn AnySlot; N]) {
-    struct Clearing<'slot>(&'slot dyn AnySlot);
-    impl Drop for Clearing<'_> {
-        fn drop(&mut self) {
-            // SAFETY: the variable's scope ends here.
-            unsafe { self.0.end() }
-        }
-    }
-    drop(slots.map(Clearing));
+    // SAFETY: the caller has promised the same.
+    drop(slots.map(|slot| scopeguard::guard(slot, |slot| unsafe { slot.end() })));
 }
 
 /// A slot of any type.

@@ -1,61 +1,96 @@
-//! What the arms return: `Done` or `Suspended`, inside an `Ok` or a `Some` if the function has a `?`.
+//! What the arms return: `Done` or `Suspended`, inside an `Ok` or the like if the function has a
+//! `?`.
 
-use std::task::Poll;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::task::Poll::{self, Pending, Ready};
 
 /// A result that `?` can return early.
 #[diagnostic::on_unimplemented(
-    message = "`#[suspend]` took `{Self}` for a `Result` or an `Option`, by its name",
-    note = "give the type an alias with another name"
+    message = "`#[suspend]` took `{Self}` for a type that `?` can return",
+    note = "if it is only called `Result` or `Option`, give it an alias with another name"
 )]
 pub trait Fallible: Sized {
-    /// The same, with `Done` or `Suspended` in place of the value.
-    type Step;
-
-    /// Puts the value in a `Done`.
-    fn done(self) -> Self::Step;
-}
-
-impl<T, E> Fallible for Result<T, E> {
-    type Step = Result<Poll<T>, E>;
-
-    #[inline]
-    fn done(self) -> Self::Step {
-        self.map(Poll::Ready)
-    }
-}
-
-impl<T> Fallible for Option<T> {
-    type Step = Option<Poll<T>>;
-
-    #[inline]
-    fn done(self) -> Self::Step {
-        self.map(Poll::Ready)
-    }
+    /// A type that the same `?` can return, and that has room for `Done` or `Suspended`.
+    type Step: Stepped<Result = Self>;
 }
 
 /// What the arms return.
-pub trait Stepped<T> {
-    /// `Done` with the function's result, or `Suspended`.
-    fn into_step(self) -> Poll<T>;
+pub trait Stepped {
+    /// The function's result.
+    type Result;
+
+    /// `Done` with that result, or `Suspended`.
+    fn into_step(self) -> Poll<Self::Result>;
+
+    /// The other way round.
+    fn from_step(step: Poll<Self::Result>) -> Self;
 }
 
-impl<T> Stepped<T> for Poll<T> {
+impl<T> Stepped for Poll<T> {
+    type Result = T;
+
     #[inline]
-    fn into_step(self) -> Poll<T> {
+    fn into_step(self) -> Self {
         self
     }
-}
 
-impl<T, E> Stepped<Result<T, E>> for Result<Poll<T>, E> {
     #[inline]
-    fn into_step(self) -> Poll<Result<T, E>> {
-        self.map_or_else(|error| Poll::Ready(Err(error)), |step| step.map(Ok))
+    fn from_step(step: Self) -> Self {
+        step
     }
 }
 
-impl<T> Stepped<Option<T>> for Option<Poll<T>> {
-    #[inline]
-    fn into_step(self) -> Poll<Option<T>> {
-        self.map_or(Poll::Ready(None), |step| step.map(Some))
-    }
+/// The step of a function whose own result is a `Poll`, such as `Poll<io::Result<usize>>`.
+pub struct Polled<T>(Poll<Poll<T>>);
+
+/// Each row has a result and its step, and then how the step becomes a `Poll` and back.
+macro_rules! fallible {
+    ($(
+        [$($generic:ident),*] $result:ty => $step:ty,
+        |$a:ident| $into:expr,
+        |$b:ident| $from:expr;
+    )*) => {$(
+        impl<$($generic),*> Fallible for $result {
+            type Step = $step;
+        }
+
+        impl<$($generic),*> Stepped for $step {
+            type Result = $result;
+
+            #[inline]
+            fn into_step(self) -> Poll<$result> {
+                let $a = self;
+                $into
+            }
+
+            #[inline]
+            fn from_step($b: Poll<$result>) -> Self {
+                $from
+            }
+        }
+    )*};
+}
+
+fallible! {
+    [T, E] Result<T, E> => Result<Poll<T>, E>,
+        |step| step.map_or_else(|error| Ready(Err(error)), |step| step.map(Ok)),
+        |step| match step { Ready(result) => result.map(Ready), Pending => Ok(Pending) };
+    [T] Option<T> => Option<Poll<T>>,
+        |step| step.map_or(Ready(None), |step| step.map(Some)),
+        |step| match step { Ready(result) => result.map(Ready), Pending => Some(Pending) };
+    [B, C] ControlFlow<B, C> => ControlFlow<B, Poll<C>>,
+        |step| match step {
+            Break(value) => Ready(Break(value)),
+            Continue(step) => step.map(Continue),
+        },
+        |step| match step {
+            Ready(result) => result.map_continue(Ready),
+            Pending => Continue(Pending),
+        };
+    [T, E] Poll<Result<T, E>> => Result<Polled<Result<T, E>>, E>,
+        |step| step.map_or_else(|error| Ready(Ready(Err(error))), |step| step.0),
+        |step| Ok(Polled(step));
+    [T, E] Poll<Option<Result<T, E>>> => Result<Polled<Option<Result<T, E>>>, E>,
+        |step| step.map_or_else(|error| Ready(Ready(Some(Err(error)))), |step| step.0),
+        |step| Ok(Polled(step));
 }

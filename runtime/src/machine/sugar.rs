@@ -1,108 +1,8 @@
-//! Stable stand-ins for what rustc uses when it takes `?` and `for` apart.
+//! Stable stand-ins for what rustc uses when it takes `for` and blocks apart.
 
-use std::convert::Infallible;
-use std::ops::ControlFlow::{self, Break, Continue};
-use std::task::Poll;
+use std::fmt::{self, Debug};
 
 use super::slot::Slot;
-
-/// The operand of `?`.
-#[diagnostic::on_unimplemented(message = "the `?` operator cannot be applied to `{Self}`")]
-pub trait Try {
-    /// What `?` gives.
-    type Output;
-    /// What `?` returns early with.
-    type Residual;
-    /// Tells the two apart.
-    fn branch(self) -> ControlFlow<Self::Residual, Self::Output>;
-}
-
-/// A result that `?` can make of a residual.
-pub trait FromResidual<R> {
-    /// Converts it.
-    fn from_residual(residual: R) -> Self;
-}
-
-/// What `?` returns. A conversion that records its caller sees the line of the `?`.
-#[track_caller]
-#[inline]
-pub fn residual<T: FromResidual<R>, R>(residual: R) -> T {
-    T::from_residual(residual)
-}
-
-impl<T> Try for Option<T> {
-    type Output = T;
-    type Residual = Option<Infallible>;
-    fn branch(self) -> ControlFlow<Self::Residual, T> {
-        self.map_or(Break(None), Continue)
-    }
-}
-
-impl<T, E> Try for Result<T, E> {
-    type Output = T;
-    type Residual = Result<Infallible, E>;
-    fn branch(self) -> ControlFlow<Self::Residual, T> {
-        self.map_or_else(|error| Break(Err(error)), Continue)
-    }
-}
-
-impl<B, C> Try for ControlFlow<B, C> {
-    type Output = C;
-    type Residual = ControlFlow<B, Infallible>;
-    fn branch(self) -> ControlFlow<Self::Residual, C> {
-        self.map_break(Break)
-    }
-}
-
-impl<T, E> Try for Poll<Result<T, E>> {
-    type Output = Poll<T>;
-    type Residual = Result<Infallible, E>;
-    fn branch(self) -> ControlFlow<Self::Residual, Poll<T>> {
-        match self {
-            Poll::Ready(result) => Try::branch(result).map_continue(Poll::Ready),
-            Poll::Pending => Continue(Poll::Pending),
-        }
-    }
-}
-
-impl<T, E> Try for Poll<Option<Result<T, E>>> {
-    type Output = Poll<Option<T>>;
-    type Residual = Result<Infallible, E>;
-    fn branch(self) -> ControlFlow<Self::Residual, Self::Output> {
-        Try::branch(self.map(Option::transpose))
-    }
-}
-
-impl<T> FromResidual<Option<Infallible>> for Option<T> {
-    fn from_residual(_: Option<Infallible>) -> Self {
-        None
-    }
-}
-
-impl<T, E, F: From<E>> FromResidual<Result<Infallible, E>> for Result<T, F> {
-    #[track_caller]
-    fn from_residual(Err(error): Result<Infallible, E>) -> Self {
-        Err(F::from(error))
-    }
-}
-
-impl<B, C> FromResidual<ControlFlow<B, Infallible>> for ControlFlow<B, C> {
-    fn from_residual(Break(value): ControlFlow<B, Infallible>) -> Self {
-        Break(value)
-    }
-}
-
-impl<T, E, F: From<E>> FromResidual<Result<Infallible, E>> for Poll<Result<T, F>> {
-    fn from_residual(Err(error): Result<Infallible, E>) -> Self {
-        Poll::Ready(Err(F::from(error)))
-    }
-}
-
-impl<T, E, F: From<E>> FromResidual<Result<Infallible, E>> for Poll<Option<Result<T, F>>> {
-    fn from_residual(Err(error): Result<Infallible, E>) -> Self {
-        Poll::Ready(Some(Err(F::from(error))))
-    }
-}
 
 impl<I: Iterator> Slot<I> {
     /// Keeps the iterator of a `for` loop.
@@ -135,6 +35,16 @@ pub unsafe fn nothing<T>() -> T {
     assert!(size_of::<T>() == 0, "a block without a tail gives `()`");
     // SAFETY: `T` is `()`, which has no bytes to read.
     unsafe { std::ptr::dangling::<T>().read() }
+}
+
+/// What a `join!` gives. A `return` that hides in it would only leave our `async` block, and
+/// cannot have this type.
+pub struct Joined<T>(pub T);
+
+impl<T: Debug> Debug for Joined<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
 }
 
 /// The type `!`, which stable Rust can name only as a function's result.

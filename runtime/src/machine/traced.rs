@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::task::Poll;
 
-use super::step::{Fallible, Stepped};
+use super::step::Stepped;
 use crate::frames::node::Continuation;
 
 /// Hears of the running frame. The trace, a higher layer, implements [`Listen`] for it.
@@ -21,7 +21,7 @@ pub(crate) trait Listen {
     /// If the frame returns now, it does so from this line.
     fn leaving(line: Option<usize>);
     /// Its await has ended with this output.
-    fn gave(output: Value<'_>);
+    fn gave(branch: Option<usize>, output: Value<'_>);
     fn returns(result: Value<'_>);
 }
 
@@ -45,77 +45,27 @@ pub fn pauses(continuation: &mut Continuation<'_, '_>) -> bool {
 }
 
 /// `Suspended`, as these arms spell it.
-pub fn suspended<S: Spelled>() -> S {
+pub fn suspended<S: Stepped>() -> S {
     S::from_step(Poll::Pending)
 }
 
-/// Stands around what a `return` or a `?` is given.
+/// Stands around what a `return` or a `?` is given. Line 0 takes that back: the `?` did not return.
 pub fn leaving<T>(line: usize, value: T) -> T {
-    Listener::leaving(Some(line));
+    Listener::leaving((line > 0).then_some(line));
     value
 }
 
-/// Stands around a `?`, and so runs only if that did not return.
-pub fn stayed<T>(value: T) -> T {
-    Listener::leaving(None);
-    value
-}
+/// Stands for the type `S` that the arms return, which rustc learns from [`any`](Self::any).
+pub struct Arms<S>(pub PhantomData<S>);
 
-/// What the arms return, which can be taken apart and put together again.
-pub trait Spelled: Stepped<Self::Result> {
-    /// The function's result.
-    type Result;
-
-    /// Undoes `Stepped::into_step`.
-    fn from_step(step: Poll<Self::Result>) -> Self;
-}
-
-impl<T> Spelled for Poll<T> {
-    type Result = T;
-
-    fn from_step(step: Self) -> Self {
-        step
-    }
-}
-
-impl<T, E> Spelled for Result<Poll<T>, E> {
-    type Result = Result<T, E>;
-
-    fn from_step(step: Poll<Result<T, E>>) -> Self {
-        match step {
-            Poll::Ready(result) => result.done(),
-            Poll::Pending => Ok(Poll::Pending),
-        }
-    }
-}
-
-impl<T> Spelled for Option<Poll<T>> {
-    type Result = Option<T>;
-
-    fn from_step(step: Poll<Option<T>>) -> Self {
-        match step {
-            Poll::Ready(result) => result.done(),
-            Poll::Pending => Some(Poll::Pending),
-        }
-    }
-}
-
-/// Stands for the type `S` that the arms return.
-pub struct Arms<S>(PhantomData<S>);
-
-impl<S: Spelled> Arms<S> {
-    /// rustc learns the type from [`any`](Self::any).
-    pub fn unknown() -> Self {
-        Arms(PhantomData)
-    }
-
+impl<T, S: Stepped<Result = T>> Arms<S> {
     /// In code that never runs, a value of the type.
     pub fn any(&self) -> S {
         suspended()
     }
 
     /// Runs the arms, and shows the function's result if they give it.
-    pub fn run<P: Print<S::Result>>(self, _: Shown<S::Result, P>, arms: impl FnOnce() -> S) -> S {
+    pub fn run<P: Print<T>>(self, _: Shown<fn() -> T, P>, arms: impl FnOnce() -> S) -> S {
         let step = arms().into_step();
         if let Poll::Ready(result) = &step {
             Listener::returns(P::value(result));
@@ -124,38 +74,21 @@ impl<S: Spelled> Arms<S> {
     }
 }
 
-/// Stands for a type `T`, and for the printer `P` that fits it best.
-pub struct Shown<T, P>(PhantomData<fn() -> T>, PhantomData<P>);
+/// Stands for the type `T` that `F` returns, and for the printer `P` that fits it best.
+/// rustc learns `T` from the arms, and `P` from its [`choice`](Self::choice).
+#[derive(Clone, Copy)]
+pub struct Shown<F, P>(pub PhantomData<(F, P)>);
 
-impl<T, P> Clone for Shown<T, P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T, P> Copy for Shown<T, P> {}
-
-impl<T, P: Print<T>> Shown<T, P> {
-    /// rustc learns `T` from the arms, and `P` from [`by`](Self::by).
-    pub fn unknown() -> Self {
-        Shown(PhantomData, PhantomData)
-    }
-
-    /// Shows the output of an await, if it has ended.
-    pub fn gave(self, step: Poll<T>) -> Poll<T> {
-        if let Poll::Ready(output) = &step {
-            Listener::gave(P::value(output));
-        }
-        step
+impl<T, P: Print<T>> Shown<fn() -> T, P> {
+    /// Shows the output of an await. `branch` is the line of the one that won a `select!`, or else 0.
+    pub fn gave(self, branch: usize, output: &T) {
+        Listener::gave((branch > 0).then_some(branch), P::value(output));
     }
 
     /// Begins the search for a printer.
     pub fn choice(self) -> Choice<T, 0> {
         Choice(PhantomData)
     }
-
-    /// Ends it.
-    pub fn by(self, _: P) {}
 }
 
 /// One way to show a `T`.
@@ -165,9 +98,10 @@ pub trait Print<T> {
 }
 
 /// The printers, best first.
+#[derive(Clone, Copy)]
 pub struct Printer<const RANK: u8>;
 
-/// Has a method `printer` if the printer of its rank fits `T`. It dereferences to the next rank, so
+/// Has a method `settle` if the printer of its rank fits `T`. It dereferences to the next rank, so
 /// the call finds the first that does.
 pub struct Choice<T, const RANK: u8>(PhantomData<T>);
 
@@ -175,16 +109,13 @@ macro_rules! printers {
     ($($rank:literal, $next:literal: [$($generics:tt)*] $type:ty => $value:expr;)*) => {$(
         impl<$($generics)*> Print<$type> for Printer<$rank> {
             fn value(of: &$type) -> Value<'_> {
-                let value: fn(&$type) -> Value<'_> = $value;
-                value(of)
+                ($value as fn(&$type) -> Value<'_>)(of)
             }
         }
 
         impl<$($generics)*> Choice<$type, $rank> {
-            /// The printer of this rank.
-            pub fn printer(&self) -> Printer<$rank> {
-                Printer
-            }
+            /// Tells rustc that the printer is the one of this rank.
+            pub fn settle(&self, _: Shown<fn() -> $type, Printer<$rank>>) {}
         }
 
         impl<T> Deref for Choice<T, $rank> {

@@ -135,6 +135,40 @@ mod macro_borrows {
     check!(run(vec![1, 2]) => 3);
 }
 
+mod closure_in_chain {
+    use std::num::ParseIntError;
+    use unawait::suspend;
+
+    #[suspend]
+    async fn run(text: &str) -> Result<Vec<u8>, ParseIntError> {
+        std::future::ready(words(text).map(|word| word.parse::<u8>()).collect()).await
+    }
+
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(' ')
+    }
+
+    check!(run("1 2") => Ok(vec![1, 2]));
+}
+
+mod macro_declares_two {
+    use unawait::suspend;
+
+    macro_rules! pair {
+        () => {
+            (String::from("client"), String::from("server"))
+        };
+    }
+
+    #[suspend]
+    async fn run() -> usize {
+        let (client, server) = pair!();
+        std::future::ready(client.len()).await + server.len()
+    }
+
+    check!(run() => 12);
+}
+
 mod macro_shadows {
     use unawait::suspend;
 
@@ -575,11 +609,86 @@ mod macro_goes_on {
     check!(run(("a".into(), "b".into()), true) => "b");
 }
 
+mod late_deref {
+    use std::{future::ready, sync::LazyLock};
+    use unawait::suspend;
+
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| vec!["a", "b"]);
+
+    #[suspend]
+    async fn run() -> (&'static str, &'static str) {
+        let names = &*NAMES;
+        let first = names[ready(0).await];
+        let index = ready(1).await;
+        (first, NAMES[index])
+    }
+
+    check!(run() => ("a", "b"));
+}
+
+mod own_iterator {
+    use std::future::ready;
+    use unawait::suspend;
+
+    struct Store;
+    struct Cursor;
+
+    impl Store {
+        fn iter(&self) -> Cursor {
+            Cursor
+        }
+    }
+
+    impl Cursor {
+        fn count(&self) -> usize {
+            3
+        }
+    }
+
+    #[suspend]
+    async fn run(store: Store) -> usize {
+        let cursor = store.iter();
+        ready(cursor.count()).await
+    }
+
+    check!(run(Store) => 3);
+}
+
+mod own_macro_awaits {
+    use std::future::ready;
+    use unawait::suspend;
+
+    macro_rules! format {
+        ($($text:tt)*) => { String::from("> ") + &std::format!($($text)*) };
+    }
+
+    #[suspend]
+    async fn run() -> String {
+        let number = ready(1).await;
+        format!("{number}")
+    }
+
+    check!(run() => "> 1");
+}
+
+mod returned_closure {
+    use unawait::suspend;
+
+    #[suspend]
+    async fn measure() -> impl Fn(&str) -> usize {
+        let extra = std::future::ready(1).await;
+        move |text: &str| text.len() + extra
+    }
+
+    check!(async { measure().await("ab") } => 3);
+}
+
 fn main() {
     borrowed_constant::check();
     both_sides_await::check();
     branch_types::check();
     closure_empties_box::check();
+    closure_in_chain::check();
     compound_consumes_field::check();
     constant_after_await::check();
     continue_in_condition::check();
@@ -592,8 +701,10 @@ fn main() {
     if_let_guard::check();
     ignored_parameter::check();
     item_name::check();
+    late_deref::check();
     macro_borrows::check();
     macro_breaks_with_value::check();
+    macro_declares_two::check();
     macro_field_in_closure::check();
     macro_goes_on::check();
     macro_in_closure::check();
@@ -605,7 +716,10 @@ fn main() {
     other_edition::check();
     overridden_default::check();
     own_container::check();
+    own_iterator::check();
+    own_macro_awaits::check();
     own_variant::check();
+    returned_closure::check();
     static_constant::check();
     stored_arguments::check();
     unknown_box_emptied::check();

@@ -45,16 +45,34 @@ impl VisitMut for Hidden {
         if is_word || call.path.is_ident("macro_rules") {
             return;
         }
-        let list = List::of_macro(call);
-        let width = list.flat().map_or(WIDTH, |flat| flat.len().min(WIDTH));
-        let mut word = format!("{}{}", self.letter, self.macros.len());
-        word += &"_".repeat(width.saturating_sub(word.len()));
-        call.tokens = Ident::new(&word, Span::call_site()).into_token_stream();
-        self.macros.push(list);
+        call.tokens = self.hide(List::of_macro(call)).into_token_stream();
+    }
+
+    /// prettyplease would give each word of a long `frame.name.save(..)` a line of its own.
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        syn::visit_mut::visit_expr_mut(self, expr);
+        if let Expr::MethodCall(call) = expr
+            && let (Expr::Field(field), None) = (&*call.receiver, &call.turbofish)
+            && crate::syntax::ident_of(&field.base).is_some()
+        {
+            let (attrs, method, arguments) = (&call.attrs, &call.method, &call.args);
+            let items = vec![vec![quote!(#field.#method).to_string().replace(' ', "")]];
+            let is_tall = false;
+            let word = self.hide(List { items, is_tall });
+            *expr = syn::parse_quote!(#(#attrs)* #word(#arguments));
+        }
     }
 }
 
 impl Hidden {
+    fn hide(&mut self, list: List) -> Ident {
+        let width = list.flat().map_or(WIDTH, |flat| flat.len().min(WIDTH));
+        let mut word = format!("{}{}", self.letter, self.macros.len());
+        word += &"_".repeat(width.saturating_sub(word.len()));
+        self.macros.push(list);
+        Ident::new(&word, Span::call_site())
+    }
+
     fn restored(&self, text: &str) -> String {
         let mut parts = text.split(self.letter);
         let mut done = parts.next().unwrap_or_default().to_owned();
@@ -126,8 +144,8 @@ impl List {
 
     /// Whether it is as in `json!({ .. })`, where the block can open on the macro's own line.
     fn is_one_block(&self) -> bool {
-        !self.is_tall
-            && matches!(self.items.as_slice(), [item] if item.len() > 1 && item[0].ends_with(['{', '[']))
+        let opens = |item: &[String]| item.len() > 1 && item[0].ends_with(['{', '[']);
+        !self.is_tall && matches!(self.items.as_slice(), [item] if opens(item))
     }
 
     /// For lines of its own, with this much `room`.
@@ -186,7 +204,8 @@ fn items(input: ParseStream) -> syn::Result<Vec<Lines>> {
     Ok(found)
 }
 
-/// Expressions, and the tokens between them: `Some(n) = next(), if open => n,` or `peer = %address`.
+/// Expressions, and the tokens between them: `Some(n) = next(), if open => n,` or
+/// `peer = %address`.
 fn item(input: ParseStream) -> syn::Result<Lines> {
     let (mut lines, mut is_glued) = (vec![String::new()], true);
     while !input.is_empty() {

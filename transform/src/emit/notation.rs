@@ -2,21 +2,21 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::spelling::Spelling;
-use super::{Emitter, layout, template};
-use crate::ir::marker::Marker;
+use super::spelling::{Spelling, awaited};
+use super::{layout, template};
+use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::{LoopLabels, Op, Statement, Suspend};
 use crate::ir::{Use, Var};
-use crate::plan::Mode;
+use crate::plan::{Mode, Plan};
 use crate::syntax::{self, verbatim};
 
 /// How far the function has come.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Level {
     /// Each await is a statement, and loops are still loops.
     Lifted,
@@ -35,7 +35,7 @@ pub const NOTE: &str = "__unawait_note";
 pub const HEAD: &str = "__unawait_head";
 
 pub struct Notation<'a> {
-    emitter: Emitter<'a>,
+    plan: &'a Plan,
     level: Level,
     ahead: Vec<Stmt>,
     depth: usize,
@@ -44,9 +44,9 @@ pub struct Notation<'a> {
 }
 
 impl<'a> Notation<'a> {
-    pub fn new(emitter: Emitter<'a>, level: Level) -> Notation<'a> {
+    pub fn new(plan: &'a Plan, level: Level) -> Notation<'a> {
         Notation {
-            emitter,
+            plan,
             level,
             ahead: Vec::new(),
             depth: 0,
@@ -55,178 +55,123 @@ impl<'a> Notation<'a> {
     }
 
     fn is_field(&self, var: Var) -> bool {
-        self.level == Level::Machine && self.emitter.mode(var) != Mode::Local
+        self.level == Level::Machine && self.plan.mode(var) != Mode::Local
     }
 
-    /// Outside the frame, a variable of the user's needs no other name.
+    /// Until its blocks are cut, a variable of the user's needs no other name.
     fn name(&self, var: Var) -> Ident {
-        let variable = &self.emitter.program[var];
-        match variable.is_named() && self.level != Level::Machine {
-            true => variable.ident.clone(),
-            false => self.emitter.naming.field(var),
+        let is_self = self.level == Level::Arms && self.plan[var].ident == "self";
+        match self.plan[var].is_named() && (self.level < Level::Arms || is_self) {
+            true => self.plan[var].ident.clone(),
+            false => self.plan.naming.field(var),
         }
     }
 
-    pub fn place(&self, var: Var) -> Expr {
-        let (frame, name) = (self.emitter.word("frame"), self.name(var));
-        if self.is_field(var) {
-            parse_quote!(#frame.#name)
-        } else {
-            syntax::path(name)
+    fn place(&self, var: Var) -> Expr {
+        let (frame, name) = (self.plan.word("frame"), self.name(var));
+        match self.is_field(var) {
+            true => parse_quote!(#frame.#name),
+            false => syntax::path(name),
         }
     }
 
     /// The statement with which an arm asks for the awaited output.
     pub fn resume(&self, from: &Suspend, receives: bool) -> TokenStream {
         let pat = match from.result {
-            None => quote!(_),
-            Some(var) if receives && self.is_field(var) => {
-                self.emitter.naming.output.to_token_stream()
-            }
-            Some(var) => self.name(var).into_token_stream(),
+            None => format_ident!("_"),
+            Some(var) if receives && self.is_field(var) => self.plan.naming.output.clone(),
+            Some(var) => self.name(var),
         };
-        let ([done, suspended, continuation], future) = (
-            self.emitter.words(["Done", "Suspended", "continuation"]),
-            self.place(from.slot),
-        );
+        let [done, suspended] = self.plan.words(["Done", "Suspended"]);
+        let (future, continuation) = (self.place(from.slot), self.plan.word("continuation"));
         quote!(let #done(#pat) = #future.resume(#continuation) else { return #suspended };)
     }
 
     fn op(&mut self, op: &Op, out: &mut Vec<Stmt>) {
-        match *op {
-            Op::Define(var, Some(ref value)) => {
-                let value = self.rewritten((**value).clone());
-                self.define(var, value, out);
+        let (var, value) = match *op {
+            Op::Define(var, Some(ref value)) => (var, self.rewritten((**value).clone())),
+            Op::Rebind(var) if self.is_field(var) => (var, syntax::path(self.name(var))),
+            Op::Receive(var) if self.is_field(var) => {
+                (var, syntax::path(self.plan.naming.output.clone()))
             }
             Op::Define(var, None) if !self.is_field(var) => {
                 let name = self.name(var);
-                out.push(parse_quote!(let #name;));
+                return out.push(parse_quote!(let #name;));
             }
-            Op::Rebind(var) if self.is_field(var) => {
-                self.define(var, syntax::path(self.name(var)), out)
-            }
-            Op::Receive(var) if self.is_field(var) => self.define(
-                var,
-                Expr::Verbatim(self.emitter.naming.output.to_token_stream()),
-                out,
-            ),
-            Op::Clear(ref vars) if self.level == Level::Machine => {
-                out.extend(vars.iter().map(|&var| self.dropped(var)))
-            }
-            Op::Drop(var) => out.push(self.dropped(var)),
+            Op::Clear(ref vars) if self.level == Level::Machine => return self.drops(vars, out),
+            Op::Drop(var) => return self.drops(&[var], out),
             Op::Goto { label, is_last } => {
-                let (name, variant) = (self.emitter.word("label"), self.emitter.variant(label));
+                let (name, variant) = (self.plan.word("label"), self.plan.variant(label));
                 out.push(parse_quote!(#name = #variant;));
-                out.extend((!is_last).then(|| parse_quote!(continue;)));
+                return out.extend((!is_last).then(|| parse_quote!(continue;)));
             }
-            _ => {}
-        }
+            _ => return,
+        };
+        self.define(var, value, out);
     }
 
-    /// Whether a loop starts with the await at this label, and so jumps back to it.
-    fn is_repeated(&self, label: usize) -> bool {
-        let mut found = false;
-        self.emitter.labelled.each(&mut |statement| {
-            found |= matches!(statement, Statement::Again(first) if first.label == label)
-        });
-        found
-    }
-
-    fn dropped(&self, var: Var) -> Stmt {
-        let place = self.place(var);
-        parse_quote!(drop(#place);)
+    fn drops<'v>(&self, vars: impl IntoIterator<Item = &'v Var>, out: &mut Vec<Stmt>) {
+        let places = vars.into_iter().map(|&var| self.place(var));
+        out.extend(places.map(|place| parse_quote!(drop(#place);)));
     }
 
     fn suspend(&mut self, suspend: &Suspend, out: &mut Vec<Stmt>) {
-        let is_macro = self
-            .emitter
-            .program
-            .marker(&suspend.awaited)
-            .is_some_and(|marker| matches!(*marker, Marker::Unknown(_) | Marker::Combinator(_)));
-        if self.level == Level::Labelled && self.is_repeated(suspend.label) {
-            let (head, variant) = (
-                quote::format_ident!("{HEAD}"),
-                self.emitter.variant(suspend.label),
-            );
+        let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
+        let is_macro = self.plan.program.marks(&suspend.awaited, is_macro);
+        // A loop that starts with this await jumps back to it.
+        let comes_back =
+            |it: &Statement| matches!(it, Statement::Again(it) if it.label == suspend.label);
+        if self.level == Level::Labelled && self.plan.labelled.all().any(comes_back) {
+            let (head, variant) = (format_ident!("{HEAD}"), self.plan.variant(suspend.label));
             out.push(verbatim(quote!(#head!(#variant);)));
         }
-        let mut value = self.rewritten(suspend.awaited.clone());
+        let value = self.rewritten(suspend.awaited.clone());
         out.extend(self.ahead());
-        if matches!(self.level, Level::Arms | Level::Machine) {
-            let value = if is_macro {
-                parse_quote!(async { #value })
-            } else {
-                value
-            };
-            return out.push(syntax::assignment(self.place(suspend.slot), value));
-        }
-        if !is_macro {
-            value = Expr::Await(syn::ExprAwait {
-                attrs: Vec::new(),
-                base: Box::new(value),
-                dot_token: Default::default(),
-                await_token: Default::default(),
-            });
-        }
+        let value = match (self.level >= Level::Arms, is_macro) {
+            (true, true) => parse_quote!(async { #value }),
+            (false, false) => awaited(value, Span::call_site()),
+            _ => value,
+        };
         match suspend.result {
+            _ if self.level >= Level::Arms => {
+                out.push(syntax::assignment(self.place(suspend.slot), value))
+            }
             Some(var) => self.define(var, value, out),
             None => out.push(syntax::statement(value)),
         }
     }
 
-    fn marker(&mut self, marker: &Marker, mut arguments: Vec<Expr>) -> Expr {
-        let mut next = || {
-            if arguments.is_empty() {
-                Expr::PLACEHOLDER
-            } else {
-                arguments.remove(0)
+    fn marker(&mut self, marker: &Marker, arguments: Vec<Expr>) -> Expr {
+        match (marker, arguments.as_slice()) {
+            (Marker::Known(known), _) => template::known(known, &arguments),
+            (Marker::Unknown(Unknown { call, .. }), _) => parse_quote!(#call),
+            (Marker::Hold, [temporary, value]) => {
+                let store = syntax::assignment(temporary.clone(), value.clone());
+                self.ahead.push(store);
+                temporary.clone()
             }
-        };
-        match marker {
-            Marker::Known(known) => template::known(known, &arguments),
-            Marker::Unknown(unknown) => Expr::Macro(syn::ExprMacro {
-                attrs: Vec::new(),
-                mac: unknown.call.clone(),
-            }),
-            Marker::Hold => {
-                let temporary = next();
-                self.ahead
-                    .push(syntax::assignment(temporary.clone(), next()));
-                temporary
+            (Marker::Iterate | Marker::See, [place, value]) => parse_quote!(#place = #value),
+            (Marker::Next, [iterator]) => parse_quote!(#iterator.next()),
+            (Marker::FinishCall(call), [begun, rest @ ..]) => {
+                call.with(begun.clone(), rest.to_vec())
             }
-            Marker::Iterate | Marker::See => {
-                let (place, value) = (next(), next());
-                parse_quote!(#place = #value)
+            (Marker::Outcome(unknown), [ended, jumps @ ..]) if !unknown.loops.is_empty() => {
+                let numbers = (0..).map(Literal::usize_unsuffixed);
+                parse_quote!(match #ended { Value(value) => value, #(Jump(#numbers) => #jumps,)* })
             }
-            Marker::Next => {
-                let iterator = next();
-                parse_quote!(#iterator.next())
-            }
-            Marker::FinishCall(call) => call.with(next(), arguments),
-            Marker::Outcome(unknown) if !unknown.loops.is_empty() => {
-                let (ended, numbers) = (next(), (0..).map(Literal::usize_unsuffixed));
-                parse_quote!(match #ended { Value(value) => value, #(Jump(#numbers) => #arguments,)* })
-            }
-            Marker::Combinator(_)
-            | Marker::Moved
-            | Marker::Assumed(_)
-            | Marker::BeginCall(_)
-            | Marker::Outcome(_) => next(),
-            Marker::ValueComesFirst { .. } => parse_quote!(both_are_numbers),
-            Marker::Order => parse_quote!(()),
-            Marker::Never | Marker::Goto(_) => parse_quote!(unreachable!()),
+            (Marker::ValueComesFirst, _) => parse_quote!(both_are_numbers),
+            (Marker::Order, _) => parse_quote!(()),
+            (Marker::Never | Marker::Goto(_), _) | (_, []) => parse_quote!(unreachable!()),
+            (_, [value, ..]) => value.clone(),
         }
     }
 }
 
 impl Spelling for Notation<'_> {
     fn statement(&mut self, statement: &Statement, out: &mut Vec<Stmt>) {
+        let (plan, is_order) = (self.plan, |marker: &Marker| matches!(marker, Marker::Order));
         match statement {
-            Statement::Plain(Stmt::Expr(expr, _))
-                if matches!(
-                    self.emitter.program.marker(expr).as_deref(),
-                    Some(Marker::Order)
-                ) => {}
+            Statement::Plain(Stmt::Expr(expr, _)) if plan.program.marks(expr, is_order) => {}
             Statement::Plain(stmt) => {
                 let mut stmt = stmt.clone();
                 self.visit_stmt_mut(&mut stmt);
@@ -236,36 +181,30 @@ impl Spelling for Notation<'_> {
             Statement::Declare(var) if self.level == Level::Lifted => {
                 self.op(&Op::Define(*var, None), out)
             }
-            Statement::End(vars) => out.extend(
-                vars.iter()
-                    .rev()
-                    .filter(|&&var| !self.emitter.program[var].is_quiet())
-                    .map(|&var| self.dropped(var)),
-            ),
+            Statement::End(vars) => {
+                self.drops(vars.iter().rev().filter(|it| !plan[**it].is_quiet()), out)
+            }
             Statement::Suspend(suspend) => self.suspend(suspend, out),
             Statement::Again(Suspend { label, .. }) | Statement::Goto(label) => {
-                let variant = self.emitter.variant(*label);
+                let variant = plan.variant(*label);
                 out.push(parse_quote!(goto!(#variant);));
             }
             Statement::Op(op) => self.op(op, out),
             _ => {}
         }
         if self.level == Level::Labelled {
-            let (note, number) = (
-                quote::format_ident!("{NOTE}"),
-                Literal::usize_unsuffixed(self.notes),
-            );
-            out.push(verbatim(quote!(#note!(#number);)));
+            let note = format_ident!("{NOTE}");
+            let number = Literal::usize_unsuffixed(self.notes);
+            // Nothing may follow the value of a block.
+            let is_value = matches!(statement, Statement::Plain(Stmt::Expr(it, None)) if !syntax::is_construct(it));
+            out.extend((!is_value).then(|| verbatim(quote!(#note!(#number);))));
             self.notes += 1;
         }
     }
 
     fn define(&mut self, var: Var, value: Expr, out: &mut Vec<Stmt>) {
         out.extend(self.ahead());
-        let (name, mutable) = (
-            self.name(var),
-            self.emitter.program[var].mutable.then(|| quote!(mut)),
-        );
+        let (name, mutable) = (self.name(var), self.plan[var].mutable.then(|| quote!(mut)));
         out.push(match self.is_field(var) {
             true => syntax::assignment(self.place(var), value),
             false => syntax::local(parse_quote!(#mutable #name), value),
@@ -277,49 +216,31 @@ impl Spelling for Notation<'_> {
     }
 
     fn loops(&self) -> Option<&HashMap<usize, LoopLabels>> {
-        (self.level == Level::Lifted).then_some(&self.emitter.0.lifted.loops)
+        (self.level == Level::Lifted).then_some(&self.plan.lifted.loops)
     }
 }
 
 impl VisitMut for Notation<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (plan, is_closure) = (
-            self.emitter.0,
-            matches!(expr, Expr::Closure(_) | Expr::Async(_)),
-        );
+        let (plan, marker) = (self.plan, self.plan.program.marker(expr));
         if let (Expr::Path(_), Some(mention)) = (&*expr, Use::of(expr)) {
-            let is_binding = plan
-                .usages
-                .get(mention)
-                .is_some_and(|usage| usage.around.in_own_guard);
-            *expr = if is_binding {
-                syntax::path(self.name(mention.var))
-            } else {
-                self.place(mention.var)
+            return *expr = match plan.usages.get(mention) {
+                Some(usage) if usage.around.in_own_guard => syntax::path(self.name(mention.var)),
+                _ => self.place(mention.var),
             };
-            return;
         }
-        let marker = plan.program.marker(expr);
+        let is_closure = matches!(expr, Expr::Closure(_) | Expr::Async(_));
         self.depth += usize::from(is_closure);
         visit_mut::visit_expr_mut(self, expr);
         self.depth -= usize::from(is_closure);
-
         match (marker, &mut *expr) {
             (Some(marker), Expr::Call(call)) => {
-                *expr = self.marker(
-                    &marker,
-                    std::mem::take(&mut call.args).into_iter().collect(),
-                )
+                let arguments = std::mem::take(&mut call.args);
+                *expr = self.marker(&marker, arguments.into_iter().collect());
             }
-
-            (_, Expr::Return(jump))
-                if self.depth == 0 && matches!(self.level, Level::Arms | Level::Machine) =>
-            {
-                let value = jump
-                    .expr
-                    .take()
-                    .map_or_else(|| parse_quote!(()), |value| *value);
-                jump.expr = Some(Box::new(plan.program.helper("Done", [value])));
+            (_, Expr::Return(jump)) if self.depth == 0 && self.level >= Level::Arms => {
+                let value = jump.expr.take().map_or_else(|| parse_quote!(()), |it| *it);
+                jump.expr = Some(Box::new(plan.helper("Done", [value])));
             }
             _ => template::restore(expr),
         }
@@ -341,15 +262,10 @@ impl VisitMut for Notation<'_> {
 
 /// The lines of these statements as they are formatted, with no margin.
 pub fn lines(statements: &TokenStream) -> Vec<String> {
-    let text = match syn::parse2(quote!(fn view() { #statements })) {
-        Ok(file) => layout::formatted(file),
-        Err(_) => format!("{{\n{statements}\n}}"),
-    };
-    let mut lines: Vec<String> = text
-        .lines()
-        .skip(1)
-        .map(|line| line.strip_prefix("    ").unwrap_or(line).to_owned())
-        .collect();
+    let file = syn::parse2(quote!(fn view() { #statements }));
+    let text = file.map_or_else(|_| format!("{{\n{statements}\n}}"), layout::formatted);
+    let unindented = |line: &str| line.strip_prefix("    ").unwrap_or(line).to_owned();
+    let mut lines = Vec::from_iter(text.lines().skip(1).map(unindented));
     lines.pop();
     lines
 }

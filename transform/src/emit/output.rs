@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Ident, Type, parse_quote};
+use syn::{Ident, ReturnType, Type, parse_quote};
 
-use super::Emitter;
 use super::declarations::parameter;
-use crate::syntax;
+use crate::plan::Plan;
+use crate::syntax::{self, doc, tokens, tokens::Cursor};
 
 /// Which copy of the body.
 #[derive(Clone, Copy)]
@@ -17,60 +17,72 @@ pub enum Body {
     Machine,
 }
 
-impl Emitter<'_> {
+impl Body {
     /// Each copy of the body has closures of its own, so with `impl Trait` each has its own type.
-    pub(super) fn returns_of(self, body: Body) -> Ident {
-        self.word(match body {
-            Body::Source if self.proofs.has_own_results => "source_returns",
-            Body::Lifted if self.proofs.has_own_results => "lifted_returns",
+    pub fn returns(self, plan: &Plan) -> Ident {
+        plan.word(match self {
+            Body::Source if plan.proofs.has_own_results => "source_returns",
+            Body::Lifted if plan.proofs.has_own_results => "lifted_returns",
             _ => "returns",
         })
     }
 
-    pub(super) fn returns(self, has_lifted: bool) -> TokenStream {
-        if self.proofs.returns_nothing {
-            return TokenStream::new();
+    /// Gives an `async` block the function's result type, which it has no syntax for.
+    pub fn typed(self, plan: &Plan) -> TokenStream {
+        let (returns, never) = (self.returns(plan), plan.word("never"));
+        let is_unchecked = crate::wrong::is_unchecked() && !matches!(self, Body::Machine);
+        let dead_end = is_unchecked.then(|| quote!(#never();));
+        if plan.proofs.returns_nothing {
+            return quote!(#dead_end);
         }
-        let mut names = vec![self.returns_of(Body::Source)];
-        names.extend(has_lifted.then(|| self.returns_of(Body::Lifted)));
-        names.push(self.returns_of(Body::Machine));
-        names.dedup();
-        let (item, value) = self.typed();
-        quote!(#item #(let #names = #value;)*)
+        let written = &plan.function.item.sig.output;
+        let is_never = matches!(written, ReturnType::Type(_, it) if matches!(**it, Type::Never(_)));
+        let allow = quote!(#[allow(unreachable_code, clippy::diverging_sub_expression)]);
+        let allow = is_never.then_some(allow);
+        let note = doc("Only tells rustc the type of this block's result.");
+        quote!(#dead_end #note #allow let true = true else { return #returns.any() };)
     }
+}
 
-    /// A returned closure takes its signature from `impl Fn(i64)`, and only an item can have such a
-    /// bound. An item cannot name the function's generics, so it gets a parameter for each type.
-    fn typed(self) -> (TokenStream, TokenStream) {
-        let ([returns, function], output) =
-            (self.words(["Returns", "result_type"]), &self.program.output);
-        let mut generic = Generic::default();
-        let mut shape = self.function.output.clone();
-        generic.visit_type_mut(&mut shape);
-        if !generic.has_callable {
-            return (TokenStream::new(), quote!(#returns::<#output>::new()));
-        }
-        let (parameters, arguments) = (generic.parameters, generic.arguments);
-        let item = quote!(fn #function<#(#parameters),*>() -> #returns<#shape> { #returns::new() });
-        (item, quote!(#function::<#(#arguments),*>()))
-    }
+/// `let returns = Returns::<T>::new();`
+pub fn returns(plan: &Plan, has_lifted: bool) -> Option<TokenStream> {
+    let lifted = has_lifted.then_some(Body::Lifted);
+    let bodies = [Some(Body::Source), lifted, Some(Body::Machine)];
+    let mut names = Vec::from_iter(bodies.iter().flatten().map(|it| it.returns(plan)));
+    names.dedup();
+    let ([returns, function], output) =
+        (plan.words(["Returns", "result_type"]), &plan.program.output);
+    let (mut generic, mut shape) = (Generic::default(), plan.function.output.clone());
+    generic.visit_type_mut(&mut shape);
+    // A returned closure takes its signature from `impl Fn(i64)`, and only an item can have such a
+    // bound. An item cannot name the function's generics, so it gets a parameter for each type.
+    let (parameters, arguments) = (generic.parameters, generic.arguments);
+    let item = quote!(fn #function<#(#parameters),*>() -> #returns<#shape> { #returns::new() });
+    let (item, value) = match generic.has_callable {
+        true => (item, quote!(#function::<#(#arguments),*>())),
+        false => (quote!(), quote!(#returns::<#output>::new())),
+    };
+    let note = doc("Has no bytes, and only stands for the type of the result.");
+    (!plan.proofs.returns_nothing).then(|| quote!(#item #note #(let #names = #value;)*))
 }
 
 /// Whether a lifetime is left out, which in `Fn(&str)` stands for every lifetime.
 fn elides(ty: &Type) -> bool {
-    struct Finder(bool);
-    impl syn::visit::Visit<'_> for Finder {
-        fn visit_type_reference(&mut self, reference: &syn::TypeReference) {
-            self.0 |= reference.lifetime.is_none();
-            syn::visit::visit_type_reference(self, reference);
-        }
-        fn visit_lifetime(&mut self, lifetime: &syn::Lifetime) {
-            self.0 |= lifetime.ident == "_";
-        }
-    }
-    let mut finder = Finder(false);
-    syn::visit::Visit::visit_type(&mut finder, ty);
-    finder.0
+    let is_elided = |it: &Cursor| {
+        it.has(0, '&') && !it.has(1, '\'')
+            || it.has(-1, '\'') && it.word(0).is_some_and(|it| it == "_")
+    };
+    tokens::cursors(ty.to_token_stream()).iter().any(is_elided)
+}
+
+/// Whether it is written as `Fn(i64) -> bool` is.
+fn is_callable(bound: &syn::TypeParamBound) -> bool {
+    let has_parentheses =
+        |it: &syn::PathSegment| matches!(it.arguments, syn::PathArguments::Parenthesized(_));
+    let syn::TypeParamBound::Trait(it) = bound else {
+        return false;
+    };
+    it.lifetimes.is_none() && it.path.segments.iter().any(has_parentheses)
 }
 
 /// Replaces the parts of a type by parameters.
@@ -83,10 +95,10 @@ struct Generic {
 }
 
 impl Generic {
-    fn replace(&mut self, ty: &mut Type, bound: TokenStream, argument: TokenStream) {
+    fn replace(&mut self, ty: &mut Type, bound: TokenStream) {
         let name = parameter(self.parameters.len());
         self.parameters.push(quote!(#name #bound));
-        self.arguments.push(argument);
+        self.arguments.push(ty.to_token_stream());
         *ty = parse_quote!(#name);
     }
 }
@@ -95,31 +107,28 @@ impl VisitMut for Generic {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         match ty {
             Type::ImplTrait(opaque) => {
-                let is_callable = |bound: &&mut syn::TypeParamBound| {
-                    matches!(bound, syn::TypeParamBound::Trait(bound)
-                    if bound.lifetimes.is_none() && bound.path.segments.iter().any(|last| matches!(last.arguments, syn::PathArguments::Parenthesized(_))))
-                };
-                let bound = opaque.bounds.iter_mut().find(is_callable).map(|bound| {
-                    (self.has_callable, self.in_callable) = (true, true);
-                    self.visit_type_param_bound_mut(bound);
-                    self.in_callable = false;
-                    quote!(: #bound)
-                });
-                self.replace(ty, bound.unwrap_or_default(), quote!(_));
+                let bound = opaque
+                    .bounds
+                    .iter_mut()
+                    .find(|it| is_callable(it))
+                    .map(|bound| {
+                        (self.has_callable, self.in_callable) = (true, true);
+                        self.visit_type_param_bound_mut(bound);
+                        self.in_callable = false;
+                        quote!(: #bound)
+                    });
+                *ty = parse_quote!(_);
+                self.replace(ty, bound.unwrap_or_default());
             }
-            Type::Reference(reference)
-                if self.in_callable && reference.lifetime.is_none() && !elides(&reference.elem) =>
+            Type::Reference(it)
+                if self.in_callable && it.lifetime.is_none() && !elides(&it.elem) =>
             {
-                let target = reference.elem.to_token_stream();
-                self.replace(&mut reference.elem, quote!(: ?Sized), target);
+                self.replace(&mut it.elem, quote!(: ?Sized));
             }
-            _ if syntax::has_impl(ty) || self.in_callable && elides(ty) => {
+            _ if syntax::has_word(ty, "impl") || self.in_callable && elides(ty) => {
                 visit_mut::visit_type_mut(self, ty)
             }
-            _ => {
-                let argument = ty.to_token_stream();
-                self.replace(ty, TokenStream::new(), argument);
-            }
+            _ => self.replace(ty, quote!()),
         }
     }
 }

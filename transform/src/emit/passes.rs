@@ -3,13 +3,13 @@
 use quote::quote;
 
 use super::notation::{self, HEAD, Level, NOTE, Notation};
+use super::short;
 use super::spelling::Spelling;
-use super::{Emitter, short};
 use crate::flow::liveness::Liveness;
+use crate::ir::Var;
 use crate::ir::reach::diverges;
 use crate::ir::tree::{Block, Statement};
-use crate::ir::{Role, Var};
-use crate::plan::{Mode, Plan};
+use crate::plan::{Crossings, Mode, Plan};
 
 /// One stage of the compiler, and the function as it leaves that stage.
 #[derive(Clone, Debug)]
@@ -59,92 +59,64 @@ pub fn stages(plan: &Plan) -> Vec<Stage> {
 }
 
 fn printed(plan: &Plan, root: &Block, level: Level) -> Vec<String> {
-    let statements = Notation::new(Emitter(plan), level).body(root);
+    let statements = Notation::new(plan, level).body(root);
     notation::lines(&quote!(#(#statements)*))
 }
 
 /// The labelled function, with the live variables beside each statement.
 fn liveness(plan: &Plan) -> Vec<String> {
-    let (live, mut statements) = (Liveness::of(&plan.graph, plan.modes.len()), Vec::new());
-    plan.labelled.each(&mut |statement| {
-        statements.extend((!matches!(statement, Statement::Nested(_))).then_some(statement))
-    });
+    let live = Liveness::of(&plan.graph, plan.modes.len());
+    let mut statements = Vec::from_iter(plan.labelled.all());
+    statements.retain(|statement| !matches!(statement, Statement::Nested(_)));
     let mut rows: Vec<(String, Option<String>)> = Vec::new();
     for line in printed(plan, &plan.labelled, Level::Labelled) {
-        let number = line.trim().strip_prefix(NOTE).and_then(|rest| {
-            rest.trim_matches(['!', '(', ')', ';'])
-                .parse::<usize>()
-                .ok()
-        });
-        let Some(number) = number else {
-            let head = line.split_once(HEAD).map(|(margin, name)| {
-                format!("{margin}{}:", name.trim_matches(['!', '(', ')', ';']))
-            });
+        let margin = &line[..line.len() - line.trim_start().len()];
+        let argument = |name| {
+            Some(
+                line.trim()
+                    .strip_prefix(name)?
+                    .trim_matches(['!', '(', ')', ';']),
+            )
+        };
+        let Some(number) = argument(NOTE).and_then(|it| it.parse::<usize>().ok()) else {
+            let head = argument(HEAD).map(|name| format!("{margin}{name}:"));
             rows.push((head.unwrap_or(line), None));
             continue;
         };
-        let vars = plan
-            .program
-            .vars()
-            .filter(|&var| live.is_live(plan.graph.after[number], var));
-        let names = Vec::from_iter(vars.map(|var| plan.naming.shown(&plan.program, var)));
-        let note = format!(
-            "live: {}",
-            if names.is_empty() {
-                "nothing".to_owned()
-            } else {
-                names.join(", ")
-            }
-        );
+        let is_live = |var: &Var| live.is_live(plan.graph.after[number], *var);
+        let names = names(plan, plan.program.vars().filter(is_live));
+        let note = format!("live: {}", names.as_deref().unwrap_or("nothing"));
+        let name = |label: usize| &plan.labels[label].name;
         match (statements[number], rows.last_mut()) {
-            (Statement::Label(label), _) => {
-                let margin = &line[..line.len() - line.trim_start().len()];
-                rows.push((format!("{margin}{}:", plan.labels[*label].name), Some(note)));
-            }
-            (Statement::Suspend(suspend), Some(row)) => {
-                row.1 = Some(format!(
-                    "{note} (after {})",
-                    plan.labels[suspend.label].name
-                ))
+            (Statement::Label(it), _) => rows.push((format!("{margin}{}:", name(*it)), Some(note))),
+            (Statement::Suspend(it), Some(row)) => {
+                row.1 = Some(format!("{note} (after {})", name(it.label)))
             }
             // Nothing comes after a `return`.
-            (Statement::Plain(stmt), Some((_, last @ None))) if !diverges(&plan.program, stmt) => {
-                *last = Some(note)
-            }
+            (Statement::Plain(stmt), _) if diverges(&plan.program, stmt) => {}
+            (Statement::Plain(_), Some((_, last @ None))) => *last = Some(note),
             _ => {}
         }
     }
     let noted = rows.iter().filter(|(_, note)| note.is_some());
-    let column = noted
-        .map(|(code, _)| code.chars().count())
-        .max()
-        .unwrap_or_default()
-        .min(56);
-    rows.into_iter()
-        .map(|(code, note)| note.map_or(code.clone(), |note| format!("{code:column$}  // {note}")))
-        .collect()
+    let widest = noted.map(|(code, _)| code.chars().count()).max();
+    let column = widest.unwrap_or_default().min(56);
+    let lines = rows.into_iter().map(|(code, note)| match note {
+        Some(note) => format!("{code:column$}  // {note}"),
+        None => code,
+    });
+    lines.collect()
 }
 
 fn promotion(plan: &Plan) -> Vec<String> {
-    let (mut lines, name) = (Vec::new(), |var: Var| plan.naming.shown(&plan.program, var));
-    for (label, crossings) in plan.crossings.iter().enumerate() {
-        let whys = plan.whys(label, &Vec::from_iter(&crossings.kept));
-        lines.push(format!(
-            "{}:{}",
-            plan.labels[label].name,
-            if whys.is_empty() {
-                " nothing crosses"
-            } else {
-                ""
-            }
-        ));
-        lines.extend(
-            crossings
-                .kept
-                .iter()
-                .zip(whys)
-                .map(|(kept, why)| format!("    {}: {}", name(kept.var), plan.sentence(why))),
-        );
+    let mut lines = Vec::new();
+    for (label, Crossings { kept, .. }) in plan.crossings.iter().enumerate() {
+        let nothing = kept.first().map_or(" nothing crosses", |_| "");
+        lines.push(format!("{}:{nothing}", plan.labels[label].name));
+        for (kept, why) in kept.iter().zip(plan.whys(label, &Vec::from_iter(kept))) {
+            let name = plan.naming.in_comment(&plan.program, kept.var);
+            lines.push(format!("    {name}: {}", plan.sentence(why)));
+        }
     }
     let homes = [
         (Mode::Stack, "taken out by each arm that uses it"),
@@ -156,14 +128,14 @@ fn promotion(plan: &Plan) -> Vec<String> {
     ];
     lines.push(String::new());
     for (mode, how) in homes {
-        let vars = plan
-            .promoted()
-            .into_iter()
-            .rev()
-            .filter(|&var| plan.mode(var) == mode && plan.program[var].role != Role::Future);
-        let names = Vec::from_iter(vars.map(name));
-        lines.extend((!names.is_empty()).then(|| format!("{how}: {}", names.join(", "))));
+        let vars = plan.fields().rev().filter(|&var| plan.mode(var) == mode);
+        lines.extend(names(plan, vars).map(|names| format!("{how}: {names}")));
     }
     lines.pop_if(|last| last.is_empty());
     lines
+}
+
+fn names(plan: &Plan, vars: impl Iterator<Item = Var>) -> Option<String> {
+    let names = Vec::from_iter(vars.map(|var| plan.naming.in_comment(&plan.program, var)));
+    (!names.is_empty()).then(|| names.join(", "))
 }

@@ -4,32 +4,26 @@ use quote::quote;
 use syn::Stmt;
 use syn::ext::IdentExt;
 
-use super::Emitter;
 use super::notation::{self, Level, Notation};
 use super::spelling::Spelling;
-use crate::plan::{Plan, Script};
+use crate::plan::Plan;
+use crate::plan::script::Script;
 use crate::syntax::text;
 
 const WIDTH: usize = 90;
 
 pub fn text(plan: &Plan) -> String {
-    let emitter = Emitter(plan);
-    let field = |var| match (plan.naming.field(var), emitter.written(var)) {
+    let field = |var| match (plan.naming.field(var), plan.printable_type(var)) {
         (name, Some(ty)) => format!("{name}: {}", text::of_type(ty)),
         (name, None) => name.to_string(),
     };
-    let mut lines = vec![format!(
-        "// {}, simplified: `expand` without --short prints the code that runs",
-        plan.function.item.sig.ident.unraw()
-    )];
-    lines.extend(listed(
-        "enum Label",
-        plan.labels.iter().map(|label| label.name.clone()),
-    ));
-    lines.extend(listed(
-        "struct Frame",
-        plan.promoted().into_iter().rev().map(field),
-    ));
+    let function = plan.function.item.sig.ident.unraw();
+    let head =
+        format!("// {function}, simplified: `expand` without --short prints the code that runs");
+    let labels = plan.labels.iter().map(|label| label.name.clone());
+    let fields = plan.promoted().into_iter().rev().map(field);
+    let mut lines = [vec![head], listed("enum Label", labels)].concat();
+    lines.extend(listed("struct Frame", fields));
     lines.push(String::new());
     lines.extend(arms(plan, Level::Machine));
     lines.join("\n") + "\n"
@@ -57,17 +51,11 @@ fn listed(head: &str, items: impl Iterator<Item = String>) -> Vec<String> {
 
 /// The loop with its `match`.
 pub fn arms(plan: &Plan, level: Level) -> Vec<String> {
-    let (emitter, label) = (Emitter(plan), plan.program.names.word("label"));
-    let arms = (0..plan.labels.len()).map(|index| {
-        let (script, mut notation, variant) = (
-            Script::simplified(plan, index),
-            Notation::new(emitter, level),
-            emitter.variant(index),
-        );
-        let resume = plan.arms[index]
-            .from
-            .as_ref()
-            .map(|from| notation.resume(from, script.receives));
+    let label = plan.word("label");
+    let arms = plan.arms.iter().enumerate().map(|(index, arm)| {
+        let (script, variant) = (Script::of(plan, index, None), plan.variant(index));
+        let (mut notation, from) = (Notation::new(plan, level), arm.from.as_ref());
+        let resume = from.map(|from| notation.resume(from, script.receives));
         match (resume, notation.block(&script.block).as_slice()) {
             (None, [Stmt::Expr(only, None)]) => quote!(#variant => #only,),
             (resume, statements) => quote!(#variant => { #resume #(#statements)* }),
@@ -87,14 +75,12 @@ fn joined(lines: Vec<String>) -> Vec<String> {
         let margin = &line[..line.len() - line.trim_start().len()];
         let opens = |open: &String| {
             open.strip_prefix(margin)
-                .is_some_and(|rest| !rest.starts_with(' '))
+                .is_some_and(|it| !it.starts_with(' '))
         };
-        let start = done
-            .iter()
-            .rposition(opens)
-            .filter(|_| matches!(line.trim(), "}" | "};"));
+        let start = done.iter().rposition(opens);
+        let closes = matches!(line.trim(), "}" | "};");
         done.push(line.clone());
-        let Some(start) = start.filter(|&start| done.len() - start <= 4) else {
+        let Some(start) = start.filter(|&start| closes && done.len() - start <= 4) else {
             continue;
         };
         let is_else = done[start].ends_with(" else {") && line.ends_with(';');
@@ -103,11 +89,8 @@ fn joined(lines: Vec<String>) -> Vec<String> {
         let whole = format!("{margin}{}", Vec::from_iter(parts).join(" "));
         if (is_else || is_arm) && width(&whole) <= WIDTH {
             done.truncate(start);
-            done.push(if is_else {
-                whole.replace("; };", " };")
-            } else {
-                whole
-            });
+            let shorter = is_else.then(|| whole.replace("; };", " };"));
+            done.push(shorter.unwrap_or(whole));
         }
     }
     done

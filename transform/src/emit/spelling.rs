@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
+use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Lifetime, Stmt, parse_quote};
 
 use crate::ir::Var;
-use crate::ir::tree::{Block, Construct, LoopLabels, Nested, Statement, Target};
+use crate::ir::tree::{Arm, Block, Construct, LoopLabels, Nested, Statement, Target};
 use crate::syntax;
 
 /// As a visitor, it rewrites the user's code.
@@ -39,9 +40,9 @@ pub trait Spelling: VisitMut {
     /// What follows is printed so many levels further in.
     fn indent(&mut self, _levels: isize) {}
 
-    /// Prints a construct in a way of its own, and says whether it did.
-    fn took_over(&mut self, _nested: &Nested, _out: &mut Vec<Stmt>) -> bool {
-        false
+    /// A construct in a way of its own, if it has one.
+    fn took_over(&mut self, _nested: &Nested) -> Option<Stmt> {
+        None
     }
 
     fn rewritten(&mut self, mut expr: Expr) -> Expr {
@@ -49,8 +50,13 @@ pub trait Spelling: VisitMut {
         expr
     }
 
+    fn all_rewritten(&mut self, exprs: Vec<Expr>) -> Vec<Expr> {
+        exprs.into_iter().map(|it| self.rewritten(it)).collect()
+    }
+
     fn block(&mut self, block: &Block) -> Vec<Stmt> {
         let mut out: Vec<Stmt> = block.imports.iter().cloned().map(Stmt::Item).collect();
+        out.iter_mut().for_each(|it| self.visit_stmt_mut(it));
         self.after_bindings(&block.bindings, &mut out);
         self.statements(&block.statements, &mut out);
         out
@@ -72,40 +78,34 @@ pub trait Spelling: VisitMut {
         out
     }
 
-    fn statements(&mut self, statements: &[Statement], out: &mut Vec<Stmt>) {
-        let mut rest = statements.iter().enumerate();
-        while let Some((position, statement)) = rest.next() {
-            if let Some(both) = statements
-                .get(position + 1)
-                .and_then(|second| self.together(statement, second))
-            {
+    fn statements(&mut self, mut statements: &[Statement], out: &mut Vec<Stmt>) {
+        while let [statement, rest @ ..] = statements {
+            statements = rest;
+            if let Some(both) = rest.first().and_then(|it| self.together(statement, it)) {
                 out.push(both);
-                rest.next();
+                statements = &rest[1..];
                 continue;
             }
-            let labels = |head: &usize| {
-                self.loops()?
-                    .get(head)
-                    .map(|labels| (labels.done.clone(), labels.next.clone()))
-            };
-            match (statement, statement.goes_to().as_ref().and_then(labels)) {
-                (Statement::Nested(nested), _) if self.took_over(nested, out) => {}
-                (Statement::Nested(nested), _) => {
-                    let levels = if matches!(nested.construct, Construct::Match(..)) {
-                        2
-                    } else {
-                        1
-                    };
-                    self.indent(levels);
-                    self.nested(nested, out);
-                    self.indent(-levels);
-                }
+            let labels = statement.goes_to().and_then(|it| self.loops()?.get(&it));
+            match (
+                statement,
+                labels.map(|it| (it.done.clone(), it.next.clone())),
+            ) {
+                (Statement::Nested(nested), _) => match self.took_over(nested) {
+                    Some(own) => out.push(own),
+                    None => {
+                        let is_match = matches!(nested.construct, Construct::Match(..));
+                        self.indent(1 + isize::from(is_match));
+                        self.nested(nested, out);
+                        self.indent(-1 - isize::from(is_match));
+                    }
+                },
                 (Statement::Goto(_), Some((done, _))) => out.push(parse_quote!(continue #done;)),
                 (Statement::Label(_), Some((done, next))) => {
                     let mut body = Vec::new();
                     self.statement(statement, &mut body);
-                    self.statements(&statements[position + 1..], &mut body);
-                    let is_endless = matches!(statements.last(), Some(Statement::Goto(_)));
+                    self.statements(rest, &mut body);
+                    let is_endless = matches!(rest.last(), Some(Statement::Goto(_)));
                     return out.push(Stmt::Expr(repeated(body, &done, next, is_endless), None));
                 }
                 _ => self.statement(statement, out),
@@ -121,12 +121,8 @@ pub trait Spelling: VisitMut {
     }
 
     fn nested(&mut self, nested: &Nested, out: &mut Vec<Stmt>) {
-        let is_loop = |block: &Block| {
-            block
-                .statements
-                .iter()
-                .any(|statement| matches!(statement, Statement::Label(_)))
-        };
+        let is_label = |statement: &Statement| matches!(statement, Statement::Label(_));
+        let is_loop = |block: &Block| block.statements.iter().any(is_label);
         let value = match &nested.construct {
             Construct::Block(Some(label), block) if self.loops().is_none() || !is_loop(block) => {
                 syntax::labelled(Some(label.clone()), self.braced(block))
@@ -141,12 +137,8 @@ pub trait Spelling: VisitMut {
                 let cond = Box::new(self.rewritten(condition.clone()));
                 out.extend(self.ahead());
                 let then_branch = unwrapped(self.braced(then));
-                let else_branch = otherwise.as_ref().map(|block| {
-                    (
-                        Default::default(),
-                        Box::new(chained(unwrapped(self.braced(block)))),
-                    )
-                });
+                let otherwise = otherwise.as_ref().map(|it| unwrapped(self.braced(it)));
+                let else_branch = otherwise.map(|it| (Default::default(), Box::new(chained(it))));
                 Expr::If(syn::ExprIf {
                     attrs: Vec::new(),
                     if_token: *keyword,
@@ -156,10 +148,9 @@ pub trait Spelling: VisitMut {
                 })
             }
             Construct::Match(scrutinee, arms) => {
-                let heads = arms
-                    .iter()
-                    .map(|arm| syntax::arm(arm.pat.clone(), arm.guard.clone(), Expr::PLACEHOLDER));
-                let mut choice = syntax::choice(scrutinee.clone(), heads.collect());
+                let head =
+                    |arm: &Arm| syntax::arm(arm.pat.clone(), arm.guard.clone(), Expr::PLACEHOLDER);
+                let mut choice = syntax::choice(scrutinee.clone(), arms.iter().map(head).collect());
                 self.head(&mut choice);
                 out.extend(self.ahead());
                 for (body, arm) in syntax::branches_mut(&mut choice).into_iter().zip(arms) {
@@ -177,12 +168,11 @@ pub trait Spelling: VisitMut {
                 return self.after_bindings(&crate::ir::pattern::bindings(pat), out);
             }
         };
-        let has_value = nested.construct.blocks().into_iter().any(Block::has_tail)
-            || nested.construct.label().is_some();
+        let has_tail = nested.construct.blocks().into_iter().any(Block::has_tail);
+        let has_value =
+            has_tail || nested.construct.label().is_some() || !syntax::is_construct(&value);
         match nested.target {
-            Target::Discard if has_value || !syntax::is_construct(&value) => {
-                out.push(syntax::statement(value))
-            }
+            Target::Discard if has_value => out.push(syntax::statement(value)),
             Target::Discard | Target::Tail => out.push(Stmt::Expr(value, None)),
             Target::Let(var) => self.define(var, value, out),
         }
@@ -194,21 +184,24 @@ pub trait Spelling: VisitMut {
     }
 }
 
+/// `future.await`
+pub fn awaited(future: Expr, span: Span) -> Expr {
+    let keyword = syn::Token![await](span);
+    syntax::fill(parse_quote!(_.#keyword), [future])
+}
+
 /// The block, or its only expression.
 fn only_expression(mut written: syn::Block, block: &Block) -> Expr {
-    let is_ours = block.braces.is_none();
+    let is_ours = block.braces.is_none() && !block.resumed;
+    // Braces end temporaries, and these have none.
+    let is_small = |only: &Expr| match only {
+        Expr::Try(question) => matches!(*question.expr, Expr::Path(_)),
+        _ => matches!(only, Expr::Path(_) | Expr::Lit(_)),
+    };
     match written.stmts.as_mut_slice() {
-        [Stmt::Expr(only, None)]
-            if is_ours && !matches!(only, Expr::Verbatim(_)) && !block.resumed =>
-        {
-            syntax::take(only)
-        }
         [Stmt::Expr(only @ (Expr::Return(_) | Expr::Break(_)), _)] => syntax::take(only),
-        // Braces end temporaries, and these have none.
-        [Stmt::Expr(only @ (Expr::Path(_) | Expr::Lit(_)), None)] => syntax::take(only),
-        [Stmt::Expr(Expr::Try(only), None)] if matches!(*only.expr, Expr::Path(_)) => {
-            Expr::Try(only.clone())
-        }
+        [Stmt::Expr(Expr::Verbatim(_), _)] => syntax::block(written),
+        [Stmt::Expr(only, None)] if is_ours || is_small(only) => syntax::take(only),
         _ => syntax::block(written),
     }
 }
@@ -222,9 +215,8 @@ fn chained(mut block: syn::Block) -> Expr {
 }
 
 fn set_else(stmt: &mut Stmt, otherwise: Expr) {
-    if let Stmt::Local(syn::Local {
-        init: Some(init), ..
-    }) = stmt
+    if let Stmt::Local(local) = stmt
+        && let Some(init) = &mut local.init
     {
         init.diverge = Some((Default::default(), Box::new(otherwise)));
     }
@@ -237,17 +229,16 @@ fn repeated(
     next: Option<Lifetime>,
     is_endless: bool,
 ) -> Expr {
-    struct Continues<'a>(&'a Lifetime, Option<Lifetime>);
+    /// Turns `'for_body: { .. break 'for_body .. }` into `{ .. continue 'for_loop .. }`.
+    struct Continues<'a>(&'a Lifetime, Lifetime);
     impl VisitMut for Continues<'_> {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            let done = self.0;
+            let Continues(done, next) = &*self;
             match expr {
-                Expr::Break(jump) if jump.label == self.1 => *expr = parse_quote!(continue #done),
-                Expr::Block(inner) => {
-                    _ = inner
-                        .label
-                        .take_if(|label| Some(&label.name) == self.1.as_ref())
+                Expr::Break(it) if it.label.as_ref() == Some(next) => {
+                    *expr = parse_quote!(continue #done)
                 }
+                Expr::Block(inner) => _ = inner.label.take_if(|label| label.name == *next),
                 _ => {}
             }
             visit_mut::visit_expr_mut(self, expr);
@@ -258,40 +249,22 @@ fn repeated(
         false => body.push(parse_quote!(break #done;)),
     }
     let mut body = syntax::braces(body);
-    if next.is_some() {
+    if let Some(next) = next {
         Continues(done, next).visit_block_mut(&mut body);
     }
-    let label = Some(syn::Label {
-        name: done.clone(),
-        colon_token: Default::default(),
-    });
-    match body.stmts.as_mut_slice() {
-        // `loop { if test { ..; continue } break }` is how lowering has written a `while`.
-        [Stmt::Expr(Expr::If(test), _), _]
-            if !is_endless
-                && test.else_branch.is_none()
-                && matches!(
-                    test.then_branch.stmts.last(),
-                    Some(Stmt::Expr(Expr::Continue(_), _))
-                ) =>
-        {
-            test.then_branch.stmts.pop();
-            let (cond, body) = (test.cond.clone(), unwrapped(test.then_branch.clone()));
-            Expr::While(syn::ExprWhile {
-                attrs: Vec::new(),
-                label,
-                while_token: Default::default(),
-                cond,
-                body,
-            })
-        }
-        _ => Expr::Loop(syn::ExprLoop {
-            attrs: Vec::new(),
-            label,
-            loop_token: Default::default(),
-            body: unwrapped(body),
-        }),
+    // `loop { if test { ..; continue } break }` is how lowering has written a `while`.
+    let goes_round = |last: &mut Stmt| matches!(last, Stmt::Expr(Expr::Continue(_), _));
+    if let (false, [Stmt::Expr(Expr::If(test), _), _]) = (is_endless, &mut body.stmts[..])
+        && test.else_branch.is_none()
+        && test.then_branch.stmts.pop_if(goes_round).is_some()
+    {
+        let mut rounds: syn::ExprWhile = parse_quote!(#done: while true {});
+        (rounds.cond, rounds.body) = (test.cond.clone(), unwrapped(test.then_branch.clone()));
+        return Expr::While(rounds);
     }
+    let mut rounds: syn::ExprLoop = parse_quote!(#done: loop {});
+    rounds.body = unwrapped(body);
+    Expr::Loop(rounds)
 }
 
 /// `{ { a; b; } }` as `{ a; b; }`.

@@ -2,10 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::Expr;
 use syn::ext::IdentExt;
+use syn::{Expr, Ident};
 
-use crate::ir::marker::{self, Known, Piece};
+use crate::ir::marker::{self, Family, Known, Piece};
+use crate::ir::place;
+use crate::plan::Plan;
 use crate::syntax;
 
 /// The macro with these arguments, which have been rewritten already.
@@ -18,36 +20,37 @@ pub fn known(known: &Known, arguments: &[Expr]) -> Expr {
     })
 }
 
+/// Whether it is a `pin!` whose temporary is in the frame.
+pub fn pins_in_frame(plan: &Plan, known: &Known, arguments: &[Expr]) -> bool {
+    known.family == Family::Pin
+        && matches!(arguments, [Expr::Reference(it)] if place::is_hold(&plan.program, &it.expr))
+}
+
 fn pieces(list: &[Piece], arguments: &[Expr]) -> TokenStream {
     // The macro adds the `&`.
     let place = |index: usize| match &arguments[index] {
         Expr::Reference(reference) => (*reference.expr).clone(),
         saved => syntax::dereference(saved.clone()),
     };
+    let is_same = |a: &dyn ToTokens, b: &TokenStream| quote!(#a).to_string() == b.to_string();
     let piece = |piece: &Piece| match piece {
         Piece::Tokens(tokens) => tokens.clone(),
         Piece::Group(group, inside) => syntax::regroup(group, pieces(inside, arguments)).into(),
         Piece::Value(index) => arguments[*index].to_token_stream(),
         Piece::Place(index) => place(*index).into_token_stream(),
         Piece::Capture(name, index) => match place(*index) {
-            same if syntax::ident_of(&same).is_some_and(|same| same.unraw() == name.unraw()) => {
-                TokenStream::new()
-            }
+            same if syntax::ident_of(&same).map(Ident::unraw) == Some(name.unraw()) => quote!(),
             place => quote!(, #name = #place),
         },
         Piece::Field {
             name,
             sigil,
             argument,
-        } => match place(*argument).into_token_stream() {
-            same if same.to_string() == name.to_string() => quote!(#sigil #same),
+        } => match place(*argument) {
+            same if is_same(&same, name) => quote!(#sigil #same),
             place => quote!(#name = #sigil #place),
         },
-        Piece::Message { original, .. }
-            if arguments[0].to_token_stream().to_string() == original.to_string() =>
-        {
-            TokenStream::new()
-        }
+        Piece::Message { original, .. } if is_same(&arguments[0], original) => quote!(),
         Piece::Message { text, .. } if text.contains(['{', '}']) => quote!(, "{}", #text),
         Piece::Message { text, .. } => quote!(, #text),
     };
@@ -58,18 +61,12 @@ fn pieces(list: &[Piece], arguments: &[Expr]) -> TokenStream {
 pub fn restore(expr: &mut Expr) {
     match expr {
         Expr::Match(choice) => {
-            let Some(path) = marker::take_written_as(choice) else {
-                return;
-            };
-            if let [
-                syn::Arm {
-                    pat, guard, body, ..
-                },
-                _,
-            ] = choice.arms.as_slice()
-                && matches!(**body, Expr::Lit(_))
+            if let Some(path) = marker::take_written_as(choice)
+                && let [arm, _] = choice.arms.as_slice()
+                && matches!(*arm.body, Expr::Lit(_))
             {
-                let (value, guard) = (&choice.expr, guard.iter().map(|(_, guard)| guard));
+                let (value, pat) = (&choice.expr, &arm.pat);
+                let guard = arm.guard.iter().map(|(_, guard)| guard);
                 *expr = syn::parse_quote!(#path!(#value, #pat #(if #guard)*));
             }
         }
@@ -85,23 +82,18 @@ pub fn restore(expr: &mut Expr) {
                 }
             }
         }
-        // syn would add these parentheses too, but with the attribute's span.
-        Expr::Field(syn::ExprField { base, .. })
-        | Expr::Index(syn::ExprIndex { expr: base, .. }) => {
-            if let Expr::Unary(syn::ExprUnary {
-                op: syn::UnOp::Deref(star),
-                ..
-            }) = **base
-            {
-                let (paren_token, expr) =
-                    (syn::token::Paren(star.span), Box::new(syntax::take(base)));
-                **base = Expr::Paren(syn::ExprParen {
-                    attrs: Vec::new(),
-                    paren_token,
-                    expr,
-                });
-            }
-        }
+        Expr::Field(field) => bracket_dereference(&mut field.base),
+        Expr::Index(index) => bracket_dereference(&mut index.expr),
         _ => {}
+    }
+}
+
+/// syn would add the parentheses of `(*list)[0]` too, but with the attribute's span.
+fn bracket_dereference(base: &mut Expr) {
+    if let Expr::Unary(unary) = base
+        && let syn::UnOp::Deref(star) = unary.op
+    {
+        let brackets = syn::parse_quote_spanned!(star.span=> (_));
+        *base = syntax::fill(brackets, [syntax::take(base)]);
     }
 }

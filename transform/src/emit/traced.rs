@@ -3,8 +3,9 @@
 //! | the arms have | a traced build has |
 //! | --- | --- |
 //! | `loop { *label = match … }` | after the `match`: `if pauses(continuation) { return suspended() }` |
-//! | `wait.load.resume(continuation)` | `shown_1.gave(wait.load.resume(continuation))` |
-//! | `load()?` at line 7 | `stayed(leaving(7, load())?)` |
+//! | `wait.load.resume(continuation)` | then: `if let Ready(output) = &step { shown_1.gave(0, output) }` |
+//! | `load()?` at line 7 | `leaving(0, leaving(7, load())?)` |
+//! | `bail!("late")` at line 8 | `leaving(0, (leaving(8, ()), bail!("late")).1)` |
 //! | `return Done(total)` at line 9 | `return leaving(9, Done(total))` |
 //!
 //! It works on the printed arms, so the passes know nothing of it. `unawait::machine::traced` has
@@ -13,13 +14,13 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Ident, Stmt, parse_quote};
+use syn::{Expr, Ident, Stmt, Token, parse_quote, punctuated::Punctuated};
 
-use crate::ir::tree::Kind;
+use crate::ir::{Choice, marker::INERT_MACROS, tree::Kind};
 use crate::plan::Plan;
-use crate::syntax::{self, line};
+use crate::syntax::{self, last_name, line, lists};
 
-/// Takes the statement `call.arms(|…| …);`, and gives what stands in its place.
+/// Takes the statement `code.arms(|…| …);`, and gives what stands in its place.
 pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
     if !plan.is_traced {
         return statement;
@@ -42,9 +43,9 @@ pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
     // Whether a type has `Debug` is asked last. In `let n = parse().await; use_it(n)`, rustc learns
     // the type of the output only from the second statement.
     quote! {
-        #(let #shown = #traced::Shown::unknown();)*
+        #(let #shown = #traced::Shown::<fn() -> _, _>(::core::marker::PhantomData);)*
         #statement
-        #(#shown.by(#shown.choice().printer());)*
+        #(#shown.choice().settle(#shown);)*
     }
 }
 
@@ -67,7 +68,7 @@ impl Tracer<'_> {
         let (shown, traced) = (self.new_shown(), &self.traced);
         let arms = Ident::new("arms", Span::mixed_site());
         *body = parse_quote!({
-            let #arms = #traced::Arms::unknown();
+            let #arms = #traced::Arms(::core::marker::PhantomData);
             if false {
                 return #arms.any();
             }
@@ -109,6 +110,25 @@ impl Tracer<'_> {
         }
     }
 
+    /// Shows the output of an await. Of a `select!` it shows that of the winning branch, with its line.
+    fn show_output(&mut self, resume: &Expr) -> TokenStream {
+        let [step, output] = ["step", "output"].map(|it| Ident::new(it, Span::mixed_site()));
+        let mut cases = vec![(quote!(#output), quote!(0, #output))];
+        let is_here = |it: &&Choice| it.span.start() == self.plan.labels[self.label].span.start();
+        if let Some(choice) = self.plan.program.choices.iter().find(is_here) {
+            let (name, branches) = (&choice.name, choice.variants.iter().zip(&choice.lines));
+            cases = Vec::from_iter(branches.map(|((won, has_output), line)| match has_output {
+                true => (quote!(#name::#won(#output)), quote!(#line, #output)),
+                false => (quote!(#name::#won), quote!(#line, &())),
+            }));
+        }
+        let cases = cases.into_iter().map(|(pattern, arguments)| {
+            let shown = self.new_shown();
+            quote!(if let ::core::task::Poll::Ready(#pattern) = &#step { #shown.gave(#arguments) })
+        });
+        quote!(({ let #step = #resume; #(#cases)* #step }))
+    }
+
     /// In `return Done(if late { 0 } else { total })` each branch is an exit with its own line.
     fn mark_exit(&self, value: &mut Expr, line: usize) {
         let is_ours = |callee: &Expr| self.first_line(callee.to_token_stream()).is_none();
@@ -119,15 +139,7 @@ impl Tracer<'_> {
             Expr::MethodCall(call) if call.method == "done" && is_ours(&call.receiver) => {
                 Vec::from_iter(call.args.last_mut())
             }
-            Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
-            Expr::If(choice) => {
-                let otherwise = choice.else_branch.iter_mut().map(|(_, it)| &mut **it);
-                tail_of(&mut choice.then_branch)
-                    .into_iter()
-                    .chain(otherwise)
-                    .collect()
-            }
-            Expr::Block(block) => Vec::from_iter(tail_of(&mut block.block)),
+            Expr::Match(_) | Expr::If(_) | Expr::Block(_) => syntax::branches_mut(value),
             _ => {
                 let traced = &self.traced;
                 return *value = Expr::Verbatim(quote!(#traced::leaving(#line, #value)));
@@ -139,11 +151,26 @@ impl Tracer<'_> {
         }
     }
 
+    /// In `println!("{}", load()?)` the `?` is marked. `bail!` hides its exit, and `assert!` prints
+    /// its argument, so for those this gives the line with which to mark the whole call.
+    fn mark_arguments(&mut self, call: &mut syn::Macro) -> Option<usize> {
+        let (name, text) = (last_name(&call.path).to_string(), call.tokens.to_string());
+        let is_whole = lists("bail ensure assert debug_assert", &name);
+        let may_leave = is_whole || text.contains('?') || text.contains("return");
+        (may_leave && !lists(INERT_MACROS, &name)).then_some(())?;
+        let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let (Ok(mut list), false) = (list, is_whole) else {
+            return Some(line(call.bang_token.span));
+        };
+        list.iter_mut().for_each(|it| self.visit_expr_mut(it));
+        call.tokens = list.into_token_stream();
+        None
+    }
+
     /// The line of the first of these tokens that the user wrote in the function's body.
     fn first_line(&self, tokens: TokenStream) -> Option<usize> {
-        let braces = self.plan.function.body.brace_token.span;
-        let (open, close) = (braces.open().start(), braces.close().start());
-        let is_in_body = |span: Span| open < span.start() && span.start() < close;
+        let body = self.plan.function.body.brace_token.span.join();
+        let is_in_body = |span: Span| body.start() < span.start() && span.end() < body.end();
         tokens.into_iter().find_map(|token| match token {
             _ if is_in_body(token.span()) => Some(line(token.span())),
             TokenTree::Group(group) => self.first_line(group.stream()),
@@ -179,7 +206,13 @@ impl VisitMut for Tracer<'_> {
                 self.visit_expr_mut(&mut question.expr);
                 let (line, operand) = (line(question.question_token.span), &question.expr);
                 *question.expr = parse_quote!(#traced::leaving(#line, #operand));
-                *expr = Expr::Verbatim(quote!(#traced::stayed(#expr)));
+                *expr = Expr::Verbatim(quote!(#traced::leaving(0, #expr)));
+            }
+            Expr::Macro(call) => {
+                if let Some(line) = self.mark_arguments(&mut call.mac) {
+                    *expr =
+                        parse_quote!(#traced::leaving(0, (#traced::leaving(#line, ()), #call).1));
+                }
             }
             Expr::Return(jump) => {
                 let line = self.macro_line.or(self.first_line(jump.to_token_stream()));
@@ -188,24 +221,25 @@ impl VisitMut for Tracer<'_> {
                     self.mark_exit(value, line);
                 }
             }
+            // An unknown macro is resumed as `frame.retry`, and gives only the way that it ended.
             Expr::MethodCall(call)
-                if self.plan.labels[self.label].kind == Kind::Await
-                    && call.method == "resume"
+                if call.method == "resume"
+                    && !matches!(&*call.receiver, Expr::Field(it) if self.is_word(&it.base, "frame"))
                     && call.args.iter().any(|it| self.is_word(it, "continuation")) =>
             {
-                let shown = self.new_shown();
-                *expr = Expr::Verbatim(quote!(#shown.gave(#call)));
+                *expr = Expr::Verbatim(self.show_output(expr));
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
     }
 
-    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-}
-
-fn tail_of(block: &mut syn::Block) -> Option<&mut Expr> {
-    match block.stmts.last_mut()? {
-        Stmt::Expr(tail, None) => Some(tail),
-        _ => None,
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(call) = statement {
+            let (attrs, mac) = (call.attrs.clone(), call.mac.clone());
+            *statement = Stmt::Expr(syn::ExprMacro { attrs, mac }.into(), call.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
     }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }

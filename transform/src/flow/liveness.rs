@@ -1,10 +1,10 @@
 //! Liveness: which variables, and which of their parts, may be read again. It flows backwards.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use fixedbitset::FixedBitSet;
 
-use crate::flow::graph::{Event, Graph, Move};
+use super::graph::{Event, Graph, Move, Site};
 use crate::ir::place::{Path, Step, overlap};
 use crate::ir::{Use, Var};
 use crate::wrong::{self, Answer};
@@ -29,8 +29,7 @@ impl Liveness {
         counts: &dyn Fn(Use) -> bool,
         exits: &HashSet<usize>,
     ) -> Liveness {
-        let mut parts: Vec<Vec<(Path, usize)>> =
-            (0..variables).map(|var| vec![(Vec::new(), var)]).collect();
+        let mut parts = Vec::from_iter((0..variables).map(|var| vec![(Path::new(), var)]));
         let mut bits = variables;
         for site in &graph.sites {
             for path in &site.takes {
@@ -41,50 +40,34 @@ impl Liveness {
                 }
             }
         }
-        let after = vec![FixedBitSet::with_capacity(bits); graph.nodes.len()];
-        let mut liveness = Liveness { parts, after };
         let mut previous = vec![Vec::new(); graph.nodes.len()];
-        for (from, node) in graph
-            .nodes
-            .iter()
-            .enumerate()
-            .filter(|(from, _)| !exits.contains(from))
-        {
-            node.next.iter().for_each(|&to| previous[to].push(from));
+        for from in (0..graph.nodes.len()).filter(|from| !exits.contains(from)) {
+            (graph.nodes[from].next.iter()).for_each(|&to| previous[to].push(from));
         }
-        let mut pending: std::collections::BTreeSet<usize> = (0..graph.nodes.len()).collect();
-        while let Some(node) = pending.pop_last() {
-            let mut live = liveness.after[node].clone();
-            if graph
-                .read_at(node)
-                .is_none_or(|read| counts(read) && !wrong::is(Answer::Read, read.id))
-            {
-                liveness.step_back(graph, &graph.nodes[node].event, &mut live);
+        let counts = |read: Use| counts(read) && !wrong::is(Answer::Read, read.id);
+        let after = Vec::new();
+        let mut liveness = Liveness { parts, after };
+        liveness.after = super::fixed_point(&previous, bits, BTreeSet::pop_last, |node, live| {
+            if graph.read_at(node).is_none_or(counts) {
+                liveness.step_back(graph, &graph.nodes[node].event, live);
             }
-            pending.extend(
-                previous[node]
-                    .iter()
-                    .filter(|&&from| super::merge(&mut liveness.after[from], &live)),
-            );
-        }
+        });
         liveness
     }
 
     fn step_back(&self, graph: &Graph, event: &Event, live: &mut FixedBitSet) {
         let mut set = |var: Var, value: bool, applies: &dyn Fn(&[Step]) -> bool| {
-            self.parts[var.0]
-                .iter()
-                .filter(|(part, _)| applies(part))
-                .for_each(|(_, bit)| live.set(*bit, value));
+            let parts = self.parts[var.0].iter().filter(|(part, _)| applies(part));
+            parts.for_each(|(_, bit)| live.set(*bit, value));
         };
         match event {
             Event::Reset(var) | Event::Define(var) => set(*var, false, &|_| true),
             Event::Read(mention, path) => set(mention.var, true, &|part| overlap(part, path)),
-            // The pattern has made its reads already.
-            Event::Site(site) if matches!(graph.sites[*site].kind, Move::Emptied) => {}
-            Event::Site(site) => set(graph.sites[*site].mention.var, true, &|part| {
-                graph.sites[*site].touches(part)
-            }),
+            Event::Site(site) => match &graph.sites[*site] {
+                // The pattern has made its reads already.
+                site if matches!(site.kind, Move::Emptied) => {}
+                site => set(site.mention.var, true, &|part| site.touches(part)),
+            },
             // To write a field, what is around it must be there. So must a part that is spelled
             // in another way, as `boxed.field` is before `*boxed = ..`.
             Event::Write(mention, path) => {
@@ -101,23 +84,18 @@ impl Liveness {
 
     /// For each site, whether it takes something that is never read again, and so may move it.
     pub fn last_sites(&self, graph: &Graph) -> Vec<bool> {
-        let is_last = |site: &crate::flow::graph::Site| {
-            let mut parts = self.parts[site.mention.var.0].iter();
-            parts.any(|(part, bit)| {
-                site.takes.contains(part) && !self.after[site.node].contains(*bit)
-            })
+        let is_last = |site: &Site| {
+            let mut taken = self.parts[site.mention.var.0]
+                .iter()
+                .filter(|it| site.takes.contains(&it.0));
+            taken.any(|(_, bit)| !self.after[site.node].contains(*bit))
+                != wrong::is(Answer::Move, site.mention.id)
         };
-        let sites = graph.sites.iter();
-        sites
-            .map(|site| is_last(site) != wrong::is(Answer::Move, site.mention.id))
-            .collect()
+        graph.sites.iter().map(is_last).collect()
     }
 
     pub fn last_uses(&self, graph: &Graph) -> HashSet<Use> {
         let sites = graph.sites.iter().zip(self.last_sites(graph));
-        sites
-            .filter(|(_, is_last)| *is_last)
-            .map(|(site, _)| site.mention)
-            .collect()
+        HashSet::from_iter(sites.filter_map(|(site, is_last)| is_last.then_some(site.mention)))
     }
 }

@@ -6,48 +6,42 @@ use crate::flow::graph::{Graph, Loan};
 use crate::ir::{Program, Role, Var};
 use crate::wrong::{self, Answer};
 
+/// For each variable, a set of others.
+type Sets = Vec<FixedBitSet>;
+
 pub struct Loans {
     /// For each variable, those that it may point into.
-    pub held: Vec<FixedBitSet>,
+    pub held: Sets,
     /// For each variable, those that its value was made from with no suspension in between.
-    pub derived: Vec<FixedBitSet>,
+    pub derived: Sets,
     /// The same, across suspensions too.
-    pub sources: Vec<FixedBitSet>,
+    pub sources: Sets,
 }
 
 impl Loans {
     pub fn of(program: &Program, graph: &Graph) -> Loans {
-        let none = vec![FixedBitSet::new(); program.variables.len()];
-        let (mut held, mut derived) = (none.clone(), none);
-        for &(holder, loan) in &graph.holds {
-            if let Loan::Of(var) = loan {
-                held[holder.0].grow_and_insert(var.0);
+        let direct = |counts: fn(Loan) -> bool| {
+            let mut sets = vec![FixedBitSet::new(); program.variables.len()];
+            for (holder, loan) in graph.holds.iter().filter(|(_, loan)| counts(*loan)) {
+                sets[holder.0].grow_and_insert(loan.var().0);
             }
-            derived[holder.0].grow_and_insert(loan.var().0);
+            sets
+        };
+        let mut held = close(direct(|loan| matches!(loan, Loan::Of(_))), graph, |_| true);
+        for holder in (0..held.len()).filter(|holder| wrong::is(Answer::Borrow, holder)) {
+            held[holder].clear();
         }
-        let mut sources = derived.clone();
-        close(&mut held, graph, |_| true);
-        for (_, held) in held
-            .iter_mut()
-            .enumerate()
-            .filter(|(holder, _)| wrong::is(Answer::Borrow, holder))
-        {
-            held.clear();
-        }
-        close(&mut sources, graph, |_| true);
-        close(&mut derived, graph, |source| {
-            !matches!(program[source].role, Role::Future | Role::Macro)
-        });
+        let is_at_once = |source: Var| !matches!(program[source].role, Role::Future | Role::Macro);
         Loans {
             held,
-            derived,
-            sources,
+            derived: close(direct(|_| true), graph, is_at_once),
+            sources: close(direct(|_| true), graph, |_| true),
         }
     }
 }
 
 /// Gives each holder all that its sources have, to a fixed point.
-fn close(sets: &mut [FixedBitSet], graph: &Graph, passes_on: impl Fn(Var) -> bool) {
+fn close(mut sets: Sets, graph: &Graph, passes_on: impl Fn(Var) -> bool) -> Sets {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for &(holder, loan) in graph.holds.iter().filter(|(_, loan)| passes_on(loan.var())) {
@@ -56,4 +50,5 @@ fn close(sets: &mut [FixedBitSet], graph: &Graph, passes_on: impl Fn(Var) -> boo
             }
         }
     }
+    sets
 }

@@ -7,6 +7,8 @@ pub mod liveness;
 pub mod loans;
 pub mod moves;
 
+use std::collections::BTreeSet;
+
 use fixedbitset::FixedBitSet;
 
 /// Adds `more` to `set`, and says whether that changed it.
@@ -16,4 +18,28 @@ pub fn merge(set: &mut FixedBitSet, more: &FixedBitSet) -> bool {
         set.union_with(more);
     }
     changes
+}
+
+/// Sends facts along the `edges` until nothing changes, and gives those that arrive at each node.
+///
+/// `step` turns what arrives at a node into what leaves it. `pick` chooses the next node to work on:
+/// the result is the same for any, but it comes soonest in the direction of the flow.
+fn fixed_point(
+    edges: &[Vec<usize>],
+    bits: usize,
+    pick: fn(&mut BTreeSet<usize>) -> Option<usize>,
+    step: impl Fn(usize, &mut FixedBitSet),
+) -> Vec<FixedBitSet> {
+    let mut arriving = vec![FixedBitSet::with_capacity(bits); edges.len()];
+    let mut pending = BTreeSet::from_iter(0..edges.len());
+    while let Some(node) = pick(&mut pending) {
+        let mut facts = arriving[node].clone();
+        step(node, &mut facts);
+        pending.extend(
+            edges[node]
+                .iter()
+                .filter(|&&to| merge(&mut arriving[to], &facts)),
+        );
+    }
+    arriving
 }

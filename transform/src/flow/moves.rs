@@ -5,10 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use fixedbitset::FixedBitSet;
 
+use super::graph::{Event, Graph, Loan, Move};
 use super::loans::Loans;
-use crate::flow::graph::{Event, Graph, Loan, Move};
-use crate::ir::Shape;
-use crate::ir::{Program, Var};
+use crate::ir::{Program, Shape, Var};
 
 /// What may be true of a variable.
 #[derive(Clone, Copy)]
@@ -37,6 +36,8 @@ pub struct Given<'a> {
     pub loans: &'a Loans,
     /// For each site, whether it may move.
     pub moving: &'a [bool],
+    /// And whether it would if control stopped at [`Graph::may_exit`].
+    pub may_be_last: &'a [bool],
     /// The variables that are dropped on the way to a label.
     pub released: &'a HashMap<usize, Vec<Var>>,
 }
@@ -45,52 +46,35 @@ impl Moves {
     pub fn of(given: &Given) -> Moves {
         let (graph, variables) = (given.graph, given.program.variables.len());
         let mut partial = vec![Vec::new(); variables];
-        for (index, site) in graph
-            .sites
-            .iter()
-            .enumerate()
-            .filter(|(index, site)| given.moving[*index] && site.is_partial())
-        {
-            partial[site.mention.var.0].push(index);
+        for (index, site) in graph.sites.iter().enumerate() {
+            partial[site.mention.var.0]
+                .extend((given.moving[index] && site.is_partial()).then_some(index));
         }
-        let before = vec![
-            FixedBitSet::with_capacity(variables * FACTS + graph.sites.len());
-            graph.nodes.len()
-        ];
+        let next = Vec::from_iter(graph.nodes.iter().map(|node| node.next.clone()));
         let mut moves = Moves {
             variables,
             partial,
-            before,
+            before: Vec::new(),
         };
-        let mut pending: BTreeSet<usize> = (0..graph.nodes.len()).collect();
-        while let Some(node) = pending.pop_first() {
-            let mut facts = moves.before[node].clone();
-            moves.step(given, &graph.nodes[node].event, &mut facts);
-            pending.extend(
-                graph.nodes[node]
-                    .next
-                    .iter()
-                    .filter(|&&next| super::merge(&mut moves.before[next], &facts)),
-            );
-        }
+        let bits = moves.site_bit(graph.sites.len());
+        moves.before = super::fixed_point(&next, bits, BTreeSet::pop_first, |node, facts| {
+            moves.step(given, &graph.nodes[node].event, facts);
+        });
         moves
     }
 
     fn step(&self, given: &Given, event: &Event, facts: &mut FixedBitSet) {
         match event {
             Event::Reset(var) => self.empty(*var, true, facts),
-            Event::Label(label) => given
-                .released
-                .get(label)
-                .into_iter()
-                .flatten()
-                .for_each(|var| self.empty(*var, true, facts)),
+            Event::Label(label) => {
+                let released = given.released.get(label).into_iter().flatten();
+                released.for_each(|var| self.empty(*var, true, facts));
+            }
             Event::Define(var) => self.fill(*var, facts),
             Event::Write(mention, path) if path.is_empty() => self.fill(mention.var, facts),
             Event::Write(mention, path) => {
-                let refilled = self.partial[mention.var.0]
-                    .iter()
-                    .filter(|&&site| given.graph.sites[site].path.starts_with(path));
+                let is_refilled = |site: &&usize| given.graph.sites[**site].path.starts_with(path);
+                let refilled = self.partial[mention.var.0].iter().filter(is_refilled);
                 refilled.for_each(|&site| facts.remove(self.site_bit(site)));
             }
             Event::Lend(loan) => {
@@ -101,19 +85,19 @@ impl Moves {
             Event::Site(index) if given.moving[*index] => {
                 let site = &given.graph.sites[*index];
                 let var = site.mention.var;
+                let is_owned = matches!(given.program[var].shape, Shape::Owned(_));
                 match site.kind {
                     _ if site.is_partial() => facts.insert(self.site_bit(*index)),
                     // It counts as a borrow. If it is a move, the slot notes that, or rustc refuses to save it.
                     Move::InnerCapture => {}
                     Move::Receiver => facts.insert(bit(var, Fact::Empty)),
-                    // If the value is `Copy` after all, a pointer to it is still good.
                     Move::Value { dropped: true } => self.empty(var, true, facts),
-                    _ => self.empty(
-                        var,
-                        matches!(given.program[var].shape, Shape::Owned(_)),
-                        facts,
-                    ),
+                    // If the value is `Copy` after all, a pointer to it is still good.
+                    _ => self.empty(var, is_owned, facts),
                 }
+            }
+            Event::Site(index) if given.may_be_last[*index] && given.graph.doubts_macro => {
+                facts.insert(bit(given.graph.sites[*index].mention.var, Fact::Moved));
             }
             Event::Pass | Event::Read(..) | Event::Site(_) => {}
         }
@@ -133,9 +117,7 @@ impl Moves {
         if ends_loans {
             facts.remove(bit(var, Fact::Lent));
         }
-        self.partial[var.0]
-            .iter()
-            .for_each(|&site| facts.remove(self.site_bit(site)));
+        (self.partial[var.0].iter()).for_each(|&site| facts.remove(self.site_bit(site)));
     }
 
     fn site_bit(&self, site: usize) -> usize {
@@ -149,10 +131,8 @@ impl Moves {
 
     /// The sites that may have taken parts of the variable when control arrives at the node.
     pub fn taken(&self, node: usize, var: Var) -> impl Iterator<Item = usize> {
-        self.partial[var.0]
-            .iter()
-            .copied()
-            .filter(move |&site| self.before[node].contains(self.site_bit(site)))
+        let sites = self.partial[var.0].iter().copied();
+        sites.filter(move |&site| self.before[node].contains(self.site_bit(site)))
     }
 }
 

@@ -5,9 +5,7 @@
 
 use syn::{Expr, ExprMethodCall, Ident};
 
-use crate::ir::Shape;
-use crate::ir::place;
-use crate::ir::{Program, Use};
+use crate::ir::{Program, Shape, Use, place};
 use crate::syntax::{bare, lists};
 
 const GIVES_SCALAR: &str = "len is_empty capacity contains contains_key starts_with ends_with \
@@ -19,6 +17,7 @@ const ARITHMETIC: &str = "abs abs_diff pow powi powf sqrt min max clamp saturati
     saturating_mul wrapping_add wrapping_sub wrapping_mul div_ceil rem_euclid floor ceil round";
 const ITERATES: &str = "iter iter_mut into_iter chars bytes lines split split_whitespace keys values \
     chunks windows char_indices drain";
+const NAMES_ITERATOR: &str = "iter iter_mut into_iter chars";
 const KEEPS_ITEMS: &str =
     "rev skip take step_by filter take_while skip_while peekable fuse inspect";
 const ADAPTS: &str = "map filter_map flat_map flatten enumerate zip chain copied cloned";
@@ -26,28 +25,33 @@ const FINISHES: &str = "sum product collect count fold for_each max min last max
 const OTHER_BORROWS: &str = "clone to_owned to_vec get get_mut first last pop pop_front pop_back \
     insert remove extend retain join concat parse find position next replace repeat";
 
+/// Whether the method is in one of the lists.
+fn is_among(all: &[&str], method: &Ident) -> bool {
+    all.iter().any(|list| lists(list, method))
+}
+
+/// The `read` of `read_line`.
+fn first_word(method: &Ident) -> String {
+    let name = method.to_string();
+    name.split('_').next().unwrap_or_default().to_owned()
+}
+
 /// Whether the method is std's own, which keeps no pointer that its result does not show.
 pub fn is_standard(receiver: &Shape, method: &Ident) -> bool {
-    let name = method.to_string();
-    let known: &[&str] = match receiver.target() {
-        Shape::Unknown => &[],
-        Shape::Iterator(_) | Shape::Range => &[
-            GIVES_SCALAR,
-            KEEPS_ITEMS,
-            ADAPTS,
-            FINISHES,
-            "next find position",
-        ],
-        _ => &[
-            GIVES_SCALAR,
-            GIVES_STRING,
-            GIVES_SLICE,
-            ARITHMETIC,
-            ITERATES,
-            OTHER_BORROWS,
-        ],
-    };
-    known.iter().any(|list| lists(list, &name))
+    const OF_ITERATORS: &[&str] = &[KEEPS_ITEMS, ADAPTS, FINISHES, "next find position"];
+    const OF_OTHERS: &[&str] = &[
+        GIVES_STRING,
+        GIVES_SLICE,
+        ARITHMETIC,
+        ITERATES,
+        OTHER_BORROWS,
+    ];
+    match receiver.target() {
+        Shape::Unknown => false,
+        _ if lists(GIVES_SCALAR, method) => true,
+        Shape::Iterator(_) | Shape::Range => is_among(OF_ITERATORS, method),
+        _ => is_among(OF_OTHERS, method),
+    }
 }
 
 /// What a call does with its receiver, or with the closure that it calls.
@@ -80,34 +84,26 @@ pub fn passing(program: &Program, receiver: &Expr, method: Option<&Ident>) -> Pa
 }
 
 /// Few methods consume a field, so more names count as borrowing there.
-pub fn seems_to_borrow_field(method: &Ident) -> bool {
-    let name = method.to_string();
-    let first = name.split('_').next().unwrap_or_default();
-    lists(
-        "as is has get set to push pop insert remove extend clear flush read write next poll take load store fetch notify",
-        first,
-    ) || name.ends_with("_mut")
+fn seems_to_borrow_field(method: &Ident) -> bool {
+    const FIRST_WORDS: &str = "as is has get set to push pop insert remove extend clear flush read \
+        write next poll take load store fetch notify";
+    lists(FIRST_WORDS, &first_word(method)) || ends_with("_mut", method)
 }
 
 /// Whether the method evidently takes its receiver by value.
 fn consumes(receiver: &Shape, method: &Ident) -> bool {
-    let name = method.to_string();
     match receiver {
-        Shape::Iterator(_) | Shape::Range => [KEEPS_ITEMS, ADAPTS, FINISHES]
-            .iter()
-            .any(|list| lists(list, &name)),
-        Shape::Owned(_) => lists("into_iter into_bytes into_keys into_values", &name),
-        Shape::Scalar => lists(ARITHMETIC, &name),
+        Shape::Iterator(_) | Shape::Range => is_among(&[KEEPS_ITEMS, ADAPTS, FINISHES], method),
+        Shape::Owned(_) => lists("into_iter into_bytes into_keys into_values", method),
+        Shape::Scalar => lists(ARITHMETIC, method),
         _ => false,
     }
 }
 
 /// Whether it is one of the methods that use up an `Option` or a `Result`. rustc checks the type.
 pub fn unwraps(method: &Ident) -> bool {
-    lists(
-        "unwrap expect unwrap_or unwrap_or_default ok_or ok_or_else",
-        &method.to_string(),
-    )
+    const UNWRAPS: &str = "unwrap expect unwrap_or unwrap_or_default ok_or ok_or_else";
+    lists(UNWRAPS, method)
 }
 
 /// Whether it is as good as certain to borrow. If it consumes after all, rustc refuses the move.
@@ -115,32 +111,24 @@ pub fn seems_to_borrow(receiver: &Shape, method: &Ident) -> bool {
     const BORROWS: &str = "len is_empty iter iter_mut clone to_string to_vec contains contains_key \
         starts_with ends_with trim chars as_str as_bytes as_slice as_ref as_mut as_ptr is_some \
         is_none is_ok is_err push_str push_back pop_front lock borrow borrow_mut elapsed recv \
-        wait_for write_all read_exact read_line extend_from_slice";
+        wait_for write_all read_exact read_line extend_from_slice try_next to_path_buf split_once \
+        strip_prefix strip_suffix";
     !consumes(receiver, method)
-        && (receiver.is_reference()
-            || is_standard(receiver, method)
-            || lists(BORROWS, &method.to_string()))
+        && (receiver.is_reference() || is_standard(receiver, method) || lists(BORROWS, method))
 }
 
 /// Whether it is likely to consume. Either rustc decides the matter, or it checks this guess.
 pub fn seems_to_consume(method: &Ident) -> bool {
-    let name = method.to_string();
-    name.starts_with("into")
-        || name.starts_with("unwrap")
-        || lists(
-            "expect map map_err map_or map_or_else and_then or_else is_some_and is_none_or is_ok_and ok \
-             ok_or ok_or_else try_into build finish",
-            &name,
-        )
+    const CONSUMES: &str = "expect map map_err map_or map_or_else and_then or_else is_some_and \
+        is_none_or is_ok_and ok ok_or ok_or_else try_into build finish";
+    lists("into unwrap", &first_word(method)) || lists(CONSUMES, method)
 }
 
 /// Whether its result is likely to hold the closure that it is given, as a `Map` does.
 pub fn seems_to_adapt(method: &Ident) -> bool {
     const ON_STREAMS: &str =
         "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
-    [KEEPS_ITEMS, ADAPTS, ON_STREAMS]
-        .iter()
-        .any(|list| lists(list, &method.to_string()))
+    is_among(&[KEEPS_ITEMS, ADAPTS, ON_STREAMS], method)
 }
 
 /// The functions of std that never return.
@@ -148,129 +136,103 @@ pub const EXITS: &str = "exit abort resume_unwind panic_any";
 
 /// Whether it may store its arguments in its receiver. If another does, rustc refuses the borrow.
 pub fn seems_to_store(method: &Ident) -> bool {
-    lists(
-        "push push_back push_front insert extend append replace set",
-        &method.to_string(),
-    )
+    const STORES: &str = "push push_back push_front insert extend append replace set";
+    lists(STORES, method)
 }
 
 /// Whether its result is likely to borrow nothing. If it does, rustc refuses the borrow.
 pub fn seems_detached(method: &Ident) -> bool {
-    let name = method.to_string();
-    [
-        GIVES_SCALAR,
-        GIVES_STRING,
-        "to_owned to_vec sum product elapsed",
-    ]
-    .iter()
-    .any(|list| lists(list, &name))
+    is_among(&[GIVES_SCALAR, GIVES_STRING, "sum product elapsed"], method) || copies(method)
+}
+
+/// Whether its result has the receiver's elements, and so borrows what those do and nothing else.
+pub fn copies(method: &Ident) -> bool {
+    lists("to_owned to_vec", method)
 }
 
 /// Whether it is likely to leave its receiver unchanged. If not, rustc refuses the change.
 pub fn seems_to_read(method: &Ident) -> bool {
-    let name = method.to_string();
-    let first = name.split('_').next().unwrap_or_default();
-    !name.ends_with("_mut")
-        && lists(
-            "as clone contains get is iter keys len lock to values",
-            first,
-        )
+    const FIRST_WORDS: &str = "as clone contains get is iter keys len lock to values";
+    lists(FIRST_WORDS, &first_word(method)) && !ends_with("_mut", method)
 }
 
 /// Whether a macro such as `query!` or `lock!` only reads its arguments. If not, rustc refuses it.
 pub fn macro_seems_to_borrow(name: &Ident) -> bool {
-    name.to_string()
-        .split('_')
-        .any(|word| lists("query sql lock borrow", word))
+    (name.to_string().split('_')).any(|word| lists("query sql lock borrow defer", word))
 }
 
 /// Whether a closure that it is given is likely to be called many times, and so consumes nothing.
 /// If the closure does, rustc refuses the move.
 pub fn seems_to_repeat(function: &Ident) -> bool {
-    let name = function.to_string();
-    name.starts_with("sort")
-        || name.ends_with("_by")
-        || name.ends_with("_by_key")
-        || name.ends_with("_while")
-        || name.ends_with("for_each")
-        || lists(
-            "all any filter filter_map find find_map flat_map fold from_fn partition poll_fn position repeat_with retain scan try_fold",
-            &name,
-        )
+    const REPEATS: &str = "all any filter filter_map find find_map flat_map fold from_fn partition \
+        poll_fn position repeat_with retain scan try_fold";
+    ends_with("_by _by_key _while for_each", function)
+        || first_word(function) == "sort"
+        || lists(REPEATS, function)
+}
+
+fn ends_with(endings: &str, name: &Ident) -> bool {
+    (endings.split(' ')).any(|ending| name.to_string().ends_with(ending))
 }
 
 /// Whether the value seems to be an iterator, as in `rows.iter().skip(1)`.
 pub fn seems_to_iterate(value: &Expr) -> bool {
     match bare(value) {
-        Expr::MethodCall(call) => {
-            lists(ITERATES, &call.method.to_string()) || seems_to_iterate(&call.receiver)
-        }
+        Expr::MethodCall(call) => lists(ITERATES, &call.method) || seems_to_iterate(&call.receiver),
         value => matches!(value, Expr::Range(_)),
     }
 }
 
+/// Whether only a method's name says that the value is an `Iterator`, as in `store.iter()`.
+pub fn names_iterator(program: &Program, value: &Expr) -> bool {
+    matches!(bare(value), Expr::MethodCall(call) if lists(NAMES_ITERATOR, &call.method)
+        && !is_standard(&Shape::of(program, &call.receiver), &call.method))
+}
+
+/// The same for a chain that starts so, as `store.iter().skip(1)` does.
+pub fn starts_with_named_iterator(program: &Program, value: &Expr) -> bool {
+    names_iterator(program, value)
+        || matches!(bare(value), Expr::MethodCall(it) if starts_with_named_iterator(program, &it.receiver))
+}
+
 /// Whether it is likely to be called once. If not, rustc refuses a closure that can only be.
 pub fn seems_to_call_once(function: &Ident) -> bool {
-    let name = function.to_string();
-    name.starts_with("spawn")
-        || name.ends_with("_else")
-        || name.ends_with("_with")
-        || lists(
-            "and_then catch_unwind is_some_and map_err map_or then with_context",
-            &name,
-        )
+    const ONCE: &str = "and_then catch_unwind is_some_and map_err map_or then with_context";
+    first_word(function) == "spawn" || ends_with("_else _with", function) || lists(ONCE, function)
 }
 
 /// The shape of a method call's result.
 pub fn result(receiver: &Shape, call: &ExprMethodCall) -> Shape {
-    let name = call.method.to_string();
-    let is = |list| lists(list, &name);
-    let iterator = |item| Shape::Iterator(Box::new(item));
-    let written = call
-        .turbofish
-        .as_ref()
-        .and_then(|generic| generic.args.first());
-    if !is_standard(receiver, &call.method) {
-        let iterates = is("iter iter_mut into_iter chars");
-        return if iterates {
-            iterator(Shape::Unknown)
-        } else {
-            Shape::Unknown
-        };
-    }
+    use Shape::{Iterator, Owned, Range, Scalar, Shared, Unknown};
+    let is = |list| lists(list, &call.method);
+    let iterator = |item| Iterator(Box::new(item));
     match receiver.target() {
+        _ if !is_standard(receiver, &call.method) => match is(NAMES_ITERATOR) {
+            true => iterator(Unknown),
+            false => Unknown,
+        },
         // It may be no `Iterator` at all, if only its maker's name said so.
-        Shape::Iterator(item) if **item == Shape::Unknown && !is(KEEPS_ITEMS) && !is(ADAPTS) => {
-            Shape::Unknown
-        }
-        _ if is(GIVES_SCALAR) => Shape::Scalar,
-        Shape::Iterator(_) | Shape::Range if is(KEEPS_ITEMS) => iterator(receiver.item()),
-        Shape::Iterator(_) | Shape::Range if is("copied cloned") => {
-            iterator(receiver.element_of_items())
-        }
-        Shape::Iterator(_) | Shape::Range if is(ADAPTS) => iterator(Shape::Unknown),
-        Shape::Iterator(_) | Shape::Range if is("sum product collect") => {
-            written.map_or(Shape::Unknown, Shape::of_argument)
-        }
-        Shape::Iterator(_) | Shape::Range => Shape::Unknown,
-        Shape::Scalar if is(ARITHMETIC) => Shape::Scalar,
+        Iterator(item) if **item == Unknown && !is(KEEPS_ITEMS) && !is(ADAPTS) => Unknown,
+        _ if is(GIVES_SCALAR) => Scalar,
+        Iterator(_) | Range => match (receiver.item(), &call.turbofish) {
+            (item, _) if is(KEEPS_ITEMS) => iterator(item),
+            (Shared(target), _) if is("copied cloned") => iterator(*target),
+            _ if is(ADAPTS) => iterator(Unknown),
+            // `rows.iter().sum::<u32>()`
+            (_, Some(written)) if is("sum product collect") => {
+                written.args.first().map_or(Unknown, Shape::of_argument)
+            }
+            _ => Unknown,
+        },
+        Scalar if is(ARITHMETIC) => Scalar,
         _ if is("to_string") => Shape::string(),
-        Shape::Owned(_) if is(GIVES_STRING) => Shape::string(),
-        target @ Shape::Owned(_) if is(GIVES_SLICE) => Shape::Shared(Box::new(target.clone())),
-        target @ Shape::Owned(_) if is("clone to_owned to_vec") => target.clone(),
-        _ if is("chars bytes") => iterator(Shape::Scalar),
-        target if is("iter") => iterator(Shape::Shared(Box::new(target.clone())).item()),
+        Owned(_) if is(GIVES_STRING) => Shape::string(),
+        target @ Owned(_) if is(GIVES_SLICE) => Shared(Box::new(target.clone())),
+        target @ Owned(_) if is("clone to_owned to_vec") => target.clone(),
+        _ if is("chars bytes") => iterator(Scalar),
+        target if is("iter") => iterator(Shared(Box::new(target.clone())).item()),
         _ if is("into_iter") => iterator(receiver.item()),
-        _ if is(ITERATES) => iterator(Shape::Unknown),
-        _ => Shape::Unknown,
-    }
-}
-
-impl Shape {
-    fn element_of_items(&self) -> Shape {
-        match self.item() {
-            Shape::Shared(target) => *target,
-            _ => Shape::Unknown,
-        }
+        _ if is(ITERATES) => iterator(Unknown),
+        _ => Unknown,
     }
 }

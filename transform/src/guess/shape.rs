@@ -2,15 +2,13 @@
 
 use syn::{Expr, GenericArgument, Lit, PathArguments, Type, UnOp};
 
-use crate::guess::methods;
-use crate::ir::marker::Marker;
-use crate::ir::{Program, Use};
-use crate::syntax::{self, arguments, bare, last_name};
-
-use crate::ir::Shape;
+use super::methods;
+use crate::ir::{Program, Shape, Use, marker::Marker};
+use crate::syntax::{self, arguments, bare, lists};
 use Shape::{Owned, Range, Scalar, Shared, Unique, Unknown};
 
-const PRIMITIVES: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+pub const PRIMITIVES: &str =
+    "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
 
 /// The containers that count as [`Shape::Owned`], with the number of their type arguments.
 pub const CONTAINERS: [(&str, usize); 9] = [
@@ -26,26 +24,22 @@ pub const CONTAINERS: [(&str, usize); 9] = [
 ];
 
 impl Shape {
-    fn of_tuple(parts: &[Shape]) -> Shape {
-        match parts {
-            _ if parts.iter().all(|part| *part == Scalar) => Scalar,
-            _ => Unknown,
-        }
+    /// The shape of a tuple or an array with these parts.
+    fn of_tuple(parts: impl IntoIterator<Item = Shape>) -> Shape {
+        let is_plain = parts.into_iter().all(|part| part == Scalar);
+        if is_plain { Scalar } else { Unknown }
     }
 
     pub fn of_type(ty: &Type) -> Shape {
         match ty {
             Type::Paren(inner) => Shape::of_type(&inner.elem),
             Type::Group(inner) => Shape::of_type(&inner.elem),
-            Type::Reference(reference) => Shape::reference(
-                Shape::of_type(&reference.elem),
-                reference.mutability.is_some(),
-            ),
-            Type::Slice(slice) => Shape::of_type(&slice.elem).container(),
-            Type::Array(array) => Shape::of_tuple(&[Shape::of_type(&array.elem)]),
-            Type::Tuple(tuple) => {
-                Shape::of_tuple(&Vec::from_iter(tuple.elems.iter().map(Shape::of_type)))
+            Type::Reference(it) => {
+                Shape::reference(Shape::of_type(&it.elem), it.mutability.is_some())
             }
+            Type::Slice(slice) => Shape::of_type(&slice.elem).container(),
+            Type::Array(array) => Shape::of_tuple([Shape::of_type(&array.elem)]),
+            Type::Tuple(tuple) => Shape::of_tuple(tuple.elems.iter().map(Shape::of_type)),
             Type::Path(path) if path.qself.is_none() => Shape::of_path(&path.path),
             _ => Unknown,
         }
@@ -63,7 +57,7 @@ impl Shape {
         };
         match parameters.as_slice() {
             _ if !is_standard => Unknown,
-            [] if crate::syntax::lists(PRIMITIVES, &name) => Scalar,
+            [] if lists(PRIMITIVES, &name) => Scalar,
             [] if name == "str" || name == "String" => Shape::string(),
             _ if !CONTAINERS.contains(&(&name, parameters.len())) => Unknown,
             [Scalar] if name == "Option" => Scalar,
@@ -91,42 +85,27 @@ impl Shape {
                 Lit::CStr(_) => Shared(Box::new(Unknown)),
                 _ => Scalar,
             },
-            Expr::Path(_) => {
-                Use::of(expr).map_or(Unknown, |found| program[found.var].shape.clone())
-            }
-            Expr::Reference(reference) => {
-                Shape::reference(of(&reference.expr), reference.mutability.is_some())
-            }
+            Expr::Path(_) => Use::of(expr).map_or(Unknown, |it| program[it.var].shape.clone()),
+            Expr::Reference(it) => Shape::reference(of(&it.expr), it.mutability.is_some()),
             Expr::Cast(cast) => Shape::of_type(&cast.ty),
             Expr::Unary(unary) => match (unary.op, of(&unary.expr)) {
                 (UnOp::Deref(_), Shared(target) | Unique(target)) => *target,
                 (UnOp::Neg(_) | UnOp::Not(_), Scalar) => Scalar,
                 _ => Unknown,
             },
-            Expr::Binary(binary)
-                if syntax::is_comparison(&binary.op) || syntax::is_lazy(&binary.op) =>
-            {
-                Scalar
-            }
+            Expr::Binary(it) if syntax::is_comparison(&it.op) || syntax::is_lazy(&it.op) => Scalar,
             Expr::Binary(binary) => match of(&binary.right).target() {
                 Scalar if *of(&binary.left).target() == Scalar => Scalar,
                 _ => Unknown,
             },
-            Expr::Range(range)
-                if range
-                    .start
-                    .iter()
-                    .chain(&range.end)
-                    .any(|end| of(end) == Scalar) =>
-            {
+            // Both ends of `0..len` have one type.
+            Expr::Range(it) if (it.start.iter().chain(&it.end)).any(|end| of(end) == Scalar) => {
                 Range
             }
-            Expr::Array(syn::ExprArray { elems, .. }) if elems.is_empty() => Unknown,
-            Expr::Array(syn::ExprArray { elems, .. })
-            | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-                Shape::of_tuple(&Vec::from_iter(elems.iter().map(of)))
-            }
-            Expr::Repeat(array) => Shape::of_tuple(&[of(&array.expr)]),
+            Expr::Array(array) if array.elems.is_empty() => Unknown,
+            Expr::Array(array) => Shape::of_tuple(array.elems.iter().map(of)),
+            Expr::Tuple(tuple) => Shape::of_tuple(tuple.elems.iter().map(of)),
+            Expr::Repeat(array) => Shape::of_tuple([of(&array.expr)]),
             Expr::Field(field) if *of(&field.base).target() == Scalar => Scalar,
             Expr::Index(index) => match of(&index.index) {
                 Scalar => of(&index.expr).element(),
@@ -144,13 +123,13 @@ impl Shape {
             (Some(Marker::Known(known)), _) => known.result.clone(),
             (Some(Marker::Hold | Marker::Assumed(_)), _) => Shape::of(program, arguments(expr)[0]),
             (Some(Marker::Next), _) => Shape::of(program, arguments(expr)[0]).item().container(),
-            (None, Expr::Path(function)) if function.path.segments.len() == 2 => {
-                let name = last_name(&function.path).to_string();
-                match crate::syntax::lists("new from with_capacity", &name) {
-                    true => Shape::of_path(&function.path.segments[0].clone().into()),
-                    false => Unknown,
+            // `String::new()`, or `Vec::<u8>::with_capacity(n)`
+            (None, Expr::Path(function)) => match Vec::from_iter(&function.path.segments)[..] {
+                [owner, name] if lists("new from with_capacity", &name.ident) => {
+                    Shape::of_path(&owner.clone().into())
                 }
-            }
+                _ => Unknown,
+            },
             _ => Unknown,
         }
     }
@@ -158,14 +137,10 @@ impl Shape {
 
 /// Whether the type can be written as it is in an item of its own: it is std's, and borrows nothing.
 pub fn is_printable(ty: &Type) -> bool {
-    let mut plain = Shape::of_type(ty).is_closed();
-    // The length of an array may be a generic parameter.
-    syntax::each_ident(quote::quote!(#ty), &mut |ident| {
-        let name = ident.to_string();
-        plain &= crate::syntax::lists(PRIMITIVES, &name)
-            || CONTAINERS.iter().any(|(known, _)| *known == name);
-    });
-    plain
+    let is_container = |name: &syn::Ident| CONTAINERS.iter().any(|(known, _)| name == known);
+    // In `[u8; N]`, the length may be a generic parameter.
+    Shape::of_type(ty).is_closed()
+        && (syntax::idents(ty).iter()).all(|name| lists(PRIMITIVES, name) || is_container(name))
 }
 
 /// Whether the type is a plain name, so that a variable without `mut` cannot change through it.

@@ -20,9 +20,18 @@ pub enum Guess {
     SameVariable { var: Var, mention: Span },
     /// This `pin!` or `pin_mut!` pins. Checked by calling it on a `()`.
     Pins { name: Ident, is_statement: bool },
+    /// No `macro_rules!` of the crate has this name, so an await may be lifted out of the macro.
+    /// Checked by importing a macro under that name, which would then be ambiguous.
+    NotOwnMacro(Ident),
     /// An item that moves to the top of the function hides nothing from a macro there.
     /// Checked by importing that name from a glob, which is ambiguous if it is in scope.
     HidesNothing(Ident),
+    /// A `use` in a block hides none of the variables from outside it. Each comes with whether the
+    /// block names it. Checked by that `use` in a function whose parameters have their names.
+    NotImported(syn::ItemUse, Vec<(Var, bool)>),
+    /// No statement macro declares an item under the name of this function, which the body calls.
+    /// Checked by a variable of that name, which such an item would hide.
+    NotDeclared(Ident),
     /// The closure with this span captures single fields, although a macro of 2018 may have written it.
     /// Checked by two closures with that span, which change two fields of one variable.
     PreciseClosure(Span),

@@ -1,10 +1,9 @@
-//! The operations that Rust has no syntax for. Each is written as a call: see `program`.
+//! The operations that Rust has no syntax for. Each is written as a call: see [`super::Program::mark`].
 
 use proc_macro2::TokenStream;
-use syn::{Ident, Lifetime};
+use syn::{Ident, Lifetime, parse::Parse};
 
-use crate::ir::Shape;
-use crate::ir::Var;
+use super::{Shape, Var};
 use crate::syntax::call::Call;
 
 pub enum Marker {
@@ -32,7 +31,7 @@ pub enum Marker {
     /// `(ended, jumps..)`: the value of an unknown macro that has ended, or the jump that it made.
     Outcome(Unknown),
     /// `(place)`: whether a compound assignment evaluates its value first. It is asked twice.
-    ValueComesFirst { is_again: bool },
+    ValueComesFirst,
     /// `(place, value)`: has rustc answer that question, now that it knows both types.
     Order,
     /// `(view, binding)`: lets a guard see a binding while it awaits.
@@ -47,6 +46,8 @@ pub enum Marker {
 pub enum Assumption {
     /// It is an `Option` or a `Result`, which its `unwrap` uses up.
     Consumed,
+    /// It is an `Iterator`, which its `map` or its `count` uses up.
+    Iterator,
     /// This path is a tuple struct or a variant, so a `let` extends the temporaries in its fields.
     Constructor(syn::Path),
     /// It is matched, and what the patterns for its `enums` find has no `impl Drop`.
@@ -160,6 +161,11 @@ impl Unknown {
 }
 
 impl Marker {
+    /// Whether it runs `join!` or `try_join!`.
+    pub fn is_join(&self) -> bool {
+        matches!(self, Marker::Combinator(name) if name.to_string().ends_with("join"))
+    }
+
     /// Whether control cannot go on after it.
     pub fn diverges(&self) -> bool {
         match self {
@@ -169,37 +175,40 @@ impl Marker {
     }
 }
 
+// What a pass has to say of a node that stays plain Rust, it notes in an attribute.
 const MATCHES: &str = "__unawait_matches";
+const LASTING: &str = "__unawait_lasting";
+
+/// Puts the attribute `#[name(content)]` on a node.
+pub fn note(attributes: &mut Vec<syn::Attribute>, name: &str, content: impl quote::ToTokens) {
+    let name = quote::format_ident!("{name}");
+    attributes.push(syn::parse_quote!(#[#name(#content)]));
+}
+
+/// Takes it off again, and gives its content.
+pub fn take_note<T: Parse>(attributes: &mut Vec<syn::Attribute>, name: &str) -> Option<T> {
+    let note = attributes.pop_if(|last| last.path().is_ident(name))?;
+    note.parse_args().ok()
+}
 
 /// Notes that a `match` was written as this `matches!`.
 pub fn written_as(choice: &mut syn::ExprMatch, call: &syn::Macro) {
-    let (name, path) = (quote::format_ident!("{MATCHES}"), &call.path);
-    choice.attrs.push(syn::parse_quote!(#[#name(#path)]));
+    note(&mut choice.attrs, MATCHES, &call.path);
 }
 
-const LASTING: &str = "__unawait_lasting";
+pub fn take_written_as(choice: &mut syn::ExprMatch) -> Option<syn::Path> {
+    take_note(&mut choice.attrs, MATCHES)
+}
 
 /// Notes that a borrow of this path is taken to last: it is a `static`, or a constant that rustc
 /// makes one of. A `const` with a destructor is a temporary instead.
 pub fn note_lasting(path: &mut syn::ExprPath) {
-    let name = quote::format_ident!("{LASTING}");
-    path.attrs = vec![syn::parse_quote!(#[#name])];
+    path.attrs.clear();
+    note(&mut path.attrs, LASTING, TokenStream::new());
 }
 
-/// Takes that note off again, and says whether it was there.
 pub fn take_lasting(path: &mut syn::ExprPath) -> bool {
-    path.attrs
-        .pop_if(|last| last.path().is_ident(LASTING))
-        .is_some()
-}
-
-/// Takes the note of [`written_as`] off again, and gives the macro's path.
-pub fn take_written_as(choice: &mut syn::ExprMatch) -> Option<syn::Path> {
-    choice
-        .attrs
-        .pop_if(|last| last.path().is_ident(MATCHES))?
-        .parse_args()
-        .ok()
+    take_note::<TokenStream>(&mut path.attrs, LASTING).is_some()
 }
 
 impl Family {

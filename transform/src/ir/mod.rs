@@ -12,6 +12,7 @@ pub mod pattern;
 pub mod place;
 pub mod query;
 pub mod reach;
+mod search;
 mod shape;
 pub mod tree;
 pub mod usage;
@@ -19,14 +20,14 @@ pub mod usage;
 use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::format_ident;
-use syn::{Expr, Ident, Lifetime, parse_quote};
+use syn::{Expr, Ident, Lifetime, parse_quote, visit_mut::VisitMut};
 
-use crate::ir::marker::Marker;
-use crate::ir::names::Names;
-use crate::syntax::{call, path};
+use crate::syntax::{self, call, last_name, lists, path};
 pub use guesses::Guess;
+use marker::Marker;
+use names::Names;
 pub use shape::Shape;
 
 /// Everything known about one function, but its body.
@@ -41,6 +42,8 @@ pub struct Program {
     /// The function's result, with `_` for what cannot be named.
     pub output: syn::Type,
     pub choices: Vec<Choice>,
+    /// The bare names that a `match` chooses among, as it does after `use Command::*`.
+    pub variants: Vec<Ident>,
     /// The `.await`s and the `for` loops of the source, each of which has its position here as an attribute.
     pub tags: Vec<Tag>,
     markers: Vec<Rc<Marker>>,
@@ -64,19 +67,25 @@ pub struct Variable {
     /// As the source has it, or a suggestion if the source has none.
     pub ident: Ident,
     pub role: Role,
+    /// Of an operand or a temporary, the two halves of `lock_temporary`. The first may be missing.
+    pub words: Option<(Option<String>, &'static str)>,
     pub mutable: bool,
     /// It is declared without a value.
     pub deferred: bool,
     /// It stands in a pattern that may fail, where a constant could have stood.
     pub refutable: bool,
+    /// It is the `c` of `Some(&c)`, and so is `Copy`.
+    pub is_copied_out: bool,
     pub shape: Shape,
     pub written_type: Option<syn::Type>,
-    pub origin: Option<TokenStream>,
+    /// The value that its pattern matches, as the source has it.
+    pub origin: Option<Rc<Expr>>,
     /// How many closures and `async` blocks are around its declaration.
     pub depth: usize,
     /// Some pass needs it to have an address in the frame.
     pub needs_place: bool,
     /// It is a call that has been begun on these variables, as `list.push(..)` is before `next().await`.
+    /// Or it is a binding that a guard sees in this variable.
     pub begun_on: Vec<Var>,
     /// It borrows a temporary that no suspension outlasts, and that is therefore on the stack.
     pub borrows_stack: bool,
@@ -130,6 +139,8 @@ pub struct Choice {
     pub span: Span,
     /// Each with whether it holds an output.
     pub variants: Vec<(Ident, bool)>,
+    /// The line of each one's branch.
+    pub lines: Vec<usize>,
 }
 
 /// An `.await` or a `for` loop of the source.
@@ -174,6 +185,7 @@ impl Program {
             markers: Vec::new(),
             mentions: Vec::new(),
             choices: Vec::new(),
+            variants: Vec::new(),
             tags: Vec::new(),
             error: None,
         }
@@ -183,9 +195,11 @@ impl Program {
         self.variables.push(Variable {
             ident,
             role,
+            words: None,
             mutable: false,
             deferred: false,
             refutable: false,
+            is_copied_out: false,
             shape,
             written_type: None,
             origin: None,
@@ -202,24 +216,28 @@ impl Program {
         Var(self.variables.len() - 1)
     }
 
-    /// Declares a variable that the source does not have, for what stands at `place`.
-    pub fn hidden(&mut self, name: &str, place: Span, role: Role, shape: Shape) -> Var {
-        self.declare(Ident::new(name, place), role, shape)
-    }
-
     pub fn vars(&self) -> impl Iterator<Item = Var> + use<> {
         (0..self.variables.len()).map(Var)
     }
 
     /// A new mention of `var`, which resolves names as `span` does.
     pub fn mention_at(&mut self, var: Var, span: Span) -> Ident {
+        let id = self.mentions.len();
         self.mentions.push(span);
-        format_ident!(
-            "{VARIABLE}{}_{}",
-            var.0,
-            self.mentions.len() - 1,
-            span = span
-        )
+        format_ident!("{VARIABLE}{}_{id}", var.0, span = span)
+    }
+
+    /// Makes each mention in `expr` a new one, of the variable that `to` gives for the old.
+    pub fn remention(&mut self, expr: &mut Expr, to: impl Fn(Var) -> Option<Var>) {
+        struct Renumber<'a, F>(&'a mut Program, F);
+        impl<F: Fn(Var) -> Option<Var>> VisitMut for Renumber<'_, F> {
+            fn visit_ident_mut(&mut self, ident: &mut Ident) {
+                if let Some(var) = Use::of_ident(ident).and_then(|old| (self.1)(old.var)) {
+                    *ident = self.0.mention_at(var, ident.span());
+                }
+            }
+        }
+        Renumber(self, to).visit_expr_mut(expr);
     }
 
     pub fn span_of(&self, mention: Use) -> Span {
@@ -239,14 +257,27 @@ impl Program {
     /// The marker that `expr` calls, if it is such a call.
     pub fn marker(&self, expr: &Expr) -> Option<Rc<Marker>> {
         let Expr::Call(call) = expr else { return None };
-        let name = crate::syntax::ident_of(&call.func)?.to_string();
-        let number: usize = name.strip_prefix(MARKER)?.parse().ok()?;
+        self.marker_named(syntax::ident_of(&call.func)?)
+    }
+
+    pub fn marker_named(&self, name: &Ident) -> Option<Rc<Marker>> {
+        let number: usize = name.to_string().strip_prefix(MARKER)?.parse().ok()?;
         self.markers.get(number).cloned()
     }
 
+    /// Whether `expr` is the known macro with this name.
+    pub fn is_macro(&self, expr: &Expr, name: &str) -> bool {
+        matches!(self.marker(expr).as_deref(), Some(Marker::Known(it)) if it.call.path.is_ident(name))
+    }
+
+    /// Whether `expr` is an unknown macro.
+    pub fn is_unknown(&self, expr: &Expr) -> bool {
+        matches!(self.marker(expr).as_deref(), Some(Marker::Unknown(_)))
+    }
+
+    /// Numbers an `.await` or a `for` loop, so that the check can find what it was lowered to.
     pub fn tag(&mut self, attributes: &mut Vec<syn::Attribute>, text: String) {
-        let (name, position) = (format_ident!("{TAG}"), self.tags.len());
-        attributes.push(parse_quote!(#[#name(#position)]));
+        marker::note(attributes, TAG, self.tags.len());
         self.tags.push(Tag {
             text,
             mentions: self.mentions.len(),
@@ -268,17 +299,11 @@ impl Program {
     pub fn binding(&mut self, var: Var, value: Expr) -> syn::Stmt {
         let name = self.mention_at(var, self[var].ident.span());
         let mutable = self[var].mutable.then(<syn::Token![mut]>::default);
-        let name = Box::new(parse_quote!(#mutable #name));
-        let pat = match self[var].written_type.clone().map(Box::new) {
-            Some(ty) => syn::Pat::Type(syn::PatType {
-                attrs: Vec::new(),
-                pat: name,
-                colon_token: Default::default(),
-                ty,
-            }),
-            None => *name,
+        let pat = match &self[var].written_type {
+            Some(ty) => syn::Pat::Type(parse_quote!(#mutable #name: #ty)),
+            None => parse_quote!(#mutable #name),
         };
-        crate::syntax::local(pat, value)
+        syntax::local(pat, value)
     }
 
     pub fn block_label(&mut self, name: &str) -> Lifetime {
@@ -297,8 +322,7 @@ impl Program {
 
 /// Takes off what [`Program::tag`] has put there, and gives the position.
 pub fn take_tag(attributes: &mut Vec<syn::Attribute>) -> Option<usize> {
-    let tag = attributes.pop_if(|last| last.path().is_ident(TAG))?;
-    tag.parse_args::<syn::LitInt>().ok()?.base10_parse().ok()
+    (marker::take_note::<syn::LitInt>(attributes, TAG)?.base10_parse()).ok()
 }
 
 impl Use {
@@ -312,11 +336,17 @@ impl Use {
     }
 
     pub fn of(expr: &Expr) -> Option<Use> {
-        Use::of_ident(crate::syntax::ident_of(expr)?)
+        Use::of_ident(syntax::ident_of(expr)?)
     }
 }
 
 impl Variable {
+    /// Calls a variable of ours `lock_temporary`, or `temporary` if there is no `stem`.
+    pub fn name_after(&mut self, stem: Option<String>, kind: &'static str) {
+        let name = (stem.as_ref()).map_or(kind.to_owned(), |stem| format!("{stem}_{kind}"));
+        (self.ident, self.words) = (Ident::new(&name, self.ident.span()), Some((stem, kind)));
+    }
+
     pub fn is_named(&self) -> bool {
         self.role == Role::Named
     }
@@ -337,71 +367,48 @@ impl Variable {
 
     /// Whether its written type is one of these, or else its value is made by such a type's `new`.
     pub fn is_one_of(&self, types: &str) -> bool {
-        let name = match (&self.written_type, self.origin.clone().map(syn::parse2)) {
-            (Some(syn::Type::Path(written)), _) => written.path.segments.last().cloned(),
-            (None, Some(Ok(Expr::Call(call)))) => match *call.func {
-                Expr::Path(new) if crate::syntax::last_name(&new.path) == "new" => {
-                    new.path.segments.into_iter().nth_back(1)
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        name.is_some_and(|name| crate::syntax::lists(types, &name.ident.to_string()))
+        match (&self.written_type, self.origin.as_deref()) {
+            (Some(syn::Type::Path(written)), _) => lists(types, last_name(&written.path)),
+            (None, Some(Expr::Call(call))) => syntax::owner_and_name(&call.func)
+                .is_some_and(|(owner, name)| name == "new" && lists(types, owner)),
+            _ => false,
+        }
     }
 
     /// Whether it is evidently one of std's collections, or a reference to one. Their `Deref` does nothing.
     pub fn is_collection(&self) -> bool {
         const COLLECTIONS: &str =
-            "Vec vec VecDeque String HashMap HashSet BTreeMap BTreeSet BinaryHeap";
+            "Vec VecDeque String HashMap HashSet BTreeMap BTreeSet BinaryHeap";
         let mut written = self.written_type.as_ref();
         while let Some(syn::Type::Reference(reference)) = written {
             written = Some(&reference.elem);
         }
-        let name = match (written, self.origin.clone().map(syn::parse2)) {
-            (Some(syn::Type::Path(written)), _) => written.path.segments.last().cloned(),
-            (Some(written), _) => {
-                return matches!(written, syn::Type::Slice(_) | syn::Type::Array(_));
+        match (written, self.origin.as_deref()) {
+            (Some(syn::Type::Path(written)), _) => lists(COLLECTIONS, last_name(&written.path)),
+            (Some(written), _) => matches!(written, syn::Type::Slice(_) | syn::Type::Array(_)),
+            (None, Some(Expr::Call(call))) => {
+                syntax::owner_and_name(&call.func).is_some_and(|(it, _)| lists(COLLECTIONS, it))
             }
-            (None, Some(Ok(Expr::Macro(call)))) => call.mac.path.segments.last().cloned(),
-            (None, Some(Ok(Expr::Call(call)))) => match *call.func {
-                Expr::Path(new) => new.path.segments.into_iter().nth_back(1),
-                _ => None,
-            },
-            _ => None,
-        };
-        name.is_some_and(|name| crate::syntax::lists(COLLECTIONS, &name.ident.to_string()))
+            _ => self.is_made_by("vec"),
+        }
     }
 
-    /// Whether its shape may come from the name of a method, as in `let n = rows.len();`.
+    /// Whether its value is that of the macro with this name.
+    pub fn is_made_by(&self, name: &str) -> bool {
+        matches!(self.origin.as_deref(), Some(Expr::Macro(it)) if last_name(&it.mac.path) == name)
+    }
+
+    /// Whether its shape may come from a name, as in `let n = rows.len();` or `let n: u8`, which
+    /// the user may have given to something else. That of `&rows` or `0` cannot.
     pub fn has_guessed_shape(&self) -> bool {
-        let is_guess = |origin: Expr| {
-            let passes_on = matches!(
-                crate::syntax::bare(&origin),
-                Expr::Path(_)
-                    | Expr::Tuple(_)
-                    | Expr::Array(_)
-                    | Expr::Repeat(_)
-                    | Expr::Field(_)
-                    | Expr::Index(_)
-                    | Expr::Unary(_)
-            );
-            passes_on && query::contains(&origin, |part| matches!(part, Expr::Path(_)))
-                || query::contains(&origin, |part| matches!(part, Expr::MethodCall(_)))
-        };
-        self.written_type.is_none()
-            && self
-                .origin
-                .clone()
-                .and_then(|origin| syn::parse2(origin).ok())
-                .is_none_or(is_guess)
+        match (&self.written_type, self.origin.as_deref().map(syntax::bare)) {
+            (Some(written), _) => !matches!(written, syn::Type::Reference(_)),
+            (None, origin) => !matches!(origin, Some(Expr::Reference(_) | Expr::Lit(_))),
+        }
     }
 
     pub fn is_async_block(&self) -> bool {
-        matches!(
-            self.origin.clone().map(syn::parse2),
-            Some(Ok(Expr::Async(_)))
-        )
+        matches!(self.origin.as_deref(), Some(Expr::Async(_)))
     }
 
     /// Nobody can see it being dropped.

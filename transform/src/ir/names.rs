@@ -4,11 +4,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use syn::Ident;
-use syn::ext::IdentExt;
+use heck::ToUpperCamelCase;
+use proc_macro2::{Span, TokenStream};
+use syn::{Ident, ext::IdentExt};
 
+use crate::syntax::{lists, tokens};
+
+#[derive(Default)]
 pub struct Names {
+    /// The function's name, as a type would have it.
+    function: String,
     /// Every identifier in the user's function.
     written: HashSet<String>,
     /// Those that stand somewhere but after a dot, so that a name of ours could hide them.
@@ -23,34 +28,16 @@ pub struct Names {
 
 impl Names {
     pub fn new(function: TokenStream) -> Names {
-        let (written, visible, free, taken, counts) = Default::default();
-        let mut names = Names {
-            written,
-            visible,
-            free,
-            taken,
-            counts,
-        };
-        names.read(function);
-        names
-    }
-
-    fn read(&mut self, tokens: TokenStream) {
-        let mut dots = 0;
-        for token in tokens {
-            let is_member = dots == 1;
-            let is_dot = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.');
-            dots = if is_dot { dots + 1 } else { 0 };
-            match token {
-                TokenTree::Ident(ident) => {
-                    let name = ident.unraw().to_string();
-                    self.visible.extend((!is_member).then(|| name.clone()));
-                    self.written.insert(name);
-                }
-                TokenTree::Group(group) => self.read(group.stream()),
-                _ => {}
+        let mut names = Names::default();
+        for cursor in tokens::cursors(function) {
+            let name = cursor.word(0).map(|word| word.unraw().to_string());
+            if names.function.is_empty() && cursor.word(-1).is_some_and(|word| word == "fn") {
+                names.function = name.clone().unwrap_or_default().to_upper_camel_case();
             }
+            names.written.extend(name.clone());
+            names.visible.extend(name.filter(|_| !cursor.is_member()));
         }
+        names
     }
 
     pub fn is_written(&self, name: &str) -> bool {
@@ -79,18 +66,17 @@ impl Names {
 
     /// The same for a variable that is named after a method, and that no code of the user's may see.
     pub fn beside_methods(&mut self, name: &str) -> Ident {
-        const OURS: &str = "call frame state wait label continuation returns rows it later this exit block given future whole gone left right never moved first second any drop forget bound rest pause";
+        const OURS: &str = "call frame state wait label continuation returns rows it later this exit \
+            block given future whole gone left right never moved first second any drop forget bound \
+            rest pause late used_up clear code fsm coroutine";
         self.numbered(name, |names, candidate| {
-            names.is_visible(candidate)
-                || names.is_free(candidate)
-                || crate::syntax::lists(OURS, candidate)
+            names.is_visible(candidate) || names.is_free(candidate) || lists(OURS, candidate)
         })
     }
 
     /// Keeps [`Names::word`] from giving these, which a macro's expansion may need.
-    pub fn reserve(&mut self, names: &[&str]) {
-        self.visible
-            .extend(names.iter().map(|&name| name.to_owned()));
+    pub fn reserve(&mut self, names: [&str; 3]) {
+        self.visible.extend(names.map(str::to_owned));
     }
 
     pub fn is_taken(&self, name: &str) -> bool {
@@ -98,11 +84,8 @@ impl Names {
     }
 
     fn numbered(&mut self, name: &str, unfit: impl Fn(&Names, &str) -> bool) -> Ident {
-        let separator = if name.starts_with(char::is_uppercase) {
-            ""
-        } else {
-            "_"
-        };
+        let is_camel_case = name.starts_with(char::is_uppercase);
+        let separator = if is_camel_case { "" } else { "_" };
         let mut number = self.counts.get(name).copied().unwrap_or(1);
         let mut candidate = name.to_owned();
         while self.is_taken(&candidate) || unfit(self, &candidate) || is_keyword(&candidate) {
@@ -116,16 +99,26 @@ impl Names {
 
     /// What the whole machine calls one of its own things, such as `frame` or `Done`.
     ///
-    /// If the user has that name, it gets a `_` at its end, which no fresh name has.
+    /// If the user has that name, the `Label` of `greet` becomes `LabelOfGreet`. Most others get a
+    /// `_` at their end, which no fresh name has.
     pub fn word(&self, name: &str) -> Ident {
+        Ident::new(&self.spelling(name), Span::call_site())
+    }
+
+    /// The same as text.
+    pub fn spelling(&self, name: &str) -> String {
         let mut word = match name {
-            "frame" if self.visible.contains(name) => "state".to_owned(),
+            _ if !self.visible.contains(name) => return name.to_owned(),
+            "Frame" | "Label" | "Wait" => format!("{name}Of{}", self.function),
+            "frame" => "state".to_owned(),
+            // After a longer name, `cargo expand` would indent the arms once more.
+            "code" => "fsm".to_owned(),
             _ => name.to_owned(),
         };
         while self.visible.contains(&word) {
             word.push('_');
         }
-        Ident::new(&word, Span::call_site())
+        word
     }
 
     /// Whether the user has this name anywhere but after a dot.
@@ -134,10 +127,7 @@ impl Names {
     }
 }
 
+/// Whether it is one in any edition.
 pub fn is_keyword(name: &str) -> bool {
-    const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do \
-        dyn else enum extern false final fn for gen if impl in let loop macro match mod move mut \
-        override priv pub ref return self static struct super trait true try type typeof unsafe \
-        unsized use virtual where while yield";
-    KEYWORDS.split(' ').any(|keyword| keyword == name)
+    name == "gen" || tokens::is_keyword(name)
 }

@@ -1,42 +1,91 @@
 //! What a resolved pattern binds, tests and leaves behind.
 
-use syn::visit::Visit;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Pat, parse_quote};
+use syn::{Pat, PatIdent, parse_quote};
 
 use super::place::{Path, Step};
-use crate::ir::{Program, Use, Var};
+use super::{Program, Use, Var};
+use crate::syntax::{is_camel_case, is_capitalised};
 
-/// The variables that a pattern binds, in the order of their declaration.
-pub fn bindings(pat: &Pat) -> Vec<Var> {
+/// The pattern and all that are inside it. As in rustc, `whole @ (part, _)` has `part` before `whole`.
+pub fn subpatterns(pat: &Pat) -> Vec<&Pat> {
+    struct Collect<'a>(Vec<&'a Pat>);
+    impl<'a> Visit<'a> for Collect<'a> {
+        fn visit_pat(&mut self, pat: &'a Pat) {
+            visit::visit_pat(self, pat);
+            self.0.push(pat);
+        }
+    }
+    let mut all = Collect(Vec::new());
+    all.visit_pat(pat);
+    all.0
+}
+
+/// Lets `change` rewrite each pattern, from the outside in. It says whether to go on inside that one.
+pub fn rewrite(pat: &mut Pat, change: impl FnMut(&mut Pat) -> bool) {
+    struct Rewrite<F>(F);
+    impl<F: FnMut(&mut Pat) -> bool> VisitMut for Rewrite<F> {
+        fn visit_pat_mut(&mut self, pat: &mut Pat) {
+            if (self.0)(pat) {
+                visit_mut::visit_pat_mut(self, pat);
+            }
+        }
+
+        // `Job { id }` can become `Job { id: _ }` only with the colon.
+        fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+            field.colon_token.get_or_insert_default();
+            self.visit_pat_mut(&mut field.pat);
+        }
+    }
+    Rewrite(change).visit_pat_mut(pat);
+}
+
+/// The variable that this very pattern binds, with its `ref` and its `mut`.
+fn binding(pat: &Pat) -> Option<(Var, &PatIdent)> {
+    let Pat::Ident(name) = pat else { return None };
+    Some((Use::of_ident(&name.ident)?.var, name))
+}
+
+/// The variables that a pattern binds in a way that `counts`, in the order of their declaration.
+pub fn bindings_where(pat: &Pat, counts: impl Fn(&PatIdent) -> bool) -> Vec<Var> {
     let mut vars = Vec::new();
-    each_binding(pat, &mut |var, _| {
-        if !vars.contains(&var) {
+    for (var, name) in subpatterns(pat).into_iter().filter_map(binding) {
+        // The two sides of `Ok(n) | Err(n)` bind one variable.
+        if counts(name) && !vars.contains(&var) {
             vars.push(var);
         }
-    });
+    }
     vars
 }
 
-pub fn each_binding(pat: &Pat, found: &mut dyn FnMut(Var, &syn::PatIdent)) {
-    struct Finder<'a>(&'a mut dyn FnMut(Var, &syn::PatIdent));
-    impl Visit<'_> for Finder<'_> {
-        fn visit_pat_ident(&mut self, pat: &syn::PatIdent) {
-            // In `whole @ (part, _)`, rustc declares the parts first.
-            syn::visit::visit_pat_ident(self, pat);
-            if let Some(mention) = Use::of_ident(&pat.ident) {
-                (self.0)(mention.var, pat);
-            }
-        }
-    }
-    Finder(found).visit_pat(pat);
+pub fn bindings(pat: &Pat) -> Vec<Var> {
+    bindings_where(pat, |_| true)
+}
+
+/// The bindings that may move something out of the matched value.
+pub fn moved_by(pat: &Pat) -> Vec<Var> {
+    bindings_where(pat, |name| name.by_ref.is_none())
 }
 
 /// Whether some binding has `ref`, so that it points into the matched value.
 pub fn borrows(pat: &Pat) -> bool {
-    let mut found = false;
-    each_binding(pat, &mut |_, binding| found |= binding.by_ref.is_some());
-    found
+    !bindings_where(pat, |name| name.by_ref.is_some()).is_empty()
+}
+
+/// The bindings that are references if the matched value is one: `a` in `(a, &b, mut c)`.
+pub fn bound_by_default(pat: &Pat) -> Vec<Var> {
+    let mut vars = bindings_where(pat, |it| it.mutability.is_none() && it.by_ref.is_none());
+    vars.retain(|var| !behind_references(pat).contains(var));
+    vars
+}
+
+/// The `b` of `(a, &b)`.
+pub fn behind_references(pat: &Pat) -> Vec<Var> {
+    let references = subpatterns(pat)
+        .into_iter()
+        .filter(|it| matches!(it, Pat::Reference(_)));
+    references.flat_map(bindings).collect()
 }
 
 /// The pattern without its type and its parentheses.
@@ -49,25 +98,24 @@ pub fn bare(pat: &Pat) -> &Pat {
 
 /// The variable, if the pattern is only that.
 pub fn simple(pat: &Pat) -> Option<Var> {
-    match bare(pat) {
-        Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
-            Some(Use::of_ident(&name.ident)?.var)
-        }
-        _ => None,
-    }
-}
-
-pub fn written_type(pat: &Pat) -> Option<&syn::Type> {
-    match pat {
-        Pat::Type(typed) => Some(&typed.ty),
-        _ => None,
-    }
+    let (var, name) = binding(bare(pat))?;
+    (name.by_ref.is_none() && name.subpat.is_none()).then_some(var)
 }
 
 pub fn alternatives(pat: &Pat) -> Vec<&Pat> {
     match bare(pat) {
         Pat::Or(or) => or.cases.iter().flat_map(alternatives).collect(),
         pat => vec![pat],
+    }
+}
+
+/// The `Job::Save` of `Job::Save(..)`, of `Job::Save { .. }` or on its own.
+pub fn path_of(pat: &Pat) -> Option<&syn::Path> {
+    match pat {
+        Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | Pat::Struct(syn::PatStruct { path, .. })
+        | Pat::Path(syn::PatPath { path, .. }) => Some(path),
+        _ => None,
     }
 }
 
@@ -80,9 +128,7 @@ pub fn is_complete(program: &Program, pat: &Pat) -> bool {
 
 /// The same, if no enum in the pattern has an `impl Drop`.
 pub fn is_complete_but_for_enums(program: &Program, pat: &Pat) -> bool {
-    alternatives(pat)
-        .into_iter()
-        .all(|case| takes_all(program, case, true))
+    (alternatives(pat).iter()).all(|case| takes_all(program, case, true))
 }
 
 fn takes_all(program: &Program, pat: &Pat, with_enums: bool) -> bool {
@@ -90,68 +136,67 @@ fn takes_all(program: &Program, pat: &Pat, with_enums: bool) -> bool {
     let has_no_drop = |path: &syn::Path| {
         path.get_ident().is_some_and(is_standard)
             || (program.choices.iter()).any(|choice| choice.name == path.segments[0].ident)
-            || with_enums && is_variant(path)
+            || with_enums && is_variant(program, path)
     };
     match bare(pat) {
+        pat if !path_of(pat).is_none_or(has_no_drop) => false,
         Pat::Ident(name) if name.ident == "None" => true,
         Pat::Ident(name) => name.by_ref.is_none() && Use::of_ident(&name.ident).is_some(),
-        Pat::Lit(_) | Pat::Range(_) => true,
-        Pat::Path(variant) => has_no_drop(&variant.path),
+        Pat::Lit(_) | Pat::Range(_) | Pat::Path(_) => true,
         Pat::Reference(_) => !borrows(pat),
         // The question about an enum is put for each side of the outermost `|` only.
         Pat::Or(or) => or.cases.iter().all(|case| takes_all(program, case, false)),
-        Pat::Tuple(tuple) => tuple.elems.iter().all(is_complete),
-        Pat::TupleStruct(variant) => {
-            has_no_drop(&variant.path) && variant.elems.iter().all(is_complete)
-        }
-        Pat::Struct(variant) => {
-            has_no_drop(&variant.path)
-                && variant.rest.is_none()
-                && variant.fields.iter().all(|field| is_complete(&field.pat))
-        }
-        _ => false,
+        Pat::Struct(named) if named.rest.is_some() => false,
+        pat => fields(pat).is_some_and(|fields| fields.iter().all(|(_, pat)| is_complete(pat))),
     }
 }
 
-/// Whether it is written as `Job::Save` is.
-pub fn is_variant(path: &syn::Path) -> bool {
-    path.segments.len() > 1
-        && path
-            .segments
-            .iter()
-            .rev()
-            .take(2)
-            .all(|name| crate::syntax::is_camel_case(&name.ident))
+/// Whether it is written as `Job::Save` is, or is one of the [`bare_variants`].
+pub fn is_variant(program: &Program, path: &syn::Path) -> bool {
+    let mut last_two = path.segments.iter().rev().take(2);
+    match path.get_ident() {
+        Some(name) => program.variants.contains(name),
+        None => last_two.all(|name| is_camel_case(&name.ident)),
+    }
+}
+
+/// `Get` and `Set` in `match command { Get(..) => .., Set(..) => .. }`. A struct has only one name.
+pub fn bare_variants(arms: &[syn::Arm]) -> Vec<syn::Ident> {
+    let names = arms.iter().filter_map(|arm| path_of(&arm.pat)?.get_ident());
+    let names = Vec::from_iter(names.filter(|name| !is_standard(name)).cloned());
+    if names.iter().all(|name| *name == names[0]) {
+        Vec::new()
+    } else {
+        names
+    }
 }
 
 fn is_standard(name: &syn::Ident) -> bool {
-    ["Some", "None", "Ok", "Err"]
-        .iter()
-        .any(|known| name == known)
+    crate::syntax::lists("Some None Ok Err", &name.to_string())
 }
 
 /// The names in a complete pattern that are taken for the standard library's variants.
 pub fn standard_variants(pat: &Pat) -> Vec<syn::Ident> {
-    let mut names = Vec::new();
-    crate::syntax::each_ident(quote::quote!(#pat), &mut |name| {
-        names.extend(is_standard(name).then(|| name.clone()));
-    });
+    let mut names = crate::syntax::idents(pat);
+    names.retain(is_standard);
     names
+}
+
+/// Whether it is `_`, a variable, or a tuple of such.
+pub fn always_matches(pat: &Pat) -> bool {
+    match bare(pat) {
+        Pat::Tuple(tuple) => tuple.elems.iter().all(always_matches),
+        pat => simple(pat).is_some() || matches!(pat, Pat::Wild(_)),
+    }
 }
 
 /// Whether every value that does not match is `None`.
 pub fn misses_only_none(pat: &Pat) -> bool {
-    fn always_matches(pat: &Pat) -> bool {
-        match bare(pat) {
-            Pat::Tuple(tuple) => tuple.elems.iter().all(always_matches),
-            pat => simple(pat).is_some() || matches!(pat, Pat::Wild(_)),
-        }
-    }
     matches!(bare(pat), Pat::TupleStruct(some)
         if some.path.is_ident("Some") && some.elems.iter().all(always_matches))
 }
 
-/// The fields of a tuple or struct pattern, as far as their positions are known.
+/// The fields of a tuple or struct pattern. In `(.., last)` their positions are not known.
 fn fields(pat: &Pat) -> Option<Vec<(Step, &Pat)>> {
     match bare(pat) {
         Pat::Tuple(syn::PatTuple { elems, .. })
@@ -162,11 +207,9 @@ fn fields(pat: &Pat) -> Option<Vec<(Step, &Pat)>> {
         }
         Pat::Struct(named) => {
             let fields = named.fields.iter();
-            Some(
-                fields
-                    .map(|field| (Step::of(&field.member), &*field.pat))
-                    .collect(),
-            )
+            Some(Vec::from_iter(
+                fields.map(|it| (Step::of(&it.member), &*it.pat)),
+            ))
         }
         _ => None,
     }
@@ -174,157 +217,120 @@ fn fields(pat: &Pat) -> Option<Vec<(Step, &Pat)>> {
 
 /// Whether it is evidently an enum's variant, as `Some(..)` and `Job::Save { .. }` are.
 pub fn names_variant(pat: &Pat) -> bool {
-    let path = match bare(pat) {
-        Pat::Or(or) => return or.cases.iter().any(names_variant),
-        Pat::Ident(name) => return name.ident == "None",
-        Pat::TupleStruct(syn::PatTupleStruct { path, .. })
-        | Pat::Struct(syn::PatStruct { path, .. })
-        | Pat::Path(syn::PatPath { path, .. }) => path,
-        _ => return false,
+    let is_variant = |path: &syn::Path| match path.segments.iter().nth_back(1) {
+        Some(owner) => is_capitalised(&owner.ident),
+        None => path.get_ident().is_some_and(is_standard),
     };
-    let owner = path.segments.iter().nth_back(1);
-    path.get_ident().is_some_and(is_standard)
-        || owner.is_some_and(|owner| crate::syntax::is_capitalised(&owner.ident))
+    alternatives(pat).into_iter().any(|case| match case {
+        Pat::Ident(name) => name.ident == "None",
+        case => path_of(case).is_some_and(is_variant),
+    })
 }
 
-/// Whether the pattern may name an enum's variant, which reads the value as a whole.
-fn may_be_variant(pat: &Pat) -> bool {
-    match bare(pat) {
-        Pat::Tuple(_) => false,
-        Pat::Struct(named) => named.path.segments.len() > 1,
-        _ => true,
+/// Whether it is a tuple or a struct, and so tests no variant. `Job(id)` may be either.
+fn is_product(pat: &Pat) -> bool {
+    matches!(bare(pat), Pat::Tuple(_))
+        || matches!(bare(pat), Pat::Struct(named) if named.path.segments.len() == 1)
+}
+
+/// The patterns that are reached through the fields of those that it `opens`, each with its path.
+fn leaves(pat: &Pat, opens: fn(&Pat) -> bool) -> Vec<(Path, &Pat)> {
+    let Some(fields) = fields(pat).filter(|_| opens(pat)) else {
+        return vec![(Vec::new(), pat)];
+    };
+    let mut all = Vec::new();
+    for (step, field) in fields {
+        for (path, leaf) in leaves(field, opens) {
+            all.push(([vec![step.clone()], path].concat(), leaf));
+        }
     }
+    all
 }
 
 /// The parts that matching reads, or with `moves` the parts that it binds by value.
 pub fn parts(pat: &Pat, moves: bool) -> Vec<Path> {
-    let read_whole = !moves && may_be_variant(pat);
-    match fields(pat).filter(|_| !read_whole) {
-        Some(fields) => (fields.into_iter())
-            .flat_map(|(step, pat)| {
-                parts(pat, moves)
-                    .into_iter()
-                    .map(move |path| (step.clone(), path))
-            })
-            .map(|(step, path)| [vec![step], path].concat())
-            .collect(),
-        None if moves && moved_by(pat).is_empty() => Vec::new(),
-        None if matches!(bare(pat), Pat::Wild(_) | Pat::Rest(_)) => Vec::new(),
-        None => vec![Vec::new()],
-    }
-}
-
-/// The bindings that may move something out of the matched value.
-pub fn moved_by(pat: &Pat) -> Vec<Var> {
-    let mut kept = pat.clone();
-    keep_only(&mut kept, &|_, binding| binding.by_ref.is_none());
-    bindings(&kept)
+    let mut parts = leaves(pat, if moves { |_| true } else { is_product });
+    parts.retain(|(_, pat)| !matches!(bare(pat), Pat::Wild(_) | Pat::Rest(_)));
+    parts.retain(|(_, pat)| !moves || !moved_by(pat).is_empty());
+    parts.into_iter().map(|(path, _)| path).collect()
 }
 
 /// Splits the moves of a pattern into groups that can be made one after another, each with its
-/// path. All that lies inside one variant is one group.
-pub fn groups(pat: &Pat) -> Vec<(Path, Vec<Var>)> {
-    match fields(pat).filter(|_| !may_be_variant(pat)) {
-        Some(fields) => (fields.into_iter())
-            .flat_map(|(step, pat)| {
-                groups(pat)
-                    .into_iter()
-                    .map(move |group| (step.clone(), group))
-            })
-            .map(|(step, (path, vars))| ([vec![step], path].concat(), vars))
-            .collect(),
-        None if moved_by(pat).is_empty() => Vec::new(),
-        None => vec![(Vec::new(), moved_by(pat))],
-    }
+/// path. All that lies inside one variant is one group, so `(name, Some((a, b)))` has two.
+pub fn groups(pat: &Pat) -> Vec<(Path, &Pat)> {
+    let mut groups = leaves(pat, is_product);
+    groups.retain(|(_, pat)| !moved_by(pat).is_empty());
+    groups
 }
 
-/// The pattern that stands at `path` inside this one.
-pub fn descend<'pat>(pat: &'pat Pat, path: &[Step]) -> Option<&'pat Pat> {
-    path.iter().try_fold(pat, |pat, step| {
-        Some(fields(pat)?.into_iter().find(|(field, _)| field == step)?.1)
-    })
-}
-
-/// Turns into `_` every binding that `keep` rejects.
-pub fn keep_only(pat: &mut Pat, keep: &dyn Fn(Var, &syn::PatIdent) -> bool) {
-    struct Blanker<'a>(&'a dyn Fn(Var, &syn::PatIdent) -> bool);
-    impl VisitMut for Blanker<'_> {
-        fn visit_pat_mut(&mut self, pat: &mut Pat) {
-            visit_mut::visit_pat_mut(self, pat);
-            if let Pat::Ident(name) = pat
-                && Use::of_ident(&name.ident).is_some_and(|mention| !(self.0)(mention.var, name))
-            {
-                *pat = name
-                    .subpat
-                    .take()
-                    .map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
-            }
+/// Takes out each name that is `unwanted`: `name` becomes `_`, and `name @ 1..5` becomes `1..5`.
+pub fn remove_names(pat: &mut Pat, unwanted: impl Fn(&PatIdent) -> bool) {
+    rewrite(pat, |pat| {
+        while let Pat::Ident(name) = pat
+            && unwanted(name)
+        {
+            *pat = (name.subpat.take()).map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
         }
-    }
-    Blanker(keep).visit_pat_mut(pat);
+        true
+    });
+}
+
+/// Takes out every binding that `keep` rejects.
+pub fn keep_only(pat: &mut Pat, keep: &dyn Fn(Var, &PatIdent) -> bool) {
+    remove_names(pat, |name| {
+        Use::of_ident(&name.ident).is_some_and(|mention| !keep(mention.var, name))
+    });
 }
 
 /// Turns into `_` every part that only tests, since what it tested may have changed.
 pub fn drop_tests(pat: &mut Pat) {
-    struct Blanker;
-    impl VisitMut for Blanker {
-        fn visit_pat_mut(&mut self, pat: &mut Pat) {
-            match pat {
-                Pat::Rest(_) => {}
-                _ if bindings(pat).is_empty() => *pat = parse_quote!(_),
-                Pat::Or(_) => {}
-                _ => visit_mut::visit_pat_mut(self, pat),
-            }
+    rewrite(pat, |pat| {
+        if bindings(pat).is_empty() && !matches!(pat, Pat::Rest(_)) {
+            *pat = parse_quote!(_);
         }
-    }
-    Blanker.visit_pat_mut(pat);
+        !matches!(pat, Pat::Or(_))
+    });
 }
 
 /// Whether a `|` inside the pattern has bindings.
 pub fn chooses_bindings(pat: &Pat) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_pat_or(&mut self, or: &syn::PatOr) {
-            self.0 |= or.cases.iter().any(|case| !bindings(case).is_empty());
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_pat(pat);
-    finder.0
+    (subpatterns(pat).iter()).any(|part| matches!(part, Pat::Or(_)) && !bindings(part).is_empty())
 }
 
-/// Whether it tests something that it does not move, as `(1, name)` does.
-pub fn tests_a_part(pat: &Pat) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_pat(&mut self, pat: &Pat) {
-            self.0 |= !matches!(pat, Pat::Wild(_) | Pat::Rest(_))
-                && moved_by(pat).is_empty()
-                && !matches!(pat, Pat::Ident(name) if name.by_ref.is_some() && name.subpat.is_none());
-            syn::visit::visit_pat(self, pat);
-        }
+/// The bindings that may move, in sets that stand side by side: `a, b` and `c` in `Some((a, b, Ok(c)))`.
+pub fn siblings(pat: &Pat) -> Vec<Vec<Var>> {
+    let (mut sets, mut left) = (Vec::new(), moved_by(pat));
+    for part in subpatterns(pat)
+        .into_iter()
+        .filter(|it| simple(it).is_none())
+    {
+        let inside = moved_by(part);
+        sets.push(Vec::from_iter(
+            left.extract_if(.., |it| inside.contains(it)),
+        ));
     }
-    let mut finder = Finder(false);
-    finder.visit_pat(pat);
-    finder.0
+    sets.push(left);
+    sets.retain(|set| !set.is_empty());
+    sets
 }
 
-/// The bindings that are references themselves if the matched value is one.
-pub fn bound_by_default(pat: &Pat) -> Vec<Var> {
-    struct Finder(Vec<Var>);
-    impl Visit<'_> for Finder {
-        fn visit_pat_reference(&mut self, _: &syn::PatReference) {}
-        fn visit_pat_ident(&mut self, pat: &syn::PatIdent) {
-            let is_default = pat.mutability.is_none() && pat.by_ref.is_none();
-            self.0.extend(
-                Use::of_ident(&pat.ident)
-                    .filter(|_| is_default)
-                    .map(|mention| mention.var),
-            );
-            syn::visit::visit_pat_ident(self, pat);
-        }
-    }
-    let mut finder = Finder(Vec::new());
-    finder.visit_pat(pat);
-    finder.0
+/// Whether a `|` inside it chooses bindings by a part that need not move, as the number in
+/// `(1, x, _) | (_, _, x)`.
+pub fn chooses_by_test(pat: &Pat) -> bool {
+    let is_test = |part: &Pat| match part {
+        Pat::Wild(_) | Pat::Rest(_) => false,
+        Pat::Ident(name) if name.by_ref.is_some() && name.subpat.is_none() => false,
+        part => moved_by(part).is_empty() || siblings(part).len() > 1,
+    };
+    // In `Ok(id @ 0) | Err(id)` the test is on the very part that moves.
+    let is_named = |part: &&Pat| binding(part).is_some_and(|(_, name)| name.by_ref.is_none());
+    let mut choices = subpatterns(pat)
+        .into_iter()
+        .filter(|it| matches!(it, Pat::Or(_)));
+    choices.any(|choice| {
+        let (parts, count) = (subpatterns(choice), moved_by(choice).len());
+        let moving = parts.iter().copied().filter(is_named).flat_map(subpatterns);
+        let exempt = moving.filter(|it| count == 1 && is_test(it)).count();
+        count > 0 && parts.iter().filter(|it| is_test(it)).count() > exempt
+    })
 }

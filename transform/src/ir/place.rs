@@ -2,11 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
-use syn::{Expr, Member, UnOp};
+use syn::{Expr, Member, UnOp, ext::IdentExt};
 
-use crate::ir::marker::Marker;
-use crate::ir::{Program, Use};
+use super::{Program, Use, marker::Marker};
 use crate::syntax::{arguments, bare, bare_mut};
 
 /// A place that starts at a variable.
@@ -29,27 +27,25 @@ pub enum Step {
 
 impl Place {
     pub fn of(program: &Program, expr: &Expr) -> Option<Place> {
-        let extended = |base: &Expr, step: Option<Step>| {
-            let mut place = Place::of(program, base)?;
-            place.indexed |= step.is_none();
-            place.path.extend(step.filter(|_| !place.indexed));
-            Some(place)
+        let Some(base) = base(expr) else {
+            let temporary = hold(program, bare(expr)).map(|(temporary, _)| temporary);
+            return Some(Place::at(Use::of(temporary.unwrap_or(expr))?, Vec::new()));
         };
-        let root = match bare(expr) {
-            Expr::Field(field) => return extended(&field.base, Some(Step::of(&field.member))),
-            Expr::Index(index) => return extended(&index.expr, None),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                return extended(&unary.expr, Some(Step::Deref));
-            }
-            held if is_hold(program, held) => Use::of(arguments(held)[0])?,
-            variable => Use::of(variable)?,
-        };
-        let (path, indexed) = (Vec::new(), false);
-        Some(Place {
+        let mut place = Place::of(program, base)?;
+        match bare(expr) {
+            Expr::Field(field) if !place.indexed => place.path.push(Step::of(&field.member)),
+            Expr::Unary(_) if !place.indexed => place.path.push(Step::Deref),
+            _ => place.indexed = true,
+        }
+        Some(place)
+    }
+
+    pub fn at(root: Use, path: Path) -> Place {
+        Place {
             root,
             path,
-            indexed,
-        })
+            indexed: false,
+        }
     }
 
     pub fn is_whole(&self) -> bool {
@@ -102,6 +98,11 @@ pub fn is_hold(program: &Program, expr: &Expr) -> bool {
     matches!(program.marker(expr).as_deref(), Some(Marker::Hold))
 }
 
+/// The temporary and the value that it is given, if `expr` is a [`Marker::Hold`].
+pub fn hold<'e>(program: &Program, expr: &'e Expr) -> Option<(&'e Expr, &'e Expr)> {
+    is_hold(program, expr).then(|| (arguments(expr)[0], arguments(expr)[1]))
+}
+
 /// What a field, an index or a dereference is applied to.
 pub fn base(expr: &Expr) -> Option<&Expr> {
     match bare(expr) {
@@ -117,16 +118,22 @@ pub fn root(place: &Expr) -> &Expr {
     base(place).map_or(bare(place), root)
 }
 
-pub fn root_mut(expr: &mut Expr) -> &mut Expr {
-    if base(expr).is_none() {
-        return bare_mut(expr);
+pub fn root_mut(place: &mut Expr) -> &mut Expr {
+    match (base(place).is_some(), bare_mut(place)) {
+        (true, Expr::Field(field)) => root_mut(&mut field.base),
+        (true, Expr::Index(index)) => root_mut(&mut index.expr),
+        (true, Expr::Unary(unary)) => root_mut(&mut unary.expr),
+        (_, root) => root,
     }
-    match bare_mut(expr) {
-        Expr::Field(syn::ExprField { base: expr, .. })
-        | Expr::Index(syn::ExprIndex { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. }) => root_mut(expr),
-        other => other,
+}
+
+/// The indices on the way from the root to the place, in the order of their evaluation.
+pub fn indices(place: &Expr) -> Vec<&Expr> {
+    let mut found = base(place).map_or_else(Vec::new, indices);
+    if let Expr::Index(last) = bare(place) {
+        found.push(&last.index);
     }
+    found
 }
 
 /// Whether the expression names memory, as against making a value.

@@ -3,8 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, Lifetime, Stmt};
 
-use crate::ir::marker::Marker;
-use crate::ir::{Program, Use};
+use super::{Program, Use, marker::Marker};
 use crate::syntax::{bare, is_constructor};
 
 /// Code that can be searched.
@@ -75,13 +74,11 @@ pub fn each<'ast>(code: &'ast impl Code, found: &mut dyn FnMut(&'ast Expr)) {
     code.accept(&mut Each(found));
 }
 
+/// Whether it has an await, a macro that may have one, or the way back to a loop's label.
 pub fn suspends(program: &Program, code: &impl Code) -> bool {
-    contains(code, |expr| {
-        matches!(expr, Expr::Await(_))
-            || matches!(
-                program.marker(expr).as_deref(),
-                Some(Marker::Unknown(_) | Marker::Goto(_))
-            )
+    contains(code, |expr| match program.marker(expr) {
+        Some(marker) => matches!(*marker, Marker::Unknown(_) | Marker::Goto(_)),
+        None => matches!(expr, Expr::Await(_)),
     })
 }
 
@@ -118,22 +115,17 @@ pub fn only_builds(expr: &Expr, leaf: &impl Fn(&Expr) -> bool) -> bool {
     match bare(expr) {
         Expr::Lit(_) | Expr::Const(_) => true,
         Expr::Path(_) => leaf(expr),
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().all(builds)
-        }
+        Expr::Array(array) => array.elems.iter().all(builds),
+        Expr::Tuple(tuple) => tuple.elems.iter().all(builds),
         Expr::Call(call) => is_constructor(&call.func) && call.args.iter().all(builds),
         Expr::Struct(literal) => {
             literal.fields.iter().all(|field| builds(&field.expr))
                 && literal.rest.as_deref().is_none_or(builds)
         }
         Expr::Range(range) => range.start.iter().chain(&range.end).all(|end| builds(end)),
-        Expr::Repeat(syn::ExprRepeat { expr, .. })
-        | Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Reference(syn::ExprReference {
-            expr,
-            mutability: None,
-            ..
-        }) => builds(expr),
+        Expr::Repeat(array) => builds(&array.expr),
+        Expr::Cast(cast) => builds(&cast.expr),
+        Expr::Reference(borrow) => borrow.mutability.is_none() && builds(&borrow.expr),
         Expr::Unary(unary) => matches!(bare(&unary.expr), Expr::Lit(_)),
         _ => false,
     }

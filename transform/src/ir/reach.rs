@@ -3,7 +3,7 @@
 use syn::{Expr, Stmt};
 
 use super::Program;
-use crate::syntax::bare;
+use crate::syntax::{bare, otherwise};
 
 /// Whether the syntax shows that control does not go on after the statement.
 pub fn diverges(program: &Program, stmt: &Stmt) -> bool {
@@ -20,8 +20,7 @@ pub fn never_ends(program: &Program, expr: &Expr) -> bool {
         Expr::Match(choice) => choice.arms.iter().all(|arm| never_ends(program, &arm.body)),
         Expr::If(branch) => {
             block_never_ends(&branch.then_branch)
-                && (branch.else_branch.as_ref())
-                    .is_some_and(|(_, other)| never_ends(program, other))
+                && otherwise(branch).is_some_and(|other| never_ends(program, other))
         }
         expr => program.marker(expr).is_some_and(|marker| marker.diverges()),
     }

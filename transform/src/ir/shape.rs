@@ -24,10 +24,9 @@ impl Shape {
 
     /// A container of such elements.
     pub fn container(self) -> Shape {
-        match self {
-            Scalar => Owned(Box::new(Scalar)),
-            element if element.is_quiet() => Owned(Box::new(element)),
-            _ => Unknown,
+        match self.is_quiet() {
+            true => Owned(Box::new(self)),
+            false => Unknown,
         }
     }
 
@@ -88,10 +87,7 @@ impl Shape {
     }
 
     pub fn reference(target: Shape, mutable: bool) -> Shape {
-        if mutable {
-            Unique(Box::new(target))
-        } else {
-            Shared(Box::new(target))
-        }
+        let reference = if mutable { Unique } else { Shared };
+        reference(Box::new(target))
     }
 }

@@ -6,8 +6,8 @@
 use proc_macro2::Span;
 use syn::{Expr, Lifetime, Pat};
 
-use crate::ir::query::{self, Piece};
-use crate::ir::{Use, Var};
+use super::query::{self, Piece};
+use super::{Use, Var, pattern::bindings};
 
 /// The function as a tree of statements, and the labels that they refer to.
 pub struct Lowered {
@@ -75,6 +75,8 @@ pub enum Op {
     Lend(Var),
     /// Declares a variable, on the stack or in the frame, with a value or without.
     Define(Var, Option<Box<Expr>>),
+    /// Tells rustc the types of what this `let`, which has no value, declares in the frame.
+    Typed(Box<syn::Local>),
     /// Declares it with what a pattern has just bound under its name.
     Rebind(Var),
     /// Declares it with the output of the await that the arm resumes from.
@@ -119,7 +121,7 @@ pub struct Nested {
 }
 
 /// Where a construct's value goes.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub enum Target {
     Discard,
     /// It is the value of the block around it.
@@ -161,12 +163,32 @@ pub struct Label {
     pub way: Vec<(usize, usize)>,
 }
 
+impl Label {
+    /// Adds one to the `drafts`, and gives its number there. It has no place in the tree yet.
+    pub fn draft(
+        drafts: &mut Vec<Label>,
+        name: String,
+        kind: Kind,
+        span: Span,
+        text: String,
+    ) -> usize {
+        let draft = drafts.len();
+        drafts.push(Label {
+            name,
+            kind,
+            span,
+            text,
+            draft,
+            way: Vec::new(),
+        });
+        draft
+    }
+}
+
 impl Block {
     /// Calls `found` on every statement inside it, in the order of the source.
     pub fn each<'tree>(&'tree self, found: &mut impl FnMut(&'tree Statement)) {
-        self.statements
-            .iter()
-            .for_each(|statement| statement.each(found));
+        self.statements.iter().for_each(|inner| inner.each(found));
     }
 
     /// Whether its last statement gives its value.
@@ -192,14 +214,9 @@ impl Block {
 impl Nested {
     /// The same statement with another construct, which has no value unless control `passes` it.
     pub fn with(&self, construct: Construct, passes: bool) -> Statement {
-        let target = if passes {
-            self.target.clone()
-        } else {
-            Target::Discard
-        };
         Statement::Nested(Nested {
             construct,
-            target,
+            target: if passes { self.target } else { Target::Discard },
             ..*self
         })
     }
@@ -230,10 +247,8 @@ impl Construct {
     pub fn heads(&self) -> Vec<&Expr> {
         match self {
             Construct::Block(..) => Vec::new(),
-            Construct::If {
-                condition: head, ..
-            }
-            | Construct::LetElse(_, head, _) => vec![head],
+            Construct::If { condition, .. } => vec![condition],
+            Construct::LetElse(_, value, _) => vec![value],
             Construct::Match(scrutinee, arms) => {
                 let guards = arms.iter().filter_map(|arm| arm.guard.as_ref());
                 std::iter::once(scrutinee).chain(guards).collect()
@@ -243,14 +258,10 @@ impl Construct {
 
     /// Whether control can pass it without entering any of its blocks.
     pub fn can_be_skipped(&self) -> bool {
-        matches!(
-            self,
-            Construct::LetElse(..)
-                | Construct::If {
-                    otherwise: None,
-                    ..
-                }
-        )
+        match self {
+            Construct::If { otherwise, .. } => otherwise.is_none(),
+            other => matches!(other, Construct::LetElse(..)),
+        }
     }
 
     pub fn label(&self) -> Option<&Lifetime> {
@@ -267,7 +278,7 @@ impl Statement {
         found(self);
         if let Statement::Nested(nested) = self {
             for block in nested.construct.blocks() {
-                block.statements.iter().for_each(|inner| inner.each(found));
+                block.each(found);
             }
         }
     }
@@ -278,12 +289,9 @@ impl Statement {
             Statement::Plain(stmt) => vec![Piece::Stmt(stmt)],
             Statement::Suspend(suspend) => vec![Piece::Expr(&suspend.awaited)],
             Statement::Op(Op::Define(_, Some(value))) => vec![Piece::Expr(value)],
-            Statement::Nested(nested) => nested
-                .construct
-                .heads()
-                .into_iter()
-                .map(Piece::Expr)
-                .collect(),
+            Statement::Nested(nested) => {
+                Vec::from_iter(nested.construct.heads().into_iter().map(Piece::Expr))
+            }
             _ => Vec::new(),
         }
     }
@@ -315,24 +323,15 @@ impl Statement {
 
     /// The variables that the statement declares in its own block.
     pub fn declares(&self) -> Vec<Var> {
-        use crate::ir::pattern::bindings;
         match self {
             Statement::Plain(syn::Stmt::Local(local)) => bindings(&local.pat),
             Statement::Parameter(var) | Statement::Declare(var) => vec![*var],
-            Statement::Suspend(suspend) => [
-                &[suspend.slot][..],
-                &suspend.declares,
-                suspend.result.as_slice(),
-            ]
-            .concat(),
-            Statement::Nested(Nested {
-                construct: Construct::LetElse(pat, ..),
-                ..
-            }) => bindings(pat),
-            Statement::Nested(Nested {
-                target: Target::Let(var),
-                ..
-            }) => vec![*var],
+            Statement::Suspend(it) => [&[it.slot][..], &it.declares, it.result.as_slice()].concat(),
+            Statement::Nested(nested) => match (&nested.construct, nested.target) {
+                (Construct::LetElse(pat, ..), _) => bindings(pat),
+                (_, Target::Let(var)) => vec![var],
+                _ => Vec::new(),
+            },
             _ => Vec::new(),
         }
     }

@@ -3,16 +3,16 @@
 //! The Reference lists where an expression is used as a place: under `&`, as a receiver, as what is
 //! matched, and so on. Anywhere else it is used as a value, and so is moved, copied or reborrowed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Pat};
 
-use super::marker::{Marker, Piece};
+use super::marker::{Known, Marker, Piece};
 use super::place::{self, Place};
 use super::tree::{Construct, Statement};
-use super::{Program, Use, Var, pattern, query};
-use crate::syntax::{self, bare};
+use super::{Program, Use, Var, pattern, query, query::Code};
+use crate::syntax::{self, call::call_parts};
 
 #[derive(Clone)]
 pub struct Usage {
@@ -61,9 +61,7 @@ pub enum Matcher {
 pub struct Around {
     /// How many closures and `async` blocks are around it.
     pub closures: usize,
-    /// The outermost of them is `move`.
-    pub in_move: bool,
-    /// Another of them is `move`.
+    /// One of them is `move`, other than the outermost.
     pub inner_move: bool,
     /// A macro is around it, which may throw it away.
     pub in_macro: bool,
@@ -78,7 +76,7 @@ pub struct Around {
 }
 
 #[derive(Default)]
-pub struct Usages(HashMap<Use, Usage>);
+pub struct Usages(HashMap<Var, HashMap<Use, Usage>>);
 
 impl Usage {
     /// Whether the grammar shows that it takes a shared borrow.
@@ -89,7 +87,12 @@ impl Usage {
 
 impl Usages {
     pub fn of(program: &Program, statements: &[Statement]) -> Usages {
-        let mut finder = Finder::new(program);
+        let mut finder = Finder {
+            program,
+            usages: Usages::default(),
+            around: Around::default(),
+            guarded: Vec::new(),
+        };
         for statement in statements {
             statement.each(&mut |statement| finder.statement(statement));
         }
@@ -98,15 +101,15 @@ impl Usages {
 
     /// A binding in a pattern has none.
     pub fn get(&self, mention: Use) -> Option<&Usage> {
-        self.0.get(&mention)
+        self.0.get(&mention.var)?.get(&mention)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Usage> {
-        self.0.values()
+        self.0.values().flat_map(HashMap::values)
     }
 
     pub fn of_variable(&self, var: Var) -> impl Iterator<Item = &Usage> {
-        self.all().filter(move |usage| usage.place.root.var == var)
+        self.0.get(&var).into_iter().flat_map(HashMap::values)
     }
 
     pub fn is_value(&self, mention: Use) -> bool {
@@ -114,7 +117,7 @@ impl Usages {
     }
 
     /// Those of one variable in some code.
-    pub fn within(&self, code: &impl query::Code, var: Var) -> Vec<&Usage> {
+    pub fn within(&self, code: &impl Code, var: Var) -> Vec<&Usage> {
         let mentions = query::mentions(code).into_iter();
         (mentions.filter(|mention| mention.var == var))
             .filter_map(|mention| self.get(mention))
@@ -130,101 +133,70 @@ struct Finder<'a> {
     guarded: Vec<Var>,
 }
 
-impl<'a> Finder<'a> {
-    fn new(program: &'a Program) -> Finder<'a> {
-        let (usages, around, guarded) = Default::default();
-        Finder {
-            program,
-            usages,
-            around,
-            guarded,
-        }
-    }
-
+impl Finder<'_> {
     fn statement(&mut self, statement: &Statement) {
-        match statement {
-            Statement::Nested(nested) => match &nested.construct {
-                Construct::Match(value, arms) => {
-                    let heads = arms.iter().map(|arm| (&arm.pat, arm.guard.as_ref()));
-                    self.choice(value, heads.collect());
-                }
-                Construct::LetElse(pat, value, _) => self.matched(value, pat, Matcher::LetElse),
-                construct => construct
-                    .heads()
-                    .into_iter()
-                    .for_each(|head| self.visit_expr(head)),
-            },
-            other => other
-                .code()
-                .iter()
-                .for_each(|code| query::Code::accept(code, self)),
+        self.around = Around::default();
+        let construct = match statement {
+            Statement::Nested(nested) => Some(&nested.construct),
+            _ => None,
+        };
+        match construct {
+            Some(Construct::Match(value, arms)) => {
+                let heads = arms.iter().map(|arm| (&arm.pat, arm.guard.as_ref()));
+                self.choice(value, heads.collect());
+            }
+            Some(Construct::LetElse(pat, value, _)) => self.matched(value, pat, Matcher::LetElse),
+            _ => statement.code().iter().for_each(|code| code.accept(self)),
         }
     }
 
+    /// Notes an expression that is used as a place, and visits what is evaluated on the way to that.
     fn used(&mut self, expr: &Expr, how: How) {
         if let Some(place) = Place::of(self.program, expr) {
-            let in_own_guard = self.guarded.contains(&place.root.var);
-            let around = Around {
-                in_own_guard,
-                ..self.around
-            };
-            self.usages
-                .0
-                .insert(place.root, Usage { place, how, around });
+            let mut around = self.around;
+            around.in_own_guard = self.guarded.contains(&place.root.var);
+            let of_variable = self.usages.0.entry(place.root.var).or_default();
+            of_variable.insert(place.root, Usage { place, how, around });
         }
-        self.inside_place(expr);
+        match (
+            place::root(expr),
+            place::hold(self.program, place::root(expr)),
+        ) {
+            (Expr::Path(_), _) => {}
+            (_, Some((_, value))) | (value, None) => self.visit_expr(value),
+        }
+        self.values(place::indices(expr));
     }
 
-    /// Visits what a place evaluates on the way: its indices, and any value at its root.
-    fn inside_place(&mut self, expr: &Expr) {
-        match (bare(expr), place::base(expr)) {
-            (Expr::Index(index), _) => {
-                self.inside_place(&index.expr);
-                self.visit_expr(&index.index);
-            }
-            (_, Some(base)) => self.inside_place(base),
-            (held, _) if place::is_hold(self.program, held) => {
-                self.visit_expr(syntax::arguments(held)[1])
-            }
-            (Expr::Path(_), _) => {}
-            (value, _) => self.visit_expr(value),
-        }
+    fn values<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr>) {
+        values.into_iter().for_each(|value| self.visit_expr(value));
     }
 
     fn matched(&mut self, value: &Expr, pat: &Pat, by: Matcher) {
-        let patterns = vec![pattern::bare(pat).clone()];
-        self.used(
-            value,
-            How::Matched {
-                patterns,
-                guarded: Vec::new(),
-                by,
-            },
-        );
+        self.tested(value, &[(pat, None)], by);
     }
 
+    fn tested(&mut self, value: &Expr, heads: &[(&Pat, Option<&Expr>)], by: Matcher) {
+        let patterns = heads.iter().map(|(pat, _)| (*pat).clone());
+        let guarded = (heads.iter()).filter_map(|(pat, guard)| guard.map(|_| (*pat).clone()));
+        let how = How::Matched {
+            patterns: patterns.collect(),
+            guarded: guarded.collect(),
+            by,
+        };
+        self.used(value, how);
+    }
+
+    /// A `match`, up to the bodies of its arms.
     fn choice(&mut self, value: &Expr, heads: Vec<(&Pat, Option<&Expr>)>) {
-        let patterns: Vec<Pat> = heads.iter().map(|(pat, _)| (*pat).clone()).collect();
-        let guarded = heads
-            .iter()
-            .filter_map(|(pat, guard)| guard.map(|_| (*pat).clone()))
-            .collect();
-        self.used(
-            value,
-            How::Matched {
-                patterns,
-                guarded,
-                by: Matcher::Match,
-            },
-        );
+        self.tested(value, &heads, Matcher::Match);
+        self.around.is_conditional = true;
         for (pat, guard) in heads {
             let outside = self.guarded.len();
+            self.guarded.extend(pattern::bindings(pat));
             for link in guard.into_iter().flat_map(syntax::conjuncts) {
-                self.guarded.extend(pattern::bindings(pat));
-                self.within(
-                    |around| around.is_conditional = true,
-                    |this| this.visit_expr(link),
-                );
+                self.visit_expr(link);
+                // In `x if let Some(y) = x.next() && y > 0`, the guard sees `y` as it sees `x`.
                 if let Expr::Let(test) = link {
                     self.guarded.extend(pattern::bindings(&test.pat));
                 }
@@ -233,93 +205,55 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn within(&mut self, change: impl FnOnce(&mut Around), inside: impl FnOnce(&mut Self)) {
-        let outside = self.around;
-        change(&mut self.around);
-        inside(self);
-        self.around = outside;
+    /// One argument of a known macro, which may be somebody else's and do anything with it.
+    fn argument(&mut self, known: &Known, index: usize, argument: &Expr) {
+        let (place, is_shared) = match argument {
+            Expr::Reference(borrow) => (&*borrow.expr, borrow.mutability.is_none()),
+            value => (value, false),
+        };
+        (self.around.in_macro, self.around.is_conditional) = (true, true);
+        self.around.is_shown = is_shared
+            && Place::of(self.program, place).is_some()
+            && query::mentions(place).len() == 1;
+        // Only a borrowed argument can be a `{name}`, so a long `vec!` is not searched for one.
+        let is_it = |piece: &Piece| matches!(piece, Piece::Capture(_, at) if *at == index);
+        match is_shared && !known.shows_address && known.pieces.iter().any(is_it) {
+            true => self.used(place, How::Formatted),
+            false => self.used(place, How::Other),
+        }
     }
 
     fn marker(&mut self, marker: &Marker, operands: Vec<&Expr>) {
-        let mut formatted = HashSet::new();
-        if let Marker::Known(known) = marker {
-            formatted.extend(known.pieces.iter().filter_map(|piece| match piece {
-                Piece::Capture(_, index) if !known.shows_address => Some(*index),
-                _ => None,
-            }));
-        }
+        use Marker::{Assumed, BeginCall, Combinator, FinishCall, Iterate, Moved, Outcome};
+        self.around.in_macro |= matches!(marker, Marker::Unknown(_));
+        self.around.in_block |= matches!(marker, BeginCall(_) | Combinator(_));
         for (index, operand) in operands.into_iter().enumerate() {
-            match (marker, operand) {
-                (Marker::Known(_), _) => {
-                    let how = match formatted.contains(&index) {
-                        true => How::Formatted,
-                        false => How::Other,
-                    };
-                    let place = match operand {
-                        Expr::Reference(borrow) => &borrow.expr,
-                        value => value,
-                    };
-                    let is_shown = matches!(operand, Expr::Reference(borrow) if borrow.mutability.is_none())
-                        && Place::of(self.program, place).is_some()
-                        && super::query::mentions(place).len() == 1;
-                    let in_macro = |around: &mut Around| {
-                        (around.in_macro, around.is_conditional, around.is_shown) =
-                            (true, true, is_shown)
-                    };
-                    self.within(in_macro, |this| this.used(place, how));
+            match marker {
+                Marker::Known(known) => self.argument(known, index, operand),
+                Marker::Unknown(_) => self.used(operand, How::Tokens),
+                BeginCall(call) => self.used(operand, How::Receiver(call.name().cloned())),
+                FinishCall(_) | Outcome(_) | Moved | Assumed(_) | Combinator(_) => {
+                    self.visit_expr(operand);
                 }
-                (Marker::Unknown(_), _) => {
-                    self.within(
-                        |around| around.in_macro = true,
-                        |this| this.used(operand, How::Tokens),
-                    );
-                }
-                (Marker::BeginCall(call), _) => self.within(
-                    |around| around.in_block = true,
-                    |this| this.used(operand, How::Receiver(call.name().cloned())),
-                ),
-                (
-                    Marker::FinishCall(_) | Marker::Outcome(_) | Marker::Moved | Marker::Assumed(_),
-                    _,
-                ) => self.visit_expr(operand),
-                (Marker::Combinator(_), _) => self.within(
-                    |around| around.in_block = true,
-                    |this| this.visit_expr(operand),
-                ),
-                (Marker::Iterate, _) if index == 1 => self.visit_expr(operand),
+                Iterate if index == 1 => self.visit_expr(operand),
                 _ => self.used(operand, How::Other),
             }
         }
     }
-}
 
-impl Visit<'_> for Finder<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let conditional = |around: &mut Around| around.is_conditional = true;
-        if place::is_place(self.program, expr) {
-            return self.used(expr, How::Value);
-        }
+    /// Visits the parts of an expression. What it changes of `around` holds until that ends.
+    fn parts(&mut self, expr: &Expr) {
         if let Some(marker) = self.program.marker(expr) {
             return self.marker(&marker, syntax::arguments(expr));
         }
+        if let Some((receiver, method, arguments)) = call_parts(expr) {
+            self.used(receiver, How::Receiver(method.cloned()));
+            return self.values(arguments);
+        }
         match expr {
-            Expr::Reference(borrow) if borrow.mutability.is_none() => {
-                self.used(&borrow.expr, How::Shared)
-            }
-            Expr::Reference(syn::ExprReference { expr, .. })
-            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => self.used(expr, How::Other),
-            Expr::MethodCall(call) => {
-                self.used(&call.receiver, How::Receiver(Some(call.method.clone())));
-                call.args
-                    .iter()
-                    .for_each(|argument| self.visit_expr(argument));
-            }
-            Expr::Call(call) => {
-                self.used(&call.func, How::Receiver(None));
-                call.args
-                    .iter()
-                    .for_each(|argument| self.visit_expr(argument));
-            }
+            Expr::Reference(it) if it.mutability.is_none() => self.used(&it.expr, How::Shared),
+            Expr::Reference(borrow) => self.used(&borrow.expr, How::Other),
+            Expr::RawAddr(address) => self.used(&address.expr, How::Other),
             Expr::Assign(assignment) => {
                 self.visit_expr(&assignment.right);
                 self.used(&assignment.left, How::Assigned);
@@ -333,10 +267,7 @@ impl Visit<'_> for Finder<'_> {
                 self.visit_expr(&binary.right);
             }
             Expr::Struct(literal) => {
-                literal
-                    .fields
-                    .iter()
-                    .for_each(|field| self.visit_expr(&field.expr));
+                self.values(literal.fields.iter().map(|field| &field.expr));
                 let given = literal.fields.iter().map(|field| field.member.clone());
                 if let Some(base) = &literal.rest {
                     self.used(base, How::Base(literal.path.clone(), given.collect()));
@@ -344,32 +275,30 @@ impl Visit<'_> for Finder<'_> {
             }
             Expr::Let(test) => self.matched(&test.expr, &test.pat, Matcher::IfLet),
             Expr::Match(choice) => {
-                let heads = (choice.arms.iter())
-                    .map(|arm| (&arm.pat, arm.guard.as_ref().map(|(_, guard)| &**guard)));
+                let heads = choice.arms.iter().map(|arm| (&arm.pat, syntax::guard(arm)));
                 self.choice(&choice.expr, heads.collect());
-                self.within(conditional, |this| {
-                    choice
-                        .arms
-                        .iter()
-                        .for_each(|arm| this.visit_expr(&arm.body))
-                });
+                self.values(choice.arms.iter().map(|arm| &*arm.body));
             }
-            Expr::Closure(syn::ExprClosure { capture, .. })
-            | Expr::Async(syn::ExprAsync { capture, .. }) => {
-                let enter = |around: &mut Around| {
-                    around.in_move |= around.closures == 0 && capture.is_some();
-                    around.inner_move |= around.closures > 0 && capture.is_some();
-                    (around.closures, around.is_conditional) = (around.closures + 1, true);
-                };
-                self.within(enter, |this| visit::visit_expr(this, expr));
+            _ => {
+                let is_closure = matches!(expr, Expr::Closure(_) | Expr::Async(_));
+                let is_lazy = matches!(expr, Expr::Binary(binary) if syntax::is_lazy(&binary.op));
+                self.around.inner_move |= self.around.closures > 0 && syntax::is_move(expr);
+                self.around.closures += usize::from(is_closure);
+                self.around.is_conditional |= is_closure || is_lazy || syntax::is_construct(expr);
+                visit::visit_expr(self, expr);
             }
-            _ if syntax::is_construct(expr)
-                || matches!(expr, Expr::Binary(binary) if syntax::is_lazy(&binary.op)) =>
-            {
-                self.within(conditional, |this| visit::visit_expr(this, expr));
-            }
-            _ => visit::visit_expr(self, expr),
         }
+    }
+}
+
+impl Visit<'_> for Finder<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let outside = self.around;
+        match place::is_place(self.program, expr) {
+            true => self.used(expr, How::Value),
+            false => self.parts(expr),
+        }
+        self.around = outside;
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
@@ -379,12 +308,7 @@ impl Visit<'_> for Finder<'_> {
             (_, None) => self.matched(&init.expr, &local.pat, Matcher::Let),
             (_, Some(_)) => self.matched(&init.expr, &local.pat, Matcher::LetElse),
         }
-        if let Some((_, otherwise)) = &init.diverge {
-            self.within(
-                |around| around.is_conditional = true,
-                |this| this.visit_expr(otherwise),
-            );
-        }
+        self.values(init.diverge.iter().map(|(_, otherwise)| &**otherwise));
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}

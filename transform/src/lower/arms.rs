@@ -6,11 +6,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use syn::Lifetime;
 
-use crate::ir::tree::Label;
-use crate::ir::tree::{Arm, Block, Construct, Nested, Statement, Suspend};
-use crate::ir::{Program, Var};
+use crate::ir::tree::{Arm, Block, Construct, Label, Nested, Statement, Suspend};
+use crate::ir::{Program, Var, reach::diverges};
 
 /// One arm of the machine's `match`.
+#[derive(Default)]
 pub struct Resumption {
     /// The suspension point that it resumes from.
     pub from: Option<Suspend>,
@@ -24,41 +24,14 @@ pub struct Resumption {
 
 pub fn cut_arms(program: &Program, root: &Block, labels: &[Label]) -> Vec<Resumption> {
     let arm = |label: &Label| {
+        let (breaks, arm) = Default::default();
         let mut cutter = Cutter {
             program,
-            breaks: Vec::new(),
-            from: None,
+            breaks,
+            arm,
         };
-        let (block, _) = cutter.resume(root, &label.way);
-        let mut declared: HashSet<Var> =
-            cutter.from.iter().filter_map(|from| from.result).collect();
-        let (mut mentions, mut next) = (Vec::new(), BTreeSet::new());
-        for statement in &block.statements {
-            statement.each(&mut |statement| {
-                mentions.extend(statement.uses());
-                next.extend(statement.goes_to());
-                if !matches!(statement, Statement::Suspend(_)) {
-                    declared.extend(statement.declares());
-                }
-                if let Statement::Nested(nested) = statement {
-                    declared.extend(
-                        nested
-                            .construct
-                            .blocks()
-                            .into_iter()
-                            .flat_map(|block| &block.bindings),
-                    );
-                }
-            });
-        }
-        let mentioned = mentions.iter().map(|mention| mention.var).collect();
-        Resumption {
-            from: cutter.from,
-            block,
-            mentioned,
-            declared,
-            next,
-        }
+        cutter.arm.block = cutter.resume(root, &label.way);
+        cutter.arm
     };
     labels.iter().map(arm).collect()
 }
@@ -67,88 +40,86 @@ struct Cutter<'a> {
     program: &'a Program,
     /// The labels that the statements so far break to.
     breaks: Vec<Lifetime>,
-    from: Option<Suspend>,
+    arm: Resumption,
 }
 
 impl Cutter<'_> {
-    /// The rest of a block from the end of `way`, and whether control can reach its end.
-    fn resume(&mut self, block: &Block, way: &[(usize, usize)]) -> (Block, bool) {
+    /// The rest of a block from the end of `way`.
+    fn resume(&mut self, block: &Block, way: &[(usize, usize)]) -> Block {
         let [(position, branch), way @ ..] = way else {
-            return self.cut(block, 0, Vec::new());
+            return self.cut(block);
         };
-        let mut first = Vec::new();
+        let mut rest = block.with(Vec::new());
+        (rest.resumed, rest.passes, rest.bindings) = (true, true, Vec::new());
         match &block.statements[*position] {
-            Statement::Suspend(suspend) => self.from = Some(suspend.clone()),
+            Statement::Suspend(suspend) => {
+                self.arm.from = Some(suspend.clone());
+                self.arm.declared.extend(suspend.result);
+            }
+            // Whether it was an `if` or a `match`, only the block that the label is in is left of it.
             Statement::Nested(nested) => {
-                let (inner, passes) = self.resume(nested.construct.blocks()[*branch], way);
+                let inner = self.resume(nested.construct.blocks()[*branch], way);
                 let label = self.used(nested.construct.label());
-                let passes = passes || label.is_some();
-                first.push(nested.with(Construct::Block(label, inner), passes));
-                if !passes {
-                    return (
-                        Block {
-                            resumed: true,
-                            bindings: Vec::new(),
-                            passes,
-                            ..block.with(first)
-                        },
-                        false,
-                    );
-                }
+                self.add_nested(&mut rest, nested, Construct::Block(label, inner));
             }
             _ => {}
         }
-        let (rest, passes) = self.cut(block, position + 1, first);
-        (
-            Block {
-                resumed: true,
-                bindings: Vec::new(),
-                ..rest
-            },
-            passes,
-        )
+        self.add_all(&mut rest, &block.statements[position + 1..]);
+        rest
     }
 
-    fn cut(
-        &mut self,
-        block: &Block,
-        start: usize,
-        mut statements: Vec<Statement>,
-    ) -> (Block, bool) {
-        let passes = block.statements[start..].iter().all(|statement| {
+    /// A block that the arm enters at its start.
+    fn cut(&mut self, block: &Block) -> Block {
+        let mut cut = block.with(Vec::new());
+        cut.passes = true;
+        self.arm.declared.extend(&block.bindings);
+        self.add_all(&mut cut, &block.statements);
+        cut
+    }
+
+    /// Adds the statements to `block` for as long as control passes them.
+    fn add_all(&mut self, block: &mut Block, statements: &[Statement]) {
+        let mut statements = statements.iter();
+        while let (true, Some(statement)) = (block.passes, statements.next()) {
             self.breaks.extend(statement.breaks());
-            let (statement, passes) = match statement {
-                Statement::Plain(stmt) => (
-                    statement.clone(),
-                    !crate::ir::reach::diverges(self.program, stmt),
-                ),
-                Statement::Label(label) => (Statement::Goto(*label), false),
-                Statement::Again(first) => (Statement::Suspend(first.clone()), false),
-                Statement::Nested(nested) => self.nested(nested),
-                other => (other.clone(), other.goes_to().is_none()),
-            };
-            statements.push(statement);
-            passes
-        });
-        (
-            Block {
-                passes,
-                ..block.with(statements)
-            },
-            passes,
-        )
+            match statement {
+                Statement::Label(label) => self.add(block, Statement::Goto(*label)),
+                Statement::Again(first) => self.add(block, Statement::Suspend(first.clone())),
+                Statement::Nested(nested) => {
+                    let construct = self.construct(&nested.construct);
+                    self.add_nested(block, nested, construct);
+                }
+                other => self.add(block, other.clone()),
+            }
+        }
     }
 
-    fn nested(&mut self, nested: &Nested) -> (Statement, bool) {
-        let mut passes = nested.construct.can_be_skipped();
-        let mut cut = |block: &Block| {
-            let (block, passed) = self.cut(block, 0, Vec::new());
-            passes |= passed;
-            block
-        };
-        let construct = match &nested.construct {
+    fn add(&mut self, block: &mut Block, statement: Statement) {
+        self.arm.mentioned.extend(statement.mentions());
+        self.arm.next.extend(statement.goes_to());
+        match &statement {
+            _ if statement.goes_to().is_some() => block.passes = false,
+            Statement::Plain(stmt) if diverges(self.program, stmt) => block.passes = false,
+            _ => {}
+        }
+        // What an await declares belongs to the arm that resumes from it.
+        if !matches!(statement, Statement::Suspend(_)) {
+            self.arm.declared.extend(statement.declares());
+        }
+        block.statements.push(statement);
+    }
+
+    fn add_nested(&mut self, block: &mut Block, nested: &Nested, construct: Construct) {
+        block.passes = construct.can_be_skipped()
+            || construct.label().is_some()
+            || construct.blocks().iter().any(|inner| inner.passes);
+        self.add(block, nested.with(construct, block.passes));
+    }
+
+    fn construct(&mut self, construct: &Construct) -> Construct {
+        match construct {
             Construct::Block(label, block) => {
-                let block = cut(block);
+                let block = self.cut(block);
                 Construct::Block(self.used(label.as_ref()), block)
             }
             Construct::If {
@@ -159,23 +130,21 @@ impl Cutter<'_> {
             } => Construct::If {
                 keyword: *keyword,
                 condition: condition.clone(),
-                then: cut(then),
-                otherwise: otherwise.as_ref().map(cut),
+                then: self.cut(then),
+                otherwise: otherwise.as_ref().map(|block| self.cut(block)),
             },
             Construct::Match(scrutinee, arms) => {
                 let arm = |arm: &Arm| Arm {
                     pat: arm.pat.clone(),
                     guard: arm.guard.clone(),
-                    body: cut(&arm.body),
+                    body: self.cut(&arm.body),
                 };
                 Construct::Match(scrutinee.clone(), arms.iter().map(arm).collect())
             }
             Construct::LetElse(pat, value, otherwise) => {
-                Construct::LetElse(pat.clone(), value.clone(), cut(otherwise))
+                Construct::LetElse(pat.clone(), value.clone(), self.cut(otherwise))
             }
-        };
-        let passes = passes || construct.label().is_some();
-        (nested.with(construct, passes), passes)
+        }
     }
 
     /// The label of a block that has just been cut, if this arm breaks out of it.

@@ -2,12 +2,10 @@
 
 use syn::{Expr, Pat, Stmt, parse_quote};
 
-use super::{Context, Lowerer, Want};
-use crate::ir::Shape;
+use super::{Context, Lowerer, Want, block::end_first};
 use crate::ir::tree::{Arm, Block, Construct, Statement, Target};
-use crate::ir::{Use, Var};
-use crate::ir::{pattern, place};
-use crate::syntax::{self, bare};
+use crate::ir::{Shape, pattern, place::Place};
+use crate::syntax::{self, take};
 
 impl Lowerer<'_> {
     pub(super) fn conditional(
@@ -21,18 +19,15 @@ impl Lowerer<'_> {
             let nested = self.let_chain(branch);
             return self.deliver(nested, target, context);
         }
-        let is_statement = branch.else_branch.is_none() && matches!(target, Target::Discard);
-        if !is_statement && self.has_long_scrutinee(&branch) {
-            return self.deliver(as_match(branch), target, context);
-        }
-        let is_dropped =
-            !is_statement && matches!(target, Target::Discard) && context.want == Want::Dropped;
-        if is_dropped
-            && matches!(*branch.cond, Expr::Let(_))
-            && crate::guess::temporaries::may_have_temporaries(self.program, &branch.cond)
-        {
-            // Its temporaries are dropped before its value is.
-            return self.deliver(syntax::braced(Expr::If(branch)), target, context);
+        let is_discarded = matches!(target, Target::Discard);
+        if !(is_discarded && branch.else_branch.is_none()) && self.tests_temporaries(&branch) {
+            if self.has_long_temporaries() {
+                return self.deliver(as_match(branch), target, context);
+            }
+            // In `if let Some(n) = lock().get() { a } else { b };` the guard is dropped before `a` is.
+            if is_discarded && context.want == Want::Dropped {
+                return self.deliver(syntax::braced(Expr::If(branch)), target, context);
+            }
         }
         if branch.else_branch.is_none() {
             context.want = Want::Nothing;
@@ -41,293 +36,163 @@ impl Lowerer<'_> {
         self.scoped(!matches!(target, Target::Tail), |this| {
             let (condition, bindings, rest) = match *branch.cond {
                 Expr::Let(mut test) => {
-                    let outlived = this.suspends(&then);
-                    let of_value = Context::default().hoisting(outlived);
-                    let mut missed =
-                        (!pattern::misses_only_none(&test.pat)).then(|| parse_quote!(_));
-                    let rest = if place::is_place(this.program, &test.expr) {
-                        *test.expr = this.place(*test.expr, of_value);
-                        None
-                    } else {
-                        let arms = [(&mut *test.pat, outlived)]
-                            .into_iter()
-                            .chain(missed.iter_mut().map(|pat| (pat, false)));
-                        this.matched(&mut test.expr, arms.collect(), of_value)[0]
-                    };
+                    let rest = this.test(&mut test, this.suspends(&then));
                     let bindings = pattern::bindings(&test.pat);
                     (Expr::Let(test), bindings, rest)
                 }
                 condition => (this.condition(condition), Vec::new(), None),
             };
-            let mut then = this.branch(then, bindings, context);
-            this.keep_rest(rest, &mut then);
-            let otherwise = branch
-                .else_branch
-                .map(|(_, otherwise)| this.after_temporaries(*otherwise, context));
-            this.nested(
-                Construct::If {
-                    keyword,
-                    condition,
-                    then,
-                    otherwise,
-                },
-                target,
-                "If",
-                keyword.span,
-            );
+            let mut then = Block {
+                bindings,
+                ..this.branch(then, context)
+            };
+            then.statements.splice(..0, rest);
+            let mut otherwise = (branch.else_branch).map(|(_, it)| this.branch(*it, context));
+            (otherwise.iter_mut()).for_each(|block| end_first(block, &this.temporaries));
+            let construct = Construct::If {
+                keyword,
+                condition,
+                then,
+                otherwise,
+            };
+            this.nested(construct, target, "If", keyword.span);
         });
+    }
+
+    /// Lowers the `let` of an `if let`, whose value is `outlived` if the first branch suspends.
+    fn test(&mut self, test: &mut syn::ExprLet, outlived: bool) -> Option<Statement> {
+        let context = Context::ALONE.hoisting(outlived);
+        if self.is_place(&test.expr) {
+            *test.expr = self.place(take(&mut test.expr), context);
+            return None;
+        }
+        // The `else` is an arm `_`, which drops the value at once. A `None` needs no dropping.
+        let mut missed = (!pattern::misses_only_none(&test.pat)).then(|| parse_quote!(_));
+        let mut arms = vec![(&mut *test.pat, outlived)];
+        arms.extend(missed.as_mut().map(|pat| (pat, false)));
+        self.matched(&mut test.expr, arms, context).remove(0)
+    }
+
+    fn tests_temporaries(&self, branch: &syn::ExprIf) -> bool {
+        matches!(*branch.cond, Expr::Let(_)) && self.may_have_temporaries(&branch.cond)
     }
 
     /// Whether the temporaries of an `if let` outlive it, as they do before 2024.
     pub(super) fn has_long_scrutinee(&self, branch: &syn::ExprIf) -> bool {
-        matches!(*branch.cond, Expr::Let(_))
-            && crate::guess::temporaries::may_have_temporaries(self.program, &branch.cond)
-            && self.has_long_temporaries()
+        self.tests_temporaries(branch) && self.has_long_temporaries()
     }
 
-    /// One `if` for each link. The `else` follows them all, and success jumps over it.
+    /// One `if` for each link. The `else` follows them all, and success jumps over it:
+    /// `'chain: { if let Some(a) = x { if a > 0 { break 'chain { .. }; } } { .. } }`.
     fn let_chain(&mut self, branch: syn::ExprIf) -> Expr {
-        let label = branch
-            .else_branch
-            .as_ref()
-            .map(|_| self.program.block_label("chain"));
-        let then = syntax::block(branch.then_branch);
-        let innermost = match &label {
-            Some(label) => syntax::leave(label, Some(then)),
-            None => then,
-        };
-        let nested = syntax::conjuncts(&branch.cond)
-            .into_iter()
-            .rfold(innermost, |inner, link| {
-                let (cond, then_branch) = (
-                    Box::new(link.clone()),
-                    syntax::braces(vec![syntax::statement(inner)]),
-                );
-                Expr::If(syn::ExprIf {
-                    attrs: Vec::new(),
-                    if_token: branch.if_token,
-                    cond,
-                    then_branch,
-                    else_branch: None,
-                })
-            });
-        let otherwise = branch
-            .else_branch
-            .map(|(_, otherwise)| Stmt::Expr(*otherwise, None));
-        syntax::labelled(
-            label,
-            syntax::braces(
-                [syntax::statement(nested)]
-                    .into_iter()
-                    .chain(otherwise)
-                    .collect(),
-            ),
-        )
+        let otherwise = branch.else_branch.map(|(_, it)| Stmt::Expr(*it, None));
+        let label = (otherwise.is_some()).then(|| self.program.block_label("chain"));
+        let mut inner = syntax::block(branch.then_branch);
+        if let Some(label) = &label {
+            inner = syntax::leave(label, Some(inner));
+        }
+        for link in syntax::conjuncts(&branch.cond).into_iter().rev() {
+            let then = vec![syntax::statement(inner)];
+            inner = syntax::conditional(branch.if_token.span, link.clone(), then, None);
+        }
+        let both = [syntax::statement(inner)].into_iter().chain(otherwise);
+        syntax::labelled(label, syntax::braces(both.collect()))
     }
 
     pub(super) fn choice(&mut self, mut choice: syn::ExprMatch, target: Target, context: Context) {
-        if choice
-            .arms
-            .iter()
-            .filter_map(|arm| arm.guard.as_ref())
-            .any(|(_, guard)| self.suspends(&**guard))
-        {
-            let want = match target {
-                Target::Discard => context.want,
-                _ => Want::Value,
-            };
-            let asking = self.awaiting_guards(choice, want);
+        let guards = Vec::from_iter(choice.arms.iter().filter_map(syntax::guard));
+        if guards.iter().any(|guard| self.suspends(*guard)) {
+            let is_used = !matches!(target, Target::Discard);
+            let asking =
+                self.awaiting_guards(choice, if is_used { Want::Value } else { context.want });
             return self.deliver(asking, target, context);
         }
-        let mut outlived = Vec::from_iter(
-            choice
-                .arms
-                .iter()
-                .map(|arm| context.hoists || self.suspends(&*arm.body)),
-        );
+        let outlives = |arm: &syn::Arm| context.hoists || self.suspends(&*arm.body);
+        let mut outlived = Vec::from_iter(choice.arms.iter().map(outlives));
         let of_value = context.inner().hoisting(outlived.contains(&true));
         // After `Some(all)`, a `_` is left with a `None`.
-        if let [
-            some,
-            syn::Arm {
-                pat: Pat::Wild(_), ..
-            },
-        ] = choice.arms.as_slice()
-            && some.guard.is_none()
+        if let [some, last] = choice.arms.as_slice()
+            && matches!((&some.guard, &last.pat), (None, Pat::Wild(_)))
             && pattern::misses_only_none(&some.pat)
         {
             outlived[1] = false;
         }
-        let has_guard = while_guarded(&choice.arms).is_some();
-        let mut scrutinee = *choice.expr;
-        let rests = if has_guard
-            && (context.hoists
-                || of_value.hoists
-                    && matches!(Shape::of(self.program, &scrutinee), Shape::Unique(_)))
-        {
-            // A guard that fails leaves the whole value. And to rustc, a `&mut` that goes in the frame would
-            // stay borrowed in the later arms, unless it is reborrowed through a pointer.
-            scrutinee = self.in_frame(scrutinee, &choice.arms, of_value);
+        // A guard that fails leaves the whole value. And to rustc, a `&mut` that goes in the frame would
+        // stay borrowed in the later arms, unless it is reborrowed through a pointer.
+        let is_unique = matches!(self.shape(&choice.expr), Shape::Unique(_));
+        let rests = if !guards.is_empty() && (context.hoists || of_value.hoists && is_unique) {
+            *choice.expr = self.in_frame(take(&mut choice.expr), &choice.arms, of_value);
             vec![None; choice.arms.len()]
         } else {
             let patterns = choice.arms.iter_mut().map(|arm| &mut arm.pat);
-            self.matched(&mut scrutinee, patterns.zip(outlived).collect(), of_value)
+            self.matched(&mut choice.expr, patterns.zip(outlived).collect(), of_value)
         };
-        let lower = |(arm, rest)| {
-            let mut arm = self.arm(arm, context);
-            self.keep_rest(rest, &mut arm.body);
-            arm
-        };
-        let arms = choice.arms.into_iter().zip(rests).map(lower).collect();
-        self.nested(
-            Construct::Match(scrutinee, arms),
-            target,
-            "Match",
-            choice.match_token.span,
-        );
+        let arms = choice.arms.into_iter().zip(rests);
+        let arms = arms.map(|(arm, rest)| self.arm(arm, rest, context));
+        let construct = Construct::Match(*choice.expr, arms.collect());
+        self.nested(construct, target, "Match", choice.match_token.span);
     }
 
     /// Lowers a matched value so that the patterns find it in the frame.
     fn in_frame(&mut self, value: Expr, arms: &[syn::Arm], context: Context) -> Expr {
-        if let Some(variable) = place::Place::of(self.program, &value)
-            .filter(|it| matches!(self.program[it.root.var].shape, Shape::Unique(_)))
-        {
-            self.program[variable.root.var].needs_place = true;
+        if let Some(place) = Place::of(self.program, &value) {
+            let variable = &mut self.program[place.root.var];
+            variable.needs_place |= matches!(variable.shape, Shape::Unique(_));
         }
-        let is_unique = matches!(Shape::of(self.program, &value), Shape::Unique(_));
-        if is_unique && !place::is_place(self.program, &value) {
+        if matches!(self.shape(&value), Shape::Unique(_)) && !self.is_place(&value) {
             return self.temporary(value, context);
         }
         let whole = parse_quote!(_);
         let patterns = arms.iter().map(|arm| &arm.pat).chain([&whole]);
-        self.scrutinee(
-            value,
-            &Vec::from_iter(patterns.map(|pat| (pat, true))),
-            context,
-        )
+        let arms = Vec::from_iter(patterns.map(|pat| (pat, true)));
+        self.scrutinee(value, &arms, context)
     }
 
-    fn arm(&mut self, arm: syn::Arm, context: Context) -> Arm {
-        let mut bindings = pattern::bindings(&arm.pat);
-        let guard = arm.guard.map(|(_, guard)| *guard);
-        if self.suspends(&*arm.body) {
-            for link in guard.iter().flat_map(syntax::conjuncts) {
-                if let Expr::Let(test) = link {
-                    let arms = [(&*test.pat, true)];
-                    if !self.leaves_nothing(&test.expr, &arms)
-                        || crate::guess::temporaries::may_have_temporaries(self.program, &test.expr)
-                    {
-                        let message = "`#[suspend]` cannot keep this guard's temporaries while its arm \
-                                       is suspended: move the `if let` into the arm";
-                        self.program.refuse(test.let_token.span, message);
-                    }
-                    bindings.extend(pattern::bindings(&test.pat));
+    fn arm(&mut self, arm: syn::Arm, rest: Option<Statement>, context: Context) -> Arm {
+        let (pat, guard) = (arm.pat, arm.guard.map(|(_, guard)| *guard));
+        let mut bindings = pattern::bindings(&pat);
+        // In `job if let Some(id) = job.id() => run(id).await`, the guard binds for the arm too.
+        for link in guard.iter().flat_map(syntax::conjuncts) {
+            if let (Expr::Let(test), true) = (link, self.suspends(&*arm.body)) {
+                let leaves_some = !self.leaves_nothing(&test.expr, &[(&test.pat, true)]);
+                if leaves_some || self.may_have_temporaries(&test.expr) {
+                    let message = "`#[suspend]` cannot keep this guard's temporaries while its arm \
+                                   is suspended: move the `if let` into the arm";
+                    self.program.refuse(test.let_token.span, message);
                 }
+                bindings.extend(pattern::bindings(&test.pat));
             }
         }
-        Arm {
-            pat: arm.pat,
-            guard,
-            body: self.branch(*arm.body, bindings, context),
-        }
-    }
-
-    /// Lowers the value that `arms` match. Each arm says whether it outlives the current statement.
-    pub(super) fn scrutinee(
-        &mut self,
-        expr: Expr,
-        arms: &[(&Pat, bool)],
-        context: Context,
-    ) -> Expr {
-        if place::is_place(self.program, &expr) {
-            return self.place(expr, context);
-        }
-        if !self.leaves_nothing(&expr, arms) {
-            // Only a borrow could tell a constant from a temporary.
-            return match arms.iter().any(|(pat, _)| pattern::borrows(pat)) {
-                true => self.place(expr, context),
-                false => self.temporary(expr, context),
-            };
-        }
-        let value = self.value(expr, context);
-        let is_complete = |(pat, _): &(&Pat, bool)| pattern::is_complete(self.program, pat);
-        match Use::of(&value).is_some() && arms.iter().all(is_complete) {
-            true => value,
-            false => self.as_value(value),
-        }
-    }
-
-    /// Whether the arms that outlive the statement need nothing of the value but their bindings.
-    pub(super) fn leaves_nothing(&self, value: &Expr, arms: &[(&Pat, bool)]) -> bool {
-        let mut outliving = arms.iter().filter(|(_, outlives)| *outlives);
-        outliving.all(|(pat, _)| match (bare(value), pattern::bare(pat)) {
-            _ if pattern::borrows(pat) => false,
-            _ if Shape::of(self.program, value).is_quiet() => true,
-            (Expr::Tuple(tuple), Pat::Wild(_)) => tuple
-                .elems
-                .iter()
-                .all(|part| Shape::of(self.program, part).is_quiet()),
-            (Expr::Tuple(tuple), Pat::Tuple(parts))
-                if !parts.elems.iter().any(|part| matches!(part, Pat::Rest(_))) =>
-            {
-                (tuple.elems.iter().zip(&parts.elems))
-                    .all(|(value, pat)| self.leaves_nothing(value, &[(pat, true)]))
-            }
-            _ => pattern::is_complete(self.program, pat),
-        })
+        let mut body = self.branch(*arm.body, context);
+        body.bindings = bindings;
+        body.statements.splice(..0, rest);
+        Arm { pat, guard, body }
     }
 
     /// Lowers the body of an arm or a branch, which is a scope for its temporaries.
-    fn branch(&mut self, body: Expr, bindings: Vec<Var>, context: Context) -> Block {
-        let block = match body {
-            Expr::Block(inner)
-                if inner.label.is_none()
-                    && self.suspends(&inner.block)
-                    && !self.has_long_tail(&inner.block) =>
-            {
-                self.contents(inner.block, context)
+    pub(super) fn branch(&mut self, body: Expr, context: Context) -> Block {
+        let suspends = self.suspends(&body);
+        let has_items = |it: &syn::Block| it.stmts.iter().any(|it| matches!(it, Stmt::Item(_)));
+        match body {
+            Expr::Block(it) if it.label.is_none() && suspends && !self.has_long_tail(&it.block) => {
+                self.contents(it.block, context)
             }
-            Expr::Block(syn::ExprBlock {
-                label: None, block, ..
-            }) if !self.suspends(&block)
-                && !context.extends
-                && !block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_))) =>
+            Expr::Block(it)
+                if it.label.is_none() && !suspends && !context.extends && !has_items(&it.block) =>
             {
-                let statements = block.stmts.into_iter().map(Statement::Plain).collect();
                 Block {
-                    braces: Some(block.brace_token),
-                    statements,
+                    braces: Some(it.block.brace_token),
+                    statements: it.block.stmts.into_iter().map(Statement::Plain).collect(),
                     ..Block::default()
                 }
             }
             // In `_ => pair(make(), lock().get(), next().await)` the temporary is dropped before the
             // operands would be. In a block's tail it would not, so here it goes in the frame.
-            mut body => {
-                let hoists = self.suspends(&body) && self.has_operand_before_temporary(&mut body);
-                self.collect(|this| {
-                    this.own_scope(
-                        body,
-                        Context {
-                            hoists,
-                            is_own_scope: false,
-                            ..context
-                        },
-                    )
-                })
+            body => {
+                let hoists = suspends && self.has_operand_before_temporary(&body);
+                self.collect(|this| this.tail(body, context.hoisting_only(hoists).own_scope(false)))
             }
-        };
-        Block { bindings, ..block }
-    }
-
-    /// Lowers an `else`, before which the temporaries of its test are dropped.
-    pub(super) fn after_temporaries(&mut self, body: Expr, context: Context) -> Block {
-        let mut block = self.branch(body, Vec::new(), context);
-        if !self.temporaries.is_empty() {
-            block
-                .statements
-                .insert(0, Statement::End(self.temporaries.clone()));
         }
-        block
     }
 }
 
@@ -336,25 +201,8 @@ fn as_match(branch: syn::ExprIf) -> Expr {
     let Expr::Let(test) = *branch.cond else {
         return Expr::If(branch);
     };
-    let otherwise = branch
-        .else_branch
-        .map_or_else(|| parse_quote!({}), |(_, otherwise)| *otherwise);
-    let mut arms = vec![syntax::arm(
-        *test.pat,
-        None,
-        syntax::block(branch.then_branch),
-    )];
-    arms.push(syntax::arm(parse_quote!(_), None, otherwise));
-    let mut choice = syntax::choice(*test.expr, arms);
-    if let Expr::Match(choice) = &mut choice {
-        choice.match_token.span = branch.if_token.span;
-    }
-    choice
-}
-
-/// While a guard runs the value is still whole, as if `_` had matched it.
-pub fn while_guarded(arms: &[syn::Arm]) -> Option<Pat> {
-    arms.iter()
-        .any(|arm| arm.guard.is_some())
-        .then(|| parse_quote!(_))
+    let otherwise = (branch.else_branch).map_or_else(|| parse_quote!({}), |(_, it)| *it);
+    let (keyword, pat) = (syn::Token![match](branch.if_token.span), test.pat);
+    let parts = [*test.expr, syntax::block(branch.then_branch), otherwise];
+    syntax::fill(parse_quote!(#keyword _ { #pat => _, _ => _, }), parts)
 }

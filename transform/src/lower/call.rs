@@ -1,17 +1,14 @@
 //! Calls of functions, methods, closures and known macros.
 
-use syn::{Expr, parse_quote};
+use syn::{Expr, Ident, parse_quote};
 
 use super::{Context, Lowerer};
 use crate::guess::methods::{self, Passing};
 use crate::guess::temporaries::may_borrow_temporaries;
-use crate::ir::Shape;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
 use crate::ir::place::{self, Place};
-use crate::ir::query;
-use crate::ir::{Guess, Use};
-use crate::syntax::call::Call;
-use crate::syntax::{self, bare, take};
+use crate::ir::{Guess, Shape, Use, query};
+use crate::syntax::{self, bare, call::Call, take};
 
 impl Lowerer<'_> {
     pub(super) fn call(&mut self, mut expr: Expr, context: Context) -> Expr {
@@ -19,61 +16,64 @@ impl Lowerer<'_> {
         let Expr::Call(call) = &mut expr else {
             return expr;
         };
-        match marker.as_deref() {
-            Some(Marker::Unknown(unknown)) => return self.unknown_macro(unknown, expr, context),
-            Some(Marker::Known(known)) => {
-                self.macros += 1;
-                let lowered = self.known_macro(known, call.clone(), context);
-                self.macros -= 1;
-                return lowered;
+        match (marker.as_deref(), bare(&call.func)) {
+            (Some(Marker::Unknown(it)), _) => return self.unknown_macro(it, call.clone(), context),
+            (Some(Marker::Known(known)), _) => {
+                return self.inside_macro(|this| this.known_macro(known, call.clone(), context));
             }
-            Some(_) => {}
-            None if matches!(bare(&call.func), Expr::Path(name) if syntax::is_camel_case(syntax::last_name(&name.path))) =>
-            {
-                let before = self.extended.len();
+            (Some(_), _) => {}
+            // `let kept = Some(&make());` extends the temporary, and `let kept = some(&make());` does not.
+            (None, Expr::Path(name)) if syntax::is_camel_case(syntax::last_name(&name.path)) => {
+                let (before, name) = (self.extended.len(), name.path.clone());
                 self.operands(&mut call.args, context);
-                if let (true, Expr::Path(name)) = (self.extended.len() > before, bare(&call.func)) {
+                if self.extended.len() > before {
                     self.program.guesses.push(Guess::ConstructorExtends);
-                    let assumed = Marker::Assumed(Assumption::Constructor(name.path.clone()));
-                    return self.program.mark(assumed, [expr]);
+                    return self.assumed(Assumption::Constructor(name), expr);
                 }
             }
-            None if matches!(bare(&call.func), Expr::Path(_)) && Use::of(&call.func).is_none() => {
+            (None, function @ Expr::Path(_)) if Use::of(function).is_none() => {
+                self.late_statics(Vec::from_iter(&call.args));
                 self.operands(&mut call.args, context.of_call());
             }
-            None => return self.invocation(expr, context.of_call()),
+            (None, _) => return self.invocation(expr, context.of_call()),
         }
         expr
     }
 
+    pub(super) fn assumed(&mut self, assumption: Assumption, value: Expr) -> Expr {
+        self.program.mark(Marker::Assumed(assumption), [value])
+    }
+
     fn known_macro(&mut self, known: &Known, mut call: syn::ExprCall, context: Context) -> Expr {
-        let last = call
-            .args
-            .iter()
-            .rposition(|argument| self.suspends(argument));
-        // The macro may be anybody's, so the check asks whether it evaluates these.
-        let rebuilt = |this: &mut Self, call: syn::ExprCall| match last {
-            None => Expr::Call(call),
-            Some(last) => {
-                let known = Known {
-                    lifted: last + 1,
-                    ..known.clone()
-                };
-                this.program.mark(Marker::Known(known), call.args)
-            }
-        };
+        // The macro may be anybody's, so the check asks whether it evaluates what is lifted out of it.
+        let last = call.args.iter().rposition(|it| self.suspends(it));
+        let mut known = known.clone();
+        known.lifted = last.map_or(0, |last| last + 1);
+        // Crates for small devices wrap `assert!` and the like, to choose who prints the message.
+        let asserts = |name: &Ident| name.to_string().contains("assert") || name == "ensure";
+        if let Some(name) = known.call.path.get_ident().filter(|name| !asserts(name)) {
+            (self.program.guesses).extend(last.map(|_| Guess::NotOwnMacro(name.clone())));
+        }
+        let is_statement = known.result == Shape::Scalar;
         match known.family {
             Family::Pin => self.operands(&mut call.args, context),
             Family::Open => self.operands(&mut call.args, context.inner()),
-            Family::Write => self.write(&mut call, context.inner()),
+            Family::Write => {
+                let waits = known.lifted > 1;
+                call.args[0] = self.place(take(&mut call.args[0]), context.inner().hoisting(waits));
+                if waits {
+                    self.late_receiver(&mut call.args[0]);
+                }
+                self.operands(call.args.iter_mut().skip(1), context.inner());
+            }
             _ if last.is_none() => {}
             Family::Assert => call.args[0] = self.condition(take(&mut call.args[0])),
             _ => {
                 return self.closed(|this| {
-                    this.operands(&mut call.args, Context::default());
-                    let call = rebuilt(this, call);
+                    this.operands(&mut call.args, Context::ALONE);
+                    let call = this.program.mark(Marker::Known(known), call.args);
                     // `println!` has no value to keep while its temporaries are dropped.
-                    if known.result != Shape::Scalar || this.temporaries.is_empty() {
+                    if !is_statement || this.temporaries.is_empty() {
                         return call;
                     }
                     this.plain(syntax::statement(call));
@@ -81,45 +81,33 @@ impl Lowerer<'_> {
                 });
             }
         }
-        rebuilt(self, call)
-    }
-
-    fn write(&mut self, call: &mut syn::ExprCall, context: Context) {
-        let waits = call
-            .args
-            .iter()
-            .skip(1)
-            .any(|argument| self.suspends(argument));
-        call.args[0] = self.place(take(&mut call.args[0]), context.hoisting(waits));
-        if waits {
-            self.settle(&mut call.args[0]);
-        }
-        self.operands(call.args.iter_mut().skip(1), context);
+        self.program.mark(Marker::Known(known), call.args)
     }
 
     /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it.
     pub(super) fn invocation(&mut self, expr: Expr, context: Context) -> Expr {
-        let result = Shape::of(self.program, &expr);
+        let result = self.shape(&expr);
         let mut call = match Call::of(expr) {
             Ok(call) => call,
             Err(other) => return other,
         };
+        self.late_statics(Vec::from_iter(&call.arguments));
         let waits = context.is_own_scope || call.arguments.iter().any(|it| self.suspends(it));
         let (receiver, of_receiver) = (take(&mut call.receiver), context.inner().hoisting(waits));
-        let (shape, is_place) = (
-            Shape::of(self.program, &receiver),
-            place::is_place(self.program, &receiver),
-        );
+        let (shape, is_place) = (self.shape(&receiver), self.is_place(&receiver));
         let passing = methods::passing(self.program, &receiver, call.name());
         let unwraps = !is_place && of_receiver.hoists && call.name().is_some_and(methods::unwraps);
+        // Nobody can tell if the value of `name.trim()` or `format!(..)` never gets a temporary.
         let leaves_no_trace =
             shape.is_reference() || shape.is_quiet() && result.is_closed() && !waits;
         if passing == Passing::Consumes || unwraps || !is_place && leaves_no_trace {
+            let is_in_doubt =
+                of_receiver.hoists && methods::names_iterator(self.program, &receiver);
             let mut value = self.value(receiver, of_receiver);
             if unwraps {
-                value = self
-                    .program
-                    .mark(Marker::Assumed(Assumption::Consumed), [value]);
+                value = self.assumed(Assumption::Consumed, value);
+            } else if is_in_doubt {
+                value = self.assumed(Assumption::Iterator, value);
             }
             call.receiver = self.keep(value, waits, context);
         } else {
@@ -128,7 +116,7 @@ impl Lowerer<'_> {
                 return self.begun_call(call, context);
             }
             if waits {
-                self.settle(&mut call.receiver);
+                self.late_receiver(&mut call.receiver);
                 // In place, a receiver that moves although it was taken to be borrowed does not compile.
                 if let Some(place) = Place::of(self.program, &call.receiver) {
                     let variable = &mut self.program[place.root.var];
@@ -154,13 +142,10 @@ impl Lowerer<'_> {
             let variable = &self.program[place.root.var];
             place.is_whole() && (variable.is_collection() || variable.shape.target().is_closed())
         };
-        let is_changed = call
-            .arguments
-            .iter()
-            .any(|it| self.changes(it, &call.receiver));
+        let is_changed = (call.arguments.iter()).any(|it| self.changes(it, &call.receiver));
         // These take their types from the call itself, or borrow what no frame can hold.
         let needs_call = |argument: &Expr| {
-            let is_formatted = |part: &Expr| matches!(self.program.marker(part).as_deref(), Some(Marker::Known(known)) if known.call.path.is_ident("format_args"));
+            let is_formatted = |part: &Expr| self.program.is_macro(part, "format_args");
             syntax::infers_parameters(argument) || query::contains(argument, is_formatted)
         };
         let may_deref = !place.as_ref().is_some_and(is_plain)
@@ -171,38 +156,28 @@ impl Lowerer<'_> {
 
     /// Evaluates the receiver now, and makes the call once the arguments are there.
     fn begun_call(&mut self, mut call: Call, context: Context) -> Expr {
-        self.settle_parts(&mut call.receiver);
-        for mention in query::mentions(&call.receiver) {
-            let variable = &mut self.program[mention.var];
+        self.settle(&mut call.receiver);
+        let named = Vec::from_iter(query::mentions(&call.receiver).iter().map(|it| it.var));
+        for &var in &named {
+            let variable = &mut self.program[var];
             variable.needs_place |= variable.mutable || !variable.shape.is_copy();
         }
-        let mut arguments = std::mem::take(&mut call.arguments);
-        call.arguments = vec![Expr::PLACEHOLDER; arguments.len()];
-        let begun = self.program.mark(
-            Marker::BeginCall(Box::new(call.clone())),
-            [call.receiver.clone()],
-        );
+        let mut arguments = Vec::from_iter(call.arguments.iter_mut().map(take));
+        let begin = Marker::BeginCall(Box::new(call.clone()));
+        let begun = self.program.mark(begin, [call.receiver.clone()]);
+        let stem = self.stem(&begun);
         let begun = self.keep(begun, true, context);
         if let Some(begun) = Use::of(&begun) {
             let variable = &mut self.program[begun.var];
-            variable.begun_on = query::mentions(&call.receiver)
-                .iter()
-                .map(|it| it.var)
-                .collect();
-            (variable.ident, variable.needs_place) =
-                (syn::Ident::new("receiver", variable.ident.span()), true);
+            variable.name_after(stem, "receiver");
+            (variable.begun_on, variable.needs_place) = (named, true);
         }
         // The arguments pass through the frame, and so must not borrow from the stack.
-        let borrows = |argument: &Expr| {
-            let is_detached = matches!(bare(argument), Expr::MethodCall(last) if methods::seems_detached(&last.method) || methods::unwraps(&last.method) && matches!(*last.receiver, Expr::Await(_)));
-            !is_detached && may_borrow_temporaries(self.program, argument)
-        };
+        let borrows = |it: &Expr| !is_detached(it) && may_borrow_temporaries(self.program, it);
         let context = context.hoisting(arguments.iter().any(borrows));
         self.operands(&mut arguments, context);
-        self.program.mark(
-            Marker::FinishCall(Box::new(call)),
-            std::iter::once(begun).chain(arguments),
-        )
+        arguments.insert(0, begun);
+        (self.program).mark(Marker::FinishCall(Box::new(call)), arguments)
     }
 
     /// Whether `code` evidently writes to `target`, which then cannot be borrowed meanwhile.
@@ -222,4 +197,13 @@ impl Lowerer<'_> {
             })
         })
     }
+}
+
+/// Whether the value seems to borrow nothing, as in `name().len()` and `load().await.unwrap()`.
+fn is_detached(value: &Expr) -> bool {
+    let Expr::MethodCall(last) = bare(value) else {
+        return false;
+    };
+    methods::seems_detached(&last.method)
+        || methods::unwraps(&last.method) && matches!(*last.receiver, Expr::Await(_))
 }

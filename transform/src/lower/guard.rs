@@ -2,29 +2,44 @@
 //!
 //! A guard runs between testing a pattern and moving its bindings, where no arm of a machine can
 //! start. So the `match` leaves to have that guard answered, and is then tried again from the top.
-//! Two counters let it pass over the guards that it has asked already.
+//! Two counters let it pass over the guards that it has asked already. For
+//! `match job { Job::Save(path) if exists(path).await => .. }` that is
+//!
+//! ```text
+//! 'matching: loop {
+//!     let mut asked = 0;
+//!     'guard: {
+//!         break 'matching match job {
+//!             Job::Save(path) if (if { asked += 1; asked > answered } {
+//!                 see(view, path);
+//!                 answered = asked;
+//!                 break 'guard
+//!             } else {
+//!                 asked == answered && verdict
+//!             }) => ..
+//!         };
+//!     }
+//!     verdict = exists(view).await;
+//! }
+//! ```
 
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Stmt, parse_quote};
 
 use super::{Context, Lowerer, Want};
-use crate::ir::Shape;
-use crate::ir::marker::Marker;
 use crate::ir::place::{self, Place};
-use crate::ir::{Program, Role, Use, Var};
-use crate::ir::{pattern, query};
+use crate::ir::{Role, Shape, Var, marker::Marker, pattern, query, tree::Target};
 use crate::syntax::{self, take};
 
 impl Lowerer<'_> {
     /// The `match` as a loop in which no guard suspends.
     pub(super) fn awaiting_guards(&mut self, mut choice: syn::ExprMatch, want: Want) -> Expr {
         let span = choice.match_token.span;
-
         *choice.expr = self.place(take(&mut choice.expr), Context::HOISTING);
-        self.settle(&mut choice.expr);
+        self.late_place(&mut choice.expr);
         let binds = |arm: &syn::Arm| arm.guard.is_some() && !pattern::bindings(&arm.pat).is_empty();
-        if let Some(place) = Place::of(self.program, &choice.expr) {
-            self.program[place.root.var].needs_place = true;
+        let matched = Place::of(self.program, &choice.expr).map(|place| place.root.var);
+        if let Some(var) = matched {
+            self.program[var].needs_place = true;
         } else if choice.arms.iter().any(binds) {
             // A guard points into the value while it waits, so a constant must not be on the stack.
             let root = place::root_mut(&mut choice.expr);
@@ -32,8 +47,8 @@ impl Lowerer<'_> {
             *root = parse_quote!((*#borrowed));
         }
         let [asked, answered, verdict] = ["asked", "answered", "verdict"].map(|name| {
-            let var = self.hidden(name, span, Role::Operand, Shape::Scalar);
-            self.program[var].mutable = true;
+            let var = self.hidden(None, name, span, Role::Operand);
+            (self.program[var].shape, self.program[var].mutable) = (Shape::Scalar, true);
             var
         });
         let retry = self.program.block_label("matching");
@@ -42,16 +57,23 @@ impl Lowerer<'_> {
             let Some((_, guard)) = &mut arm.guard else {
                 continue;
             };
-            let [count, counted, known] =
-                [asked, asked, answered].map(|var| self.program.mention(var));
-            let is_new: Expr = parse_quote!(({ #count += 1; #counted > #known }));
+            let is_new: Expr = parse_quote!(
+                ({
+                    _ += 1;
+                    _ > _
+                })
+            );
+            let is_new = syntax::fill(
+                is_new,
+                [asked, asked, answered].map(|it| self.program.mention(it)),
+            );
             if !self.suspends(&**guard) {
                 **guard = parse_quote!(#is_new && (#guard));
                 continue;
             }
             let label = self.program.block_label("guard");
             let mut question = take(guard);
-            let views = self.views(&arm.pat, &mut question);
+            let views = self.views(&arm.pat, &mut question, matched);
             let [known, counted, last, count, answer] =
                 [answered, asked, answered, asked, verdict].map(|var| self.program.mention(var));
             **guard = parse_quote!(if #is_new {
@@ -73,68 +95,36 @@ impl Lowerer<'_> {
         for (label, question) in questions {
             let left = syntax::labelled(Some(label), syntax::braces(body));
             let answer = syntax::assignment(self.program.mention(verdict), question);
-            body = vec![
-                Stmt::Expr(left, None),
-                answer,
-                parse_quote!(continue #retry;),
-            ];
+            let again = parse_quote!(continue #retry;);
+            body = vec![Stmt::Expr(left, None), answer, again];
         }
         body.insert(0, self.program.binding(asked, parse_quote!(0)));
-        for (var, start) in [(answered, parse_quote!(0)), (verdict, parse_quote!(false))] {
-            self.send(start, crate::ir::tree::Target::Let(var));
-        }
+        self.send(parse_quote!(0), Target::Let(answered));
+        self.send(parse_quote!(false), Target::Let(verdict));
         let mut repeat: syn::ExprLoop = parse_quote!(#retry: loop {});
         (repeat.loop_token.span, repeat.body.stmts) = (span, body);
         Expr::Loop(repeat)
     }
 
     /// Makes `guard` see the pattern's bindings through views, and gives the code that fills them.
-    fn views(&mut self, pat: &syn::Pat, guard: &mut Expr) -> Vec<Expr> {
-        if let Some(Expr::Let(test)) = syntax::conjuncts(guard)
-            .into_iter()
-            .find(|link| matches!(link, Expr::Let(_)))
-        {
-            let message =
-                "`#[suspend]` cannot await in an `if let` guard: move the `if let` into the arm";
-            self.program.refuse(test.let_token.span, message);
-        }
-        let mentioned: Vec<Var> = query::mentions(&*guard)
-            .iter()
-            .map(|mention| mention.var)
-            .collect();
-        let bindings = pattern::bindings(pat)
-            .into_iter()
-            .filter(|binding| mentioned.contains(binding));
-        let fill = |binding: Var| {
-            let (ident, shape) = (
-                self.program[binding].ident.clone(),
-                self.program[binding].shape.clone(),
-            );
-            let view = self.program.declare(ident, Role::View, shape);
-            self.temporaries.push(view);
-            Redirect {
-                program: self.program,
-                binding,
-                view,
+    fn views(&mut self, pat: &syn::Pat, guard: &mut Expr, matched: Option<Var>) -> Vec<Expr> {
+        for link in syntax::conjuncts(guard) {
+            if let Expr::Let(test) = link {
+                let message = "`#[suspend]` cannot await in an `if let` guard: move the `if let` into the arm";
+                self.program.refuse(test.let_token.span, message);
             }
-            .visit_expr_mut(guard);
+        }
+        let mut bindings = pattern::bindings(pat);
+        bindings.retain(|&var| query::mentions(&*guard).iter().any(|it| it.var == var));
+        let fill = |binding: Var| {
+            let seen = &self.program[binding];
+            let view = (self.program).declare(seen.ident.clone(), Role::View, seen.shape.clone());
+            self.program[view].begun_on.extend(matched);
+            self.temporaries.push(view);
+            (self.program).remention(guard, |var| (var == binding).then_some(view));
             let both = [view, binding].map(|var| self.program.mention(var));
             self.program.mark(Marker::See, both)
         };
-        bindings.map(fill).collect()
-    }
-}
-
-struct Redirect<'a> {
-    program: &'a mut Program,
-    binding: Var,
-    view: Var,
-}
-
-impl VisitMut for Redirect<'_> {
-    fn visit_ident_mut(&mut self, ident: &mut syn::Ident) {
-        if Use::of_ident(ident).is_some_and(|mention| mention.var == self.binding) {
-            *ident = self.program.mention_at(self.view, ident.span());
-        }
+        bindings.into_iter().map(fill).collect()
     }
 }

@@ -4,15 +4,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToUpperCamelCase;
-use proc_macro2::Span;
 use syn::{Expr, Lifetime, Stmt};
 
-use crate::ir::Shape;
-use crate::ir::query;
-use crate::ir::tree::Kind;
-use crate::ir::tree::Lowered;
-use crate::ir::tree::{Block, Construct, Label, Nested, Statement, Suspend};
-use crate::ir::{Program, Role, Scope, Use, Var};
+use crate::ir::tree::{Block, Construct, Kind, Label, Lowered, Nested, Statement, Suspend};
+use crate::ir::{Program, Role, Scope, Shape, Use, Var, marker::Marker, query, reach::diverges};
 use crate::syntax::{self, bare};
 
 /// The labels from whose arms control arrives somewhere.
@@ -31,13 +26,18 @@ pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Lab
         blocks: Vec::new(),
         age: 0,
     };
-    let start = placer.number(0);
-    let reach = placer.block(&mut root, Reach::from([start]));
+    let start = placer.number(&mut 0);
+    let reach = placer.block(&mut root, start);
     let labels = placer.labels;
+    // An argument is in the frame from the start.
+    for statement in &root.statements {
+        if let Statement::Parameter(var) = statement {
+            (program[*var].scope.iter_mut()).for_each(|scope| scope.labels.start = 0);
+        }
+    }
     // A `match` whose arms all return has no way out, though the loop for its awaiting guards has.
     if !reach.is_empty() {
-        root.statements
-            .push(Statement::Plain(syntax::statement(program.never())));
+        (root.statements).push(Statement::Plain(syntax::statement(program.never())));
     }
     (root, labels)
 }
@@ -57,81 +57,53 @@ struct Placer<'a> {
     age: usize,
 }
 
-/// The construct that control has just left.
-#[derive(Clone)]
-struct Passed {
-    name: &'static str,
-    span: Span,
-    /// Its code may settle the type of a variable, so rustc must see it before what follows.
-    infers: bool,
-}
-
 impl Placer<'_> {
     fn block(&mut self, block: &mut Block, mut reach: Reach) -> Reach {
         block.id = self.blocks.len();
         self.blocks.push(Vec::new());
         let first_label = self.labels.len();
         self.declare(block.id, &block.bindings);
-        let mut passed: Option<Passed> = None;
         let mut statements = std::mem::take(&mut block.statements);
         let is_headless = self.remove_head(&mut statements);
+        // The construct that control has just left, and whether it may settle a variable's type.
+        let mut passed = None;
         let mut last_mentions = HashMap::new();
         for mut statement in statements {
             let Some(&latest) = reach.last() else { break };
-            if let (true, Statement::Goto(_), Some(Statement::Nested(body))) =
-                (is_headless, &statement, block.statements.last())
-                && let Some(first) = first_await(body)
-            {
-                block.statements.push(Statement::Again(first.clone()));
-                reach.clear();
-                break;
+            if let (true, Statement::Goto(_)) = (is_headless, &statement) {
+                let first = block.statements.last().and_then(first_await).cloned();
+                statement = first.map_or(statement, Statement::Again);
             }
+            // Code that two arms reach would be written twice, so it gets a label: a join.
             if !is_trivial(self.program, &statement)
-                && let Some(Passed { name, span, infers }) = passed.take()
+                && let Some((name, span, infers)) = passed.take()
                 && (reach.len() > 1 || infers && latest + 1 < self.labels.len())
             {
-                let text = name.to_lowercase();
-                self.drafts.push(Label {
-                    name: format!("After{name}"),
-                    kind: Kind::Join,
-                    span,
-                    text,
-                    draft: self.drafts.len(),
-                    way: Vec::new(),
-                });
-                let mut join = Statement::Label(self.drafts.len() - 1);
-                reach = self.statement(&mut join, block, reach);
-                block.statements.push(join);
+                let (name, text) = (format!("After{name}"), str::to_lowercase(name));
+                let join = Label::draft(&mut self.drafts, name, Kind::Join, span, text);
+                reach = self.add(Statement::Label(join), block, reach);
             }
-            reach = self.statement(&mut statement, block, reach);
-            if let Statement::Nested(Nested { name, span, .. }) = statement {
-                passed = Some(Passed {
-                    name,
-                    span,
-                    infers: self.infers(&statement),
-                });
+            reach = self.add(statement, block, reach);
+            let statement = block.statements.last().expect("it was just added");
+            let mut mentioned = Vec::new();
+            statement.each(&mut |inner| mentioned.extend(inner.mentions()));
+            if let Statement::Nested(Nested { name, span, .. }) = *statement {
+                passed = Some((name, span, mentioned.iter().any(|&it| self.is_vague(it))));
             }
-            statement.each(&mut |inner| {
-                last_mentions.extend(
-                    inner
-                        .mentions()
-                        .into_iter()
-                        .map(|var| (var, self.labels.len())),
-                )
-            });
-            block.statements.push(statement);
+            last_mentions.extend(mentioned.into_iter().map(|var| (var, self.labels.len())));
         }
         for var in self.blocks[block.id].clone() {
             self.close(var);
-            // An operand is gone once its expression has taken it.
             let variable = &mut self.program[var];
-            if let (Role::Operand, Some(scope)) = (variable.role, &mut variable.scope) {
-                scope.labels.end = last_mentions
-                    .get(&var)
-                    .map_or(scope.labels.end, |&end| end.max(scope.labels.start));
+            // An operand is gone once its expression has taken it.
+            if let (Role::Operand, Some(scope), Some(&end)) =
+                (variable.role, &mut variable.scope, last_mentions.get(&var))
+            {
+                scope.labels.end = end.max(scope.labels.start);
             }
-            if self.labels.len() == first_label && block.id > 0 && self.program[var].is_named() {
-                self.program[var].scope = None;
+            // The variables of a block without a label are left to rustc.
+            if self.labels.len() == first_label && block.id > 0 && variable.is_named() {
+                variable.scope = None;
             }
         }
         reach
@@ -139,130 +111,92 @@ impl Placer<'_> {
 
     /// Takes the label out of a `loop` that starts by awaiting something small enough to write twice.
     fn remove_head(&self, statements: &mut Vec<Statement>) -> bool {
-        let [
-            Statement::Label(_),
-            Statement::Nested(body),
-            Statement::Goto(_),
-        ] = statements.as_slice()
-        else {
-            return false;
-        };
+        use Expr::{Call, Field, Lit, MethodCall, Path, Reference};
         let is_large = |part: &Expr| match part {
-            Expr::Call(_) => self.program.marker(part).is_some(),
+            Call(_) => self.program.marker(part).is_some(),
             _ => !matches!(
                 part,
-                Expr::MethodCall(_)
-                    | Expr::Field(_)
-                    | Expr::Path(_)
-                    | Expr::Lit(_)
-                    | Expr::Reference(_)
+                MethodCall(_) | Field(_) | Path(_) | Lit(_) | Reference(_)
             ),
         };
-        let is_small =
-            first_await(body).is_some_and(|first| !query::contains(&first.awaited, is_large));
-        if is_small {
-            statements.remove(0);
-        }
+        let is_small = matches!(statements.as_slice(), [Statement::Label(_), body, Statement::Goto(_)]
+            if first_await(body).is_some_and(|first| !query::contains(&first.awaited, is_large)));
+        statements.drain(..usize::from(is_small));
         is_small
     }
 
-    fn statement(&mut self, statement: &mut Statement, block: &Block, reach: Reach) -> Reach {
+    /// Numbers the labels in a statement and adds it to the block. Gives what reaches its end.
+    fn add(&mut self, mut statement: Statement, block: &mut Block, mut reach: Reach) -> Reach {
         for label in statement.breaks() {
             let exit = self.exits.iter_mut().rfind(|(name, _)| *name == label);
             exit.into_iter().for_each(|(_, exit)| exit.extend(&reach));
         }
-        let (mut declared, position) = (statement.declares(), block.statements.len());
-        self.way.push((position, 0));
-        let after = match statement {
-            Statement::Plain(stmt) if crate::ir::reach::diverges(self.program, stmt) => {
-                Reach::new()
-            }
+        let mut declared = statement.declares();
+        self.way.push((block.statements.len(), 0));
+        match &mut statement {
+            Statement::Plain(stmt) if diverges(self.program, stmt) => reach.clear(),
             Statement::Suspend(suspend) => {
+                // The future is there at its label, and what it gives only afterwards.
                 self.declare(block.id, &[declared.remove(0)]);
-                suspend.label = self.number(suspend.label);
+                reach = self.number(&mut suspend.label);
                 if self.program[suspend.slot].role == Role::Future {
                     self.close(suspend.slot);
                 }
-                Reach::from([suspend.label])
             }
-            Statement::Label(label) => {
-                *label = self.number(*label);
-                Reach::from([*label])
-            }
-            Statement::Goto(label) => {
-                *label = self.numbers[label];
-                Reach::new()
-            }
-            Statement::Nested(nested) => self.nested(nested, &reach),
+            Statement::Label(label) => reach = self.number(label),
+            Statement::Goto(label) => (*label, reach) = (self.numbers[label], Reach::new()),
+            Statement::Again(_) => reach.clear(),
+            Statement::Nested(nested) => reach = self.nested(nested, &reach),
+            // At the start of an `else`, these end early on one path only, and their scope goes on.
             Statement::End(vars) => {
-                let own: Vec<Var> = vars
-                    .iter()
-                    .copied()
-                    .filter(|var| self.blocks[block.id].contains(var))
-                    .collect();
-                own.into_iter().for_each(|var| self.close(var));
-                reach
+                for &var in vars.iter() {
+                    if (self.program[var].scope.as_ref()).is_some_and(|it| it.block == block.id) {
+                        self.close(var);
+                    }
+                }
             }
-            _ => reach,
-        };
+            _ => {}
+        }
         self.way.pop();
         self.declare(block.id, &declared);
-        if let Statement::Parameter(var) = statement {
-            self.program[*var]
-                .scope
-                .iter_mut()
-                .for_each(|scope| scope.labels.start = 0);
-        }
-        after
+        block.statements.push(statement);
+        reach
     }
 
     fn nested(&mut self, nested: &mut Nested, reach: &Reach) -> Reach {
-        let label = nested.construct.label().cloned();
-        self.exits
-            .extend(label.clone().map(|label| (label, Reach::new())));
-        let mut after = if nested.construct.can_be_skipped() {
-            reach.clone()
-        } else {
-            Reach::new()
-        };
+        let (outside, label) = (self.exits.len(), nested.construct.label());
+        (self.exits).extend(label.map(|label| (label.clone(), Reach::new())));
+        let mut after = reach.clone();
+        after.retain(|_| nested.construct.can_be_skipped());
         for (index, block) in nested.construct.blocks_mut().into_iter().enumerate() {
-            self.way
-                .last_mut()
-                .into_iter()
-                .for_each(|step| step.1 = index);
+            self.way.last_mut().expect("it is in a statement").1 = index;
             after.extend(self.block(block, reach.clone()));
         }
-        after.extend(
-            label
-                .and_then(|_| self.exits.pop())
-                .into_iter()
-                .flat_map(|(_, exit)| exit),
-        );
+        after.extend(self.exits.drain(outside..).flat_map(|(_, exit)| exit));
         after
     }
 
-    fn number(&mut self, draft: usize) -> usize {
-        let label = self.drafts[draft].clone();
+    /// Gives a draft its number and a name of its own. From here on, only its arm reaches the code.
+    fn number(&mut self, draft: &mut usize) -> Reach {
+        let mut label = self.drafts[*draft].clone();
         let stem = label.name.to_upper_camel_case();
-        let mut name = stem.clone();
-        while self.names.contains_key(&name) {
+        // The second `step1().await` is `Step1No2`.
+        let separator = if stem.ends_with(char::is_numeric) {
+            "No"
+        } else {
+            ""
+        };
+        (label.name, label.way) = (stem.clone(), self.way.clone());
+        while self.names.contains_key(&label.name) {
             let count = self.names.entry(stem.clone()).or_default();
             *count += 1;
-            let separator = if stem.ends_with(|last: char| last.is_numeric()) {
-                "No"
-            } else {
-                ""
-            };
-            name = format!("{stem}{separator}{count}");
+            label.name = format!("{stem}{separator}{count}");
         }
-        self.names.insert(name.clone(), 1);
-        self.numbers.insert(draft, self.labels.len());
-        self.labels.push(Label {
-            name,
-            way: self.way.clone(),
-            ..label
-        });
-        self.labels.len() - 1
+        self.names.insert(label.name.clone(), 1);
+        self.numbers.insert(*draft, self.labels.len());
+        *draft = self.labels.len();
+        self.labels.push(label);
+        Reach::from([*draft])
     }
 
     fn declare(&mut self, block: usize, vars: &[Var]) {
@@ -280,58 +214,34 @@ impl Placer<'_> {
     }
 
     fn close(&mut self, var: Var) {
-        if let Some(scope) = self.program[var]
-            .scope
-            .as_mut()
-            .filter(|scope| scope.until == usize::MAX)
-        {
+        let open = (self.program[var].scope.as_mut()).filter(|scope| scope.until == usize::MAX);
+        if let Some(scope) = open {
             (scope.until, scope.labels.end) = (self.age, self.labels.len());
         }
     }
 
-    /// Whether the construct mentions a variable from outside whose type may still be open.
-    fn infers(&self, construct: &Statement) -> bool {
-        let mut found = false;
-        construct.each(&mut |statement| {
-            found |= statement
-                .mentions()
-                .into_iter()
-                .map(|var| &self.program[var])
-                .any(|variable| {
-                    let is_open = variable
-                        .scope
-                        .as_ref()
-                        .is_some_and(|scope| scope.until == usize::MAX);
-                    let is_vague = matches!(variable.shape, Shape::Unknown | Shape::Scalar)
-                        && variable.written_type.is_none();
-                    is_open
-                        && is_vague
-                        && variable.is_named()
-                        && (variable.mutable || variable.deferred)
-                });
-        });
-        found
+    /// Whether the variable is in scope and its type may still be open, as after `let mut last = None;`.
+    /// rustc reads the arms in order, so it must see a branch that settles that type before what follows.
+    fn is_vague(&self, var: Var) -> bool {
+        let variable = &self.program[var];
+        variable.is_named()
+            && (variable.scope.as_ref()).is_some_and(|scope| scope.until == usize::MAX)
+            && (variable.mutable || variable.deferred)
+            && matches!(variable.shape, Shape::Unknown | Shape::Scalar)
+            && variable.written_type.is_none()
     }
 }
 
-fn first_await(body: &Nested) -> Option<&Suspend> {
-    match &body.construct {
-        Construct::Block(
-            _,
-            Block {
-                statements,
-                imports,
-                ..
-            },
-        ) if imports.is_empty() => match statements
-            .iter()
-            .find(|first| !matches!(first, Statement::Proof(_)))?
-        {
-            Statement::Suspend(first) => Some(first),
-            _ => None,
-        },
-        _ => None,
+/// The await that a loop's body starts with.
+fn first_await(body: &Statement) -> Option<&Suspend> {
+    if let Statement::Nested(body) = body
+        && let Construct::Block(_, body) = &body.construct
+        && let Statement::Suspend(first) =
+            (body.statements.iter()).find(|it| !matches!(it, Statement::Proof(_)))?
+    {
+        return body.imports.is_empty().then_some(first);
     }
+    None
 }
 
 /// Whether the statement is so small that each arm that reaches it may have a copy.
@@ -341,17 +251,9 @@ fn is_trivial(program: &Program, statement: &Statement) -> bool {
     };
     match statement {
         Statement::Plain(Stmt::Expr(expr, semicolon)) => match bare(expr) {
-            Expr::Return(syn::ExprReturn { expr: value, .. })
-            | Expr::Break(syn::ExprBreak { expr: value, .. }) => {
-                value.as_deref().is_none_or(is_small)
-            }
-            _ if matches!(
-                program.marker(expr).as_deref(),
-                Some(crate::ir::marker::Marker::Never)
-            ) =>
-            {
-                true
-            }
+            Expr::Return(jump) => jump.expr.as_deref().is_none_or(is_small),
+            Expr::Break(jump) => jump.expr.as_deref().is_none_or(is_small),
+            _ if matches!(program.marker(expr).as_deref(), Some(Marker::Never)) => true,
             value => semicolon.is_none() && is_small(value),
         },
         Statement::Plain(_) | Statement::Suspend(_) | Statement::Nested(_) => false,

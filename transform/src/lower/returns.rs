@@ -1,6 +1,8 @@
 //! Turns the function's tail into a `return` in each of its branches, so that they need no join.
+//!
+//! `if hit { a } else { load().await }` becomes `if hit { return a; } else { return load().await; }`.
 
-use syn::{Expr, Stmt, Type};
+use syn::{Expr, Stmt, Type, parse_quote};
 
 use super::Lowerer;
 use crate::syntax::{self, take};
@@ -23,32 +25,32 @@ impl Lowerer<'_> {
             return self.returning(construct);
         }
         match syntax::bare_mut(&mut expr) {
-            Expr::Block(syn::ExprBlock {
-                label: None, block, ..
-            })
-            | Expr::Unsafe(syn::ExprUnsafe { block, .. })
-                if self.can_return_from(block) =>
-            {
-                self.return_from(block);
+            Expr::Block(it) if it.label.is_none() && self.can_return_from(&it.block) => {
+                self.return_from(&mut it.block);
             }
-            Expr::If(syn::ExprIf {
-                then_branch,
-                else_branch: Some((_, otherwise)),
-                ..
-            }) if suspends => {
-                let then = std::mem::replace(then_branch, syntax::braces(Vec::new()));
-                let then = self.returning(syntax::block(then));
-                *then_branch = into_block(then);
-                **otherwise = syntax::block(into_block(self.returning(take(otherwise))));
+            Expr::Unsafe(it) if self.can_return_from(&it.block) => self.return_from(&mut it.block),
+            Expr::If(branch) if suspends && branch.else_branch.is_some() => {
+                branch.then_branch =
+                    self.returning_block(syntax::block(branch.then_branch.clone()));
+                for (_, otherwise) in branch.else_branch.iter_mut() {
+                    **otherwise = syntax::block(self.returning_block(take(otherwise)));
+                }
             }
             Expr::Match(choice) if suspends => {
                 for arm in &mut choice.arms {
                     *arm.body = self.returning(take(&mut arm.body));
                 }
             }
-            _ => return syntax::give_back(Some(expr)),
+            _ => return give_back(expr),
         }
         expr
+    }
+
+    fn returning_block(&mut self, expr: Expr) -> syn::Block {
+        match self.returning(expr) {
+            Expr::Block(inner) if inner.label.is_none() => inner.block,
+            other => syntax::braces(vec![syntax::statement(other)]),
+        }
     }
 
     /// A `return` drops its temporaries before the block's variables, which a long tail does not.
@@ -65,24 +67,26 @@ impl Lowerer<'_> {
         let end = match syntax::tail_mut(block) {
             Some(tail) if !is_unit && !is_statement(tail) => {
                 // `return` would drop its operands before its temporaries, so it must stay a tail.
-                let end =
-                    match self.has_operand_before_temporary(tail) && !self.has_long_temporaries() {
-                        true => syntax::give_back(Some(syntax::braced(take(tail)))),
-                        false => self.returning(take(tail)),
-                    };
+                let must_stay =
+                    self.has_operand_before_temporary(tail) && !self.has_long_temporaries();
+                let tail = take(tail);
                 block.stmts.pop();
-                end
+                match must_stay {
+                    true => give_back(syntax::braced(tail)),
+                    false => self.returning(tail),
+                }
             }
             Some(tail) => {
                 if self.has_operand_before_temporary(tail) {
                     *tail = syntax::braced(take(tail));
                 }
-                syntax::give_back(None)
+                parse_quote!(return)
             }
-            None if is_unit => syntax::give_back(None),
+            None if is_unit || matches!(self.program.output, Type::Infer(_)) => {
+                parse_quote!(return)
+            }
             // The type is `()` under another name, or else the last statement never ends.
-            None if matches!(self.program.output, Type::Infer(_)) => syntax::give_back(None),
-            None => syntax::give_back(Some(self.program.helper("nothing", []))),
+            None => give_back(self.program.helper("nothing", [])),
         };
         if let Some(Stmt::Expr(last, semicolon)) = block.stmts.last_mut()
             && !self.suspends(&*last)
@@ -95,36 +99,22 @@ impl Lowerer<'_> {
 
 /// `Ok(match ..)` and the like, whose branches get the result's type only if each has the `Ok`.
 fn wraps_a_construct(call: &syn::ExprCall) -> bool {
-    let is_variant =
-        syntax::ident_of(&call.func).is_some_and(|name| name == "Ok" || name == "Some");
-    is_variant
+    let has_value = |argument: &Expr| match argument {
+        Expr::If(it) => syntax::tail(&it.then_branch).is_some() && it.else_branch.is_some(),
+        Expr::Block(inner) => inner.label.is_none() && syntax::tail(&inner.block).is_some(),
+        other => matches!(other, Expr::Match(_)),
+    };
+    syntax::ident_of(&call.func).is_some_and(|name| name == "Ok" || name == "Some")
         && call.args.len() == 1
-        && match &call.args[0] {
-            Expr::Match(_) => true,
-            Expr::If(branch) => {
-                syntax::tail(&branch.then_branch).is_some() && branch.else_branch.is_some()
-            }
-            Expr::Block(inner) => inner.label.is_none() && syntax::tail(&inner.block).is_some(),
-            _ => false,
-        }
+        && has_value(&call.args[0])
 }
 
 /// Whether the expression's type is `()`.
 fn is_statement(expr: &Expr) -> bool {
-    matches!(
-        expr,
-        Expr::While(_)
-            | Expr::ForLoop(_)
-            | Expr::If(syn::ExprIf {
-                else_branch: None,
-                ..
-            })
-    )
+    matches!(expr, Expr::While(_) | Expr::ForLoop(_))
+        || matches!(expr, Expr::If(branch) if branch.else_branch.is_none())
 }
 
-fn into_block(expr: Expr) -> syn::Block {
-    match expr {
-        Expr::Block(inner) if inner.label.is_none() => inner.block,
-        other => syntax::braces(vec![syntax::statement(other)]),
-    }
+fn give_back(value: Expr) -> Expr {
+    syntax::fill(parse_quote!(return _), [value])
 }

@@ -1,36 +1,25 @@
 //! The suspension points themselves: `.await`, and a macro whose expansion is unknown.
 
-use heck::ToSnakeCase;
-use syn::ext::IdentExt;
 use syn::{Expr, Ident, parse_quote};
 
-use super::{Context, Lowerer};
+use super::{Context, Lowerer, names};
 use crate::guess::methods;
-use crate::ir::Shape;
 use crate::ir::marker::{Marker, Unknown};
-use crate::ir::tree::Kind;
-use crate::ir::tree::{Statement, Suspend};
-use crate::ir::{Role, Use, Var};
-use crate::syntax::{self};
+use crate::ir::tree::{Kind, Statement, Suspend};
+use crate::ir::{Role, Shape, Use, Var, Variable, query, take_tag};
+use crate::syntax;
 
 impl Lowerer<'_> {
     pub(super) fn suspend(&mut self, mut wait: syn::ExprAwait, result: Option<Var>, is_unit: bool) {
-        let tag = crate::ir::take_tag(&mut wait.attrs);
-        let (span, name) = (wait.await_token.span, self.name_of(&wait.base));
-        let (kind, text) = match self.program.marker(&wait.base).as_deref() {
-            Some(Marker::Combinator(name)) => (Kind::Opaque(name.to_string()), format!("{name}!")),
-            _ => (
-                Kind::Await,
-                tag.map(|tag| self.program.tags[tag].text.clone())
-                    .unwrap_or_default(),
-            ),
-        };
-
+        let (span, name) = (wait.await_token.span, self.name_of_future(&wait.base));
+        let marker = self.program.marker(&wait.base);
         let awaited = self.value(*wait.base, Context::HOISTING);
-        let slot = self.hidden(&name, span, Role::Future, Shape::Unknown);
-        tag.into_iter()
-            .for_each(|tag| self.program.tags[tag].var = Some(slot));
-        let label = self.label(&name, kind, span, text);
+        let slot = (self.program).declare(Ident::new(&name, span), Role::Future, Shape::Unknown);
+        let text = self.untag(&mut wait.attrs, slot);
+        let label = match marker.as_deref() {
+            Some(Marker::Combinator(called)) => self.label_of_macro(called),
+            _ => self.label(&name, Kind::Await, span, text),
+        };
         self.out.push(Statement::Suspend(Suspend {
             label,
             slot,
@@ -41,19 +30,17 @@ impl Lowerer<'_> {
         }));
     }
 
-    /// What to call the label of an await: the function that made the future, or its variable.
-    fn name_of(&self, future: &Expr) -> String {
-        let Some(name) = syntax::maker_of(future) else {
-            return "future".to_owned();
-        };
-        let call = syntax::call(syntax::path(name.clone()), []);
-        match (Use::of_ident(name), self.program.marker(&call).as_deref()) {
-            (Some(mention), _) => snake(&self.program[mention.var].ident),
-            (_, Some(Marker::Combinator(name))) => snake(name),
-            (_, Some(Marker::Unknown(unknown))) => snake(unknown.name()),
-            (_, Some(_)) => "future".to_owned(),
-            (_, None) => snake(name),
-        }
+    /// Notes the variable that an await or a `for` loop has got, and gives its text in the source.
+    pub(super) fn untag(&mut self, attributes: &mut Vec<syn::Attribute>, var: Var) -> String {
+        take_tag(attributes).map_or_else(String::new, |tag| {
+            self.program.tags[tag].var = Some(var);
+            self.program.tags[tag].text.clone()
+        })
+    }
+
+    fn label_of_macro(&mut self, name: &Ident) -> usize {
+        let kind = Kind::Opaque(name.to_string());
+        self.label(&names::label(name), kind, name.span(), format!("{name}!"))
     }
 
     /// Whether it is a macro that can stay in the frame for as long as its `let` does.
@@ -66,55 +53,40 @@ impl Lowerer<'_> {
         let Some(Marker::Unknown(unknown)) = marker.as_deref() else {
             return false;
         };
-        let stays = |mention: Use| {
-            let variable = &self.program[mention.var];
-            !variable.mutable
-                && (variable.shape.is_copy()
-                    || variable.shape.is_reference()
-                    || methods::macro_seems_to_borrow(unknown.name()))
-        };
-        syntax::arguments(value)
-            .into_iter()
-            .filter_map(Use::of)
-            .all(stays)
+        let borrows = methods::macro_seems_to_borrow(unknown.name());
+        query::mentions(value).iter().all(|mention| {
+            let Variable { mutable, shape, .. } = &self.program[mention.var];
+            !mutable && (borrows || shape.is_copy() || shape.is_reference())
+        })
     }
 
     /// Runs the macro as one step. Gives the code that takes its value, or the jump that it made.
     pub(super) fn unknown_macro(
         &mut self,
         unknown: &Unknown,
-        mut awaited: Expr,
+        call: syn::ExprCall,
         context: Context,
     ) -> Expr {
-        let Expr::Call(call) = &mut awaited else {
-            return awaited;
-        };
-        let mut mentions: Vec<Expr> = std::mem::take(&mut call.args).into_iter().collect();
-        let jumps = mentions.split_off(mentions.len() - 2 * unknown.loops.len());
-        for mention in mentions.iter().filter_map(Use::of) {
+        // The marker's arguments are the variables that it names, and then the jumps that it may make.
+        let is_variable = |argument: &Expr| Use::of(argument).is_some();
+        let (named, jumps): (Vec<_>, Vec<_>) = call.args.into_iter().partition(is_variable);
+        for mention in named.iter().filter_map(Use::of) {
             self.program[mention.var].needs_place = true;
         }
-        call.args.extend(mentions);
-        let (name, span) = (snake(unknown.name()), unknown.name().span());
-        let slot = self.hidden(&name, span, Role::Macro, Shape::Unknown);
+        let (span, name) = (unknown.name().span(), names::label(unknown.name()));
+        let slot = (self.program).declare(Ident::new(&name, span), Role::Macro, Shape::Unknown);
         self.program[slot].is_held = context.hoists;
         self.program[slot].is_extended = std::mem::take(&mut self.extends_macro);
         if !unknown.statement && !self.program[slot].is_extended {
             self.temporaries.push(slot);
         }
-        let label = self.label(
-            &name,
-            Kind::Opaque(unknown.name().to_string()),
-            span,
-            format!("{}!", unknown.name()),
-        );
-        let result = (!unknown.statement || !jumps.is_empty())
-            .then(|| self.hidden("ended", span, Role::Operand, Shape::Unknown));
-
+        let has_result = !unknown.statement || !jumps.is_empty();
+        let result = has_result.then(|| self.hidden(Some(name), "ended", span, Role::Operand));
+        let label = self.label_of_macro(unknown.name());
         self.out.push(Statement::Suspend(Suspend {
             label,
             slot,
-            awaited,
+            awaited: syntax::call(*call.func, named),
             result,
             is_unit: false,
             declares: unknown.declares.clone(),
@@ -122,18 +94,8 @@ impl Lowerer<'_> {
         let Some(result) = result else {
             return parse_quote!(());
         };
-        let result = self.program.mention(result);
-        let outcome = Marker::Outcome(unknown.clone());
+        let arguments = [vec![self.program.mention(result)], jumps].concat();
         self.program
-            .mark(outcome, std::iter::once(result).chain(jumps))
-    }
-}
-
-fn snake(name: &Ident) -> String {
-    let name = name.unraw().to_string().to_snake_case();
-    if name.starts_with(char::is_alphabetic) && syn::parse_str::<Ident>(&name).is_ok() {
-        name
-    } else {
-        "future".to_owned()
+            .mark(Marker::Outcome(unknown.clone()), arguments)
     }
 }

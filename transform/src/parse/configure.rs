@@ -13,16 +13,14 @@ use crate::syntax::tokens;
 
 /// The two versions of the function, if it has a condition inside.
 pub fn split(krate: &syn::Path, arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> {
-    let mut first = None;
-    let mut with = function.clone();
-    settle(&mut with, &mut |condition| {
-        (first.get_or_insert_with(|| condition.clone()).to_string() == condition.to_string())
-            .then_some(true)
-    });
-    let (first, mut without) = (first?, function.clone());
-    settle(&mut without, &mut |condition| {
-        (first.to_string() == condition.to_string()).then_some(false)
-    });
+    let (mut first, mut with, mut without) = (None, function.clone(), function.clone());
+    for (version, holds) in [(&mut with, true), (&mut without, false)] {
+        settle(version, &mut |condition| {
+            let first = first.get_or_insert_with(|| condition.clone());
+            (first.to_string() == condition.to_string()).then_some(holds)
+        });
+    }
+    let first = first?;
     Some(quote! {
         #[cfg(#first)] #[#krate::suspend(#arguments)] #with
         #[cfg(not(#first))] #[#krate::suspend(#arguments)] #without
@@ -43,7 +41,8 @@ pub fn check_settled(body: &syn::Block) -> syn::Result<()> {
     impl syn::visit::Visit<'_> for Finder {
         fn visit_attribute(&mut self, attribute: &Attribute) {
             if tokens::has_cfg(quote!(#attribute)) {
-                let message = "`#[suspend]` cannot evaluate this condition: put a plain `#[cfg]` on the whole statement";
+                let message = "`#[suspend]` cannot evaluate this condition: put a plain `#[cfg]` on \
+                    the whole statement";
                 self.0 = Err(syn::Error::new_spanned(attribute, message));
             }
         }
@@ -69,42 +68,35 @@ struct Settler<'a>(&'a mut dyn FnMut(&TokenStream) -> Option<bool>);
 
 impl Settler<'_> {
     /// Whether the code under these attributes stays.
-    fn keeps(&mut self, attributes: Option<&mut Vec<Attribute>>) -> bool {
-        let Some(attributes) = attributes else {
-            return true;
-        };
+    fn keeps(&mut self, attributes: &mut Vec<Attribute>) -> bool {
         let mut kept = true;
         attributes.retain(|attribute| {
-            let condition = attribute
-                .meta
-                .require_list()
-                .ok()
-                .filter(|list| list.path.is_ident("cfg"));
-            let answer = condition.and_then(|list| (self.0)(&list.tokens));
+            let answer = match &attribute.meta {
+                syn::Meta::List(list) if list.path.is_ident("cfg") => (self.0)(&list.tokens),
+                _ => None,
+            };
             kept &= answer != Some(false);
             answer.is_none()
         });
         kept
     }
 
-    fn retain<T, P: Default>(
-        &mut self,
-        list: &mut Punctuated<T, P>,
-        attributes: fn(&mut T) -> Option<&mut Vec<Attribute>>,
-    ) {
-        let pairs = std::mem::take(list).into_pairs();
-        *list = pairs
-            .filter_map(|mut pair| self.keeps(attributes(pair.value_mut())).then_some(pair))
-            .collect();
+    fn retain<T, P: Default>(&mut self, list: &mut Punctuated<T, P>, attributes: Attributes<T>) {
+        let mut pairs = Vec::from_iter(std::mem::take(list).into_pairs());
+        pairs.retain_mut(|pair| attributes(pair.value_mut()).is_none_or(|it| self.keeps(it)));
+        list.extend(pairs);
     }
 }
+
+/// Finds the attributes of a piece of syntax, if it can have any.
+type Attributes<T> = fn(&mut T) -> Option<&mut Vec<Attribute>>;
 
 impl VisitMut for Settler<'_> {
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         block.stmts.retain_mut(|stmt| match stmt {
-            Stmt::Local(local) => self.keeps(Some(&mut local.attrs)),
-            Stmt::Macro(call) => self.keeps(Some(&mut call.attrs)),
-            Stmt::Expr(expr, _) => self.keeps(attributes(expr)),
+            Stmt::Local(local) => self.keeps(&mut local.attrs),
+            Stmt::Macro(call) => self.keeps(&mut call.attrs),
+            Stmt::Expr(expr, _) => attributes(expr).is_none_or(|it| self.keeps(it)),
             Stmt::Item(_) => true,
         });
         visit_mut::visit_block_mut(self, block);
@@ -112,18 +104,12 @@ impl VisitMut for Settler<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Array(syn::ExprArray { elems: list, .. })
-            | Expr::Tuple(syn::ExprTuple { elems: list, .. })
-            | Expr::Call(syn::ExprCall { args: list, .. })
-            | Expr::MethodCall(syn::ExprMethodCall { args: list, .. }) => {
-                self.retain(list, attributes)
-            }
-            Expr::Struct(literal) => {
-                self.retain(&mut literal.fields, |field| Some(&mut field.attrs))
-            }
-            Expr::Match(choice) => choice
-                .arms
-                .retain_mut(|arm| self.keeps(Some(&mut arm.attrs))),
+            Expr::Array(array) => self.retain(&mut array.elems, attributes),
+            Expr::Tuple(tuple) => self.retain(&mut tuple.elems, attributes),
+            Expr::Call(call) => self.retain(&mut call.args, attributes),
+            Expr::MethodCall(call) => self.retain(&mut call.args, attributes),
+            Expr::Struct(it) => self.retain(&mut it.fields, |field| Some(&mut field.attrs)),
+            Expr::Match(choice) => choice.arms.retain_mut(|arm| self.keeps(&mut arm.attrs)),
             _ => {}
         }
         visit_mut::visit_expr_mut(self, expr);

@@ -8,50 +8,37 @@ use syn::Expr;
 /// Makes them parentheses where an operator inside meets one outside.
 pub fn parenthesise(tokens: TokenStream) -> TokenStream {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let rebuilt = tokens.iter().enumerate().map(|(index, token)| {
-        let TokenTree::Group(group) = token else {
-            return token.clone();
-        };
-        if !has_invisible(group) {
-            return token.clone();
+    let rebuilt = tokens.iter().enumerate().map(|(index, token)| match token {
+        // Other brackets stay the same tokens, since a new pair would have one span for both.
+        TokenTree::Group(group) if has_invisible(token) => {
+            let is_operand = follows_operator(&tokens[..index])
+                || tokens.get(index + 1).is_some_and(continues_expression);
+            rebuild(group, is_operand)
         }
-        let is_operand = follows_operator(&tokens[..index])
-            || tokens.get(index + 1).is_some_and(continues_expression);
-        let needs_parentheses =
-            group.delimiter() == Delimiter::None && is_operand && is_operation(group.stream());
-        let delimiter = if needs_parentheses {
-            Delimiter::Parenthesis
-        } else {
-            group.delimiter()
-        };
-        let mut rebuilt = Group::new(delimiter, parenthesise(group.stream()));
-        rebuilt.set_span(group.span());
-        rebuilt.into()
+        _ => token.clone().into(),
     });
-    let open = |token: TokenTree| match &token {
-        TokenTree::Group(group) if is_misread(group) => group.stream(),
-        _ => token.into(),
+    rebuilt.collect()
+}
+
+fn rebuild(group: &Group, is_operand: bool) -> TokenStream {
+    let inside = parenthesise(group.stream());
+    let first = inside.clone().into_iter().next().map(|it| it.to_string());
+    let delimiter = match group.delimiter() {
+        Delimiter::None if is_operand && is_operation(group.stream()) => Delimiter::Parenthesis,
+        // In them, syn takes `let x = 1` for an expression, and `'outer` for nothing that it knows.
+        Delimiter::None if matches!(first.as_deref(), Some("let" | "'")) => return inside,
+        delimiter => delimiter,
     };
-    rebuilt.map(open).collect()
+    let mut rebuilt = Group::new(delimiter, inside);
+    rebuilt.set_span(group.span());
+    TokenTree::from(rebuilt).into()
 }
 
-/// syn takes a `let` statement in them for an expression, and a loop's label for nothing it knows.
-fn is_misread(group: &Group) -> bool {
-    let first = group
-        .stream()
-        .into_iter()
-        .next()
-        .map(|token| token.to_string());
-    group.delimiter() == Delimiter::None
-        && first.is_some_and(|first| first == "let" || first == "'")
-}
-
-fn has_invisible(group: &Group) -> bool {
-    group.delimiter() == Delimiter::None
-        || group
-            .stream()
-            .into_iter()
-            .any(|token| matches!(&token, TokenTree::Group(inner) if has_invisible(inner)))
+fn has_invisible(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else {
+        return false;
+    };
+    group.delimiter() == Delimiter::None || group.stream().into_iter().any(|it| has_invisible(&it))
 }
 
 fn follows_operator(before: &[TokenTree]) -> bool {
@@ -60,22 +47,19 @@ fn follows_operator(before: &[TokenTree]) -> bool {
         _ => None,
     });
     match (punctuation.next(), punctuation.next()) {
+        // `==` and `<=` are operators, but `=`, `=>` and `->` start a whole expression.
         (Some('='), before) => before.is_some_and(|before| "=!<>".contains(before)),
         (Some('>'), Some('=' | '-')) => false,
-        (last, _) => last.map_or(
-            matches!(before.last(), Some(TokenTree::Ident(word)) if word == "mut"),
-            |last| !",;:".contains(last),
-        ),
+        (Some(last), _) => !",;:".contains(last),
+        (None, _) => matches!(before.last(), Some(TokenTree::Ident(word)) if word == "mut"),
     }
 }
 
+/// Whether it makes an operand of what comes before it, as in `$sum * 2`, `$f(x)` and `$n as u8`.
 fn continues_expression(next: &TokenTree) -> bool {
     match next {
         TokenTree::Punct(punct) => !",;".contains(punct.as_char()),
-        TokenTree::Group(group) => matches!(
-            group.delimiter(),
-            Delimiter::Parenthesis | Delimiter::Bracket
-        ),
+        TokenTree::Group(group) => !matches!(group.delimiter(), Delimiter::Brace | Delimiter::None),
         other => other.to_string() == "as",
     }
 }

@@ -7,13 +7,10 @@ pub mod options;
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::spanned::Spanned;
 use syn::{Error, Expr, FnArg, Ident, ItemFn, Pat, ReturnType, Stmt, Type, parse_quote};
 
-use crate::ir::Shape;
-use crate::ir::names::Names;
-use crate::syntax::lists;
-use crate::syntax::{self, last_name};
+use crate::ir::{Shape, names::Names, pattern};
+use crate::syntax::{self, last_name, lists, tokens};
 use options::Options;
 
 /// The function that is to become a machine.
@@ -22,7 +19,6 @@ pub struct Function {
     pub item: ItemFn,
     /// The arguments that the future owns, in the order in which it drops them if never polled.
     pub parameters: Vec<Parameter>,
-
     pub body: syn::Block,
     pub output: Type,
     pub form: Form,
@@ -55,22 +51,26 @@ const INERT: &str = "allow cfg cfg_attr clippy cold deny deprecated diagnostic d
     inline must_use rustfmt track_caller warn";
 
 fn is_inert(attribute: &syn::Attribute) -> bool {
-    lists(INERT, &attribute.path().segments[0].ident.to_string())
+    lists(INERT, &attribute.path().segments[0].ident)
 }
 
 pub fn parse(item: TokenStream) -> syn::Result<ItemFn> {
     nesting::check_nesting(&item)?;
-    syn::parse2(groups::parenthesise(item.clone())).map_err(|error| match syn::parse2::<syn::TraitItemFn>(item.clone()) {
-        Ok(method) => Error::new_spanned(
-            method.sig.ident,
-            "`#[suspend]` needs a body to rewrite: put it on the methods that implement this one",
-        ),
-        Err(_) if item.clone().into_iter().any(|token| token.to_string() == "fn") => error,
-        Err(_) => Error::new(
-            Span::call_site(),
-            "`#[suspend]` goes on an `async fn`: put it on each function that is to become a machine",
-        ),
+    let has_fn = tokens::outermost(item.clone()).any(|it| it.word(0).is_some_and(|it| it == "fn"));
+    syn::parse2(groups::parenthesise(item.clone())).map_err(|error| match syn::parse2(item) {
+        Ok(syn::TraitItemFn { sig, .. }) => Error::new_spanned(sig.ident, NO_BODY),
+        Err(_) if has_fn => error,
+        Err(_) => Error::new(Span::call_site(), NO_FUNCTION),
     })
+}
+
+const NO_BODY: &str =
+    "`#[suspend]` needs a body to rewrite: put it on the methods that implement this one";
+const NO_FUNCTION: &str =
+    "`#[suspend]` goes on an `async fn`: put it on each function that is to become a machine";
+
+fn has_attribute(item: &ItemFn, name: &str) -> bool {
+    (item.attrs.iter()).any(|attribute| last_name(attribute.path()) == name)
 }
 
 impl Function {
@@ -79,21 +79,19 @@ impl Function {
     }
 
     pub fn new(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
-        let function = Function::read(item, options, names)?;
-        configure::check_settled(&function.body)?;
-
-        Ok(function)
-    }
-
-    fn read(item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
         if names.is_written("__tracing_attr_span") {
             let message =
                 "`#[instrument]` has already rewritten this function: put `#[suspend]` above it";
             return Err(Error::new(Span::call_site(), message));
         }
-        if item.sig.asyncness.is_none() {
-            return Function::boxed(&item).ok_or_else(|| not_async(&item, names));
-        }
+        let function = match item.sig.asyncness {
+            Some(_) => Function::read(item, options, names)?,
+            None => Function::boxed(&item).ok_or_else(|| not_async(&item, names))?,
+        };
+        configure::check_settled(&function.body).map(|()| function)
+    }
+
+    fn read(mut item: ItemFn, options: &Options, names: &mut Names) -> syn::Result<Function> {
         let form = match item.attrs.iter().all(is_inert) {
             false => Form::Awaited,
             true if options.impl_future => Form::ImplFuture,
@@ -107,27 +105,33 @@ impl Function {
             }
             ReturnType::Type(_, output) => (**output).clone(),
         };
-        let (body, parameters) = ((*item.block).clone(), Vec::new());
-        let mut function = Function {
-            item,
-            parameters,
-            body,
-            output,
-            form,
-        };
-        let is_instrumented = (function.item.attrs.iter())
-            .any(|attribute| last_name(attribute.path()) == "instrument");
-        for input in &mut function.item.sig.inputs {
-            function
-                .parameters
-                .extend(parameters_of(input, form, is_instrumented, names)?);
+        let (is_instrumented, mut parameters) = (has_attribute(&item, "instrument"), Vec::new());
+        for input in &mut item.sig.inputs {
+            match (plain_parameter(input), input) {
+                (None, FnArg::Typed(typed)) if form == Form::Awaited => {
+                    parameters.extend(bindings_of(typed, is_instrumented)?);
+                }
+                // A pattern gives way to a name, so that the frame can take the argument whole.
+                (None, FnArg::Typed(typed)) => {
+                    let name = names.fresh("argument");
+                    parameters.push(Parameter::new(&name, typed.clone()));
+                    *typed.pat = parse_quote!(#name);
+                }
+                (plain, _) => parameters.extend(plain),
+            }
         }
         if is_instrumented {
             // It puts the body in an `async move` block, which drops what it captures first to last.
-            function.parameters = captured(function.parameters, &function.body);
-            function.parameters.reverse();
+            parameters = captured(parameters, &item.block);
+            parameters.reverse();
         }
-        Ok(function)
+        Ok(Function {
+            body: (*item.block).clone(),
+            item,
+            parameters,
+            output,
+            form,
+        })
     }
 
     /// The result type as an expression can name it, with `_` for an `impl Trait`.
@@ -154,31 +158,35 @@ impl Function {
         let Some(Expr::Async(future)) = call.args.first() else {
             return None;
         };
-        item.sig
-            .generics
-            .lifetimes()
-            .find(|parameter| parameter.lifetime.ident == "async_trait")?;
-        let parameters = captured(
-            item.sig.inputs.iter().filter_map(plain_parameter).collect(),
-            &future.block,
-        );
+        (item.sig.generics.lifetimes()).find(|it| it.lifetime.ident == "async_trait")?;
+        let parameters = item.sig.inputs.iter().filter_map(plain_parameter);
         Some(Function {
             item: item.clone(),
-            parameters,
+            parameters: captured(parameters.collect(), &future.block),
             body: future.block.clone(),
             output: associated_output(&item.sig.output)?,
-            form: if item.attrs.iter().all(is_inert) {
-                Form::Boxed
-            } else {
-                Form::BoxedBlock
+            form: match item.attrs.iter().all(is_inert) {
+                true => Form::Boxed,
+                false => Form::BoxedBlock,
             },
         })
     }
 }
 
+impl Parameter {
+    fn new(name: &Ident, typed: syn::PatType) -> Parameter {
+        Parameter {
+            name: name.clone(),
+            pat: *typed.pat,
+            ty: *typed.ty,
+            attributes: typed.attrs,
+        }
+    }
+}
+
 /// The arguments that an `async move` block owns: those that it mentions, in that order.
 fn captured(mut unused: Vec<Parameter>, block: &syn::Block) -> Vec<Parameter> {
-    let mentions = crate::syntax::tokens::possible_variables(block.to_token_stream());
+    let mentions = tokens::possible_variables(block.to_token_stream());
     let take = |name: Ident| {
         Some(unused.remove(unused.iter().position(|parameter| parameter.name == name)?))
     };
@@ -187,106 +195,44 @@ fn captured(mut unused: Vec<Parameter>, block: &syn::Block) -> Vec<Parameter> {
 
 /// The parameter, if it is `self` or a name.
 fn plain_parameter(input: &FnArg) -> Option<Parameter> {
-    let (name, mutability, ty) = match input {
-        FnArg::Receiver(receiver) => {
-            let mutability = receiver.mutability.filter(|_| receiver.reference.is_none());
-            (Ident::from(receiver.self_token), mutability, &receiver.ty)
-        }
-        FnArg::Typed(typed) => match &*typed.pat {
-            Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
-                (name.ident.clone(), name.mutability, &typed.ty)
-            }
-            _ => return None,
-        },
-    };
-    let pat = syn::PatIdent {
-        attrs: Vec::new(),
-        by_ref: None,
-        mutability,
-        ident: name.clone(),
-        subpat: None,
-    };
-    Some(Parameter {
-        name,
-        pat: Pat::Ident(pat),
-        ty: (**ty).clone(),
-        attributes: if let FnArg::Typed(typed) = input {
-            typed.attrs.clone()
-        } else {
-            Vec::new()
-        },
-    })
-}
-
-/// Reads one input. A pattern there gives way to a name, so that the frame can take it whole.
-fn parameters_of(
-    input: &mut FnArg,
-    form: Form,
-    is_instrumented: bool,
-    names: &mut Names,
-) -> syn::Result<Vec<Parameter>> {
-    let plain = plain_parameter(input);
     let typed = match input {
-        FnArg::Typed(typed) if plain.is_none() => typed,
-        _ => return Ok(plain.into_iter().collect()),
+        FnArg::Typed(typed) => typed.clone(),
+        FnArg::Receiver(receiver) => {
+            // The `mut` of `&mut self` belongs to the type.
+            let mutable = receiver.mutability.filter(|_| receiver.reference.is_none());
+            let (name, ty) = (receiver.self_token, &receiver.ty);
+            parse_quote!(#mutable #name: #ty)
+        }
     };
-    if form == Form::Awaited {
-        return bindings_of(typed, is_instrumented);
+    match &*typed.pat {
+        Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
+            Some(Parameter::new(&it.ident, typed.clone()))
+        }
+        _ => None,
     }
-    let name = names.fresh("argument");
-    let pat = std::mem::replace(&mut *typed.pat, parse_quote!(#name));
-    Ok(vec![Parameter {
-        name,
-        pat,
-        ty: (*typed.ty).clone(),
-        attributes: typed.attrs.clone(),
-    }])
 }
 
 /// The other attribute may read the pattern, so it stays, and the frame takes its bindings.
 /// What it ignores stays outside, which is right only if the body `is_instrumented`.
 fn bindings_of(typed: &syn::PatType, is_instrumented: bool) -> syn::Result<Vec<Parameter>> {
-    #[derive(Default)]
-    struct Finder(Vec<Parameter>, bool);
-    impl syn::visit::Visit<'_> for Finder {
-        fn visit_pat(&mut self, pat: &Pat) {
-            match pat {
-                Pat::Wild(_) | Pat::Rest(_) | Pat::Struct(syn::PatStruct { rest: Some(_), .. }) => {
-                    self.1 = true
-                }
-                Pat::Ident(name) if name.by_ref.is_some() => self.1 = true,
-                _ => {}
+    let (mut parameters, mut ignores) = (Vec::new(), false);
+    for pat in pattern::subpatterns(&typed.pat) {
+        match pat {
+            Pat::Ident(it) if !syntax::is_capitalised(&it.ident) => {
+                let (mutable, name) = (it.mutability, &it.ident);
+                parameters.push(Parameter::new(name, parse_quote!(#mutable #name: _)));
+                ignores |= it.by_ref.is_some();
             }
-            if let Pat::Ident(name) = pat
-                && !syntax::is_capitalised(&name.ident)
-            {
-                let pat = Pat::Ident(syn::PatIdent {
-                    by_ref: None,
-                    subpat: None,
-                    ..name.clone()
-                });
-                self.0.push(Parameter {
-                    name: name.ident.clone(),
-                    pat,
-                    ty: parse_quote!(_),
-                    attributes: Vec::new(),
-                });
-            }
-            syn::visit::visit_pat(self, pat);
+            Pat::Struct(named) => ignores |= named.rest.is_some(),
+            _ => ignores |= matches!(pat, Pat::Wild(_) | Pat::Rest(_)),
         }
     }
-    let mut finder = Finder::default();
-    syn::visit::Visit::visit_pat(&mut finder, &typed.pat);
-    match finder {
-        Finder(_, true) if !is_instrumented && !Shape::of_type(&typed.ty).is_quiet() => {
-            Err(Error::new_spanned(
-                &typed.pat,
-                "with another attribute below it, `#[suspend]` cannot drop what this pattern ignores \
-             in its turn: give the parameter a name, and take it apart in the body",
-            ))
-        }
-        Finder(bindings, _) => Ok(bindings),
+    if ignores && !is_instrumented && !Shape::of_type(&typed.ty).is_quiet() {
+        let message = "with another attribute below it, `#[suspend]` cannot drop what this pattern \
+            ignores in its turn: give the parameter a name, and take it apart in the body";
+        return Err(Error::new_spanned(&typed.pat, message));
     }
+    Ok(parameters)
 }
 
 /// The `T` of the first `Output = T` in a type.
@@ -303,19 +249,12 @@ fn associated_output(output: &ReturnType) -> Option<Type> {
 }
 
 fn not_async(item: &ItemFn, names: &Names) -> Error {
-    let is_test = item
-        .attrs
-        .iter()
-        .any(|attribute| last_name(attribute.path()) == "test");
-    if names.is_written("block_on")
-        && (names.is_written("enable_all") || is_test && names.is_written("tokio"))
-    {
+    let is_test = has_attribute(item, "test") && names.is_written("tokio");
+    if names.is_written("block_on") && (names.is_written("enable_all") || is_test) {
         let message = "`#[tokio::main]` or `#[tokio::test]` has already rewritten this function: \
                        put `#[suspend]` above it";
         return Error::new(Span::call_site(), message);
     }
-    Error::new(
-        item.sig.fn_token.span(),
-        "`#[suspend]` goes on an `async fn`: write `async` before `fn`",
-    )
+    let message = "`#[suspend]` goes on an `async fn`: write `async` before `fn`";
+    Error::new(item.sig.fn_token.span, message)
 }

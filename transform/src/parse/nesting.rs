@@ -46,13 +46,16 @@ struct Run {
 
 impl Run {
     fn add(&mut self, token: &TokenTree) {
-        let after_block = matches!(&self.previous, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace);
-        let after = |wanted: char| matches!(&self.previous, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+        let previous = self.previous.as_ref();
+        let after_block =
+            matches!(previous, Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Brace);
+        let after =
+            |wanted| matches!(previous, Some(TokenTree::Punct(it)) if it.as_char() == wanted);
         let after_value = matches!(self.previous, Some(TokenTree::Literal(_)));
         let before_operand =
             "async become box break const if in match move mut return static while yield";
         let ends_operand = match token {
-            TokenTree::Ident(word) => !after('\'') && !lists(before_operand, &word.to_string()),
+            TokenTree::Ident(word) => !after('\'') && !lists(before_operand, word),
             TokenTree::Punct(punct) if punct.as_char() == '|' => {
                 self.after_operand && !self.in_parameters && punct.spacing() == Spacing::Joint
             }
@@ -68,7 +71,7 @@ impl Run {
             TokenTree::Ident(word) if after_block && word != "in" => *self = Run::default(),
             TokenTree::Ident(word) => {
                 let nests = "if match while for return break yield become box impl dyn fn";
-                self.operators += usize::from(lists(nests, &word.to_string()));
+                self.operators += usize::from(lists(nests, word));
             }
             TokenTree::Punct(punct) => match punct.as_char() {
                 ';' => *self = Run::default(),

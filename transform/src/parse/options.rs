@@ -26,36 +26,30 @@ impl Default for Options {
 }
 
 const EDITIONS: [u16; 3] = [2018, 2021, 2024];
+const UNKNOWN: &str = "unknown argument: `#[suspend]` takes `release_dead`, `impl_future`, \
+    `edition = ..` and `crate = ..`";
 
 impl Options {
     pub fn parse(arguments: TokenStream) -> syn::Result<Options> {
         let mut options = Options::default();
         let parser = syn::meta::parser(|argument| {
-            if argument.path.is_ident("release_dead") {
-                options.release_dead = true;
-            } else if argument.path.is_ident("impl_future") {
-                options.impl_future = true;
-            } else if argument.path.is_ident("traced") {
-                options.is_traced = true;
-            } else if argument.path.is_ident("crate") {
-                let value = argument.value()?;
-                options.krate = match value.parse::<Option<syn::LitStr>>()? {
-                    Some(quoted) => quoted.parse_with(syn::Path::parse_mod_style)?,
-                    None => value.call(syn::Path::parse_mod_style)?,
-                };
-            } else if argument.path.is_ident("edition") {
-                let year = argument
-                    .value()?
-                    .parse::<syn::LitInt>()?
-                    .base10_parse()
-                    .ok();
-                options.edition = year.filter(|year| EDITIONS.contains(year));
-                options
-                    .edition
-                    .ok_or_else(|| argument.error("unknown edition: write 2018, 2021 or 2024"))?;
-            } else {
-                let message = "unknown argument: `#[suspend]` takes `release_dead`, `impl_future`, `edition = ..` and `crate = ..`";
-                return Err(argument.error(message));
+            let name = argument.path.get_ident().map(ToString::to_string);
+            match name.as_deref() {
+                Some("release_dead") => options.release_dead = true,
+                Some("impl_future") => options.impl_future = true,
+                Some("traced") => options.is_traced = true,
+                Some("crate") => {
+                    let value = argument.value()?;
+                    options.krate = match value.parse::<Option<syn::LitStr>>()? {
+                        Some(quoted) => quoted.parse_with(syn::Path::parse_mod_style)?,
+                        None => value.call(syn::Path::parse_mod_style)?,
+                    };
+                }
+                Some("edition") => match argument.value()?.parse::<syn::LitInt>()?.base10_parse() {
+                    Ok(year) if EDITIONS.contains(&year) => options.edition = Some(year),
+                    _ => return Err(argument.error("unknown edition: write 2018, 2021 or 2024")),
+                },
+                _ => return Err(argument.error(UNKNOWN)),
             }
             Ok(())
         });
@@ -73,13 +67,10 @@ pub fn compiler_edition() -> u16 {
         Some(file) => std::fs::read_to_string(file).unwrap_or_default(),
         None => argument,
     });
-    let line = expanded
-        .collect::<Vec<_>>()
-        .join("\n")
-        .replace("--edition\n", "--edition=");
-    let named = |year: &u16| {
-        line.lines()
-            .any(|argument| argument == format!("--edition={year}"))
-    };
-    EDITIONS.into_iter().find(named).unwrap_or(2024)
+    // It is `--edition=2021` or `--edition 2021`, or the same on the lines of an `@file`.
+    let text = Vec::from_iter(expanded).join("\n");
+    let text = text.replace("--edition\n", "--edition=");
+    let year = |line: &str| line.strip_prefix("--edition=")?.parse().ok();
+    let mut years = text.lines().filter_map(year);
+    years.find(|it| EDITIONS.contains(it)).unwrap_or(2024)
 }

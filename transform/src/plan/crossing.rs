@@ -1,14 +1,12 @@
 //! Which variables cross each label, and why.
 
-use std::collections::HashMap;
 use std::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use super::facts::Facts;
-use super::release::Release;
+use super::Facts;
+use super::release::{Release, Released};
 use crate::flow::moves::Fact::{Empty, Full, Lent};
-
 use crate::ir::{Role, Shape, Var};
 
 /// The variables in scope at one label, oldest first.
@@ -16,8 +14,11 @@ use crate::ir::{Role, Shape, Var};
 pub struct Crossings {
     pub kept: Vec<Crossing>,
     pub left: Vec<(Var, Absence)>,
+    /// Those that cannot be moved to the stack and back, because of this label.
+    pub in_place: FixedBitSet,
+    /// Those that are certain to have no value.
+    pub empty: FixedBitSet,
     kept_set: FixedBitSet,
-    empty_set: FixedBitSet,
 }
 
 pub struct Crossing {
@@ -35,115 +36,76 @@ impl Crossings {
     pub fn keeps(&self, var: Var) -> bool {
         self.kept_set.contains(var.0)
     }
-
-    pub fn is_empty(&self, var: Var) -> bool {
-        self.empty_set.contains(var.0)
-    }
 }
 
-impl Facts<'_> {
-    /// Also notes in `in_place` the variables that cannot be moved to the stack and back.
-    pub fn all_crossings(
-        &self,
-        released: &HashMap<usize, Vec<Release>>,
-        in_place: &mut FixedBitSet,
-    ) -> Vec<Crossings> {
-        let partial = released
-            .values()
-            .flatten()
-            .filter(|release| !release.is_whole);
-        in_place.extend(partial.map(|release| release.var.0));
-        let at = |label: usize| {
-            let released = released
-                .get(&label)
-                .into_iter()
-                .flatten()
-                .map(|release| release.var);
-            self.crossings(label, &Vec::from_iter(released), in_place)
-        };
-        (0..self.scopes.len()).map(at).collect()
-    }
+/// By label.
+pub fn crossings(facts: &Facts, released: &Released) -> Vec<Crossings> {
+    let released = |label| released.get(&label).map_or(&[][..], Vec::as_slice);
+    let labels = 0..facts.scopes.len();
+    Vec::from_iter(labels.map(|label| at_label(facts, label, released(label))))
+}
 
-    fn crossings(&self, label: usize, released: &[Var], in_place: &mut FixedBitSet) -> Crossings {
-        let (node, in_scope, named) = (
-            self.graph.labels[&label],
-            &self.scopes[label],
-            self.named_at(label),
-        );
-        let mut crossings = Crossings {
-            kept_set: FixedBitSet::with_capacity(self.program.variables.len()),
-            ..Crossings::default()
+fn at_label(facts: &Facts, label: usize, released: &[Release]) -> Crossings {
+    let (node, in_scope) = (facts.graph.labels[&label], &facts.scopes[label]);
+    let stays = |var: &Var| released.iter().all(|it| it.var != *var);
+    // The future or the macro that this label waits for.
+    let runs = |var: &Var| {
+        matches!(facts[*var].role, Role::Future | Role::Macro)
+            && !facts[*var].in_scope_at(label.wrapping_sub(1))
+    };
+    let holders = || in_scope.iter().copied().filter(stays);
+    let held = facts.held_at(node, holders());
+    let awaited = facts.held_at(node, holders().filter(runs));
+    let mut crossings = Crossings::default();
+    let partial = released.iter().filter(|it| !it.is_whole);
+    crossings.in_place.extend(partial.map(|it| it.var.0));
+    for &var in in_scope.iter().filter(|var| !runs(var)) {
+        let may_be = |fact| facts.moves.may_be(node, var, fact) && stays(&var);
+        let (full, lent, is_held) = (may_be(Full), may_be(Lent), held.contains(var.0));
+        let is_live = facts.liveness.is_live(node, var);
+        let is_named = facts.named_at(label).contains(&var);
+        let reason = match () {
+            () if full && (lent || is_held) => Some(Reason::Borrowed),
+            () if is_live || full && is_named => Some(Reason::Live),
+            // An argument is in the frame from the start, whatever its type.
+            () if full && (!facts[var].is_quiet() || label == 0) => Some(Reason::Destructor),
+            () => None,
         };
-        let holders = || {
-            in_scope
-                .iter()
-                .copied()
-                .filter(|var| !released.contains(var))
-        };
-        let held = self.held_at(node, holders());
-        let awaited = self.held_at(node, holders().filter(|&var| self.runs_at(var, label)));
-        for &var in in_scope.iter().filter(|&&var| !self.runs_at(var, label)) {
-            let variable = &self.program[var];
-            let [full, empty, lent] = [Full, Empty, Lent]
-                .map(|fact| self.moves.may_be(node, var, fact) && !released.contains(&var));
-            let (live, is_named) = (self.liveness.is_live(node, var), named.contains(&var));
-            let reason = match () {
-                () if full && (lent || held.contains(var.0)) => Some(Reason::Borrowed),
-                () if live || full && is_named => Some(Reason::Live),
-                // An argument is in the frame from the start, whatever its type.
-                () if full && (!variable.is_quiet() || label == 0) => Some(Reason::Destructor),
-                () => None,
-            };
-            let is_whole = full && !empty && self.moves.taken(node, var).next().is_none();
+        let is_whole = full && !may_be(Empty) && facts.moves.taken(node, var).next().is_none();
+        let cannot_move = reason.is_some_and(|reason| match reason {
+            Reason::Borrowed => true,
+            Reason::Live => !is_whole,
             // To move a reference is to claim that it is good, which a dead one need not be.
-            let may_dangle =
-                reason == Some(Reason::Destructor) && self.may_point_into_variable(var);
-            if lent
-                || is_named
-                || may_dangle
-                || reason == Some(Reason::Borrowed)
-                || reason.is_some() && !is_whole
-            {
-                in_place.insert(var.0);
-            }
-            let Some(reason) = reason else {
-                crossings.empty_set.extend((!full).then_some(var.0));
-                crossings
-                    .left
-                    .push((var, if full { Absence::Dead } else { Absence::Empty }));
-                continue;
-            };
-            let holds = |&holder: &Var| {
-                self.loans.held[holder.0].contains(var.0)
-                    && self.held_at(node, [holder]).contains(var.0)
-            };
-
-            crossings.kept.push(Crossing {
-                var,
-                reason,
-                is_live: live,
-                holder: held
-                    .contains(var.0)
-                    .then(|| holders().rfind(holds))
-                    .flatten(),
-                is_awaited: is_named || awaited.contains(var.0),
-            });
-            crossings.kept_set.insert(var.0);
+            Reason::Destructor => !is_whole || may_point_into_variable(facts, var),
+        });
+        if lent || is_named || cannot_move {
+            crossings.in_place.grow_and_insert(var.0);
         }
-        crossings
+        let Some(reason) = reason else {
+            let absence = if full { Absence::Dead } else { Absence::Empty };
+            crossings.empty.extend((!full).then_some(var.0));
+            crossings.left.push((var, absence));
+            continue;
+        };
+        let holds = |&holder: &Var| {
+            facts.loans.held[holder.0].contains(var.0)
+                && facts.held_at(node, [holder]).contains(var.0)
+        };
+        crossings.kept_set.grow_and_insert(var.0);
+        crossings.kept.push(Crossing {
+            var,
+            reason,
+            is_live,
+            holder: is_held.then(|| holders().rfind(holds)).flatten(),
+            is_awaited: is_named || awaited.contains(var.0),
+        });
     }
+    crossings
+}
 
-    fn may_point_into_variable(&self, var: Var) -> bool {
-        let is_unique = |source: usize| matches!(self.program[Var(source)].shape, Shape::Unique(_));
-        !self.loans.held[var.0].is_clear() || self.loans.sources[var.0].ones().any(is_unique)
-    }
-
-    /// Whether the variable is the future or the macro that this label waits for.
-    fn runs_at(&self, var: Var, label: usize) -> bool {
-        let variable = &self.program[var];
-        matches!(variable.role, Role::Future | Role::Macro)
-            && !variable.in_scope_at(label.wrapping_sub(1))
-    }
+fn may_point_into_variable(facts: &Facts, var: Var) -> bool {
+    let is_unique = |source: usize| matches!(facts[Var(source)].shape, Shape::Unique(_));
+    !facts.loans.held[var.0].is_clear() || facts.loans.sources[var.0].ones().any(is_unique)
 }
 
 /// Why a variable crosses a label: the first of these that applies.

@@ -1,6 +1,7 @@
-//! What the dataflow passes have found. The other files of the plan read it.
+//! What the dataflow passes have found. The other passes of the plan read it.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Index;
 
 use fixedbitset::FixedBitSet;
 
@@ -10,7 +11,7 @@ use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
 use crate::guess::methods;
 use crate::ir::usage::{How, Usages};
-use crate::ir::{Program, Use, Var};
+use crate::ir::{Program, Role, Use, Var, Variable};
 
 pub struct Facts<'a> {
     pub program: &'a Program,
@@ -23,9 +24,11 @@ pub struct Facts<'a> {
     pub moving: Vec<bool>,
     /// For each site, whether it would be the last if the calls that end blocks never returned.
     pub may_be_last: Vec<bool>,
+    /// The function names `exit` or the like, after which nothing is read.
+    pub has_exit: bool,
     /// The variables that are used by value and read again.
     pub reused: FixedBitSet,
-    moved_at: HashSet<Use>,
+    /// The variables that an unknown macro names.
     pub in_tokens: HashSet<Var>,
     /// The variables in scope at each label, oldest first.
     pub scopes: Vec<Vec<Var>>,
@@ -34,91 +37,50 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn of(
-        program: &'a Program,
-        graph: &'a Graph,
-        usages: &'a Usages,
-        labels: usize,
-    ) -> Facts<'a> {
-        let (liveness, loans) = (
-            Liveness::of(graph, program.variables.len()),
-            Loans::of(program, graph),
-        );
-        let last = liveness.last_sites(graph);
+    pub fn of(program: &'a Program, graph: &'a Graph, usages: &'a Usages, labels: usize) -> Self {
+        let count = program.variables.len();
+        let (liveness, loans) = (Liveness::of(graph, count), Loans::of(program, graph));
+        let mut last = liveness.last_sites(graph);
         let may_be_last = match graph.may_exit.is_empty() {
             true => last.clone(),
-            false => Liveness::counting(graph, program.variables.len(), &|_| true, &graph.may_exit)
-                .last_sites(graph),
+            false => Liveness::counting(graph, count, &|_| true, &graph.may_exit).last_sites(graph),
         };
-        // In `ticket.close(); exit(1);` the call may consume what later code reads.
-        let has_exit = methods::EXITS
-            .split(' ')
-            .any(|name| program.names.is_written(name));
-        let is_last = |(index, site): (usize, &Site)| {
-            last[index] || has_exit && may_be_last[index] && matches!(site.kind, Move::Receiver)
-        };
-        let last = Vec::from_iter(graph.sites.iter().enumerate().map(is_last));
-        let is_pattern = |kind: &Move| matches!(kind, Move::Pattern { .. });
-        let sites = || graph.sites.iter().zip(last.iter().copied());
-        // The bindings of one `match` all leave in the same way.
-        let extracted: HashSet<Use> = sites()
-            .filter(|(site, last)| *last && is_pattern(&site.kind))
-            .map(|(site, _)| site.mention)
-            .collect();
-        // A method that has been called on a variable and left it there only borrows.
-        let method = |site: &Site| match (&site.kind, &usages.get(site.mention)?.how) {
-            (Move::Receiver, How::Receiver(Some(name))) if site.path.is_empty() => {
-                Some((site.mention.var, name.clone()))
-            }
-            _ => None,
-        };
-        let borrowing: HashSet<_> = sites()
-            .filter(|(_, last)| !last)
-            .filter_map(|(site, _)| method(site))
-            .collect();
-        let moving: Vec<bool> = sites()
-            .map(|(site, last)| match site.kind {
-                Move::Pattern { .. } => extracted.contains(&site.mention),
-                Move::Base { .. } | Move::CaptureOfParts => true,
-                _ => last && method(site).is_none_or(|call| !borrowing.contains(&call)),
-            })
-            .collect();
-        let mut reused = FixedBitSet::with_capacity(program.variables.len());
-
-        for (site, _) in
-            sites().filter(|(site, last)| !last && !program[site.mention.var].shape.is_closed())
-        {
-            if matches!(
-                site.kind,
+        let mut exits = methods::EXITS.split(' ');
+        let has_exit = exits.any(|name| program.names.is_written(name));
+        let mut reused = FixedBitSet::with_capacity(count);
+        for (index, Site { kind, mention, .. }) in graph.sites.iter().enumerate() {
+            // In `ticket.close(); exit(1);` the call may consume what later code reads.
+            let is_last = (has_exit || graph.doubts_macro) && may_be_last[index];
+            last[index] |= is_last && matches!(kind, Move::Receiver);
+            let is_value = matches!(
+                kind,
                 Move::Value { .. } | Move::Pattern { .. } | Move::Capture
-            ) {
-                reused.insert(site.mention.var.0);
+            );
+            if is_value && !last[index] && !program[mention.var].shape.is_closed() {
+                reused.insert(mention.var.0);
             }
         }
+        let moving = moving(graph, usages, &last);
         let moves = Moves::of(&Given {
             program,
             graph,
             loans: &loans,
             moving: &moving,
+            may_be_last: &may_be_last,
             released: &HashMap::new(),
         });
-        let scopes = scopes(program, labels);
-        let moved_at = sites()
-            .zip(&moving)
-            .filter(|(_, moves)| **moves)
-            .map(|((site, _), _)| site.mention)
-            .collect();
-        let named = usages
-            .all()
-            .filter(|usage| matches!(usage.how, How::Tokens))
-            .map(|usage| usage.place.root.var);
-        let in_tokens = named
-            .chain(
-                program
-                    .vars()
-                    .filter(|&var| program[var].seen_by_macro || program[var].is_declared_by_macro),
-            )
-            .collect();
+        let is_seen = |var: &Var| program[*var].seen_by_macro || program[*var].is_declared_by_macro;
+        let mut in_tokens = HashSet::from_iter(program.vars().filter(is_seen));
+        let named = usages.all().filter(|it| matches!(it.how, How::Tokens));
+        // A guard's view is declared before its `match`, where that name may mean another variable.
+        let named = named.map(|usage| (usage.place.root.var, usage.around.closures));
+        let named =
+            named.filter(|&(var, closures)| program[var].role != Role::View || closures > 0);
+        in_tokens.extend(named.map(|it| it.0));
+        let assigned = graph.nodes.iter().filter_map(|node| match &node.event {
+            Event::Write(mention, _) => Some(mention.var.0),
+            _ => None,
+        });
         Facts {
             program,
             graph,
@@ -127,20 +89,23 @@ impl<'a> Facts<'a> {
             loans,
             moves,
             moving,
-            reused,
             may_be_last,
-            moved_at,
+            has_exit,
+            reused,
             in_tokens,
-            scopes,
-            may_end_early: graph
-                .nodes
-                .iter()
-                .filter_map(|node| match &node.event {
-                    Event::Write(mention, _) => Some(mention.var.0),
-                    _ => None,
-                })
-                .collect(),
+            scopes: scopes(program, labels),
+            may_end_early: assigned.collect(),
         }
+    }
+
+    pub fn site(&self, index: usize) -> &'a Site {
+        &self.graph.sites[index]
+    }
+
+    /// The sites that may move.
+    pub fn moving_sites(&self) -> impl Iterator<Item = &'a Site> {
+        let sites = self.graph.sites.iter().zip(&self.moving);
+        sites.filter_map(|(site, moves)| moves.then_some(site))
     }
 
     /// Whether the variable is certain to have all of its value when control arrives at the node.
@@ -151,14 +116,12 @@ impl<'a> Facts<'a> {
     /// What those of `holders` that outlast the node may point into.
     pub fn held_at(&self, node: usize, holders: impl IntoIterator<Item = Var>) -> FixedBitSet {
         let mut held = FixedBitSet::new();
-        for holder in holders
-            .into_iter()
-            .filter(|holder| !self.loans.held[holder.0].is_empty())
-        {
-            if self.liveness.is_live(node, holder)
-                || self.moves.may_be(node, holder, Fact::Full) && !self.program[holder].is_quiet()
-            {
-                held.union_with(&self.loans.held[holder.0]);
+        for holder in holders {
+            let loans = &self.loans.held[holder.0];
+            let is_dropped =
+                || self.moves.may_be(node, holder, Fact::Full) && !self[holder].is_quiet();
+            if !loans.is_empty() && (self.liveness.is_live(node, holder) || is_dropped()) {
+                held.union_with(loans);
             }
         }
         held
@@ -166,25 +129,52 @@ impl<'a> Facts<'a> {
 
     /// The variables that the macro at this label names, oldest first.
     pub fn named_at(&self, label: usize) -> &'a [Var] {
-        self.graph
-            .named_by_macro
-            .get(&label)
-            .map_or(&[], Vec::as_slice)
-    }
-
-    pub fn may_move(&self, mention: Use) -> bool {
-        self.moved_at.contains(&mention)
-    }
-
-    /// Whether an unknown macro names the variable, so that it keeps its name in the check.
-    pub fn is_in_tokens(&self, var: Var) -> bool {
-        self.in_tokens.contains(&var)
+        let named = self.graph.named_by_macro.get(&label);
+        named.map_or(&[], Vec::as_slice)
     }
 
     /// Whether a younger variable of the same name hides this one at the label.
     pub fn is_shadowed(&self, var: Var, label: usize) -> bool {
         is_shadowed(self.program, &self.scopes[label], var)
     }
+
+    pub fn refusal(&self, mention: Use, cause: &str) -> syn::Error {
+        let message = format!("`#[suspend]` {cause}");
+        syn::Error::new(self.program.span_of(mention), message)
+    }
+}
+
+impl Index<Var> for Facts<'_> {
+    type Output = Variable;
+
+    fn index(&self, var: Var) -> &Variable {
+        &self.program[var]
+    }
+}
+
+/// For each site, whether it may move. Most do if they are the `last` use of their value.
+fn moving(graph: &Graph, usages: &Usages, last: &[bool]) -> Vec<bool> {
+    let method = |site: &Site| match (&site.kind, usages.how(site.mention)?) {
+        (Move::Receiver, How::Receiver(Some(name))) if site.path.is_empty() => {
+            Some((site.mention.var, name))
+        }
+        _ => None,
+    };
+    let (mut extracted, mut borrowing) = (HashSet::new(), HashSet::new());
+    for (site, &is_last) in graph.sites.iter().zip(last) {
+        match site.kind {
+            // The bindings of one `match` all leave in the same way.
+            Move::Pattern { .. } if is_last => _ = extracted.insert(site.mention),
+            // A method that has been called on a variable and left it there only borrows.
+            _ => borrowing.extend(method(site).filter(|_| !is_last)),
+        }
+    }
+    let moves = |(site, &is_last): (&Site, &bool)| match site.kind {
+        Move::Pattern { .. } => extracted.contains(&site.mention),
+        Move::Base { .. } | Move::CaptureOfParts => true,
+        _ => is_last && method(site).is_none_or(|call| !borrowing.contains(&call)),
+    };
+    graph.sites.iter().zip(last).map(moves).collect()
 }
 
 pub fn is_shadowed(program: &Program, in_scope: &[Var], var: Var) -> bool {
@@ -197,13 +187,9 @@ fn scopes(program: &Program, labels: usize) -> Vec<Vec<Var>> {
     vars.sort_by_key(|&var| program[var].age());
     let mut scopes = vec![Vec::new(); labels];
     for var in vars {
-        let range = program[var]
-            .scope
-            .as_ref()
-            .map_or(0..0, |scope| scope.labels.clone());
-        scopes[range]
-            .iter_mut()
-            .for_each(|in_scope| in_scope.push(var));
+        for label in program[var].scope.iter().flat_map(|it| it.labels.clone()) {
+            scopes[label].push(var);
+        }
     }
     scopes
 }

@@ -2,52 +2,43 @@
 //!
 //! [`Plan::of`] runs the passes. Nothing changes a plan afterwards, and printing one cannot fail.
 
-mod actions;
-mod bound;
-mod captures;
-mod closures;
-mod crossing;
-
-mod facts;
-mod handover;
-mod last_call;
-mod modes;
+pub mod actions;
+pub mod crossing;
+pub mod facts;
+pub mod modes;
 mod naming;
+mod probes;
 mod proofs;
-mod release;
-mod returning;
-mod script;
-mod sight;
+pub mod release;
+pub mod returning;
+pub mod script;
 mod why;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Index;
 
 use quote::ToTokens;
 
+use crate::devices::closures::{self, plan::Captures};
+use crate::devices::inspection::{self, plan::Decided, plan::Sight};
+use crate::devices::last_call::{self, plan::LastCall};
+use crate::devices::macros::{self, plan::Handover};
+use crate::devices::parts::{self, plan::Bound, plan::Flags};
 use crate::flow::graph::Graph;
 use crate::flow::liveness::Liveness;
 use crate::ir::names::Names;
-use crate::ir::tree::{Block, Label, Lowered};
+use crate::ir::tree::{Block, Label, Lowered, Suspend};
 use crate::ir::usage::Usages;
-use crate::ir::{Program, Use, Var};
+use crate::ir::{Program, Use, Var, Variable};
 use crate::lower::{self, arms, labels};
 use crate::parse::Function;
 use crate::parse::options::Options;
 use crate::resolve;
 pub use actions::{Action, Actions};
-pub use bound::Bound;
-pub use captures::{Captures, Closure, Reference, Way};
 pub use crossing::{Absence, Crossing, Crossings, Reason};
-use facts::Facts;
-pub use handover::{Handing, Handover};
-pub use last_call::{LastCall, LastCalls, Results};
+pub use facts::Facts;
 pub use modes::Mode;
-pub use naming::Naming;
-pub use proofs::{Probe, Proofs};
-pub use release::Release;
-pub use returning::{Returning, variant_of};
-pub use script::{Reached, Script, Scripts};
-pub use sight::{Hidden, Sight, Unless};
+pub use returning::Returning;
 
 /// All that the passes make of one function. Code and views are both printed from it.
 pub struct Plan {
@@ -56,6 +47,8 @@ pub struct Plan {
     pub krate: syn::Path,
     pub is_traced: bool,
     pub program: Program,
+
+    // The function, from the source to its arms.
     /// The body's items that stand at the top of the function.
     pub items: Vec<syn::Item>,
     /// The rest of the body, with its names resolved.
@@ -68,35 +61,49 @@ pub struct Plan {
     pub arms: Vec<arms::Resumption>,
     pub graph: Graph,
     pub usages: Usages,
-    /// The variables in scope at each label, oldest first.
+
+    // Its variables.
+    /// Those in scope at each label, oldest first.
     pub scopes: Vec<Vec<Var>>,
     /// By label.
     pub crossings: Vec<Crossings>,
     /// By variable.
     pub modes: Vec<Mode>,
     pub actions: Actions,
-    /// By the mention of the variable that a pattern moves out of.
-    pub bound: HashMap<Use, Bound>,
-    pub captures: Captures,
-    pub last_calls: LastCalls,
-    /// By label, one for each variable that crosses it.
-    pub sights: Vec<Vec<Sight>>,
-    /// The variables that a macro's tokens name, and that therefore keep their names in the check.
+    pub released: release::Released,
+    /// Those that a macro's tokens name, and that therefore keep their names in the check.
     pub in_tokens: HashSet<Var>,
+
+    // What the devices have decided.
+    pub flags: Flags,
+    /// By the mention of the variable that a pattern moves out of.
+    pub bound: BTreeMap<Use, Bound>,
+    pub captures: Captures,
+    /// By the mention of the variable that each is made on.
+    pub last_calls: BTreeMap<Use, LastCall>,
     /// By the variable that holds the running macro.
     pub handovers: HashMap<Var, Handover>,
     /// The variables whose remains rustc drops, in a block that a macro or a closure has left.
     pub leftovers: HashSet<Var>,
-    /// What `release_dead` drops on the way to a label, youngest first.
-    pub released: HashMap<usize, Vec<Release>>,
+    /// By label, one for each variable that crosses it.
+    pub sights: Vec<Vec<Sight>>,
+
+    // How it is all written down.
     pub returning: Returning,
-    pub proofs: Proofs,
-    pub scripts: Scripts,
-    pub naming: Naming,
+    pub scripts: script::Scripts,
+    pub naming: naming::Naming,
+    pub proofs: proofs::Proofs,
 }
 
 impl Plan {
-    pub fn of(item: syn::ItemFn, options: &Options, edition: u16) -> syn::Result<Plan> {
+    /// A plan that will not be printed can do without the passes that only the printers read.
+    pub fn of(
+        item: syn::ItemFn,
+        options: &Options,
+        edition: u16,
+        is_printed: bool,
+    ) -> syn::Result<Plan> {
+        // Which variable does each name mean?
         let mut names = Names::new(item.to_token_stream());
         let function = Function::new(item, options, &mut names)?;
         let mut program = Program::new(names, edition, function.nameable_output());
@@ -105,6 +112,7 @@ impl Plan {
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
 
+        // Each await becomes a statement, and the function is cut there.
         let source = Graph::of_source(&program, &resolved);
         let last_uses = Liveness::of(&source, program.variables.len()).last_uses(&source);
         let lifted = lower::lower(&mut program, &function.item.sig.ident, &resolved, last_uses);
@@ -112,22 +120,26 @@ impl Plan {
         let (labelled, labels) = labels::place_labels(&mut program, &lifted);
         let arms = arms::cut_arms(&program, &labelled, &labels);
 
+        // What crosses each label, and where does it live?
         let graph = Graph::of_machine(&program, &labelled);
         let usages = Usages::of(&program, &labelled.statements);
         let mut facts = Facts::of(&program, &graph, &usages, labels.len());
         let released = match options.release_dead {
-            true => facts.release_dead(&labels),
+            true => release::release_dead(&mut facts, &labels),
             false => HashMap::new(),
         };
-        let closures = closures::outermost(&program, &labelled);
-        let mut in_place = facts.wanted_as_variables(&closures);
-        let crossings = facts.all_crossings(&released, &mut in_place);
-        let modes = facts.modes(&crossings, &arms, in_place);
-        let captures = facts.captures(&closures, &modes)?;
-        let actions = facts.actions(&modes, &captures)?;
-        // Only the machine's own result is held to an `impl Trait` with a closure, so that hides no borrow.
-        let handovers = facts.handovers(&arms, &crossings, !returning::has_own_results(&function));
-        let decided = sight::Decided {
+        let crossings = crossing::crossings(&facts, &released);
+        let found = closures::find::outermost(&program, &labelled);
+        let wanted = closures::plan::wanted_in_place(&facts, &found);
+        let modes = modes::modes(&facts, &crossings, &arms, wanted);
+
+        // What does each use of a variable in the frame turn into?
+        let captures = closures::plan::captures(&facts, &found, &modes)?;
+        let mut actions = actions::actions(&facts, &modes, &captures.sites);
+        let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
+        actions.extend(parts::plan::refills(&facts, &flags)?);
+        let handovers = macros::plan::handovers(&facts, &function, &arms, &crossings);
+        let decided = Decided {
             labels: &labels,
             crossings: &crossings,
             modes: &modes,
@@ -135,17 +147,15 @@ impl Plan {
             actions: &actions,
             is_traced: options.is_traced,
         };
-        let sights = sight::sights(&facts, &labelled, &decided);
-
-        let leftovers = handovers
-            .values()
-            .flat_map(|handover| handover.leftovers.iter().copied());
-        let leftovers = leftovers.chain(captures.leftovers()).collect();
+        let sights = is_printed.then(|| inspection::plan::sights(&facts, &labelled, &decided));
         let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
-        let last_calls = last_call::last_calls(&mut program, &labelled, &actions, &captures);
-        let bound = bound::enums(&mut program, &usages, &actions);
+        let of_macros = handovers.values().flat_map(|it| it.leftovers.clone());
         let mut plan = Plan {
+            leftovers: of_macros.chain(captures.leftovers()).collect(),
+            last_calls: last_call::plan::calls(&mut program, &labelled, &actions, &captures),
+            bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),
+            naming: naming::Naming::of(&mut program, &modes),
             krate: options.krate.clone(),
             is_traced: options.is_traced,
             function,
@@ -162,22 +172,20 @@ impl Plan {
             crossings,
             modes,
             actions,
-            bound,
-            captures,
-            last_calls,
-            sights,
-            in_tokens,
-            handovers,
-            leftovers,
             released,
-            proofs: Proofs::default(),
-            scripts: Scripts::default(),
-            naming: Naming::default(),
+            in_tokens,
+            flags,
+            captures,
+            handovers,
+            sights: sights.unwrap_or_default(),
+            scripts: Default::default(),
+            proofs: Default::default(),
         };
-        // Each of the last three reads what is decided before it.
-        plan.scripts = Scripts::of(&plan);
-        plan.naming = Naming::of(&mut plan.program, &plan.modes);
-        plan.proofs = Proofs::of(&plan);
+        // The last two passes read all that is decided before them.
+        if is_printed {
+            plan.scripts = script::Scripts::of(&plan);
+            plan.proofs = proofs::Proofs::of(&plan);
+        }
         Ok(plan)
     }
 
@@ -185,26 +193,29 @@ impl Plan {
         self.modes[var.0]
     }
 
-    /// Whether a younger variable of the same name hides this one at the label.
-    pub fn is_shadowed(&self, var: Var, label: usize) -> bool {
-        facts::is_shadowed(&self.program, &self.scopes[label], var)
+    /// Each await and each unknown macro.
+    pub fn suspensions(&self) -> impl Iterator<Item = &Suspend> {
+        self.arms.iter().filter_map(|arm| arm.from.as_ref())
     }
 
-    pub fn last_calls_on(&self, var: Var) -> impl Iterator<Item = &LastCall> {
-        self.last_calls
-            .iter()
-            .filter(move |(mention, _)| mention.var == var)
-            .map(|(_, call)| call)
+    pub fn last_calls_on(&self, var: Var) -> impl Iterator<Item = &syn::Ident> {
+        let calls = self.last_calls.range(Use { var, id: 0 }..);
+        calls.map_while(move |(mention, call)| (mention.var == var).then_some(&call.name))
     }
 
     /// The variables that have a place on the heap, in the order in which Rust drops them.
     pub fn promoted(&self) -> Vec<Var> {
-        let mut vars: Vec<Var> = self
-            .program
-            .vars()
-            .filter(|&var| self.mode(var) != Mode::Local)
-            .collect();
-        vars.sort_by_key(|&var| std::cmp::Reverse(self.program[var].age()));
+        let mut vars = Vec::from_iter(self.program.vars());
+        vars.retain(|&var| self.mode(var) != Mode::Local);
+        vars.sort_by_key(|&var| std::cmp::Reverse(self[var].age()));
         vars
+    }
+}
+
+impl Index<Var> for Plan {
+    type Output = Variable;
+
+    fn index(&self, var: Var) -> &Variable {
+        &self.program[var]
     }
 }

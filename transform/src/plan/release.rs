@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::facts::Facts;
+use super::Facts;
 use crate::flow::moves::Fact::{Full, Lent};
 use crate::flow::moves::{Given, Moves};
 use crate::ir::Var;
 use crate::ir::tree::Label;
+
+/// What is dropped on the way to each label, youngest first.
+pub type Released = HashMap<usize, Vec<Release>>;
 
 pub struct Release {
     pub var: Var,
@@ -14,62 +17,56 @@ pub struct Release {
     pub is_whole: bool,
 }
 
-impl Facts<'_> {
-    /// What to drop on the way to each label, youngest first. The facts then take that into account.
-    pub fn release_dead(&mut self, labels: &[Label]) -> HashMap<usize, Vec<Release>> {
-        self.may_end_early = self.program.vars().map(|var| var.0).collect();
-        let points = (0..labels.len()).filter(|&label| labels[label].kind.is_suspension_point());
-        let dead: HashMap<usize, Vec<Var>> =
-            points.map(|label| (label, self.dead_at(label))).collect();
-        self.moves = Moves::of(&Given {
-            program: self.program,
-            graph: self.graph,
-            loans: &self.loans,
-            moving: &self.moving,
-            released: &dead,
-        });
-        let at = |(label, dead): (usize, Vec<Var>)| {
-            let node = self.graph.labels[&label];
-            let release = |var: Var| Release {
-                var,
-                is_whole: self.is_whole(node, var)
-                    && !self
-                        .graph
-                        .named_by_macro
-                        .values()
-                        .any(|named| named.contains(&var)),
-            };
-            let full = dead
-                .into_iter()
-                .filter(|&var| self.moves.may_be(node, var, Full));
-            (label, full.map(release).collect())
-        };
-        dead.into_iter().map(at).collect()
-    }
-
-    fn dead_at(&self, label: usize) -> Vec<Var> {
-        let (node, in_scope, mut dead) =
-            (self.graph.labels[&label], &self.scopes[label], Vec::new());
-        let stays = |&var: &Var| self.liveness.is_live(node, var) || !self.program[var].is_named();
-        // After `older.push(&younger)`, it is the older variable that holds the younger.
-        let mut held = self.held_at(node, in_scope.iter().copied().filter(stays));
-        for &var in in_scope.iter().rev() {
-            let (variable, lent) = (&self.program[var], self.moves.may_be(node, var, Lent));
-            let is_dead =
-                !stays(&var) && !self.named_at(label).contains(&var) && !held.contains(var.0);
-            // Where a macro has its name, the check could not name it to drop it.
-            let is_in_tokens = self.is_in_tokens(var);
-            // `let x = lock(); let x = x.get();` shadows `x` just to keep it.
-            let is_exempt = variable.ident.to_string().starts_with('_')
-                || self.is_shadowed(var, label) && (lent || is_in_tokens);
-            if !is_dead || is_exempt {
-                held.union_with(&self.held_at(node, [var]));
-            } else if self.moves.may_be(node, var, Full)
-                && (lent && !variable.shape.is_reference() || !variable.is_quiet())
-            {
-                dead.push(var);
-            }
+/// The facts then take those drops into account.
+pub fn release_dead(facts: &mut Facts, labels: &[Label]) -> Released {
+    facts.may_end_early = facts.program.vars().map(|var| var.0).collect();
+    let points = (0..labels.len()).filter(|&label| labels[label].kind.is_suspension_point());
+    let dead = points.map(|label| (label, dead_at(facts, label))).collect();
+    facts.moves = Moves::of(&Given {
+        program: facts.program,
+        graph: facts.graph,
+        loans: &facts.loans,
+        moving: &facts.moving,
+        may_be_last: &facts.may_be_last,
+        released: &dead,
+    });
+    let mut released = Released::new();
+    for (label, vars) in dead {
+        let node = facts.graph.labels[&label];
+        for var in vars
+            .into_iter()
+            .filter(|&var| facts.moves.may_be(node, var, Full))
+        {
+            let mut named = facts.graph.named_by_macro.values().flatten();
+            let is_whole = facts.is_whole(node, var) && !named.any(|it| *it == var);
+            released
+                .entry(label)
+                .or_default()
+                .push(Release { var, is_whole });
         }
-        dead
     }
+    released
+}
+
+fn dead_at(facts: &Facts, label: usize) -> Vec<Var> {
+    let (node, in_scope, mut dead) = (facts.graph.labels[&label], &facts.scopes[label], Vec::new());
+    let stays = |&var: &Var| facts.liveness.is_live(node, var) || !facts[var].is_named();
+    // After `older.push(&younger)`, it is the older variable that holds the younger.
+    let mut held = facts.held_at(node, in_scope.iter().copied().filter(stays));
+    for &var in in_scope.iter().rev() {
+        let (variable, lent) = (&facts[var], facts.moves.may_be(node, var, Lent));
+        let is_dead =
+            !stays(&var) && !facts.named_at(label).contains(&var) && !held.contains(var.0);
+        // `let x = lock(); let x = x.get();` shadows `x` just to keep it. And where a macro has its
+        // name, the check could not name it to drop it.
+        let is_exempt = variable.ident.to_string().starts_with('_')
+            || facts.is_shadowed(var, label) && (lent || facts.in_tokens.contains(&var));
+        let would_cross = lent && !variable.shape.is_reference() || !variable.is_quiet();
+        if !is_dead || is_exempt {
+            held.union_with(&facts.held_at(node, [var]));
+        } else if would_cross && facts.moves.may_be(node, var, Full) {
+            dead.push(var);
+        }
+    }
+    dead
 }

@@ -1,6 +1,6 @@
 //! How the arms give back the function's result, so that the user's `?` can stay as it is.
 
-use syn::visit::Visit;
+use quote::ToTokens;
 use syn::{Expr, Type};
 
 use crate::ir::marker::Marker;
@@ -9,53 +9,49 @@ use crate::ir::{Program, Shape, query};
 use crate::parse::Function;
 use crate::syntax::{self, bare};
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Returning {
-    /// `Done(value)` or `Suspended`. A `?` is spelled out as a `match`.
+    /// `Done(value)` or `Suspended`. If there is a `?`, it is a mistake: the result is a number or
+    /// the like.
     Plain,
-    /// The same, where a `?` is a mistake, since the result is a number or the like. rustc says so
-    /// of the source, and the machine does not repeat it.
-    Infallible,
-    /// Both stand inside this variant, `Ok` or `Some`, so that `?` can return the other.
-    Inside { variant: &'static str },
+    /// Both stand inside an `Ok` or a `Some`, so that `?` can return the other variant. The source
+    /// may not show which of them it is.
+    Inside { variant: Option<&'static str> },
 }
 
 impl Returning {
     pub fn of(program: &Program, root: &Block) -> Returning {
-        let (mut may_fail, mut returned) = (false, Vec::new());
-        let mut note = |expr: &Expr| {
-            may_fail |= match (expr, program.marker(expr).as_deref()) {
-                (_, Some(Marker::Known(known))) => known.family.may_return(),
-                (_, Some(Marker::Unknown(unknown))) => unknown.quotes_self,
-                (expr, _) => matches!(expr, Expr::Try(_)),
-            };
-            if let Expr::Return(syn::ExprReturn {
-                expr: Some(value), ..
-            }) = expr
-            {
-                returned.extend(variant_of(value).map(ToString::to_string));
-            }
-            false
+        let has = |test: &dyn Fn(&Expr) -> bool| root.all().any(|it| it.contains(test));
+        let returns = |variant: &str| {
+            let is_variant = |value: &Expr| variant_of(value).is_some_and(|name| name == variant);
+            has(&|expr| match expr {
+                Expr::Return(jump) => jump.expr.as_deref().is_some_and(is_variant),
+                _ => false,
+            })
         };
-        root.each(&mut |statement| {
-            statement
-                .code()
-                .iter()
-                .for_each(|code| _ = query::contains(code, &mut note))
-        });
-        let name = match &program.output {
-            Type::Path(output) => syntax::last_name(&output.path).to_string(),
-            _ => String::new(),
+        let may_return = |marker: &Marker| match marker {
+            Marker::Known(known) => known.family.may_return(),
+            _ => matches!(marker, Marker::Unknown(unknown) if unknown.quotes_self),
         };
-        let returns = |variant: &str| returned.iter().any(|name| name == variant);
+        let is_called = |name: &str| match &program.output {
+            Type::Path(it) => syntax::last_name(&it.path) == name,
+            _ => false,
+        };
+        let has_question = has(&|expr| matches!(expr, Expr::Try(_)));
         let variant = match () {
-            () if !may_fail => return Returning::Plain,
-            () if returns("Ok") || returns("Err") || name == "Result" => "Ok",
-            () if returns("Some") || name == "Option" => "Some",
-            () if Shape::of_type(&program.output).is_quiet() => return Returning::Infallible,
+            () if !has_question && !has(&|expr| program.marks(expr, may_return)) => {
+                return Returning::Plain;
+            }
+            () if is_called("Result") || returns("Ok") || returns("Err") => Some("Ok"),
+            () if is_called("Option") || returns("Some") => Some("Some"),
+            () if has_question && !Shape::of_type(&program.output).is_quiet() => None,
             () => return Returning::Plain,
         };
         Returning::Inside { variant }
+    }
+
+    pub fn is_result(self) -> bool {
+        matches!(self, Returning::Inside { variant } if variant == Some("Ok"))
     }
 }
 
@@ -69,18 +65,8 @@ pub fn variant_of(value: &Expr) -> Option<&syn::Ident> {
 
 /// Whether each copy of the body may return a type of its own: an `impl Trait` that is a closure.
 pub fn has_own_results(function: &Function) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Closure(_) | Expr::Async(_));
-            syn::visit::visit_expr(self, expr);
-        }
-
-        fn visit_macro(&mut self, _: &syn::Macro) {
-            self.0 = true;
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_block(&function.body);
-    finder.0 && syntax::has_impl(&function.output)
+    let is_closure = |expr: &Expr| matches!(expr, Expr::Closure(_) | Expr::Async(_));
+    syntax::has_word(&function.output, "impl")
+        && (query::contains(&function.body, is_closure)
+            || syntax::tokens::calls_a_macro(function.body.to_token_stream()))
 }

@@ -56,7 +56,7 @@ impl Plan {
         let live = kept.iter().filter(|kept| kept.is_live);
         let reads = self.next_reads(label, live.map(|kept| kept.var.0).collect());
         let from = self.arms[label].from.as_ref();
-        let mut lent = Vec::new();
+        let (awaited, mut lent) = (from.map(|from| from.slot), Vec::new());
         if let Some(from) = from {
             self.lent_to(&from.awaited, &mut lent);
             // `self.queue.pop()` borrows what `&self` points to, and not the variable.
@@ -65,10 +65,11 @@ impl Plan {
         let named = self.graph.named_by_macro.get(&label);
         let loans = &self.graph.holds;
         let why = |kept: &&Crossing| {
-            let variable = &self.program[kept.var];
-            let loan = lent
-                .iter()
-                .find(|it| it.var == kept.var && kept.reason == Reason::Borrowed);
+            let variable = &self[kept.var];
+            let is_written = matches!(variable.role, Role::Named | Role::View);
+            let has_type = variable.written_type.is_some() || variable.ident == "self";
+            let is_borrowed = kept.reason == Reason::Borrowed;
+            let loan = lent.iter().find(|it| is_borrowed && it.var == kept.var);
             // A loan that is handed on from value to value is a thinner guess than a destructor.
             let holder = kept.holder.filter(|&holder| {
                 variable.is_quiet() || loans.contains(&(holder, Loan::Of(kept.var)))
@@ -79,23 +80,15 @@ impl Plan {
                 (Some(&it), None, _) if self.may_be_consumed(it) => Why::AwaitedReceives,
                 (Some(_), ..) => Why::AwaitedBorrows,
                 _ if variable.role == Role::Iterator && kept.is_live => Why::NextItem,
-                (_, Some(&line), _) if matches!(variable.role, Role::Named | Role::View) => {
-                    Why::ReadAt(line)
-                }
+                (_, Some(&line), _) if is_written => Why::ReadAt(line),
                 (_, Some(_), _) => Why::Operand,
                 _ if variable.role == Role::Argument => Why::Unbound,
                 _ if variable.role == Role::Macro => Why::MacroLeft,
-                _ if !variable.is_named() => self
-                    .extender(kept.var, label)
-                    .map_or(Why::Temporary, Why::Extended),
-                (.., Some(holder)) if from.is_some_and(|from| from.slot == holder) => {
-                    Why::AwaitedMayBorrow
-                }
+                _ if !variable.is_named() => self.why_temporary(kept.var, label),
+                (.., Some(holder)) if Some(holder) == awaited => Why::AwaitedMayBorrow,
                 (.., Some(holder)) => Why::HeldBy(holder),
                 _ if variable.is_quiet() => Why::LentAt(self.lent_at(kept.var, label)),
-                _ if variable.written_type.is_some() || variable.ident == "self" => {
-                    Why::WrittenType
-                }
+                _ if has_type => Why::WrittenType,
                 _ => Why::UnknownType,
             }
         };
@@ -123,18 +116,15 @@ impl Plan {
         lent.extend(places.filter_map(|it| Some(Place::of(&self.program, it)?.root)));
     }
 
-    /// The variable beside a temporary, in the same block, that borrows it.
-    fn extender(&self, temporary: Var, label: usize) -> Option<Var> {
-        let block = |var: Var| self.program[var].scope.as_ref().map(|scope| scope.block);
-        let loans = self
-            .graph
-            .holds
-            .iter()
-            .filter(|it| it.1 == Loan::Of(temporary));
-        loans.map(|it| it.0).find(|&holder| {
-            let variable = &self.program[holder];
-            variable.is_named() && variable.in_scope_at(label) && block(holder) == block(temporary)
-        })
+    /// A temporary lasts longer if a variable beside it, in the same block, borrows it.
+    fn why_temporary(&self, temporary: Var, label: usize) -> Why {
+        let block = |var: Var| self[var].scope.as_ref().map(|scope| scope.block);
+        let extends = |&&(holder, ref loan): &&(Var, Loan)| {
+            let is_beside = self[holder].in_scope_at(label) && block(holder) == block(temporary);
+            *loan == Loan::Of(temporary) && self[holder].is_named() && is_beside
+        };
+        let extender = self.graph.holds.iter().find(extends);
+        extender.map_or(Why::Temporary, |it| Why::Extended(it.0))
     }
 
     fn may_be_consumed(&self, receiver: Use) -> bool {
@@ -169,10 +159,11 @@ impl Plan {
         lines
     }
 
-    /// A mention in an unknown macro has the span of the declaration, so the macro's label stands in.
+    /// A mention in an unknown macro has the span of the declaration, so the macro's label stands
+    /// in.
     fn line_of(&self, mention: Use, node: usize) -> usize {
         let span = self.program.span_of(mention);
-        if span.start() != self.program[mention.var].ident.span().start() {
+        if span.start() != self[mention.var].ident.span().start() {
             return line(span);
         }
         let nodes = &self.graph.nodes;
@@ -192,20 +183,10 @@ impl Plan {
         let here = line(self.labels[label].span);
         let before = lines.iter().filter(|&&at| at <= here).max();
         let found = before.or(lines.iter().min()).copied();
-        found.unwrap_or(line(self.program[var].ident.span()))
+        found.unwrap_or(line(self[var].ident.span()))
     }
 
-    /// The cause as a student reads it, without the variable's name.
-    pub fn sentence(&self, why: Why) -> String {
-        self.words(why).0
-    }
-
-    /// The same in a few words, which can stand before a list of names.
-    pub fn gist(&self, why: Why) -> String {
-        self.words(why).1
-    }
-
-    /// The [sentence](Self::sentence), and the loan if that alone would not account for `borrowed`.
+    /// The sentence, and the loan if that alone would not account for `borrowed`.
     pub fn account(&self, why: Why, kept: &Crossing, label: usize) -> String {
         let mut sentence = self.sentence(why);
         if kept.reason == Reason::Borrowed
@@ -216,62 +197,54 @@ impl Plan {
         sentence
     }
 
-    fn words(&self, why: Why) -> (String, String) {
-        const IN_CASE: &str = "kept in case it has a destructor";
-        let both = |sentence: &str, gist: &str| (sentence.to_owned(), gist.to_owned());
-        let extended = |gist: &str, rest: &str| both(&format!("{gist}{rest}"), gist);
-        match why {
-            Why::Argument => both("an argument, kept until the first poll", "passed in"),
-            Why::AwaitedBorrows => both("the awaited call borrows it", "lent to the call"),
-            Why::AwaitedReceives => both(
-                "the awaited call borrows it, or has taken it",
-                "lent or given to the call",
-            ),
-            Why::AwaitedMayBorrow => {
-                both("the awaited call may borrow it", "perhaps lent to the call")
-            }
-            Why::MacroNames => both("the running macro names it", "named by the macro"),
-            Why::ReadAt(line) => extended(&format!("read again at line {line}"), ""),
-            Why::NextItem => both(
-                "the loop takes its next item from it",
-                "gives the next item",
-            ),
-            Why::Operand => both("it waits for the rest of its expression", "an operand"),
-            Why::HeldBy(holder) => {
-                let holder = self.holder(holder);
-                both(
-                    &format!("{holder} may borrow it"),
-                    &format!("perhaps lent to {holder}"),
-                )
-            }
-            Why::LentAt(line) => extended(
-                &format!("lent at line {line}"),
-                ", so it stays to the end of its scope",
-            ),
-            Why::Temporary => extended(
-                "a temporary",
-                ", which Rust drops only when its statement ends",
-            ),
-            Why::Extended(holder) => extended(
-                "a temporary",
-                &format!(", which lasts as long as {}", self.holder(holder)),
-            ),
-            Why::MacroLeft => both(
-                "kept in case the macro has made something to drop later",
-                "left by a macro",
-            ),
-            Why::Unbound => both(
-                "an argument, which Rust drops only when the function ends",
-                "an unnamed argument",
-            ),
-            Why::WrittenType => extended(IN_CASE, ", which would run when its scope ends"),
-            Why::UnknownType => extended(IN_CASE, ", since its type is not written"),
-        }
+    /// The cause as a student reads it, without the variable's name.
+    pub fn sentence(&self, why: Why) -> String {
+        let gist = self.gist(why);
+        let whole = match why {
+            Why::Argument => "an argument, kept until the first poll",
+            Why::AwaitedBorrows => "the awaited call borrows it",
+            Why::AwaitedReceives => "the awaited call borrows it, or has taken it",
+            Why::AwaitedMayBorrow => "the awaited call may borrow it",
+            Why::MacroNames => "the running macro names it",
+            Why::ReadAt(_) => &gist,
+            Why::NextItem => "the loop takes its next item from it",
+            Why::Operand => "it waits for the rest of its expression",
+            Why::HeldBy(holder) => &format!("{} may borrow it", self.holder(holder)),
+            Why::LentAt(_) => &format!("{gist}, so it stays to the end of its scope"),
+            Why::Temporary => "a temporary, which Rust drops only when its statement ends",
+            Why::Extended(it) => &format!("{gist}, which lasts as long as {}", self.holder(it)),
+            Why::MacroLeft => "kept in case the macro has made something to drop later",
+            Why::Unbound => "an argument, which Rust drops only when the function ends",
+            Why::WrittenType => &format!("{gist}, which would run when its scope ends"),
+            Why::UnknownType => &format!("{gist}, since its type is not written"),
+        };
+        whole.to_owned()
+    }
+
+    /// The same in a few words, which can stand before a list of names.
+    pub fn gist(&self, why: Why) -> String {
+        let gist = match why {
+            Why::Argument => "passed in",
+            Why::AwaitedBorrows => "lent to the call",
+            Why::AwaitedReceives => "lent or given to the call",
+            Why::AwaitedMayBorrow => "perhaps lent to the call",
+            Why::MacroNames => "named by the macro",
+            Why::ReadAt(line) => &format!("read again at line {line}"),
+            Why::NextItem => "gives the next item",
+            Why::Operand => "an operand",
+            Why::HeldBy(holder) => &format!("perhaps lent to {}", self.holder(holder)),
+            Why::LentAt(line) => &format!("lent at line {line}"),
+            Why::Temporary | Why::Extended(_) => "a temporary",
+            Why::MacroLeft => "left by a macro",
+            Why::Unbound => "an unnamed argument",
+            Why::WrittenType | Why::UnknownType => "kept in case it has a destructor",
+        };
+        gist.to_owned()
     }
 
     /// With its line, since it may shadow what it borrows: `let path = path.as_ref();`
     fn holder(&self, holder: Var) -> String {
-        let variable = &self.program[holder];
+        let variable = &self[holder];
         let line = line(variable.ident.span());
         match variable.role {
             Role::Named | Role::View => format!("`{}` of line {line}", variable.ident),

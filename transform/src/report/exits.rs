@@ -67,7 +67,7 @@ impl Finder<'_> {
     fn fail(&mut self) {
         let failure = match self.plan.returning {
             Returning::Inside {
-                variant: "Some", ..
+                variant: Some("Some"),
             } => "None",
             _ => "Err",
         };
@@ -266,8 +266,6 @@ impl Visit<'_> for Finder<'_> {
 
 /// What a value is that the pattern does not match.
 fn missed(pat: &Pat) -> String {
-    match crate::ir::pattern::misses_only_none(pat) {
-        true => "None".to_owned(),
-        false => "else".to_owned(),
-    }
+    let is_none = crate::ir::pattern::misses_only_none(pat);
+    if is_none { "None" } else { "else" }.to_owned()
 }

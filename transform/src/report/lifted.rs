@@ -78,12 +78,12 @@ pub fn lifted(plan: &Plan) -> Lifted {
     };
     let body = writer.block(&plan.labelled);
     let (mut words, taken) = (writer.words, moves(plan));
-    syntax::each_ident(body.clone(), &mut |name| {
+    for name in &syntax::idents(&body) {
         let variable = |it: Use| Word::Variable(it.var.0, taken.get(&it).copied());
         let marker = || (plan.program).marker(&syntax::call(syntax::path(name.clone()), []));
         let word = (Use::of_ident(name).map(variable)).or_else(|| word_of(&*marker()?));
         words.extend(word.map(|word| (name.clone(), word)));
-    });
+    }
     let variable = |var: Var| Variable {
         plain: plan.program[var].shape.has_no_drop() || plan.program[var].role == Role::View,
         ..super::variable(plan, var)
@@ -187,12 +187,16 @@ impl Writer<'_> {
     fn suspend(&mut self, suspend: &Suspend) -> TokenStream {
         let (label, awaited) = (&self.plan.labels[suspend.label], &suspend.awaited);
         let wait = self.word(Word::Await(suspend.label, label.text.clone()), label.span);
-        let mut made = Vec::new();
+        let mut after = Vec::new();
         if let Some(Marker::Unknown(unknown)) = self.plan.program.marker(awaited).as_deref() {
-            made.extend(unknown.declares.iter().map(|&var| self.variable(var)));
+            // `check!(x);` may return. A macro that has a result is followed by a marker for that.
+            let outcome = self.word(Word::Outcome(unknown.name().clone(), 0), label.span);
+            after.extend(suspend.result.is_none().then(|| quote!(#outcome();)));
+            let made = unknown.declares.iter().map(|&var| self.variable(var));
+            after.push(quote!(#(#made = ();)*));
         }
         let result = suspend.result.map(|var| self.variable(var)).into_iter();
-        quote!(#(let #result =)* #wait(#awaited); #(#made = ();)*)
+        quote!(#(let #result =)* #wait(#awaited); #(#after)*)
     }
 
     fn nested(&mut self, nested: &Nested) -> TokenStream {

@@ -5,6 +5,9 @@ mod exits;
 pub mod lifted;
 pub mod model;
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 
@@ -15,22 +18,33 @@ use model::{Kept, Left, Machine, State, Variable};
 pub fn machine(plan: &Plan, code: TokenStream) -> Machine {
     Machine {
         name: plan.function.item.sig.ident.unraw().to_string(),
-        states: (0..plan.labels.len())
-            .map(|label| state(plan, label))
-            .collect(),
+        states: states(plan),
         code,
     }
 }
 
-fn state(plan: &Plan, index: usize) -> State {
-    let (label, crossings, exits) = (
-        &plan.labels[index],
-        &plan.crossings[index],
-        exits::exits(plan, index),
-    );
+pub fn states(plan: &Plan) -> Vec<State> {
+    // The variables of all branches of a `select!` share one long origin, which is printed once.
+    let mut printed = HashMap::new();
+    let mut described = |var: Var| {
+        let origin = plan.program[var].origin.as_ref().map(|value| {
+            let tokens = printed.entry(Rc::as_ptr(value));
+            tokens.or_insert_with(|| quote::quote!(#value)).clone()
+        });
+        Variable {
+            origin,
+            ..variable(plan, var)
+        }
+    };
+    Vec::from_iter((0..plan.labels.len()).map(|label| state(plan, label, &mut described)))
+}
+
+fn state(plan: &Plan, index: usize, mut variable: impl FnMut(Var) -> Variable) -> State {
+    let (label, crossings) = (&plan.labels[index], &plan.crossings[index]);
+    let exits = exits::exits(plan, index);
     let whys = plan.whys(index, &Vec::from_iter(&crossings.kept));
     let kept = crossings.kept.iter().zip(whys).map(|(kept, why)| Kept {
-        variable: variable(plan, kept.var),
+        variable: variable(kept.var),
         reason: kept.reason,
         why: plan.account(why, kept, index),
         gist: plan.gist(why),
@@ -46,7 +60,7 @@ fn state(plan: &Plan, index: usize) -> State {
         kept: kept.collect(),
         left: left
             .map(|&(var, absence)| Left {
-                variable: variable(plan, var),
+                variable: variable(var),
                 absence,
             })
             .collect(),
@@ -56,6 +70,7 @@ fn state(plan: &Plan, index: usize) -> State {
     }
 }
 
+/// All but its `origin`.
 fn variable(plan: &Plan, var: Var) -> Variable {
     let variable = &plan.program[var];
     Variable {
@@ -65,6 +80,6 @@ fn variable(plan: &Plan, var: Var) -> Variable {
         plain: variable.shape.has_no_drop(),
         span: variable.ident.span(),
         written_type: variable.written_type.clone(),
-        origin: variable.origin.clone(),
+        origin: None,
     }
 }

@@ -67,6 +67,7 @@ pub struct Variable {
     /// Its type, if the source spells that out.
     pub written_type: Option<syn::Type>,
     /// The expression that gave it, or the value that its pattern took apart, as in the source.
+    /// Only the variables of a [`State`] have it.
     pub origin: Option<TokenStream>,
 }
 

@@ -1,11 +1,9 @@
 //! Reads a macro's arguments into a template, and finds the variables in a format string.
 
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::parse::ParseStream;
-use syn::{Expr, Ident, Lit, Token};
+use syn::{Expr, ExprLit, Ident, Lit, Token, ext::IdentExt, parse::ParseStream};
 
-use crate::ir::marker::Piece;
+use crate::ir::{Shape, marker::Piece};
 use crate::syntax::tokens::{captures, shows_address};
 use crate::syntax::{self, bare};
 
@@ -17,6 +15,9 @@ pub struct Template {
     /// It has a format string or a log field, and so is likely what its name says.
     pub formats: bool,
     pub shows_address: bool,
+    /// The arguments from this one on may be skipped, as the message of an `assert!` is.
+    pub lazy_from: Option<usize>,
+    pub result: Option<Shape>,
 }
 
 impl Template {
@@ -40,6 +41,20 @@ impl Template {
         self.pieces.push(Piece::Place(number));
     }
 
+    /// A literal stays among the tokens, since a macro may ask for one. Anything else goes `otherwise`.
+    pub fn literal_or(&mut self, expr: Expr, otherwise: fn(&mut Template, Expr)) {
+        match expr {
+            Expr::Lit(_) => self.tokens(expr),
+            _ => otherwise(self, expr),
+        }
+    }
+
+    /// Reads an expression that the macro takes in this `way`, and the comma after it.
+    pub fn read(&mut self, input: ParseStream, way: fn(&mut Template, Expr)) -> syn::Result<bool> {
+        way(self, input.parse()?);
+        self.comma(input)
+    }
+
     /// Reads a comma, unless the input has ended. Says whether more follows.
     pub fn comma(&mut self, input: ParseStream) -> syn::Result<bool> {
         if !input.is_empty() {
@@ -59,7 +74,7 @@ impl Template {
         let first: Expr = input.parse()?;
         let mut captured = Vec::new();
         match bare(&first) {
-            Expr::Lit(syn::ExprLit {
+            Expr::Lit(ExprLit {
                 lit: Lit::Str(text),
                 ..
             }) => {

@@ -1,8 +1,7 @@
 //! The arguments of `serde_json::json!`, which borrows each value and consumes each key.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use syn::parse::{ParseStream, Parser};
-use syn::{Expr, Token};
+use syn::{Token, parse::ParseStream, parse::Parser};
 
 use super::format::Template;
 use crate::ir::marker::Piece;
@@ -23,13 +22,7 @@ pub fn value(template: &mut Template, input: ParseStream) -> syn::Result<()> {
             template.pieces.push(Piece::Group(group, inside));
         }
         TokenTree::Ident(word) if is_alone && word == "null" => template.tokens(word),
-        _ => {
-            match input.parse()? {
-                literal @ Expr::Lit(_) => template.tokens(literal),
-                value => template.borrowed(value),
-            }
-            return Ok(());
-        }
+        _ => return (input.parse()).map(|value| template.literal_or(value, Template::borrowed)),
     }
     input.parse::<TokenTree>().map(drop)
 }
@@ -45,6 +38,7 @@ fn entries(template: &mut Template, input: ParseStream, is_object: bool) -> syn:
     Ok(())
 }
 
+/// Reads up to the colon, which the `::` of a path is not.
 fn key(template: &mut Template, input: ParseStream) -> syn::Result<()> {
     let mut tokens = TokenStream::new();
     while !input.peek(Token![:]) || input.peek(Token![::]) {
@@ -53,10 +47,7 @@ fn key(template: &mut Template, input: ParseStream) -> syn::Result<()> {
             None => tokens.extend([input.parse::<TokenTree>()?]),
         }
     }
-    match syn::parse2(tokens)? {
-        literal @ Expr::Lit(_) => template.tokens(literal),
-        key => template.value(key),
-    }
+    template.literal_or(syn::parse2(tokens)?, Template::value);
     template.tokens(input.parse::<Token![:]>()?);
     Ok(())
 }

@@ -2,9 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::parse::ParseStream;
-use syn::{Expr, Ident, LitStr, Token};
+use syn::{Expr, Ident, LitStr, Token, ext::IdentExt, parse::ParseStream};
 
 use super::format::Template;
 use crate::ir::marker::Piece;
@@ -16,25 +14,22 @@ pub fn parse(template: &mut Template, path: &syn::Path, input: ParseStream) -> s
     while input.peek(Ident) && input.peek2(Token![:]) && !input.peek2(Token![::]) {
         let (name, colon): (Ident, Token![:]) = (input.parse()?, input.parse()?);
         template.tokens(quote!(#name #colon));
-        match name == "parent" {
-            true => template.value(input.parse()?),
-            false => option(template, input.parse()?),
-        }
-        template.comma(input)?;
+        template.read(
+            input,
+            if name == "parent" {
+                Template::value
+            } else {
+                option
+            },
+        )?;
     }
     let has_level = matches!(macro_name, "log" | "event" | "span");
     for _ in 0..usize::from(has_level) + usize::from(macro_name.ends_with("span")) {
-        let leading: Expr = input.parse()?;
-        match leading {
-            Expr::Lit(_) => template.tokens(&leading),
-            _ => option(template, leading),
-        }
-        template.formats |= macro_name.ends_with("span");
-        template.comma(input)?;
+        template.read(input, |template, it| template.literal_or(it, option))?;
     }
+    template.formats |= macro_name.ends_with("span");
     if starts_with_logger(path, input) {
-        template.borrowed(input.parse()?);
-        template.comma(input)?;
+        template.read(input, Template::borrowed)?;
     }
     while !input.is_empty() {
         if input.peek(LitStr) && !input.peek2(Token![=]) {
@@ -54,19 +49,15 @@ fn starts_with_logger(path: &syn::Path, input: ParseStream) -> bool {
         _ => return false,
     };
     let name = name.to_string().to_lowercase();
-    path.segments[0].ident == "slog"
-        || name
-            .split('_')
-            .next_back()
-            .is_some_and(|last| last == "log" || last == "logger")
+    let last_word = name.rsplit('_').next();
+    path.segments[0].ident == "slog" || matches!(last_word, Some("log" | "logger"))
 }
 
 /// A level or a target is `Copy`, and a logger is borrowed, so none of them is moved.
 fn option(template: &mut Template, value: Expr) {
-    match syntax::bare(&value) {
-        Expr::Field(_) => template.borrowed(value),
-        _ if syntax::ident_of(&value).is_some() => template.borrowed(value),
-        _ => template.value(value),
+    match matches!(syntax::bare(&value), Expr::Field(_)) || syntax::ident_of(&value).is_some() {
+        true => template.borrowed(value),
+        false => template.value(value),
     }
 }
 

@@ -5,19 +5,15 @@
 
 use std::collections::VecDeque;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, Pat, Stmt, Token, parse_quote};
+use syn::{Expr, Ident, Pat, Stmt, Token, parse_quote, punctuated::Punctuated};
 
-use super::format::Template;
-use super::{Resolver, json, logging};
-use crate::ir::Guess;
-use crate::ir::Shape;
-use crate::ir::marker::{Family, INERT_MACROS, Known, Marker, Piece};
-use crate::syntax::lists;
-use crate::syntax::{self, last_name};
+use super::{Resolver, format::Template, items, json, logging};
+use crate::ir::marker::{self, Family, INERT_MACROS, Known, Marker, Piece};
+use crate::ir::{Guess, Shape, query};
+use crate::syntax::{self, last_name, lists, tokens};
 
 const LOGS: &str = "trace debug info warn error log event span trace_span debug_span info_span \
     warn_span error_span";
@@ -37,54 +33,37 @@ impl Resolver<'_> {
         let Stmt::Macro(written) = &stmt else {
             return Some(stmt);
         };
-        let syn::StmtMacro {
-            mac: call,
-            semi_token,
-            attrs,
-        } = written.clone();
-
+        let (attrs, call, semi_token) = (&written.attrs, &written.mac, written.semi_token);
         if semi_token.is_none() && rest.is_empty() {
-            return Some(Stmt::Expr(self.expression_macro(&call), None));
+            return Some(Stmt::Expr(self.expression_macro(call), None));
         }
-        let name = self.well_known_name(&call);
-        if name == "thread_local" {
+        let name = self.well_known_name(call);
+        let names = tokens::possible_variables(call.tokens.clone());
+        let has_variables = names.iter().any(|it| self.scopes.find(it).is_some());
+        if items::starts_as_item(call)
+            && (name == "thread_local" || !name.is_empty() && !has_variables)
+        {
             return Some(Stmt::Item(parse_quote!(#(#attrs)* #call #semi_token)));
         }
         if lists("pin pin_mut", &name)
             && let Ok(pinned) = pinning.parse2(call.tokens.clone())
         {
-            self.guess_pins(&call, true);
-            pinned
-                .into_iter()
-                .rev()
-                .for_each(|stmt| rest.push_front(stmt));
+            self.guess_pins(call, true);
+            pinned.into_iter().rev().for_each(|it| rest.push_front(it));
             return None;
         }
-        let awaits = |part: &Expr| matches!(part, Expr::Await(_) | Expr::Macro(_));
-        let may_await = |stmt: &Stmt| {
-            matches!(stmt, Stmt::Macro(_)) || crate::ir::query::contains(stmt, awaits)
-        };
-        self.is_before_await = self.depth == 0 && lists(LOGS, &name) && rest.iter().any(may_await);
-        // A span is of no use as a statement, so this is some other macro of that name.
-        let known = if name.ends_with("span") {
-            None
-        } else {
-            self.known_macro(&call)
-        };
-        self.is_before_await = false;
-        Some(syntax::statement(
-            known.unwrap_or_else(|| self.unknown_macro(&call, Some(rest))),
-        ))
+        self.is_log_line = self.depth == 0 && lists(LOGS, &name);
+        // A span is of no use as a statement, so `info_span!(..);` is some other macro of that name.
+        let known = (!name.ends_with("span")).then(|| self.known_macro(call));
+        self.is_log_line = false;
+        let marker = (known.flatten()).unwrap_or_else(|| self.unknown_macro(call, Some(rest)));
+        Some(syntax::statement(marker))
     }
 
     fn guess_pins(&mut self, call: &syn::Macro, is_statement: bool) {
-        let guess = |name: &Ident| Guess::Pins {
-            name: name.clone(),
-            is_statement,
-        };
-        self.program
-            .guesses
-            .extend(call.path.get_ident().map(guess));
+        if let Some(name) = call.path.get_ident().cloned() {
+            (self.program.guesses).push(Guess::Pins { name, is_statement });
+        }
     }
 
     /// The macro's name, or nothing if that does not say what it does.
@@ -92,126 +71,99 @@ impl Resolver<'_> {
         let name = last_name(&call.path);
         let own = self.local_macros.contains(name) || call.path.segments[0].ident == "crate";
         // Only rustc knows which of the arguments a `#[cfg]` leaves.
-        if own || syntax::tokens::has_cfg(call.tokens.clone()) {
-            String::new()
-        } else {
-            name.to_string()
+        match own || tokens::has_cfg(call.tokens.clone()) {
+            true => String::new(),
+            false => name.to_string(),
         }
     }
 
     fn known_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let name = self.well_known_name(call);
         let parse = |input: ParseStream| match name.as_str() {
-            "matches" => matches(call, input),
-            "addr_of" => input
-                .parse()
-                .map(|place: Expr| parse_quote!(&raw const #place)),
-            "addr_of_mut" => input
-                .parse()
-                .map(|place: Expr| parse_quote!(&raw mut #place)),
+            "matches" => {
+                let awaits = self.depth == 0 && tokens::may_await(call.tokens.clone());
+                let name = call.path.get_ident().filter(|_| awaits).cloned();
+                self.program.guesses.extend(name.map(Guess::NotOwnMacro));
+                matches(call, input)
+            }
+            "addr_of" => Ok(syntax::fill(parse_quote!(&raw const _), [input.parse()?])),
+            "addr_of_mut" => Ok(syntax::fill(parse_quote!(&raw mut _), [input.parse()?])),
             "select" | "select_biased" => self.select(call, input),
             "join" | "try_join" => self.join(call, input),
             "assert" | "debug_assert" => self.assertion(call, input),
             "ensure" => self.ensure(call, input),
-            _ => self.call_like(call, &name, input),
+            _ => {
+                let mut template = Template::default();
+                let family = self.call_like(&mut template, call, &name, input)?;
+                self.known(call, template, family)
+            }
         };
         parse.parse2(call.tokens.clone()).ok()
     }
 
+    /// Reads the arguments of a macro that only evaluates them.
     fn call_like(
         &mut self,
+        template: &mut Template,
         call: &syn::Macro,
         name: &str,
         input: ParseStream,
-    ) -> syn::Result<Expr> {
-        let mut template = Template::default();
-        let (mut lazy_from, mut result) = (usize::MAX, Shape::Unknown);
-        // Before 2021, a panic's only argument is its message as it stands.
-        let captures_alone = !self.program.edition.captures_whole();
+    ) -> syn::Result<Family> {
+        // The arms that do not return go on to a format string.
         let family = match name {
-            _ if lists(INERT_MACROS, name) => {
-                template.tokens(input.parse::<proc_macro2::TokenStream>()?);
-                Family::Closed
-            }
             "format" | "print" | "println" | "eprint" | "eprintln" => {
-                result = if name == "format" {
+                let is_text = name == "format";
+                template.result = Some(if is_text {
                     Shape::string()
                 } else {
                     Shape::Scalar
-                };
-                template.format(input, true).map(|()| Family::Closed)?
+                });
+                Family::Closed
             }
-            "format_args" => template.format(input, true).map(|()| Family::Open)?,
-            "anyhow" | "format_err" => template.format(input, true).map(|()| Family::Closed)?,
-            "bail" => template.format(input, true).map(|()| Family::Bail)?,
-            "panic" | "unreachable" => template
-                .format(input, captures_alone)
-                .map(|()| Family::Panic)?,
-            "todo" | "unimplemented" => template.format(input, true).map(|()| Family::Panic)?,
-            "write" | "writeln" => {
-                template.value(input.parse()?);
-                template.comma(input)?;
-                template.format(input, true).map(|()| Family::Write)?
-            }
+            "format_args" => Family::Open,
+            "anyhow" | "format_err" => Family::Closed,
+            "bail" => Family::Bail,
+            "panic" | "unreachable" | "todo" | "unimplemented" => Family::Panic,
+            "write" | "writeln" => template
+                .read(input, Template::value)
+                .map(|_| Family::Write)?,
             "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" => {
-                for _ in 0..2 {
-                    template.borrowed(input.parse()?);
-                    template.comma(input)?;
-                }
-                lazy_from = if name.starts_with("debug") { 0 } else { 2 };
-                template.format(input, true).map(|()| Family::Open)?
+                template.read(input, Template::borrowed)?;
+                template.read(input, Template::borrowed)?;
+                template.lazy_from = Some(if name.starts_with("debug") { 0 } else { 2 });
+                Family::Open
             }
             // Its `return` leaves the closure that it stands in, just as it is written.
             "ready" if self.depth > 0 => {
-                template.value(input.parse()?);
-                template.comma(input).map(|_| Family::Open)?
+                return template.read(input, Template::value).map(|_| Family::Open);
             }
-            "vec" => {
-                result = self.vector(&mut template, input)?;
-                Family::Open
-            }
-            "json" => {
-                let is_object = input.peek(syn::token::Brace);
-                json::value(&mut template, input)?;
-                // It turns each value into JSON before it evaluates the next.
-                if template
-                    .arguments
-                    .iter()
-                    .any(|value| self.may_suspend(value))
-                {
-                    return Err(input.error("a value suspends"));
-                }
-                if is_object {
-                    Family::Closed
-                } else {
-                    Family::Open
-                }
-            }
+            "vec" => return self.vector(template, input).map(|()| Family::Open),
+            "json" => return self.json(template, input),
             "pin" => {
+                // `pin!(value)` is `Pin::new_unchecked(&mut { value })`, whose braces have its place.
                 self.guess_pins(call, false);
                 let mut moved = syntax::braces(vec![Stmt::Expr(input.parse()?, None)]);
-                moved.brace_token = syn::token::Brace(
-                    moved
-                        .brace_token
-                        .span
-                        .join()
-                        .located_at(last_name(&call.path).span()),
-                );
+                let place = last_name(&call.path).span();
+                moved.brace_token = syn::token::Brace(Span::call_site().located_at(place));
                 let number = template.argument(syntax::borrow(syntax::block(moved), true));
                 template.pieces.push(Piece::Place(number));
-                template.comma(input).map(|_| Family::Pin)?
+                return template.comma(input).map(|_| Family::Pin);
+            }
+            _ if lists(INERT_MACROS, name) => {
+                template.tokens(input.parse::<TokenStream>()?);
+                Family::Closed
             }
             _ if lists(LOGS, name) => {
-                logging::parse(&mut template, &call.path, input)?;
-                lazy_from = 0;
-                template
-                    .formats
-                    .then_some(Family::Log)
+                logging::parse(template, &call.path, input)?;
+                template.lazy_from = Some(0);
+                (template.formats.then_some(Family::Log))
                     .ok_or_else(|| input.error("no message"))?
             }
             _ => return Err(input.error("an unknown macro")),
         };
-        self.known(call, template, family, lazy_from, result)
+        // Before 2021, `panic!("{x}")` does not format, and so names no variable.
+        let is_as_it_stands = lists("panic unreachable", name) && self.program.edition.0 < 2021;
+        template.format(input, !is_as_it_stands).map(|()| family)
     }
 
     /// Makes the marker, unless an argument that may be skipped could suspend.
@@ -220,130 +172,119 @@ impl Resolver<'_> {
         call: &syn::Macro,
         template: Template,
         family: Family,
-        lazy_from: usize,
-        result: Shape,
     ) -> syn::Result<Expr> {
-        let Template {
-            pieces,
-            arguments,
-            shows_address,
-            ..
-        } = template;
-        if arguments
-            .iter()
-            .skip(lazy_from)
-            .any(|argument| self.may_suspend(argument))
-        {
+        let lazy_from = template.lazy_from.unwrap_or(usize::MAX);
+        if (template.arguments.iter().skip(lazy_from)).any(|it| self.may_suspend(it)) {
             return Err(syn::Error::new_spanned(call, "a lazy argument suspends"));
         }
         let known = Known {
             call: call.clone(),
-            pieces,
+            pieces: template.pieces,
             family,
             lazy_from,
             lifted: 0,
-            is_log_line: self.is_before_await,
+            is_log_line: self.is_log_line,
             in_loop: !self.loops.is_empty(),
-            result,
-            shows_address,
+            result: template.result.unwrap_or(Shape::Unknown),
+            shows_address: template.shows_address,
         };
-        Ok(self.program.mark(Marker::Known(known), arguments))
+        Ok(self.program.mark(Marker::Known(known), template.arguments))
     }
 
     /// Whether code that is not resolved yet holds an await or an unknown macro.
-    pub(super) fn may_suspend(&mut self, expr: &Expr) -> bool {
-        let harmless = "format format_args json matches vec";
-        self.depth == 0
-            && crate::ir::query::contains(expr, |inner| match inner {
-                Expr::Await(_) => true,
-                Expr::Macro(call) => {
-                    let name = last_name(&call.mac.path).to_string();
-                    let mut simple = lists(harmless, &name);
-                    syntax::each_ident(call.mac.tokens.clone(), &mut |ident| {
-                        simple &= ident != "await"
-                    });
-                    !lists(INERT_MACROS, &name)
-                        && (!simple || syntax::tokens::calls_a_macro(call.mac.tokens.clone()))
+    fn may_suspend(&self, expr: &Expr) -> bool {
+        let suspends = |part: &Expr| match part {
+            Expr::Macro(syn::ExprMacro { mac, .. }) => match last_name(&mac.path) {
+                name if lists("format format_args json matches vec", name) => {
+                    tokens::may_await(mac.tokens.clone())
                 }
-                Expr::Block(inner) => inner
-                    .block
-                    .stmts
-                    .iter()
-                    .any(|stmt| matches!(stmt, Stmt::Macro(_))),
-                _ => false,
+                name => !lists(INERT_MACROS, name),
+            },
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. })
+            | Expr::If(syn::ExprIf {
+                then_branch: block, ..
             })
+            | Expr::Loop(syn::ExprLoop { body: block, .. })
+            | Expr::While(syn::ExprWhile { body: block, .. })
+            | Expr::ForLoop(syn::ExprForLoop { body: block, .. }) => {
+                block.stmts.iter().any(|it| matches!(it, Stmt::Macro(_)))
+            }
+            _ => matches!(part, Expr::Await(_)),
+        };
+        self.depth == 0 && query::contains(expr, suspends)
     }
 
-    fn vector(&mut self, template: &mut Template, input: ParseStream) -> syn::Result<Shape> {
-        let mut shape = Shape::Unknown;
+    /// `json!` turns each value into JSON before it evaluates the next, so none may be lifted.
+    fn json(&self, template: &mut Template, input: ParseStream) -> syn::Result<Family> {
+        let is_object = input.peek(syn::token::Brace);
+        json::value(template, input)?;
+        if template.arguments.iter().any(|it| self.may_suspend(it)) {
+            return Err(input.error("a value suspends"));
+        }
+        Ok(if is_object {
+            Family::Closed
+        } else {
+            Family::Open
+        })
+    }
+
+    fn vector(&self, template: &mut Template, input: ParseStream) -> syn::Result<()> {
         while !input.is_empty() {
-            let element: Expr = input.parse()?;
-            if template.arguments.is_empty() {
-                // A variable has no shape until it is resolved, so only literals count here.
-                shape = Shape::of(self.program, &element).container();
-            }
-            template.value(element);
+            template.value(input.parse()?);
             match input.parse::<Option<Token![;]>>()? {
                 Some(semicolon) => template.tokens(semicolon),
                 None => drop(template.comma(input)?),
             }
         }
-        Ok(shape)
+        // A variable has no shape until it is resolved, so only literals count here.
+        let first = template.arguments.first();
+        template.result = first.map(|it| Shape::of(self.program, it).container());
+        Ok(())
     }
 
     fn assertion(&mut self, call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
-        let condition: Expr = input.parse()?;
-        let mut template = Template::default();
-        template.value(condition.clone());
-        let has_message = template.comma(input)?;
-        let text = format!("assertion failed: {}", as_written(call, &condition));
-        let always = last_name(&call.path) == "assert";
-        if always
-            && has_message
-            && self.may_suspend(&condition)
-            && input.fork().parse::<TokenStream>().is_ok_and(awaits)
-        {
+        let (mut template, always) = (Template::default(), last_name(&call.path) == "assert");
+        let has_message = template.read(input, Template::value)?;
+        let (condition, message) = (&template.arguments[0], input.cursor().token_stream());
+        // In `assert!(check().await, "{}", why().await)` the second await must be skipped.
+        if always && self.may_suspend(condition) && tokens::may_await(message) {
             let message: TokenStream = input.parse()?;
             let panic = quote::quote_spanned!(call.bang_token.span=> ::core::panic!(#message));
             return Ok(parse_quote!(if !(#condition) { #panic }));
         }
         if !has_message {
+            let text = format!("assertion failed: {}", as_written(call, condition));
             let original = condition.to_token_stream();
             template.pieces.push(Piece::Message { original, text });
         }
-        template.format(input, !self.program.edition.captures_whole())?;
-        self.known(
-            call,
-            template,
-            Family::Assert,
-            usize::from(always),
-            Shape::Scalar,
-        )
+        template.format(input, self.program.edition.0 >= 2021)?;
+        (template.lazy_from, template.result) = (Some(usize::from(always)), Some(Shape::Scalar));
+        self.known(call, template, Family::Assert)
     }
 
     /// `ensure!(condition, ..)` stays whole if it can. Its error may be a value, which moves only if
     /// the condition fails, and then it becomes `if !condition { ensure!(false, ..) }`.
     fn ensure(&mut self, call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
-        let condition: Expr = input.parse()?;
+        let (mut template, condition): (_, Expr) = (Template::default(), input.parse()?);
         let is_whole = input.peek2(syn::LitStr) && !self.may_suspend(&condition);
-        let mut template = Template::default();
-        if is_whole {
-            template.value(condition.clone())
-        } else {
-            template.tokens(quote!(false))
+        match is_whole {
+            true => template.value(condition.clone()),
+            false => template.tokens(quote!(false)),
         }
         if !template.comma(input)? {
             return Err(input.error("the message would be the condition's text"));
         }
         template.format(input, true)?;
-        if is_whole {
-            return self.known(call, template, Family::Ensure, 1, Shape::Unknown);
+        template.lazy_from = is_whole.then_some(1);
+        match self.known(call, template, Family::Ensure)? {
+            whole if is_whole => Ok(whole),
+            bail => Ok(parse_quote!(if !(#condition) { #bail })),
         }
-        let bail = self.known(call, template, Family::Ensure, usize::MAX, Shape::Unknown)?;
-        Ok(parse_quote!(if !(#condition) { #bail }))
     }
 }
 
+/// `matches!(value, pattern if guard)` as the `match` that it stands for.
 fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
     let scrutinee: Expr = input.parse()?;
     input.parse::<Token![,]>()?;
@@ -355,7 +296,7 @@ fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
     input.parse::<Option<Token![,]>>()?;
     let mut choice: syn::ExprMatch = parse_quote!(match () { #pat #guard => true, _ => false });
     *choice.expr = scrutinee;
-    crate::ir::marker::written_as(&mut choice, call);
+    marker::written_as(&mut choice, call);
     Ok(Expr::Match(choice))
 }
 
@@ -363,10 +304,7 @@ fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
 fn pinning(input: ParseStream) -> syn::Result<Vec<Stmt>> {
     let pinned = |name: &Ident| {
         // The pinned value has the place of the `pin!` that makes it.
-        let pin = Ident::new(
-            "pin",
-            proc_macro2::Span::call_site().located_at(name.span()),
-        );
+        let pin = Ident::new("pin", Span::call_site().located_at(name.span()));
         parse_quote!(let mut #name = ::core::pin::#pin!(#name);)
     };
     if !input.peek(Token![let]) {
@@ -385,29 +323,14 @@ fn pinning(input: ParseStream) -> syn::Result<Vec<Stmt>> {
 
 /// A macro's only argument on one line, with the user's spacing if the source can be read.
 fn as_written(call: &syn::Macro, argument: &Expr) -> String {
-    let source = call
-        .delimiter
-        .span()
-        .join()
-        .source_text()
-        .unwrap_or_default();
-    let inner = source
-        .get(1..source.len().saturating_sub(1))
-        .unwrap_or_default();
+    let source = (call.delimiter.span().join().source_text()).unwrap_or_default();
+    let inner = (source.get(1..source.len().saturating_sub(1))).unwrap_or_default();
     let lines = inner.trim().trim_end_matches(',').lines().map(str::trim);
     let text = lines.collect::<Vec<_>>().join(" ").replace(" .", ".");
     let tokens = argument.to_token_stream().to_string();
     let squeezed = |text: &str| text.replace(char::is_whitespace, "");
-    if squeezed(&text) == squeezed(&tokens) {
-        text
-    } else {
-        syntax::text::spaced(argument.to_token_stream(), usize::MAX)
+    match squeezed(&text) == squeezed(&tokens) {
+        true => text,
+        false => syntax::text::spaced(argument.to_token_stream(), usize::MAX),
     }
-}
-
-/// Whether the tokens have an await, or a macro that might.
-fn awaits(tokens: TokenStream) -> bool {
-    let mut found = syntax::tokens::calls_a_macro(tokens.clone());
-    syntax::each_ident(tokens, &mut |word| found |= word == "await");
-    found
 }

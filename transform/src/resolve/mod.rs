@@ -12,17 +12,17 @@ mod scopes;
 mod select;
 mod unknown;
 
+use std::collections::{HashMap, VecDeque};
+use std::{mem::take, rc::Rc};
+
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, Stmt};
+use syn::{Expr, Pat, Stmt, ext::IdentExt, spanned::Spanned};
 
-use crate::ir::Shape;
 use crate::ir::marker::{Definition, Exit};
-use crate::ir::{Guess, Program, Role, Var};
-use crate::ir::{pattern, query};
-use crate::parse::Function;
-use crate::syntax;
+use crate::ir::{Guess, Program, Role, Shape, Var, names, pattern, query};
+use crate::{guess::methods, parse::Function, syntax};
 use scopes::Scopes;
 
 /// A function whose variables are all placeholders.
@@ -46,29 +46,37 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
         scopes: Scopes::default(),
         depth: 0,
         blocks: 0,
-        may_fail: true,
         loops: Vec::new(),
+        labels: HashMap::new(),
         definitions: Vec::new(),
         local_macros: Vec::new(),
         items: Vec::new(),
-
         inner_items: Vec::new(),
         unknown_macros: 0,
-        is_before_await: false,
+        is_log_line: false,
     };
-    let parameters = function
-        .parameters
-        .iter()
-        .map(|parameter| resolver.parameter(parameter));
-    let parameters = parameters.collect();
+    let parameters = Vec::from_iter(function.parameters.iter().map(|it| resolver.parameter(it)));
     let mut body = function.body.clone();
     resolver.visit_block_mut(&mut body);
     resolver.check_inner_items();
-    let items = resolver.items;
     Resolved {
         parameters,
         body,
-        items,
+        items: resolver.items,
+    }
+}
+
+/// What is known of the value that a pattern matches.
+#[derive(Clone)]
+struct Matched {
+    shape: Shape,
+    origin: Option<Rc<Expr>>,
+}
+
+impl Matched {
+    fn only(shape: Shape) -> Matched {
+        let origin = None;
+        Matched { shape, origin }
     }
 }
 
@@ -81,38 +89,36 @@ struct Resolver<'a> {
     depth: usize,
     /// How many blocks are open.
     blocks: usize,
-    /// The pattern that is being read may fail to match.
-    may_fail: bool,
     loops: Vec<Exit>,
+    /// The first label of each spelling.
+    labels: HashMap<String, syn::Ident>,
     definitions: Vec<Definition>,
     /// The names of the function's own macros, which mean what the user says.
     local_macros: Vec<syn::Ident>,
     items: Vec<syn::Item>,
-
     /// The names of the items that come from inner blocks, each with how many unknown macros that
     /// block has.
     inner_items: Vec<(syn::Ident, usize)>,
     unknown_macros: usize,
-    /// The macro that is being read is a statement, which something that may await follows.
-    is_before_await: bool,
+    /// The macro that is being read is a statement, and has the name of a log macro.
+    is_log_line: bool,
 }
 
 impl Resolver<'_> {
     fn parameter(&mut self, parameter: &crate::parse::Parameter) -> Parameter {
-        let (mut pat, shape) = (parameter.pat.clone(), Shape::of_type(&parameter.ty));
-        let named = matches!(&pat, Pat::Ident(name) if name.ident == parameter.name);
-        let argument = (!named).then(|| {
-            self.program
-                .declare(parameter.name.clone(), Role::Argument, shape.clone())
-        });
-        self.bind(&mut pat, shape, None);
+        let (name, mut pat) = (&parameter.name, parameter.pat.clone());
+        let shape = Shape::of_type(&parameter.ty);
+        let is_named = matches!(&pat, Pat::Ident(it) if it.ident == *name);
+        let argument = (!is_named)
+            .then(|| (self.program).declare(name.clone(), Role::Argument, shape.clone()));
+        self.bind(&mut pat, &Matched::only(shape), false);
         let var = argument.or(pattern::simple(&pat)).unwrap_or_else(|| {
             let message = "`#[suspend]` takes this name for a constant: start it in lower case";
-            self.program.refuse(parameter.name.span(), message);
-            self.program
-                .declare(parameter.name.clone(), Role::Argument, Shape::Unknown)
+            self.program.refuse(name.span(), message);
+            self.declare(name.clone())
         });
         self.program[var].written_type = Some(parameter.ty.clone());
+        // `(ref mut a, _): Pair` borrows the argument mutably.
         self.program[var].mutable |= argument.is_some() && pattern::borrows(&pat);
         let unpack = argument.map(|var| syntax::local(pat, self.program.mention(var)));
         Parameter { var, unpack }
@@ -125,9 +131,10 @@ impl Resolver<'_> {
         self.definitions.truncate(definitions);
     }
 
-    /// Resolves the body of a closure or of an `async` block.
-    fn enclosed(&mut self, inside: impl FnOnce(&mut Self)) {
-        let loops = std::mem::take(&mut self.loops);
+    /// Resolves the body of the closure or the `async` block that starts at `span`.
+    fn enclosed(&mut self, span: Span, inside: impl FnOnce(&mut Self)) {
+        self.doubt_edition(span);
+        let loops = take(&mut self.loops);
         self.depth += 1;
         self.scoped(inside);
         self.depth -= 1;
@@ -136,72 +143,105 @@ impl Resolver<'_> {
 
     fn loop_body(&mut self, label: &Option<syn::Label>, valued: bool, body: &mut syn::Block) {
         let label = label.as_ref().map(|label| label.name.clone());
+        label.iter().for_each(|label| self.label(label));
         self.loops.push(Exit { label, valued });
         self.visit_block_mut(body);
         self.loops.pop();
     }
 
-    /// Declares the bindings of a pattern that takes apart a value of this shape.
-    fn bind(&mut self, pat: &mut Pat, shape: Shape, origin: Option<TokenStream>) {
-        self.may_fail = false;
-        self.declare_all(pat, shape, origin);
-        self.may_fail = true;
+    /// Refuses `'r#next`, and a `'next` of a macro's beside one of its caller's.
+    fn label(&mut self, label: &syn::Lifetime) {
+        let name = &label.ident;
+        let first = self.labels.entry(name.to_string()).or_insert(name.clone());
+        let bare = name.unraw().to_string();
+        if !scopes::is_exact(first, name) || *name != bare && !names::is_keyword(&bare) {
+            let message = "`#[suspend]` cannot tell this label from another: rename it";
+            self.program.refuse(name.span(), message);
+        }
     }
 
-    fn declare_all(&mut self, pat: &mut Pat, shape: Shape, origin: Option<TokenStream>) {
-        let written_type = pattern::written_type(pat).cloned();
-        let shape = written_type.as_ref().map_or(shape, Shape::of_type);
-        let first = self.program.variables.len();
-        Binder {
-            resolver: self,
-            first,
-        }
-        .visit_pat_mut(pat);
-        let whole = pattern::simple(pat);
-        pattern::each_binding(pat, &mut |var, binding| {
-            let variable = &mut self.program[var];
-            variable.origin = origin.clone();
-            if whole.is_some() {
-                (variable.shape, variable.written_type) = (shape.clone(), written_type.clone());
-            } else if binding.by_ref.is_some() {
-                variable.shape = Shape::reference(Shape::Unknown, binding.mutability.is_some());
-            } else if shape == Shape::Scalar {
-                variable.shape = Shape::Scalar;
+    /// Declares the bindings of a pattern. One that `may_fail` can have a constant in place of any.
+    fn bind(&mut self, pat: &mut Pat, value: &Matched, may_fail: bool) {
+        let first = Var(self.program.variables.len());
+        pattern::rewrite(pat, |part| {
+            match part {
+                Pat::Ident(name) => self.name_in_pattern(name, first, may_fail),
+                Pat::Macro(call) => self.pattern_macro(&call.mac),
+                Pat::Verbatim(tokens) => self.unsupported(tokens.span()),
+                _ => {}
             }
+            true
         });
-        // Behind a `&mut` there may be a `&`, but a `Unique` is never taken to be `Copy`.
-        if shape.is_reference() && whole.is_none() {
-            for var in pattern::bound_by_default(pat) {
-                self.program[var].shape = Shape::reference(Shape::Unknown, !shape.is_copy());
-            }
-        }
-        if let (Pat::Reference(reference), Shape::Shared(target)) = (pattern::bare(pat), shape)
-            && let Some(var) = pattern::simple(&reference.pat)
-        {
-            self.program[var].shape = *target;
-        }
-    }
-
-    /// The same for a pattern that may fail.
-    fn test(&mut self, pat: &mut Pat, shape: Shape, origin: Option<TokenStream>) {
-        self.declare_all(pat, shape, origin);
+        let copied_out = pattern::behind_references(pat);
         for var in pattern::bindings(pat) {
-            self.program[var].refutable = true;
+            self.program[var].origin = value.origin.clone();
+            self.program[var].refutable = may_fail;
+            self.program[var].is_copied_out = copied_out.contains(&var);
+        }
+        self.give_shapes(pat, &value.shape);
+    }
+
+    fn name_in_pattern(&mut self, name: &mut syn::PatIdent, first: Var, may_fail: bool) {
+        if !self.is_binding(name, may_fail) {
+            let guess = (name.ident != "None").then_some(Guess::Constant);
+            return self.program.guesses.extend(guess);
+        }
+        // The two sides of `Ok(n) | Err(n)` share their variable, which is no older than the `first`.
+        let shared = (self.scopes.find_exactly(&name.ident)).filter(|var| *var >= first);
+        let var = shared.unwrap_or_else(|| self.declare(name.ident.clone()));
+        match name.by_ref {
+            Some(_) => {
+                self.program[var].shape =
+                    Shape::reference(Shape::Unknown, name.mutability.is_some())
+            }
+            None => self.program[var].mutable = name.mutability.is_some(),
+        }
+        name.ident = self.program.mention_at(var, name.ident.span());
+    }
+
+    /// Passes on to the bindings what the value's shape, or the pattern's type, says about them.
+    fn give_shapes(&mut self, pat: &Pat, shape: &Shape) {
+        let written_type = match pat {
+            Pat::Type(typed) => Some((*typed.ty).clone()),
+            _ => None,
+        };
+        let shape = written_type.as_ref().map_or(shape.clone(), Shape::of_type);
+        if let Some(var) = pattern::simple(pat) {
+            (self.program[var].shape, self.program[var].written_type) = (shape, written_type);
+            return;
+        }
+        let (vars, shape) = match (pattern::bare(pat), shape) {
+            (_, Shape::Scalar) => (pattern::moved_by(pat), Shape::Scalar),
+            // `for &n in &numbers`
+            (Pat::Reference(it), Shape::Shared(target)) => {
+                (Vec::from_iter(pattern::simple(&it.pat)), *target)
+            }
+            // Behind a `&mut` there may be a `&`, but a `Unique` is never taken to be `Copy`.
+            (_, shape) if shape.is_reference() => {
+                let reference = Shape::reference(Shape::Unknown, !shape.is_copy());
+                (pattern::bound_by_default(pat), reference)
+            }
+            _ => return,
+        };
+        for var in vars {
+            self.program[var].shape = shape.clone();
         }
     }
 
-    /// Resolves a value that a pattern will bind, and gives its shape and its source.
-    fn matched(&mut self, value: &mut Expr) -> (Shape, Option<TokenStream>) {
-        let is_construct = !syntax::branches_mut(value).is_empty();
-        let origin = (!is_construct).then(|| value.to_token_stream());
+    /// Resolves a value that a pattern will bind.
+    fn matched(&mut self, value: &mut Expr) -> Matched {
+        let origin = (syntax::branches_mut(value).is_empty()).then(|| Rc::new(value.clone()));
         self.visit_expr_mut(value);
-        (Shape::of(self.program, value), origin)
+        // After `let rows = store.iter();`, it is left to rustc whether `rows.count()` consumes.
+        let shape = match methods::starts_with_named_iterator(self.program, value) {
+            true => Shape::Unknown,
+            false => Shape::of(self.program, value),
+        };
+        Matched { shape, origin }
     }
 
     fn declare(&mut self, ident: syn::Ident) -> Var {
-        let var = self
-            .program
-            .declare(ident.clone(), Role::Named, Shape::Unknown);
+        let var = (self.program).declare(ident.clone(), Role::Named, Shape::Unknown);
         self.program[var].depth = self.depth;
         self.scopes.declare(&ident, var);
         var
@@ -209,7 +249,7 @@ impl Resolver<'_> {
 
     /// A capitalised name is taken for a constant or a variant, unless it is used again and either
     /// stands in a pattern that cannot fail or a lint allows such variables.
-    fn is_binding(&self, name: &syn::PatIdent) -> bool {
+    fn is_binding(&self, name: &syn::PatIdent, may_fail: bool) -> bool {
         let text = name.ident.to_string();
         let is_allowed = self.program.names.is_written("non_snake_case")
             && text != "None"
@@ -218,22 +258,30 @@ impl Resolver<'_> {
             || name.by_ref.is_some()
             || name.subpat.is_some()
             || !syntax::is_capitalised(&name.ident)
-            || (is_allowed || !self.may_fail) && self.is_used_as_variable(&name.ident)
+            || (is_allowed || !may_fail) && self.is_used_as_variable(&name.ident)
     }
 
     /// A unit struct in a pattern has usually been named before, as the value that it matches.
     fn is_used_as_variable(&self, name: &syn::Ident) -> bool {
         let is_parameter = self.blocks == 0;
         !self.program.names.is_free(&name.to_string())
-            && (is_parameter || items::count(self.source.clone(), name) > 1)
+            && (is_parameter || syntax::tokens::find(self.source.clone(), name).count() > 1)
     }
 
-    fn doubt_edition(&mut self, expr: &Expr) {
-        let span = match expr {
-            Expr::Closure(closure) => closure.or1_token.span,
-            Expr::Async(block) => block.async_token.span,
-            _ => return,
+    /// Resolves a name that stands alone as an expression.
+    fn name(&mut self, ident: &mut syn::Ident) {
+        let Some(var) = self.scopes.find(ident) else {
+            return self.program.names.note_free(ident);
         };
+        let mention = ident.span();
+        if !scopes::is_exact(&self.program[var].ident, ident) {
+            (self.program.guesses).push(Guess::SameVariable { var, mention });
+        }
+        *ident = self.program.mention_at(var, mention);
+    }
+
+    /// A closure captures as the edition of whoever wrote its first token says, which has this `span`.
+    fn doubt_edition(&mut self, span: Span) {
         if !self.program.edition.captures_whole()
             && (self.program.edition_is_given || scopes::is_from_macro(span))
         {
@@ -253,15 +301,14 @@ impl VisitMut for Resolver<'_> {
         let macros_before = self.unknown_macros;
         self.blocks += 1;
         self.scoped(|this| {
-            let mut rest = std::collections::VecDeque::from(std::mem::take(&mut block.stmts));
+            let mut rest = VecDeque::from(take(&mut block.stmts));
             while let Some(stmt) = rest.pop_front() {
                 match this.statement_macro(stmt, &mut rest) {
                     Some(Stmt::Item(item)) => block.stmts.extend(this.item(item)),
                     Some(mut stmt) => {
                         this.visit_stmt_mut(&mut stmt);
-                        let declared = this.declared_by_macro(&stmt);
+                        this.export(&stmt);
                         block.stmts.push(stmt);
-                        this.export(declared);
                     }
                     None => {}
                 }
@@ -269,46 +316,30 @@ impl VisitMut for Resolver<'_> {
         });
         self.blocks -= 1;
         if let Some(source) = source {
-            self.hoist_items(block, source, self.unknown_macros - macros_before);
+            self.doubt_hiding(block, &source);
+            self.hoist_items(block, &source, self.unknown_macros - macros_before);
         }
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         let Some(init) = &mut local.init else {
-            self.bind(&mut local.pat, Shape::Unknown, None);
+            self.bind(&mut local.pat, &Matched::only(Shape::Unknown), false);
             for var in pattern::bindings(&local.pat) {
                 self.program[var].deferred = true;
             }
             return;
         };
-        let (shape, origin) = self.matched(&mut init.expr);
+        let value = self.matched(&mut init.expr);
         if let Some((_, otherwise)) = &mut init.diverge {
             self.visit_expr_mut(otherwise);
         }
-        match init.diverge {
-            Some(_) => self.test(&mut local.pat, shape, origin),
-            None => self.bind(&mut local.pat, shape, origin),
-        }
+        self.bind(&mut local.pat, &value, init.diverge.is_some());
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        self.doubt_edition(expr);
         match expr {
-            Expr::Path(path) => {
-                if let (None, Some(ident)) = (&path.qself, path.path.get_ident()) {
-                    match self.scopes.find(ident) {
-                        Some(var) => {
-                            let mention = ident.span();
-                            if !scopes::is_exact(&self.program[var].ident, ident) {
-                                self.program
-                                    .guesses
-                                    .push(Guess::SameVariable { var, mention });
-                            }
-                            path.path = self.program.mention_at(var, mention).into();
-                        }
-                        None => self.program.names.note_free(ident),
-                    }
-                }
+            Expr::Path(path) if path.qself.is_none() && path.path.get_ident().is_some() => {
+                self.name(&mut path.path.segments[0].ident);
             }
             Expr::Macro(call) => {
                 *expr = self.expression_macro(&call.mac);
@@ -318,17 +349,18 @@ impl VisitMut for Resolver<'_> {
                 *expr = self.destructuring_assignment(assignment);
                 self.visit_expr_mut(expr);
             }
-            Expr::Closure(closure) => self.enclosed(|this| {
-                closure
-                    .inputs
-                    .iter_mut()
-                    .for_each(|input| this.bind(input, Shape::Unknown, None));
+            Expr::Closure(closure) => self.enclosed(closure.or1_token.span, |this| {
+                for input in &mut closure.inputs {
+                    this.bind(input, &Matched::only(Shape::Unknown), false);
+                }
                 this.visit_expr_mut(&mut closure.body);
             }),
-            Expr::Async(block) => self.enclosed(|this| this.visit_block_mut(&mut block.block)),
+            Expr::Async(it) => self.enclosed(it.async_token.span, |this| {
+                this.visit_block_mut(&mut it.block)
+            }),
             Expr::Let(test) => {
-                let (shape, origin) = self.matched(&mut test.expr);
-                self.test(&mut test.pat, shape, origin);
+                let value = self.matched(&mut test.expr);
+                self.bind(&mut test.pat, &value, true);
             }
             Expr::If(branch) => {
                 self.scoped(|this| {
@@ -340,14 +372,14 @@ impl VisitMut for Resolver<'_> {
                 }
             }
             Expr::Match(choice) => {
-                let (shape, origin) = self.matched(&mut choice.expr);
+                let value = self.matched(&mut choice.expr);
+                self.program
+                    .variants
+                    .extend(pattern::bare_variants(&choice.arms));
                 for arm in &mut choice.arms {
                     self.scoped(|this| {
-                        this.test(&mut arm.pat, shape.clone(), origin.clone());
-                        arm.guard
-                            .iter_mut()
-                            .for_each(|(_, guard)| this.visit_expr_mut(guard));
-                        this.visit_expr_mut(&mut arm.body);
+                        this.bind(&mut arm.pat, &value, true);
+                        this.visit_arm_mut(arm);
                     });
                 }
             }
@@ -362,10 +394,11 @@ impl VisitMut for Resolver<'_> {
                 this.loop_body(&repeat.label, false, &mut repeat.body);
             }),
             Expr::ForLoop(repeat) => {
-                let (items, origin) = self.matched(&mut repeat.expr);
+                let mut item = self.matched(&mut repeat.expr);
+                item.shape = item.shape.item();
                 self.program.tag(&mut repeat.attrs, String::new());
                 self.scoped(|this| {
-                    this.bind(&mut repeat.pat, items.item(), origin);
+                    this.bind(&mut repeat.pat, &item, false);
                     this.loop_body(&repeat.label, false, &mut repeat.body);
                 });
             }
@@ -374,6 +407,11 @@ impl VisitMut for Resolver<'_> {
                 let text = syntax::text::short(wait.to_token_stream());
                 self.program.tag(&mut wait.attrs, text);
                 self.visit_expr_mut(&mut wait.base);
+            }
+            Expr::Call(call) => {
+                let name = syntax::ident_of(&call.func).filter(|it| self.scopes.find(it).is_none());
+                (self.program.guesses).extend(name.cloned().map(Guess::NotDeclared));
+                visit_mut::visit_expr_call_mut(self, call);
             }
             Expr::Const(_) => {}
             // A `;` on its own.
@@ -390,46 +428,14 @@ impl VisitMut for Resolver<'_> {
         self.visit_expr_mut(&mut field.expr);
     }
 
-    // No variable can be named in these.
+    // The passes tell labels apart by their spelling, where rustc also goes by who wrote them.
+    fn visit_lifetime_mut(&mut self, label: &mut syn::Lifetime) {
+        self.label(label);
+    }
+
+    // No variable can be used in these.
+    fn visit_pat_mut(&mut self, _: &mut Pat) {}
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
-}
-
-/// Declares the bindings of one pattern.
-struct Binder<'a, 'b> {
-    resolver: &'a mut Resolver<'b>,
-    /// The pattern's first variable. The alternatives of an or-pattern share theirs.
-    first: usize,
-}
-
-impl VisitMut for Binder<'_, '_> {
-    fn visit_pat_ident_mut(&mut self, name: &mut syn::PatIdent) {
-        let resolver = &mut *self.resolver;
-        if resolver.is_binding(name) {
-            let shared = resolver
-                .scopes
-                .find_exactly(&name.ident)
-                .filter(|var| var.0 >= self.first);
-            let var = shared.unwrap_or_else(|| resolver.declare(name.ident.clone()));
-            resolver.program[var].mutable = name.mutability.is_some() && name.by_ref.is_none();
-            name.ident = resolver.program.mention_at(var, name.ident.span());
-        } else if name.ident != "None" {
-            resolver.program.guesses.push(Guess::Constant);
-        }
-        visit_mut::visit_pat_ident_mut(self, name);
-    }
-
-    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-        field.colon_token.get_or_insert_default();
-        self.visit_pat_mut(&mut field.pat);
-    }
-
-    fn visit_pat_mut(&mut self, pat: &mut Pat) {
-        match pat {
-            Pat::Macro(call) => self.resolver.pattern_macro(&call.mac),
-            Pat::Verbatim(_) => self.resolver.unsupported(syn::spanned::Spanned::span(pat)),
-            _ => visit_mut::visit_pat_mut(self, pat),
-        }
-    }
 }

@@ -1,10 +1,9 @@
 //! The variables that are in scope, by name and by hygiene.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::Span;
-use syn::Ident;
-use syn::ext::IdentExt;
+use syn::{Ident, ext::IdentExt};
 
 use crate::ir::Var;
 
@@ -18,11 +17,13 @@ pub struct Scopes {
 impl Scopes {
     pub fn declare(&mut self, ident: &Ident, var: Var) {
         let name = ident.unraw().to_string();
-        self.by_name
-            .entry(name.clone())
-            .or_default()
-            .push((ident.clone(), var));
+        let of_name = self.by_name.entry(name.clone()).or_default();
+        of_name.push((ident.clone(), var));
         self.declared.push(name);
+    }
+
+    pub fn all(&self) -> BTreeSet<Var> {
+        self.by_name.values().flatten().map(|it| it.1).collect()
     }
 
     pub fn mark(&self) -> usize {
@@ -40,17 +41,13 @@ impl Scopes {
     /// Two contexts can differ and still resolve alike, as after another attribute macro. So a
     /// name is enough where no context matches; see [`is_exact`].
     pub fn find(&self, ident: &Ident) -> Option<Var> {
-        match self.by_name.get(&ident.unraw().to_string())?.as_slice() {
-            [] => None,
-            [(_, only)] => Some(*only),
-            [.., (_, nearest)] => self.find_exactly(ident).or(Some(*nearest)),
-        }
+        let (_, nearest) = self.by_name.get(&ident.unraw().to_string())?.last()?;
+        self.find_exactly(ident).or(Some(*nearest))
     }
 
     pub fn find_exactly(&self, ident: &Ident) -> Option<Var> {
         let mut candidates = self.by_name.get(&ident.unraw().to_string())?.iter().rev();
-        let wanted = context(ident.span());
-        candidates.find_map(|(name, var)| (context(name.span()) == wanted).then_some(*var))
+        candidates.find_map(|(name, var)| is_exact(name, ident).then_some(*var))
     }
 }
 
@@ -66,7 +63,5 @@ pub fn is_exact(variable: &Ident, mention: &Ident) -> bool {
 }
 
 pub fn is_from_macro(span: Span) -> bool {
-    context(span)
-        .strip_prefix('#')
-        .is_some_and(|number| number.trim() != "0")
+    (context(span).strip_prefix('#')).is_some_and(|number| number.trim() != "0")
 }

@@ -1,17 +1,17 @@
 //! Macros that could do anything: what they may use, declare and jump to.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::{Resolver, items};
-use crate::ir::Shape;
+use super::Resolver;
+use crate::guess::shape::PRIMITIVES;
 use crate::ir::marker::{Definition, Marker, Unknown};
-use crate::ir::{Role, Var};
-use crate::syntax;
-use crate::syntax::tokens::possible_variables;
+use crate::ir::{Role, Shape, Var, query};
+use crate::syntax::tokens::{self, possible_variables};
+use crate::syntax::{self, last_name};
 
 impl Resolver<'_> {
     /// Makes the marker. A statement comes with the `rest` of its block.
@@ -22,36 +22,29 @@ impl Resolver<'_> {
     ) -> Expr {
         let definitions = self.definitions_for(call);
         // Its expansion may name a type of the user's, which ours must not hide.
-        self.program.names.reserve(&["Frame", "Label", "Wait"]);
+        self.program.names.reserve(["Frame", "Label", "Wait"]);
         self.unknown_macros += 1;
         let mut named = self.named_in(call.tokens.clone());
         named.extend(definitions.iter().flat_map(|definition| &definition.sees));
         named.sort();
         named.dedup();
-        let mut arguments: Vec<Expr> = named
-            .into_iter()
-            .map(|var| self.program.mention(var))
-            .collect();
-        let innermost = self.loops.len().wrapping_sub(1);
+        let mut arguments = Vec::from_iter(named.iter().map(|&var| self.program.mention(var)));
+        // It can hide a `break` of the innermost loop, but a label only if it is given that.
+        let words = syntax::idents(&call.tokens);
         let reachable = self.loops.iter().enumerate().filter(|(index, exit)| {
-            let is_named =
-                |label: &syn::Lifetime| items::count(call.tokens.clone(), &label.ident) > 0;
-            self.depth == 0 && (*index == innermost || exit.label.as_ref().is_some_and(is_named))
+            let is_named = exit.label.iter().any(|label| words.contains(&label.ident));
+            self.depth == 0 && (index + 1 == self.loops.len() || is_named)
         });
-        let loops: Vec<_> = reachable.map(|(_, exit)| exit.clone()).collect();
+        let loops = Vec::from_iter(reachable.map(|(_, exit)| exit.clone()));
         for exit in &loops {
             let (label, value) = (&exit.label, exit.valued.then(|| self.program.never()));
-            arguments.extend([
-                parse_quote!(break #label #value),
-                parse_quote!(continue #label),
-            ]);
+            arguments.push(parse_quote!(break #label #value));
+            arguments.push(parse_quote!(continue #label));
         }
-        let declares = rest.map_or_else(Vec::new, |rest| self.new_names(call, rest));
-        let statement = rest.is_some();
         let unknown = Unknown {
             call: call.clone(),
-            statement,
-            declares,
+            statement: rest.is_some(),
+            declares: rest.map_or_else(Vec::new, |rest| self.new_names(call, rest)),
             definitions,
             loops,
             quotes_self: self.depth == 0 && quotes_self(call),
@@ -73,60 +66,47 @@ impl Resolver<'_> {
 
     /// The function's own macros that this call may reach.
     fn definitions_for(&self, call: &syn::Macro) -> Vec<Definition> {
-        let mut reached = call.to_token_stream();
-        let mut needed = vec![false; self.definitions.len()];
-        while let Some(index) = (0..needed.len()).find(|&index| {
-            let name = self.definitions[index].item.ident.as_ref();
-            !needed[index] && name.is_some_and(|name| items::count(reached.clone(), name) > 0)
-        }) {
-            needed[index] = true;
-            reached.extend(self.definitions[index].item.mac.tokens.clone());
+        let (mut words, mut needed) = (syntax::idents(call), BTreeSet::new());
+        while let Some(word) = words.pop() {
+            for (index, Definition { item, .. }) in self.definitions.iter().enumerate() {
+                if item.ident.as_ref() == Some(&word) && needed.insert(index) {
+                    words.extend(syntax::idents(&item.mac.tokens));
+                }
+            }
         }
-        let definitions = self.definitions.iter().zip(needed);
-        definitions
-            .filter(|(_, needed)| *needed)
-            .map(|(definition, _)| definition.clone())
-            .collect()
+        Vec::from_iter(needed.iter().map(|&index| self.definitions[index].clone()))
     }
 
-    /// Declares each name that the macro is given and that later code uses as a variable.
+    /// Declares each name that the macro is given and that later code uses as a variable, as it
+    /// does `row` after `read_into!(row);`.
     fn new_names(&mut self, call: &syn::Macro, rest: &VecDeque<Stmt>) -> Vec<Var> {
-        let mut names = possible_variables(call.tokens.clone());
-        names.retain(|name| {
-            self.depth == 0 && self.scopes.find(name).is_none() && !syntax::is_capitalised(name)
-        });
-        names.dedup();
         let mut declared = Vec::new();
-        for name in names {
-            if !declared.iter().any(|&var| self.program[var].ident == name)
-                && is_used_before_bound(&name, rest)
-            {
+        for name in possible_variables(call.tokens.clone()) {
+            // The `u32` of `text.parse::<u32>()` is no variable.
+            let is_item =
+                syntax::is_capitalised(&name) || syntax::lists(PRIMITIVES, &name) || name == "str";
+            let is_new = self.scopes.find(&name).is_none()
+                && !is_item
+                && !declared.iter().any(|&var| self.program[var].ident == name);
+            if self.depth == 0 && is_new && is_used_before_bound(&name, rest) {
                 let var = self.program.declare(name, Role::Named, Shape::Unknown);
-                let variable = &mut self.program[var];
-                (
-                    variable.mutable,
-                    variable.needs_place,
-                    variable.is_declared_by_macro,
-                ) = (true, true, true);
+                self.program[var].mutable = true;
+                self.program[var].needs_place = true;
+                self.program[var].is_declared_by_macro = true;
                 declared.push(var);
             }
         }
         declared
     }
 
-    pub(super) fn declared_by_macro(&self, stmt: &Stmt) -> Vec<Var> {
-        let Stmt::Expr(expr, _) = stmt else {
-            return Vec::new();
-        };
-        match self.program.marker(expr).as_deref() {
-            Some(Marker::Unknown(unknown)) => unknown.declares.clone(),
-            _ => Vec::new(),
-        }
-    }
-
-    pub(super) fn export(&mut self, declared: Vec<Var>) {
-        for var in declared {
-            self.scopes.declare(&self.program[var].ident, var);
+    /// Brings into scope what the statement declares, if it is an unknown macro.
+    pub(super) fn export(&mut self, stmt: &Stmt) {
+        if let Stmt::Expr(expr, _) = stmt
+            && let Some(Marker::Unknown(unknown)) = self.program.marker(expr).as_deref()
+        {
+            for &var in &unknown.declares {
+                self.scopes.declare(&self.program[var].ident, var);
+            }
         }
     }
 
@@ -136,8 +116,7 @@ impl Resolver<'_> {
             let message = format!(
                 "`#[suspend]` cannot see whether this macro binds a new `{name}`: give it another name"
             );
-            self.program
-                .refuse(syntax::last_name(&call.path).span(), message);
+            self.program.refuse(last_name(&call.path).span(), message);
         }
     }
 }
@@ -145,16 +124,15 @@ impl Resolver<'_> {
 /// Whether the first thing that `statements` do with the name is to use it as a value.
 fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
     struct FirstMention<'a>(&'a Ident, Option<bool>);
-    impl syn::visit::Visit<'_> for FirstMention<'_> {
+    impl Visit<'_> for FirstMention<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
             match expr {
                 _ if syntax::ident_of(expr) == Some(self.0) => drop(self.1.get_or_insert(true)),
+                // In `row(1)` it is more likely a function.
                 Expr::Call(call) if syntax::ident_of(&call.func).is_some() => {
-                    call.args
-                        .iter()
-                        .for_each(|argument| self.visit_expr(argument));
+                    call.args.iter().for_each(|it| self.visit_expr(it));
                 }
-                _ => syn::visit::visit_expr(self, expr),
+                _ => visit::visit_expr(self, expr),
             }
         }
         fn visit_pat_ident(&mut self, pat: &syn::PatIdent) {
@@ -163,40 +141,26 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
             }
         }
         fn visit_macro(&mut self, call: &syn::Macro) {
-            let name = syntax::last_name(&call.path).to_string();
-            let formats = crate::syntax::lists(
-                "format print println assert assert_eq write writeln vec",
-                &name,
-            );
-            if formats
+            const FORMATS: &str = "format print println assert assert_eq write writeln vec";
+            if syntax::lists(FORMATS, last_name(&call.path))
                 && possible_variables(call.tokens.clone()).contains(self.0)
-                && !syntax::tokens::is_called(call.tokens.clone(), self.0)
+                && !tokens::is_called(call.tokens.clone(), self.0)
             {
                 self.1.get_or_insert(true);
             }
         }
     }
     let mut first = FirstMention(name, None);
-    statements
-        .iter()
-        .for_each(|stmt| syn::visit::Visit::visit_stmt(&mut first, stmt));
+    statements.iter().for_each(|stmt| first.visit_stmt(stmt));
     first.1 == Some(true)
 }
 
 /// Whether it is `ensure!(condition)`, and the condition has `self` and nothing that returns.
 fn quotes_self(call: &syn::Macro) -> bool {
-    let leaves = |part: &Expr| {
-        matches!(
-            part,
-            Expr::Try(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)
-        )
-    };
     let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
-    syntax::last_name(&call.path) == "ensure"
-        && possible_variables(call.tokens.clone())
-            .iter()
-            .any(|name| name == "self")
+    last_name(&call.path) == "ensure"
+        && (possible_variables(call.tokens.clone()).iter()).any(|name| name == "self")
         && call.parse_body_with(parser).is_ok_and(|arguments| {
-            arguments.len() == 1 && !crate::ir::query::contains(&arguments[0], leaves)
+            arguments.len() == 1 && !query::contains(&arguments[0], syntax::is_jump)
         })
 }

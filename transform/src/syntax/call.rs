@@ -52,11 +52,9 @@ impl Call {
 
     /// The same call on another receiver, with other arguments.
     pub fn with(&self, receiver: Expr, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-        let (attrs, args, paren_token) = (
-            Vec::new(),
-            arguments.into_iter().collect(),
-            self.parentheses,
-        );
+        let attrs = Vec::new();
+        let args = arguments.into_iter().collect();
+        let paren_token = self.parentheses;
         let receiver = Box::new(receiver);
         match self.method.clone() {
             None => Expr::Call(syn::ExprCall {
@@ -78,10 +76,8 @@ impl Call {
     }
 
     pub fn into_expr(mut self) -> Expr {
-        let (receiver, arguments) = (
-            take(&mut self.receiver),
-            std::mem::take(&mut self.arguments),
-        );
+        let receiver = take(&mut self.receiver);
+        let arguments = std::mem::take(&mut self.arguments);
         self.with(receiver, arguments)
     }
 }

@@ -1,132 +1,15 @@
-//! Small questions about syntax trees, and ways to build them.
+//! Small questions about syntax trees and tokens, and ways to build them. Nothing here has meaning.
 
+mod build;
 pub mod call;
 pub mod text;
 pub mod tokens;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use syn::{Expr, Ident, Pat, Stmt};
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::{Expr, Ident, Pat, Stmt, spanned::Spanned};
 
-pub fn path(ident: Ident) -> Expr {
-    Expr::Path(syn::ExprPath {
-        attrs: Vec::new(),
-        qself: None,
-        path: ident.into(),
-    })
-}
-
-pub fn call(function: Expr, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-    Expr::Call(syn::ExprCall {
-        attrs: Vec::new(),
-        func: Box::new(function),
-        paren_token: syn::token::Paren::default(),
-        args: arguments.into_iter().collect(),
-    })
-}
-
-pub fn borrow(expr: Expr, mutable: bool) -> Expr {
-    Expr::Reference(syn::ExprReference {
-        attrs: Vec::new(),
-        and_token: Default::default(),
-        mutability: mutable.then(Default::default),
-        expr: Box::new(expr),
-    })
-}
-
-pub fn dereference(expr: Expr) -> Expr {
-    Expr::Unary(syn::ExprUnary {
-        attrs: Vec::new(),
-        op: syn::UnOp::Deref(Default::default()),
-        expr: Box::new(expr),
-    })
-}
-
-pub fn braces(stmts: Vec<Stmt>) -> syn::Block {
-    let brace_token = syn::token::Brace::default();
-    syn::Block { brace_token, stmts }
-}
-
-pub fn block(block: syn::Block) -> Expr {
-    Expr::Block(syn::ExprBlock {
-        attrs: Vec::new(),
-        label: None,
-        block,
-    })
-}
-
-pub fn labelled(label: Option<syn::Lifetime>, block: syn::Block) -> Expr {
-    let label = label.map(|name| syn::Label {
-        name,
-        colon_token: Default::default(),
-    });
-    Expr::Block(syn::ExprBlock {
-        attrs: Vec::new(),
-        label,
-        block,
-    })
-}
-
-pub fn conditional(condition: Expr, then: Vec<Stmt>, otherwise: Option<Expr>) -> Expr {
-    Expr::If(syn::ExprIf {
-        attrs: Vec::new(),
-        if_token: Default::default(),
-        cond: Box::new(condition),
-        then_branch: braces(then),
-        else_branch: otherwise.map(|otherwise| (Default::default(), Box::new(braced(otherwise)))),
-    })
-}
-
-pub fn arm(pat: Pat, guard: Option<Expr>, body: Expr) -> syn::Arm {
-    syn::Arm {
-        attrs: Vec::new(),
-        pat,
-        guard: guard.map(|guard| (Default::default(), Box::new(guard))),
-        fat_arrow_token: Default::default(),
-        body: Box::new(body),
-        comma: Some(Default::default()),
-    }
-}
-
-pub fn choice(scrutinee: Expr, arms: Vec<syn::Arm>) -> Expr {
-    Expr::Match(syn::ExprMatch {
-        attrs: Vec::new(),
-        match_token: Default::default(),
-        expr: Box::new(scrutinee),
-        brace_token: Default::default(),
-        arms,
-    })
-}
-
-pub fn assignment(place: Expr, value: Expr) -> Stmt {
-    let (left, right) = (Box::new(place), Box::new(value));
-    statement(Expr::Assign(syn::ExprAssign {
-        attrs: Vec::new(),
-        left,
-        eq_token: Default::default(),
-        right,
-    }))
-}
-
-/// `break 'label value`
-pub fn leave(label: &syn::Lifetime, value: Option<Expr>) -> Expr {
-    let (label, expr) = (Some(label.clone()), value.map(Box::new));
-    Expr::Break(syn::ExprBreak {
-        attrs: Vec::new(),
-        break_token: Default::default(),
-        label,
-        expr,
-    })
-}
-
-/// `return value`
-pub fn give_back(value: Option<Expr>) -> Expr {
-    let expr = value.map(Box::new);
-    Expr::Return(syn::ExprReturn {
-        attrs: Vec::new(),
-        return_token: Default::default(),
-        expr,
-    })
-}
+pub use build::*;
 
 /// The operands of a chain of `&&`.
 pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
@@ -138,50 +21,24 @@ pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// `{ expr }`, which is a value even if `expr` is a place.
-pub fn braced(expr: Expr) -> Expr {
-    block(braces(vec![Stmt::Expr(expr, None)]))
-}
-
-pub fn statement(expr: Expr) -> Stmt {
-    Stmt::Expr(expr, Some(Default::default()))
-}
-
-/// `let pat = value;`
-pub fn local(pat: Pat, value: Expr) -> Stmt {
-    Stmt::Local(syn::Local {
-        attrs: Vec::new(),
-        let_token: Default::default(),
-        pat,
-        init: Some(syn::LocalInit {
-            eq_token: Default::default(),
-            expr: Box::new(value),
-            diverge: None,
-        }),
-        semi_token: Default::default(),
-    })
-}
-
 /// Takes the expression out of the tree, to build another around it.
 pub fn take(expr: &mut Expr) -> Expr {
     std::mem::replace(expr, Expr::PLACEHOLDER)
 }
 
 /// The expression inside any parentheses.
-pub fn bare(mut expr: &Expr) -> &Expr {
-    while let Expr::Paren(syn::ExprParen { expr: inner, .. })
-    | Expr::Group(syn::ExprGroup { expr: inner, .. }) = expr
-    {
-        expr = inner;
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(it) => bare(&it.expr),
+        Expr::Group(it) => bare(&it.expr),
+        expr => expr,
     }
-    expr
 }
 
 pub fn bare_mut(expr: &mut Expr) -> &mut Expr {
     match expr {
-        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-            bare_mut(expr)
-        }
+        Expr::Paren(it) => bare_mut(&mut it.expr),
+        Expr::Group(it) => bare_mut(&mut it.expr),
         expr => expr,
     }
 }
@@ -199,7 +56,7 @@ pub fn last_name(path: &syn::Path) -> &Ident {
 
 /// Whether the expression is a path that ends as a struct's or a variant's name does.
 pub fn is_constructor(expr: &Expr) -> bool {
-    matches!(bare(expr), Expr::Path(path) if is_capitalised(last_name(&path.path)))
+    name_of(expr).is_some_and(is_capitalised)
 }
 
 /// Whether it is written as a struct or a variant is, and not as a constant.
@@ -244,22 +101,60 @@ pub fn is_construct(expr: &Expr) -> bool {
     )
 }
 
+/// The statements of `{ .. }` or of `unsafe { .. }`.
+pub fn block_of(expr: &Expr) -> Option<&syn::Block> {
+    match expr {
+        Expr::Block(inner) => Some(&inner.block),
+        Expr::Unsafe(inner) => Some(&inner.block),
+        _ => None,
+    }
+}
+
+/// What follows the `else` of an `if`.
+pub fn otherwise(branch: &syn::ExprIf) -> Option<&Expr> {
+    branch.else_branch.as_ref().map(|(_, expr)| &**expr)
+}
+
+/// What follows the `if` of an arm.
+pub fn guard(arm: &syn::Arm) -> Option<&Expr> {
+    arm.guard.as_ref().map(|(_, guard)| &**guard)
+}
+
 /// The expressions that a block, an `if` or a `match` takes its value from.
 pub fn branches_mut(expr: &mut Expr) -> Vec<&mut Expr> {
     match expr {
-        Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-            tail_mut(block).into_iter().collect()
-        }
+        Expr::Block(inner) => Vec::from_iter(tail_mut(&mut inner.block)),
+        Expr::Unsafe(inner) => Vec::from_iter(tail_mut(&mut inner.block)),
         Expr::If(branch) => {
-            let otherwise = branch.else_branch.as_mut().map(|(_, expr)| &mut **expr);
-            (tail_mut(&mut branch.then_branch)
-                .into_iter()
-                .chain(otherwise))
-            .collect()
+            let otherwise = branch.else_branch.iter_mut().map(|(_, expr)| &mut **expr);
+            let then = tail_mut(&mut branch.then_branch);
+            then.into_iter().chain(otherwise).collect()
         }
         Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
         _ => Vec::new(),
     }
+}
+
+/// Whether it leaves the code around it, or may.
+pub fn is_jump(expr: &Expr) -> bool {
+    use Expr::{Break, Continue, Return, Try};
+    matches!(expr, Try(_) | Return(_) | Break(_) | Continue(_))
+}
+
+/// The last name of a path such as `mem::drop`, if the expression is one.
+pub fn name_of(expr: &Expr) -> Option<&Ident> {
+    match bare(expr) {
+        Expr::Path(path) => Some(last_name(&path.path)),
+        _ => None,
+    }
+}
+
+/// The `Vec` and the `new` of `Vec::new`.
+pub fn owner_and_name(function: &Expr) -> Option<(&Ident, &Ident)> {
+    let Expr::Path(syn::ExprPath { path, .. }) = function else {
+        return None;
+    };
+    Some((&path.segments.iter().nth_back(1)?.ident, last_name(path)))
 }
 
 pub fn is_comparison(operator: &syn::BinOp) -> bool {
@@ -272,25 +167,19 @@ pub fn is_lazy(operator: &syn::BinOp) -> bool {
 }
 
 pub fn is_compound_assignment(operator: &syn::BinOp) -> bool {
-    let text = quote::ToTokens::to_token_stream(operator).to_string();
+    let text = operator.to_token_stream().to_string();
     text.ends_with('=') && !is_comparison(operator)
 }
 
-pub fn each_ident(tokens: TokenStream, found: &mut impl FnMut(&Ident)) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) => found(&ident),
-            TokenTree::Group(group) => each_ident(group.stream(), found),
-            _ => {}
-        }
-    }
+/// Every identifier in the code, keywords too.
+pub fn idents(code: impl ToTokens) -> Vec<Ident> {
+    let cursors = tokens::cursors(code.into_token_stream());
+    Vec::from_iter(cursors.iter().filter_map(|it| it.word(0).cloned()))
 }
 
-/// The same brackets around other tokens.
-pub fn regroup(group: &proc_macro2::Group, tokens: TokenStream) -> TokenTree {
-    let mut new = proc_macro2::Group::new(group.delimiter(), tokens);
-    new.set_span(group.span());
-    new.into()
+/// Whether the code has this identifier or keyword.
+pub fn has_word(code: &impl ToTokens, word: &str) -> bool {
+    idents(code).iter().any(|it| it == word)
 }
 
 /// The span of a token that is this expression's own, found without printing the expression.
@@ -303,30 +192,20 @@ pub fn own_span(expr: &Expr) -> Span {
         Expr::Repeat(array) => array.bracket_token.span.join(),
         Expr::Struct(literal) => literal.brace_token.span.join(),
         Expr::Tuple(tuple) => tuple.paren_token.span.join(),
-        Expr::Binary(binary) => syn::spanned::Spanned::span(&binary.op),
+        Expr::Binary(binary) => binary.op.span(),
         Expr::Block(inner) => inner.block.brace_token.span.open(),
         Expr::If(branch) => branch.if_token.span,
         Expr::Loop(repeat) => repeat.loop_token.span,
         Expr::Match(choice) => choice.match_token.span,
         Expr::Try(question) => question.question_token.span,
-        other => syn::spanned::Spanned::span(other),
+        other => other.span(),
     }
 }
 
 /// Whether it is a closure that leaves the type of a parameter to the call that takes it.
 pub fn infers_parameters(expr: &Expr) -> bool {
-    matches!(bare(expr), Expr::Closure(closure) if closure.inputs.iter().any(|input| !matches!(input, Pat::Type(_))))
-}
-
-/// Tokens that stand among statements.
-pub fn verbatim(tokens: TokenStream) -> Stmt {
-    Stmt::Expr(Expr::Verbatim(tokens), None)
-}
-
-/// A doc comment.
-pub fn doc(text: &str) -> TokenStream {
-    let text = format!(" {text}");
-    quote::quote!(#[doc = #text])
+    let has_type = |input: &Pat| matches!(input, Pat::Type(_));
+    matches!(bare(expr), Expr::Closure(closure) if !closure.inputs.iter().all(has_type))
 }
 
 pub fn line(span: Span) -> usize {
@@ -334,109 +213,49 @@ pub fn line(span: Span) -> usize {
 }
 
 /// Whether `name` is one of the words in `list`.
-pub fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|word| word == name)
+pub fn lists(list: &str, name: &(impl ToString + ?Sized)) -> bool {
+    let name = name.to_string();
+    // cargo builds a macro without optimisation, where `split` is slow, and most names are in no list.
+    list.contains(&name) && list.split(' ').any(|word| word == name)
 }
 
 /// The function that makes a future, or the variable or field that holds it.
 pub fn maker_of(future: &Expr) -> Option<&Ident> {
     match bare(future) {
-        Expr::MethodCall(call) if lists("as_mut unwrap expect fuse", &call.method.to_string()) => {
+        Expr::MethodCall(call) if lists("as_mut unwrap expect fuse", &call.method) => {
             maker_of(&call.receiver)
         }
         Expr::MethodCall(call) => Some(&call.method),
         Expr::Call(call) => {
-            let pins = matches!(&*call.func, Expr::Path(path) if last_name(&path.path) == "pin");
+            let pins = name_of(&call.func).is_some_and(|name| name == "pin");
             maker_of(call.args.first().filter(|_| pins).unwrap_or(&call.func))
         }
-        Expr::Path(path) => Some(last_name(&path.path)),
-        Expr::Field(syn::ExprField {
-            member: syn::Member::Named(name),
-            ..
-        }) => Some(name),
-        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Try(syn::ExprTry { expr, .. }) => {
-            maker_of(expr)
-        }
-        _ => None,
+        Expr::Field(field) => match &field.member {
+            syn::Member::Named(name) => Some(name),
+            syn::Member::Unnamed(_) => None,
+        },
+        Expr::Reference(borrow) => maker_of(&borrow.expr),
+        Expr::Try(question) => maker_of(&question.expr),
+        other => name_of(other),
     }
 }
 
 /// Whether it is a `move` closure or an `async move` block.
-pub fn is_move(closure: &Expr) -> bool {
-    matches!(
-        closure,
-        Expr::Closure(syn::ExprClosure {
-            capture: Some(_),
-            ..
-        }) | Expr::Async(syn::ExprAsync {
-            capture: Some(_),
-            ..
-        })
-    )
-}
-
-/// Puts statements at the start of a closure or an `async` block.
-pub fn prepend(closure: &mut Expr, statements: TokenStream) {
-    match closure {
-        _ if statements.is_empty() => {}
-        Expr::Async(inner) => inner.block.stmts.insert(0, verbatim(statements)),
-        Expr::Closure(closure) => {
-            let body = Stmt::Expr(take(&mut closure.body), None);
-            *closure.body = block(braces(vec![verbatim(statements), body]));
-        }
-        _ => {}
-    }
-}
-
-/// The same tokens, which an error or a panic then finds at `span`.
-pub fn located(tokens: TokenStream, span: Span) -> TokenStream {
-    let moved = tokens.into_iter().map(|token| {
-        let mut token = match token {
-            TokenTree::Group(group) => regroup(&group, located(group.stream(), span)),
-            token => token,
-        };
-        token.set_span(token.span().located_at(span));
-        token
-    });
-    moved.collect()
-}
-
-/// `Point { x: x }` as `Point { x }`.
-pub fn shorten(field: &mut syn::FieldPat) {
-    if let (syn::Member::Named(name), syn::Pat::Ident(pat)) = (&field.member, &*field.pat)
-        && pat.ident == *name
-        && pat.subpat.is_none()
-    {
-        field.colon_token = None;
-    }
+pub fn is_move(expr: &Expr) -> bool {
+    matches!(expr, Expr::Closure(closure) if closure.capture.is_some())
+        || matches!(expr, Expr::Async(block) if block.capture.is_some())
 }
 
 /// `Stem`, or else `Stem2` and so on.
 pub fn unused_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> Ident {
-    let mut candidates =
-        std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}{n}")));
-    let name = candidates.find(|name| !is_taken(name));
-    Ident::new(
-        &name.expect("there is no end of candidates"),
-        Span::call_site(),
-    )
-}
-
-pub fn has_impl(ty: &syn::Type) -> bool {
-    let mut found = false;
-    each_ident(quote::quote!(#ty), &mut |word| found |= word == "impl");
-    found
+    let numbered = (2..).map(|number| format!("{stem}{number}"));
+    let name = ([stem.to_owned()].into_iter().chain(numbered)).find(|name| !is_taken(name));
+    quote::format_ident!("{}", name.expect("there is no end of numbers"))
 }
 
 /// Whether the type has a lifetime such as `'a` or `'static`. `#[async_trait]` names those that were left out.
 pub fn names_lifetime(ty: &syn::Type) -> bool {
-    struct Finder(bool);
-    impl syn::visit::Visit<'_> for Finder {
-        fn visit_lifetime(&mut self, lifetime: &syn::Lifetime) {
-            self.0 |= lifetime.ident != "_" && !lifetime.ident.to_string().starts_with("life");
-        }
-    }
-    let mut finder = Finder(false);
-    syn::visit::Visit::visit_type(&mut finder, ty);
-    finder.0
+    let text = ty.to_token_stream().to_string();
+    let mut names = text.split('\'').skip(1);
+    names.any(|name| name.split(' ').next() != Some("_") && !name.starts_with("life"))
 }

@@ -1,124 +1,118 @@
 //! The machine: the call that puts the frame on the heap, and the `match` that resumes it.
 
 mod arm;
-mod closure;
-mod last_call;
-mod macros;
-mod opaque;
-mod parts;
-mod replay;
+mod markers;
 mod result;
-mod rewrite;
+pub mod rewrite;
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::Emitter;
 use super::output::Body;
-use crate::plan::{LastCall, Returning};
-use crate::syntax;
-use rewrite::Rewriter;
+use super::{declarations, traced};
+use crate::devices::{inspection, parts};
+use crate::ir::Var;
+use crate::plan::{Plan, Returning};
+use crate::syntax::doc;
 
-impl Emitter<'_> {
-    /// `let call = returns.call::<Frame<_>, Wait<_>, _, _>(Label::Start);`
-    pub(super) fn start(self) -> TokenStream {
-        let ([call, unit_call], returns) = (
-            self.words(["call", "unit_call"]),
-            self.returns_of(Body::Machine),
-        );
-        let function = if self.proofs.returns_nothing {
-            quote!(#unit_call)
-        } else {
-            quote!(#returns.call)
-        };
-        let (types, start) = (self.types(), self.label_path(0));
-        quote!(let #call = #function::<#types, _, _>(#start);)
-    }
+const HOW: [&str; 3] = [
+    "Each `Future::poll` of this call runs the closure. An arm runs from its label, and gives the next.",
+    "`resume` polls the awaited future, pinned in the frame, with the waker that `continuation` has.",
+    "`Suspended` is `Poll::Pending`, and `Done` is `Poll::Ready`.",
+];
 
-    /// The statements that give that call the types of its arguments, and its arms.
-    pub(super) fn machine(self) -> TokenStream {
-        let ([call, label, frame, continuation, last_call], wait) = (
-            self.words(["call", "label", "frame", "continuation", "LastCall"]),
-            self.wait(),
-        );
-        let arms = (0..self.labels.len()).map(|label| self.arm(label));
-        let arguments = self.0.crossings[0]
-            .kept
-            .iter()
-            .enumerate()
-            .map(|(index, kept)| {
-                let note = (index == 0).then(|| {
-                    syntax::doc(
-                        "Says which slot each argument goes to. The last line moves them there.",
-                    )
-                });
-                let (argument, slot) = (&self.0.program[kept.var].ident, self.slot(kept.var));
-                let is_marked_unused = argument.to_string().starts_with('_');
-                let allow =
-                    is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
-                quote!(#note #allow let #call = #call.argument(&#argument, |#frame| &#slot);)
-            });
-        let (method, nesting) = match self.returning {
-            Returning::Plain | Returning::Infallible => (quote!(arms), None),
-            Returning::Inside { variant, .. } => {
-                let note = format!(
-                    "`Done` and `Suspended` stand inside `{variant}` here, so that `?` can return the other variant."
-                );
-                (quote!(try_arms), Some(syntax::doc(&note)))
-            }
-        };
-        let how = [
- "Each `Future::poll` of this call runs the closure. An arm runs from its label, and gives the next.",
- "`resume` polls the awaited future, pinned in the frame, with the waker that `continuation` has.",
- "`Suspended` is `Poll::Pending`, and `Done` is `Poll::Ready`.",
-].map(syntax::doc);
-        let questions = self
-            .last_calls
-            .values()
-            .map(|LastCall { name, .. }| quote!(let #name = #last_call::UNKNOWN;));
-        let asked = (!self.last_calls.is_empty()).then(|| TokenStream::from_iter([
-"Does the last call on a variable take `self` or borrow it? The arms have both ways. rustc infers",
-"the answer as the type of each of these, so their `if` is constant, and it checks only that branch.",
-].map(syntax::doc)));
-        let silence = self.silence();
-        let arms = quote! {
-         #(#how)* #nesting
-         #silence
-         #call.#method(move |#label, #frame, #wait, #continuation| unsafe { loop { *#label = match *#label { #(#arms)* } } });
-        };
-        let arms = super::traced::arms(self.0, arms);
-        quote!(#(#arguments)* #asked #(#questions)* #arms)
-    }
+const LAST_CALLS: [&str; 3] = [
+    "Does a variable's last method call take `self`? Only its type can tell, so an arm has the call",
+    "both ways: read that `if` as one call. rustc infers the answer as the type of each of these.",
+    "`by_value()` and `by_reference()` do nothing, but tell rustc to skip the branch that cannot run.",
+];
 
-    /// What stands after the arms and can run: the table, and the replays.
-    pub(super) fn appendix(self) -> TokenStream {
-        let notes = [
-  "The machine ends here, and so can a first reading. The rest is for inspection and for rustc.",
-  "",
-  "The table: each label with its line, and why each variable crosses which of them, counted from 0.",
- ].map(syntax::doc);
-        let (call, table, replays) = (
-            self.word("call"),
-            self.table(),
-            Rewriter::new(self, 0).replays(),
-        );
-        quote!(#(#notes)* #call.table(#table); #replays)
-    }
+const END: [&str; 3] = [
+    "The machine ends here, and so can a first reading. The rest is for inspection and for rustc.",
+    "The table: each label with its line, and why each variable crosses which of them, counted from 0.",
+    "rustc takes off one `&` after another, until it finds a `listed` that fits the variable's type.",
+];
 
-    /// `call.start(..)`, which puts the frame on the heap.
-    pub(super) fn started(self) -> TokenStream {
-        let names = self.crossings[0]
-            .kept
-            .iter()
-            .map(|kept| &self.0.program[kept.var].ident);
-        let (call, values) = (
-            self.word("call"),
-            names
-                .clone()
-                .fold(quote!(()), |earlier, name| quote!((#earlier, #name))),
-        );
-        let is_marked_unused = names.clone().any(|name| name.to_string().starts_with('_'));
-        let allow = is_marked_unused.then(|| quote!(#[allow(clippy::used_underscore_binding)]));
-        quote!(unsafe { #allow #call.start(#values) })
+/// The statements that put the call together: its types, its arms, its table and its replays.
+pub fn machine(plan: &Plan) -> TokenStream {
+    let [call, code, last_call] = plan.words(["call", "code", "LastCall"]);
+    let (types, start) = (declarations::types(plan), plan.label_path(0));
+    let (returns, unit_call) = (Body::Machine.returns(plan), plan.word("unit_call"));
+    let function = match plan.proofs.returns_nothing {
+        true => quote!(#unit_call),
+        false => quote!(#returns.call),
+    };
+    let note = doc("Puts the call together. The last lines save its arguments and return it.");
+    let questions = plan.last_calls.values().map(|call| &call.name);
+    let about = (questions.len() > 0).then(|| TokenStream::from_iter(LAST_CALLS.map(doc)));
+    let (typed, arms) = (argument_types(plan), traced::arms(plan, arms(plan)));
+    let (table, replays) = (inspection::table::table(plan), parts::replay::replays(plan));
+    let end = END.map(doc);
+    quote! {
+        #note let #call = #function::<#types, _, _>(#start);
+        let mut #code = #call.code();
+        #typed #about #(let #questions = #last_call::UNKNOWN;)*
+        #arms #(#end)* #code.table(#table); #replays
     }
+}
+
+fn arguments(plan: &Plan) -> impl Iterator<Item = Var> {
+    plan.crossings[0].kept.iter().map(|kept| kept.var)
+}
+
+/// rustc must know these before it reads the arms.
+fn argument_types(plan: &Plan) -> Option<TokenStream> {
+    let untyped = arguments(plan).filter(|&var| plan.printable_type(var).is_none());
+    let (slots, names): (Vec<_>, Vec<_>) =
+        untyped.map(|it| (plan.slot(it), &plan[it].ident)).unzip();
+    let note = doc("Only tells rustc the types of the arguments' slots.");
+    let (allow, [call, frame]) = (allow_underscore(plan), plan.words(["call", "frame"]));
+    let told = quote!(let #frame = #call.frame(); #(#slots.is_for(&#names);)*);
+    (!slots.is_empty()).then(|| quote!(#note #allow if false { #told }))
+}
+
+/// `code.arms(|label, frame, wait, continuation| ..);`
+fn arms(plan: &Plan) -> TokenStream {
+    let [code, label, frame, continuation] = plan.words(["code", "label", "frame", "continuation"]);
+    let (mut notes, mut method) = (HOW.map(doc).to_vec(), quote!(arms));
+    if let Returning::Inside { variant } = plan.returning {
+        let variant = variant.unwrap_or("Ok` or `Some");
+        let note = format!(
+            "Both stand inside `{variant}` here, so that `?` can return the other variant."
+        );
+        notes.push(doc(&note));
+        method = quote!(try_arms);
+    }
+    let arms = (0..plan.labels.len()).map(|label| arm::arm(plan, label));
+    let (silence, wait) = (plan.silence(), plan.wait());
+    let body = quote!(unsafe { loop { *#label = match *#label { #(#arms)* } } });
+    quote!(#(#notes)* #silence #code.#method(move |#label, #frame, #wait, #continuation| #body);)
+}
+
+/// Puts the frame on the heap, saves the arguments in it, and gives the coroutine.
+pub fn started(plan: &Plan) -> TokenStream {
+    let [call, code, frame] = plan.words(["call", "code", "frame"]);
+    let ([coroutine, clear], allow) = (plan.words(["coroutine", "clear"]), allow_underscore(plan));
+    let slots = Vec::from_iter(arguments(plan).map(|var| plan.slot(var)));
+    let owned = arguments(plan).filter(|&var| !plan[var].shape.is_reference());
+    let (mut note, mut unpolled) = (quote!(), quote!(|_| ()));
+    if owned.count() > 1 {
+        note = doc("A future that is never polled drops its arguments first to last.");
+        unpolled = quote!(|#frame| #clear([#(&#slots),*]));
+    }
+    let start = quote!(#call.start(#code, #unpolled));
+    let names = arguments(plan).map(|var| &plan[var].ident);
+    let allow = std::iter::repeat(allow);
+    let saves = quote!(#(#allow #slots.save(#names);)*);
+    match slots.is_empty() {
+        true => quote!(unsafe { #start.0 }),
+        false => {
+            quote!(unsafe { #note let (#coroutine, #frame) = #start; #saves #coroutine })
+        }
+    }
+}
+
+fn allow_underscore(plan: &Plan) -> Option<TokenStream> {
+    let is_needed = arguments(plan).any(|var| plan[var].ident.to_string().starts_with('_'));
+    is_needed.then(|| quote!(#[allow(clippy::used_underscore_binding)]))
 }

@@ -1,35 +1,38 @@
 //! What a closure or an `async` block captures, judged by how its body uses each variable.
 
+use std::mem::{replace, take};
+
 use syn::Expr;
 
 use super::{Builder, Event, Loan, Loans, Move};
 use crate::guess::methods;
 use crate::ir::place::{Path, Place, Step};
-use crate::ir::query;
-use crate::ir::{Use, Var};
+use crate::ir::{Use, Var, query};
 
 /// What the body of a closure has done so far.
 #[derive(Default)]
 pub struct Enclosure {
-    captures: Vec<Capture>,
+    /// In the order of their first use.
+    captures: Vec<(Var, Capture)>,
     pub lent: Loans,
     /// The variables that a pattern which cannot fail moves something out of.
     pub taken_apart: Vec<Var>,
 }
 
+/// What it has done with one variable.
+#[derive(Default)]
 struct Capture {
-    var: Var,
     /// The parts that the body names.
     parts: Vec<Path>,
-    /// The body uses the whole variable by value.
+    /// `|| send(job)`: the body uses the whole variable by value.
     taken: bool,
-    /// It does so itself, and not only in an inner closure.
-    taken_directly: bool,
-    /// It drops a part, or calls a method that seems to consume the variable or a part.
+    /// `|| async { send(job) }`: an inner closure does.
+    taken_inside: bool,
+    /// `|| job.into_text()`: it drops a part, or calls a method that seems to consume one.
     guessed: bool,
-    /// Its uses of a field by value, each with its position among the parts.
-    fields: Vec<(Use, usize)>,
-    /// It is the receiver of a call that may consume it.
+    /// `|| send(job.text)`: its uses of a field by value.
+    fields: Vec<(Use, Path)>,
+    /// `|| job.finish()`: it is the receiver of a call that may consume it.
     is_receiver: bool,
 }
 
@@ -39,43 +42,29 @@ impl Builder<'_> {
         let Some(Enclosure { captures, .. }) = &mut self.enclosure else {
             return false;
         };
-        let index = captures
-            .iter()
-            .position(|capture| capture.var == mention.var)
-            .unwrap_or_else(|| {
-                captures.push(Capture {
-                    var: mention.var,
-                    parts: Vec::new(),
-                    taken: false,
-                    taken_directly: false,
-                    guessed: false,
-                    fields: Vec::new(),
-                    is_receiver: false,
-                });
-                captures.len() - 1
-            });
-        let capture = &mut captures[index];
-        capture.parts.push(
-            path.iter()
-                .take_while(|step| **step != Step::Deref)
-                .cloned()
-                .collect(),
-        );
-        let is_value = matches!(kind, Some(Move::Value { .. }));
-        if (is_value || matches!(kind, Some(Move::GuessedCapture | Move::Emptied)))
-            && !path.is_empty()
-            && !path.contains(&Step::Deref)
-        {
-            capture.fields.push((mention, capture.parts.len() - 1));
+        let index = captures.iter().take_while(|it| it.0 != mention.var).count();
+        if index == captures.len() {
+            captures.push((mention.var, Capture::default()));
         }
-        capture.is_receiver |= path.is_empty() && matches!(kind, Some(Move::Receiver));
-        capture.taken_directly |=
-            path.is_empty() && (is_value || matches!(kind, Some(Move::Capture | Move::Emptied)));
-        capture.taken |= capture.taken_directly || matches!(kind, Some(Move::InnerCapture));
+        let capture = &mut captures[index].1;
+        // `|| *job.count` captures `job.count`, as far as moves go.
+        let part = Path::from_iter(path.iter().take_while(|it| **it != Step::Deref).cloned());
+        match (kind, path) {
+            (Some(Move::Receiver), []) => capture.is_receiver = true,
+            (Some(Move::Value { .. } | Move::Capture | Move::Emptied), []) => capture.taken = true,
+            (Some(Move::InnerCapture), _) => capture.taken_inside = true,
+            (Some(Move::Value { .. } | Move::GuessedCapture | Move::Emptied), [_, ..])
+                if part == path =>
+            {
+                capture.fields.push((mention, part.clone()));
+            }
+            _ => {}
+        }
         capture.guessed |= matches!(
             kind,
             Some(Move::GuessedCapture | Move::Value { dropped: true })
         );
+        capture.parts.push(part);
         true
     }
 
@@ -88,130 +77,104 @@ impl Builder<'_> {
     }
 
     /// The site of each capture has the closure's first mention of that variable.
-    pub(super) fn closure(&mut self, expr: &Expr) -> Loans {
-        let before = self.add(Event::Pass);
+    pub(super) fn closure(&mut self, expr: &Expr, body: impl FnOnce(&mut Self) -> Loans) -> Loans {
+        let (before, is_move) = (self.add(Event::Pass), crate::syntax::is_move(expr));
         let outside = self.enclosure.replace(Enclosure::default());
-        let (frontier, exits) = (
-            std::mem::take(&mut self.frontier),
-            std::mem::take(&mut self.exits),
-        );
-        let (moves, mut loans) = match expr {
-            Expr::Closure(closure) => (closure.capture.is_some(), self.value(&closure.body)),
-            Expr::Async(block) => (block.capture.is_some(), self.plain_block(&block.block)),
-            _ => (false, Loans::new()),
-        };
-        let inside = std::mem::replace(&mut self.enclosure, outside).unwrap_or_default();
+        let (frontier, exits) = (take(&mut self.frontier), take(&mut self.exits));
+        let mut loans = body(self);
+        let inside = replace(&mut self.enclosure, outside).unwrap_or_default();
         (self.frontier, self.exits) = (frontier, exits);
         let mentions = query::mentions(expr);
-        for capture in inside.captures {
-            let first = mentions.iter().find(|mention| mention.var == capture.var);
-            let Some(&first) = first else { continue };
-            loans.extend(self.captured(first, &capture, moves));
-            if moves || self.enclosure.is_some() || capture.taken || capture.guessed {
-                continue;
-            }
-            let whole = Place {
-                root: first,
-                path: Vec::new(),
-                indexed: false,
-            };
-            if inside.taken_apart.contains(&capture.var)
-                && !capture.parts.iter().any(Vec::is_empty)
-                && capture.fields.is_empty()
-            {
-                self.site(first, Move::Patterned, Vec::new(), capture.parts.clone());
-            } else if capture.is_receiver {
-                self.take(whole, Move::Receiver);
+        for (var, capture) in &inside.captures {
+            match mentions.iter().find(|mention| mention.var == *var) {
+                Some(&first) if is_move => loans.extend(self.moved_in(first, capture)),
+                Some(&first) => {
+                    loans.extend(self.captured(first, capture));
+                    self.perhaps_taken(first, capture, inside.taken_apart.contains(var));
+                }
+                None => {}
             }
         }
         // What a `move` closure borrows is its own copy.
-        let own = |loan: Loan| if moves { Loan::From(loan.var()) } else { loan };
+        let own = |loan: Loan| {
+            if is_move {
+                Loan::From(loan.var())
+            } else {
+                loan
+            }
+        };
         self.lend(&Vec::from_iter(inside.lent.into_iter().map(own)));
-        let after = self.add(Event::Pass);
-        self.graph
-            .closures
-            .extend(mentions.first().map(|&first| (first, (before, after))));
-        loans.extend(
-            mentions
-                .iter()
-                .flat_map(|mention| self.copy_of(mention.var)),
-        );
+        let nodes = (before, self.add(Event::Pass));
+        (self.graph.closures).extend(mentions.first().map(|&first| (first, nodes)));
+        loans.extend(mentions.iter().flat_map(|it| self.copy_of(it.var)));
         loans.into_iter().map(own).collect()
     }
 
-    fn captured(&mut self, root: Use, capture: &Capture, moves: bool) -> Loans {
-        let whole = Place {
+    /// Whether the closure captures all of the variable, or nobody could tell if it did.
+    fn is_whole(&self, var: Var, capture: &Capture) -> bool {
+        self.program.edition.captures_whole()
+            || self.program[var].shape.is_quiet()
+            || capture.parts.iter().any(Vec::is_empty)
+    }
+
+    /// What a `move` closure does to one variable when it is made.
+    fn moved_in(&mut self, root: Use, capture: &Capture) -> Loans {
+        if self.is_whole(root.var, capture) {
+            return self.take(Place::at(root, Path::new()), Move::Capture);
+        }
+        self.site(
             root,
-            path: Vec::new(),
-            indexed: false,
-        };
-        let shape = &self.program[root.var].shape;
-        let is_whole = self.program.edition.captures_whole()
-            || shape.is_quiet()
-            || capture.parts.iter().any(Vec::is_empty);
-        if moves && is_whole {
-            return self.take(whole, Move::Capture);
-        }
-        if moves {
-            self.site(
-                root,
-                Move::CaptureOfParts,
-                Vec::new(),
-                capture.parts.clone(),
-            );
-            return Loans::new();
-        }
-        if !is_whole && capture.guessed && capture.fields.len() == capture.parts.len() {
+            Move::CaptureOfParts,
+            Path::new(),
+            capture.parts.clone(),
+        );
+        Loans::new()
+    }
+
+    /// The same for any other, which borrows all that it does not use by value.
+    fn captured(&mut self, root: Use, capture: &Capture) -> Loans {
+        if !self.is_whole(root.var, capture) {
+            let takes_all = capture.guessed && capture.fields.len() == capture.parts.len();
+            let borrowed = capture.parts.iter().filter(|_| !takes_all);
+            let loans = borrowed.flat_map(|it| self.borrow_place(&Place::at(root, it.clone())));
+            let loans = loans.collect();
             self.captured_fields(capture);
-            return Loans::new();
+            return loans;
         }
-        let parts = if is_whole {
-            vec![Vec::new()]
-        } else {
-            capture.parts.clone()
+        let whole = Place::at(root, Path::new());
+        let loans = self.borrow_place(&whole);
+        match () {
+            () if capture.taken && self.enclosure.is_none() => self.take(whole, Move::Capture),
+            () if capture.guessed => self.take(whole, Move::GuessedCapture),
+            () if capture.taken || capture.taken_inside => self.take(whole, Move::InnerCapture),
+            () => Loans::new(),
         };
-        let loans = parts
-            .into_iter()
-            .flat_map(|path| {
-                self.borrow_place(&Place {
-                    path,
-                    ..whole.clone()
-                })
-            })
-            .collect();
-        if !is_whole {
-            self.captured_fields(capture);
-        } else if capture.guessed || capture.taken {
-            let kind = match () {
-                () if capture.taken_directly && self.enclosure.is_none() => Move::Capture,
-                () if capture.guessed => Move::GuessedCapture,
-                () => Move::InnerCapture,
-            };
-            self.take(whole, kind);
-        }
         loans
+    }
+
+    /// Only types tell whether `|| job.finish()` or `|| { let Job(text) = job; }` takes anything.
+    fn perhaps_taken(&mut self, root: Use, capture: &Capture, is_taken_apart: bool) {
+        if self.enclosure.is_some() || capture.taken || capture.taken_inside || capture.guessed {
+            return;
+        }
+        if is_taken_apart && !capture.parts.iter().any(Vec::is_empty) && capture.fields.is_empty() {
+            self.site(root, Move::Patterned, Path::new(), capture.parts.clone());
+        } else if capture.is_receiver {
+            self.take(Place::at(root, Path::new()), Move::Receiver);
+        }
     }
 
     /// A field that the closure uses by value is taken when the closure is made. If it uses what
     /// is around that field too, it takes all of that.
     fn captured_fields(&mut self, capture: &Capture) {
         let mut taken: Vec<&Path> = Vec::new();
-        for &(root, index) in &capture.fields {
-            let around =
-                (capture.parts.iter()).filter(|other| capture.parts[index].starts_with(other));
-            let Some(path) = around
-                .min_by_key(|path| path.len())
-                .filter(|path| !taken.contains(path))
-            else {
-                continue;
-            };
-            taken.push(path);
-            let field = Place {
-                root,
-                path: path.clone(),
-                indexed: false,
-            };
-            self.take(field, Move::Value { dropped: false });
+        for (root, field) in &capture.fields {
+            let around = capture.parts.iter().filter(|it| field.starts_with(it));
+            let path = around.min_by_key(|path| path.len()).unwrap_or(field);
+            if !taken.contains(&path) {
+                taken.push(path);
+                self.take(Place::at(*root, path.clone()), Move::VALUE);
+            }
         }
     }
 }

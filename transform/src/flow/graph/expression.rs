@@ -1,14 +1,12 @@
 //! The events of an expression, in its order of evaluation, and the loans that its value may hold.
 
-use syn::Expr;
+use syn::{Expr, Ident};
 
-use super::{Builder, Loans, Move};
+use super::{Builder, Event, Loans, Move};
 use crate::guess::methods::{self, Passing};
-use crate::ir::Shape;
-use crate::ir::marker::{Family, Known, Marker};
-use crate::ir::{Use, Var};
-use crate::ir::{place, query};
-use crate::syntax::{self, arguments, bare};
+use crate::ir::marker::{Family, Known, Marker, Unknown};
+use crate::ir::{Shape, Use, Var, place, place::Step, query};
+use crate::syntax::{self, arguments, bare, tokens::only_fields};
 
 impl Builder<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Loans {
@@ -19,21 +17,17 @@ impl Builder<'_> {
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Loans {
-        if place::is_place(self.program, expr) {
-            return self.moved(expr, Move::Value { dropped: false });
-        }
         match expr {
-            Expr::Array(syn::ExprArray { elems, .. })
-            | Expr::Tuple(syn::ExprTuple { elems, .. }) => elems
-                .iter()
-                .flat_map(|element| self.value(element))
-                .collect(),
+            _ if place::is_place(self.program, expr) => self.moved(expr, Move::VALUE),
+            Expr::Array(array) => self.each(&array.elems, Self::value),
+            Expr::Tuple(tuple) => self.each(&tuple.elems, Self::value),
             Expr::Assign(assignment) => {
                 let loans = self.value(&assignment.right);
-                self.assign(&assignment.left, loans);
+                self.assign(&assignment.left, &loans);
                 Loans::new()
             }
-            Expr::Async(_) | Expr::Closure(_) => self.closure(expr),
+            Expr::Async(block) => self.closure(expr, |this| this.plain_block(&block.block)),
+            Expr::Closure(closure) => self.closure(expr, |this| this.value(&closure.body)),
             Expr::Await(wait) => self.operand(&wait.base),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Call(call) => self.call(expr, call),
@@ -41,192 +35,144 @@ impl Builder<'_> {
                 self.copied(&cast.expr);
                 Loans::new()
             }
+            // `&x as *const u8` lets an address out, as `&raw const x` does.
             Expr::Cast(cast) => self.operand(&cast.expr),
-            Expr::MethodCall(call) => {
-                let loans = self.invocation(
-                    &call.receiver,
-                    Some(&call.method),
-                    call.args.iter().collect(),
-                );
-                // A copy of a `Vec<&str>` borrows what that does.
-                let written = Use::of(&call.receiver)
-                    .and_then(|it| self.program[it.var].written_type.as_ref());
-                let has_borrows = written.is_some_and(|it| {
-                    matches!(it, syn::Type::Path(_)) && !crate::guess::shape::has_no_lifetime(it)
-                });
-                let is_detached = methods::seems_detached(&call.method)
-                    && !(has_borrows && call.method == "to_vec")
-                    || Shape::of(self.program, expr).is_closed();
-                if is_detached { Loans::new() } else { loans }
-            }
-            Expr::Range(range) => range
-                .start
-                .iter()
-                .chain(&range.end)
-                .flat_map(|end| self.copied(end))
-                .collect(),
             Expr::RawAddr(address) => {
                 let loans = self.borrow(&address.expr);
                 self.lend(&loans);
                 loans
             }
+            Expr::MethodCall(call) => {
+                let arguments = Vec::from_iter(&call.args);
+                let loans = self.invocation(&call.receiver, Some(&call.method), &arguments);
+                let is_free = self.is_detached(call) || Shape::of(self.program, expr).is_closed();
+                if is_free { Loans::new() } else { loans }
+            }
+            Expr::Range(it) => self.each(
+                it.start.iter().chain(&it.end).map(|end| &**end),
+                Self::copied,
+            ),
             Expr::Reference(reference) => self.borrow(&reference.expr),
             Expr::Repeat(array) => self.value(&array.expr),
             Expr::Struct(literal) => self.structure(literal),
             Expr::Try(question) => self.value(&question.expr),
             Expr::Unary(unary) => self.copied(&unary.expr),
-            Expr::Lit(_) | Expr::Const(_) | Expr::Infer(_) | Expr::Let(_) | Expr::Verbatim(_) => {
-                Loans::new()
-            }
             _ => self.control(expr),
         }
     }
 
+    /// Whether the result seems to point into nothing. A copy of a `Vec<&str>` points where that does.
+    fn is_detached(&self, call: &syn::ExprMethodCall) -> bool {
+        let receiver = Use::of(&call.receiver).map(|it| &self.program[it.var]);
+        let has_borrows = matches!(receiver.and_then(|it| it.written_type.as_ref()),
+            Some(written @ syn::Type::Path(_)) if !crate::guess::shape::has_no_lifetime(written));
+        methods::seems_detached(&call.method) && !(has_borrows && methods::copies(&call.method))
+    }
+
     fn moved(&mut self, expr: &Expr, kind: Move) -> Loans {
-        self.locate(expr)
-            .map_or_else(|loans| loans, |place| self.take(place, kind))
+        self.at(expr, |this, place| this.take(place, kind))
     }
 
     fn binary(&mut self, binary: &syn::ExprBinary) -> Loans {
         let (left, right) = (&*binary.left, &*binary.right);
-        let is_arithmetic = [left, right]
-            .iter()
-            .any(|side| Shape::of(self.program, side) == Shape::Scalar);
+        // With a number on one side, the other is as good as certain to be `Copy`.
+        let is_scalar = |side| Shape::of(self.program, side) == Shape::Scalar;
+        let is_arithmetic = is_scalar(left) || is_scalar(right);
+        let walk = if is_arithmetic {
+            Self::copied
+        } else {
+            Self::value
+        };
         if syntax::is_lazy(&binary.op) {
             self.copied(left);
             self.maybe(|this| this.copied(right));
         } else if syntax::is_comparison(&binary.op) {
-            self.borrow(left);
-            self.borrow(right);
+            self.each([left, right], Self::borrow);
         } else if syntax::is_compound_assignment(&binary.op) {
-            _ = if is_arithmetic {
-                self.copied(right)
-            } else {
-                self.value(right)
-            };
+            walk(self, right);
             self.borrow(left);
-        } else if is_arithmetic {
-            return [self.copied(left), self.copied(right)].concat();
         } else {
-            // The result is taken to point into no more than the left side did, as with `String`.
-            let loans = self.value(left);
-            self.value(right);
-            return loans;
+            // `text + &suffix` is taken to point into no more than `text` did.
+            let (left, right) = (walk(self, left), walk(self, right));
+            return if is_arithmetic {
+                [left, right].concat()
+            } else {
+                left
+            };
         }
         Loans::new()
     }
 
     fn structure(&mut self, literal: &syn::ExprStruct) -> Loans {
-        let mut loans: Loans = literal
-            .fields
-            .iter()
-            .flat_map(|field| self.operand(&field.expr))
-            .collect();
+        let mut loans = self.each(literal.fields.iter().map(|it| &it.expr), Self::operand);
         if let Some(base) = &literal.rest {
-            let given = literal
-                .fields
-                .iter()
-                .map(|field| field.member.clone())
-                .collect();
-            loans.extend(self.moved(
-                base,
-                Move::Base {
-                    name: Box::new(literal.path.clone()),
-                    given,
-                },
-            ));
+            let name = Box::new(literal.path.clone());
+            let given = literal.fields.iter().map(|it| it.member.clone()).collect();
+            loans.extend(self.moved(base, Move::Base { name, given }));
         }
         loans
     }
 
     fn call(&mut self, expr: &Expr, call: &syn::ExprCall) -> Loans {
         let operands = arguments(expr);
-        match (self.program.marker(expr).as_deref(), operands.as_slice()) {
-            (Some(marker), _) => {
-                let loans = self.marker(marker, &operands);
-                if marker.diverges() {
-                    self.frontier.clear();
-                }
-                loans
+        if let Some(marker) = self.program.marker(expr) {
+            let loans = self.marker(&marker, &operands);
+            self.frontier.retain(|_| !marker.diverges());
+            return loans;
+        }
+        let function = syntax::name_of(&call.func).filter(|_| Use::of(&call.func).is_none());
+        match (function, &operands[..]) {
+            (Some(name), [place]) if name == "drop" && place::is_place(self.program, place) => {
+                self.moved(place, Move::Value { dropped: true })
             }
-            (None, [dropped]) if matches!(&*call.func, Expr::Path(path) if syntax::last_name(&path.path) == "drop") => {
-                match place::is_place(self.program, dropped) {
-                    true => self.moved(dropped, Move::Value { dropped: true }),
-                    false => self.operand(dropped),
-                }
-            }
-            (None, _)
-                if matches!(bare(&call.func), Expr::Path(_)) && Use::of(&call.func).is_none() =>
-            {
-                operands
-                    .iter()
-                    .flat_map(|operand| self.operand(operand))
-                    .collect()
-            }
-            (None, _) => self.invocation(&call.func, None, operands),
+            (Some(_), _) => self.each(operands, Self::operand),
+            (None, _) => self.invocation(&call.func, None, &operands),
         }
     }
 
     /// A call of a method, or else of a closure.
-    fn invocation(
-        &mut self,
-        receiver: &Expr,
-        method: Option<&syn::Ident>,
-        operands: Vec<&Expr>,
-    ) -> Loans {
+    fn invocation(&mut self, receiver: &Expr, method: Option<&Ident>, operands: &[&Expr]) -> Loans {
         let shape = Shape::of(self.program, receiver);
         let is_standard = method.is_some_and(|method| methods::is_standard(&shape, method));
-        let (mut loans, root) = match self.locate(receiver) {
-            Err(loans) => (loans, None),
-            Ok(place) => {
-                let root = place.root.var;
-                let loans = match methods::passing(self.program, receiver, method) {
-                    Passing::Consumes => self.take(place, Move::Value { dropped: false }),
-                    // A method of the reference itself, as `Read` is of `&[u8]`, would borrow the variable.
-                    Passing::Borrows
-                        if shape.is_reference()
-                            && (is_standard || !self.may_borrow_reference(root, method)) =>
-                    {
-                        self.read(place.root, place.path)
-                    }
-                    Passing::Borrows => self.borrow_place(&place),
-                    Passing::Undecided => {
-                        let loans = self.borrow_place(&place);
-                        self.take(place, self.receiver(method));
-                        loans
-                    }
-                };
-                (loans, Some(root))
+        let mut loans = self.at(receiver, |this, place| {
+            // A method of the reference itself, as `Read` is of `&[u8]`, would borrow the variable.
+            let is_reborrowed = shape.is_reference()
+                && (is_standard || !this.may_borrow_reference(place.root.var, method));
+            match methods::passing(this.program, receiver, method) {
+                Passing::Consumes => this.take(place, Move::VALUE),
+                Passing::Borrows if is_reborrowed => this.read(place.root, place.path),
+                Passing::Borrows => this.borrow_place(&place),
+                Passing::Undecided => {
+                    let loans = this.borrow_place(&place);
+                    this.take(place, this.receiver(method));
+                    loans
+                }
             }
-        };
-        let given: Loans = operands
-            .iter()
-            .flat_map(|operand| self.value(operand))
-            .collect();
-        if let Some(root) = root.filter(|_| method.is_some_and(methods::seems_to_store)) {
-            self.store(root, &given);
+        });
+        let given = self.each(operands.iter().copied(), Self::value);
+        // After `list.push(&name)`, the list points into `name`.
+        if let Some(place) = place::Place::of(self.program, receiver)
+            && method.is_some_and(methods::seems_to_store)
+        {
+            self.store(place.root.var, &given);
             self.lend(&given);
         }
         loans.extend(given);
-        for closure in operands.iter().filter(|operand| stores(operand)) {
-            for mention in query::mentions(*closure) {
-                if self.program[mention.var].mutable {
-                    self.store(mention.var, &loans);
-                }
+        // So it does after `names.iter().for_each(|name| list.push(name))`.
+        let storing = operands.iter().filter(|operand| stores(operand));
+        for mention in storing.flat_map(|closure| query::mentions(*closure)) {
+            if self.program[mention.var].mutable {
+                self.store(mention.var, &loans);
             }
         }
-        if !is_standard
-            || operands
-                .iter()
-                .any(|operand| self.runs_unseen_code(operand))
-        {
+        if !is_standard || operands.iter().any(|it| self.runs_unseen_code(it)) {
             self.lend(&loans);
         }
         loans
     }
 
     /// For a `&str`, `impl<T: Debug> Field for T` has `T = &str`, since a `str` has no size.
-    fn may_borrow_reference(&self, var: Var, method: Option<&syn::Ident>) -> bool {
+    fn may_borrow_reference(&self, var: Var, method: Option<&Ident>) -> bool {
         let variable = &self.program[var];
         let is_unsized = |target: &syn::Type| match target {
             syn::Type::Path(named) => named.path.is_ident("str") || named.path.is_ident("Path"),
@@ -237,8 +183,7 @@ impl Builder<'_> {
                 Some(syn::Type::Reference(reference)) => is_unsized(&reference.elem),
                 _ => matches!(variable.shape.target(), Shape::Owned(_)),
             }
-            || method
-                .is_some_and(|name| crate::syntax::lists("as_ref as_mut borrow", &name.to_string()))
+            || method.is_some_and(|name| syntax::lists("as_ref as_mut borrow", name))
     }
 
     /// Whether an argument of one of std's methods is a function that could keep a pointer.
@@ -266,84 +211,79 @@ impl Builder<'_> {
     }
 
     fn marker(&mut self, marker: &Marker, operands: &[&Expr]) -> Loans {
+        let all = operands.iter().copied();
         match (marker, operands) {
-            (Marker::Known(known), _) => return self.known(known, operands),
+            (Marker::Known(known), _) => self.known(known, operands),
             // It starts at once, and all that it names is in the frame, so no closure is in the way.
-            (Marker::Combinator(_), [running]) => {
-                return arguments(running)
-                    .into_iter()
-                    .flat_map(|future| self.operand(future))
-                    .collect();
-            }
-            (Marker::Unknown(_), _) => {
-                let mut loans = Loans::new();
-                for operand in operands {
-                    match Use::of(operand) {
-                        Some(mention) => loans.extend(self.read(mention, Vec::new())),
-                        None => drop(self.maybe(|this| this.value(operand))),
-                    }
-                }
+            (Marker::Combinator(_), [running]) => self.each(arguments(running), Self::operand),
+            (Marker::Unknown(unknown), _) => {
+                let loans = Vec::from_iter(all.flat_map(|it| self.named_by(unknown, it)));
                 self.lend(&loans);
-                return loans;
+                loans
             }
-            (Marker::Iterate | Marker::See, [slot, value]) => {
-                let loans = if matches!(marker, Marker::See) {
-                    Loans::new()
-                } else {
-                    self.items(value)
-                };
-                Use::of(slot)
-                    .into_iter()
-                    .for_each(|slot| self.write(slot, Vec::new(), loans.clone()));
-            }
-            (Marker::Next, [iterator]) => {
-                return Use::of(iterator)
-                    .into_iter()
-                    .flat_map(|iterator| self.read(iterator, Vec::new()))
-                    .collect();
-            }
-            (Marker::BeginCall(call), [receiver]) => {
-                return self.invocation(receiver, call.name(), Vec::new());
-            }
-            (Marker::Moved | Marker::Assumed(_), [operand]) => return self.value(operand),
             (Marker::Outcome(_), [ended, jumps @ ..]) => {
                 let loans = self.value(ended);
-                jumps
-                    .iter()
-                    .for_each(|jump| drop(self.maybe(|this| this.value(jump))));
-                return loans;
+                [loans, self.each(jumps.iter().copied(), Self::read_or_jump)].concat()
             }
+            (Marker::Iterate, [iterator, items]) => self.fill(iterator, items, Self::items),
+            (Marker::Next, [iterator]) => self.read_or_jump(iterator),
+            (Marker::See, [view, binding]) => self.fill(view, binding, |_, _| Loans::new()),
+            (Marker::Moved | Marker::Assumed(_), [operand]) => self.value(operand),
+            (Marker::BeginCall(call), [receiver]) => self.invocation(receiver, call.name(), &[]),
             // The arguments pass through the frame, where the call has been waiting.
             (Marker::FinishCall(_), [begun, ..]) => {
-                let loans =
-                    Loans::from_iter(operands.iter().flat_map(|operand| self.operand(operand)));
-                Use::of(begun)
-                    .into_iter()
-                    .for_each(|begun| self.store(begun.var, &loans));
-                return loans;
+                let loans = self.each(all, Self::operand);
+                (Use::of(begun).iter()).for_each(|begun| self.store(begun.var, &loans));
+                loans
             }
-            _ => {}
+            _ => Loans::new(),
         }
-        Loans::new()
+    }
+
+    /// After `send(job.text)`, `note!(job.id)` reads only what is left.
+    fn named_by(&mut self, unknown: &Unknown, operand: &Expr) -> Loans {
+        let is_alone = self.enclosure.is_none() && unknown.definitions.is_empty();
+        let named = |it: Use| {
+            Some((
+                it,
+                only_fields(unknown.call.tokens.clone(), &self.program[it.var].ident)?,
+            ))
+        };
+        let Some((mention, fields)) = Use::of(operand).filter(|_| is_alone).and_then(named) else {
+            return self.read_or_jump(operand);
+        };
+        let paths = fields
+            .into_iter()
+            .map(|field| vec![Step::of(&field.into())]);
+        paths.flat_map(|path| self.read(mention, path)).collect()
+    }
+
+    /// A variable that a marker reads, or a `break` or a `continue` that a macro may hide.
+    fn read_or_jump(&mut self, operand: &Expr) -> Loans {
+        match Use::of(operand) {
+            Some(mention) => self.read(mention, Vec::new()),
+            // Most macros make no such jump: `drop(guard); note!("done"); return` ends a loop.
+            None => self.maybe(|this| {
+                let jump = this.add(Event::Pass);
+                this.graph.may_exit.insert(jump);
+                this.graph.doubts_macro = true;
+                this.value(operand)
+            }),
+        }
     }
 
     fn known(&mut self, known: &Known, operands: &[&Expr]) -> Loans {
-        let (eager, lazy) = operands.split_at(known.lazy_from.min(operands.len()));
-        let mut loans = Loans::new();
-        for (index, operand) in eager.iter().enumerate() {
-            if index == 0 && known.family == Family::Write {
-                let destination = self.borrow(operand);
-                if !Shape::of(self.program, operand).target().is_quiet() {
-                    self.lend(&destination);
-                }
-            } else {
-                loans.extend(self.value(operand));
+        let (mut eager, lazy) = operands.split_at(known.lazy_from.min(operands.len()));
+        if let (Family::Write, [destination, rest @ ..]) = (known.family, eager) {
+            let loans = self.borrow(destination);
+            if !Shape::of(self.program, destination).target().is_quiet() {
+                self.lend(&loans);
             }
+            eager = rest;
         }
+        let mut loans = self.each(eager.iter().copied(), Self::value);
         if !lazy.is_empty() {
-            loans.extend(self.maybe(|this| {
-                Loans::from_iter(lazy.iter().flat_map(|operand| this.value(operand)))
-            }));
+            loans.extend(self.maybe(|this| this.each(lazy.iter().copied(), Self::value)));
         }
         if known.shows_address {
             self.lend(&loans);

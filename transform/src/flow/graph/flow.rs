@@ -5,35 +5,25 @@ use std::mem::{replace, take};
 use syn::{Expr, Lifetime};
 
 use super::{Builder, Event, Exit, Loan, Loans};
-use crate::syntax::bare;
+use crate::syntax::{self, bare};
 
 impl Builder<'_> {
     pub(super) fn control(&mut self, expr: &Expr) -> Loans {
         let name = |label: &Option<syn::Label>| label.as_ref().map(|label| label.name.clone());
         match expr {
-            Expr::Block(inner) => self.breakable(name(&inner.label), None, |this| {
-                this.plain_block(&inner.block)
-            }),
+            Expr::Block(it) => {
+                self.breakable(name(&it.label), None, |this| this.plain_block(&it.block))
+            }
             Expr::Unsafe(inner) => self.plain_block(&inner.block),
             Expr::If(branch) => self.either(
                 &branch.cond,
                 |this| this.plain_block(&branch.then_branch),
-                |this| {
-                    branch
-                        .else_branch
-                        .iter()
-                        .flat_map(|(_, otherwise)| this.value(otherwise))
-                        .collect()
-                },
+                |this| this.each(syntax::otherwise(branch), Self::value),
             ),
             Expr::Match(choice) => {
-                let heads = choice
-                    .arms
-                    .iter()
-                    .map(|arm| (&arm.pat, arm.guard.as_ref().map(|(_, guard)| &**guard)));
-                self.choice(&choice.expr, &Vec::from_iter(heads), |this, index| {
-                    this.value(&choice.arms[index].body)
-                })
+                let heads = choice.arms.iter().map(|arm| (&arm.pat, syntax::guard(arm)));
+                let body = |this: &mut Self, index: usize| this.value(&choice.arms[index].body);
+                self.choice(&choice.expr, &Vec::from_iter(heads), body)
             }
             Expr::Loop(repeat) => self.repeat(name(&repeat.label), &repeat.body, |_| Vec::new()),
             Expr::While(repeat) => self.repeat(name(&repeat.label), &repeat.body, |this| {
@@ -47,39 +37,28 @@ impl Builder<'_> {
                     exhausted
                 })
             }
-            jump => {
-                self.leave(jump);
+            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
+                self.leave(expr);
                 self.frontier.clear();
                 Loans::new()
             }
+            _ => Loans::new(),
         }
     }
 
     fn leave(&mut self, jump: &Expr) {
         match jump {
             Expr::Return(jump) => {
-                let loans: Loans = jump
-                    .expr
-                    .iter()
-                    .flat_map(|value| self.value(value))
-                    .collect();
-                if self.enclosure.is_none()
-                    && matches!(self.program.output, syn::Type::Reference(_))
-                {
-                    self.graph.returned.extend(
-                        loans
-                            .iter()
-                            .filter(|loan| matches!(loan, Loan::Of(_)))
-                            .map(|loan| loan.var()),
-                    );
-                }
+                let mut loans = self.each(jump.expr.as_deref(), Self::value);
+                // `return &local` is a mistake, which rustc should report once.
+                let is_reference = matches!(self.program.output, syn::Type::Reference(_));
+                loans.retain(|it| {
+                    is_reference && self.enclosure.is_none() && matches!(it, Loan::Of(_))
+                });
+                self.graph.returned.extend(loans.iter().map(|it| it.var()));
             }
             Expr::Break(jump) => {
-                let loans: Loans = jump
-                    .expr
-                    .iter()
-                    .flat_map(|value| self.value(value))
-                    .collect();
+                let loans = self.each(jump.expr.as_deref(), Self::value);
                 let from = take(&mut self.frontier);
                 if let Some(exit) = self.exit(&jump.label) {
                     exit.breaks.extend(from);
@@ -95,13 +74,11 @@ impl Builder<'_> {
         }
     }
 
+    /// What a jump with this label leaves. One without leaves the innermost loop.
     fn exit(&mut self, label: &Option<Lifetime>) -> Option<&mut Exit> {
-        self.exits.iter_mut().rfind(|exit| {
-            if label.is_some() {
-                exit.label == *label
-            } else {
-                exit.head.is_some()
-            }
+        self.exits.iter_mut().rfind(|exit| match label {
+            Some(_) => exit.label == *label,
+            None => exit.head.is_some(),
         })
     }
 
@@ -114,8 +91,7 @@ impl Builder<'_> {
         self.exits.push(Exit {
             label,
             head,
-            breaks: Vec::new(),
-            loans: Loans::new(),
+            ..Exit::default()
         });
         let loans = inside(self);
         let exit = self.exits.pop().expect("it was pushed above");

@@ -6,7 +6,7 @@ use syn::{Expr, Pat};
 
 use super::{Builder, Loan, Loans, Move};
 use crate::ir::pattern;
-use crate::ir::place::{Path, Place};
+use crate::ir::place::{Path, Place, Step};
 
 type Matched = Result<Place, Loans>;
 
@@ -56,9 +56,7 @@ impl Builder<'_> {
             let mut missed = self.frontier.clone();
             if let Some(guard) = guard {
                 // The guard sees the bindings before they are made.
-                pattern::bindings(pat)
-                    .into_iter()
-                    .for_each(|var| self.define(var, Loans::new()));
+                self.bind(pat, &[]);
                 missed.extend(self.condition(guard));
             }
             emptied &= self.enter(&matched, pat, index) && guard.is_none();
@@ -88,9 +86,9 @@ impl Builder<'_> {
     }
 
     fn note_emptied(&mut self, matched: &Matched, emptied: bool) {
-        self.graph
-            .emptied
-            .extend(matched.iter().filter(|_| emptied).map(|place| place.root));
+        if let (Ok(place), true) = (matched, emptied) {
+            self.graph.emptied.insert(place.root);
+        }
     }
 
     /// Makes the bindings of a pattern that has matched. Says whether it leaves nothing behind.
@@ -105,7 +103,6 @@ impl Builder<'_> {
         let mut loans = self.copy_of(place.root.var);
         if pattern::borrows(pat) {
             self.graph.borrows.insert(place.root);
-
             loans.push(Loan::Of(place.root.var));
         }
         let moves = self.can_move(place)
@@ -118,35 +115,19 @@ impl Builder<'_> {
         if emptied {
             self.take(place.clone(), Move::Emptied);
         }
-        let emptied = emptied && self.enclosure.is_none();
         self.bind(pat, &loans);
-        emptied
+        emptied && self.enclosure.is_none()
     }
 
     fn moves_of(&mut self, place: &Place, pat: &Pat, arm: usize) {
         let (before, mut ends) = (self.frontier.clone(), Vec::new());
         for (alternative, pat) in pattern::alternatives(pat).into_iter().enumerate() {
             self.frontier = before.clone();
-            for (path, bindings) in pattern::groups(pat) {
-                let Some(part) = pattern::descend(pat, &path) else {
-                    continue;
-                };
-                let path = within(place, &path);
-                let takes = pattern::parts(part, true)
-                    .into_iter()
-                    .map(|inner| [path.clone(), inner].concat())
-                    .collect();
-                self.site(
-                    place.root,
-                    Move::Pattern {
-                        arm,
-                        alternative,
-                        pat: Box::new(part.clone()),
-                        bindings,
-                    },
-                    path,
-                    takes,
-                );
+            for (path, part) in pattern::groups(pat) {
+                let (path, inner) = (within(place, &path), pattern::parts(part, true));
+                let takes = inner.iter().map(|it| [&path[..], it].concat()).collect();
+                let (pat, case) = (Box::new(part.clone()), (arm, alternative));
+                self.site(place.root, Move::Pattern { case, pat }, path, takes);
             }
             ends.extend(take(&mut self.frontier));
         }
@@ -155,15 +136,15 @@ impl Builder<'_> {
 
     pub(super) fn bind(&mut self, pat: &Pat, loans: &[Loan]) {
         for var in pattern::bindings(pat) {
-            self.define(var, loans.to_vec());
+            self.define(var, loans);
         }
     }
 }
 
-fn within(place: &Place, part: &[crate::ir::place::Step]) -> Path {
-    if place.indexed {
-        place.path.clone()
-    } else {
-        [&place.path, part].concat()
+/// The path of a part of the place. Past an index, parts are not told apart.
+fn within(place: &Place, part: &[Step]) -> Path {
+    match place.indexed {
+        true => place.path.clone(),
+        false => [&place.path, part].concat(),
     }
 }

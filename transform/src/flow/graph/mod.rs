@@ -9,11 +9,10 @@ mod statement;
 
 use std::collections::{HashMap, HashSet};
 
-use syn::{Lifetime, Pat};
+use syn::{Expr, Lifetime, Pat};
 
-use crate::ir::place::{Path, Step};
-use crate::ir::tree::Block;
-use crate::ir::{Program, Use, Var};
+use crate::ir::place::{Path, Step, overlap};
+use crate::ir::{Program, Use, Var, Variable, tree::Block};
 use crate::resolve::Resolved;
 
 #[derive(Default)]
@@ -35,12 +34,17 @@ pub struct Graph {
     pub closures: HashMap<Use, (usize, usize)>,
     /// The nodes after a call that ends a block and so may never return, as `exit(1);` does not.
     pub may_exit: HashSet<usize>,
+    /// One of those is an unknown macro that ends an inner block, as `fail!("late")` may, or a
+    /// jump that such a macro may not make.
+    pub doubts_macro: bool,
     /// Variables that a returned reference seems to point into.
     pub returned: HashSet<Var>,
     /// Matched variables that no arm leaves anything of.
     pub emptied: HashSet<Use>,
     /// The variables that the macro at a label names.
     pub named_by_macro: HashMap<usize, Vec<Var>>,
+    /// The variables that get their first value from the macro at a label.
+    pub filled_by_macro: HashMap<Var, usize>,
 }
 
 pub struct Node {
@@ -89,13 +93,8 @@ pub enum Move {
     Value { dropped: bool },
     /// A receiver that may be consumed.
     Receiver,
-    /// Some bindings of one alternative of an arm, and the pattern that stands at the site's path.
-    Pattern {
-        arm: usize,
-        alternative: usize,
-        pat: Box<Pat>,
-        bindings: Vec<Var>,
-    },
+    /// The numbers of an arm and of its alternative, and the pattern that stands at the site's path.
+    Pattern { case: (usize, usize), pat: Box<Pat> },
     /// A pattern has left nothing of the variable.
     Emptied,
     /// `Name { given, ..base }`
@@ -122,14 +121,15 @@ impl Loan {
     }
 }
 
+impl Move {
+    const VALUE: Move = Move::Value { dropped: false };
+}
+
 impl Site {
     /// Whether it can take a part of the variable and leave the rest.
     pub fn is_partial(&self) -> bool {
-        !self.path.is_empty()
-            || matches!(
-                self.kind,
-                Move::Pattern { .. } | Move::Base { .. } | Move::CaptureOfParts | Move::Patterned
-            )
+        let takes_apart = matches!(self.kind, Move::Pattern { .. } | Move::Base { .. });
+        !self.path.is_empty() || takes_apart || self.is_in_closure()
     }
 
     /// Whether a closure takes parts there that perhaps cannot move, so that only a `move` closure can replay it.
@@ -139,14 +139,10 @@ impl Site {
 
     /// Whether it may take something out of the part at `path`.
     pub fn touches(&self, path: &[Step]) -> bool {
-        let spared = |given: &[syn::Member]| {
-            path.get(self.path.len())
-                .is_some_and(|step| given.iter().any(|member| Step::of(member) == *step))
-        };
-        self.takes
-            .iter()
-            .any(|taken| crate::ir::place::overlap(taken, path))
-            && !matches!(&self.kind, Move::Base { given, .. } if spared(given))
+        // `Job { id, ..old }` leaves `old.id` alone.
+        let is_given = |member: &syn::Member| path.get(self.path.len()) == Some(&Step::of(member));
+        self.takes.iter().any(|taken| overlap(taken, path))
+            && !matches!(&self.kind, Move::Base { given, .. } if given.iter().any(is_given))
     }
 }
 
@@ -165,12 +161,7 @@ impl Graph {
     pub fn reaches(&self, from: usize, to: usize) -> bool {
         let (mut pending, mut seen) = (vec![from], HashSet::new());
         while let Some(node) = pending.pop().filter(|_| !seen.contains(&to)) {
-            pending.extend(
-                self.nodes[node]
-                    .next
-                    .iter()
-                    .filter(|&&next| seen.insert(next)),
-            );
+            pending.extend(self.nodes[node].next.iter().filter(|&&it| seen.insert(it)));
         }
         seen.contains(&to)
     }
@@ -178,11 +169,7 @@ impl Graph {
     /// The graph of the function as it was written, for lowering to learn of last uses.
     pub fn of_source(program: &Program, function: &Resolved) -> Graph {
         let mut builder = Builder::new(program, |variable| variable.depth == 0);
-        for unpack in function
-            .parameters
-            .iter()
-            .filter_map(|parameter| parameter.unpack.as_ref())
-        {
+        for unpack in function.parameters.iter().flat_map(|it| &it.unpack) {
             builder.plain(unpack);
         }
         builder.plain_block(&function.body);
@@ -191,17 +178,13 @@ impl Graph {
 
     /// The graph of the machine. It follows the variables whose scope has a label or a temporary.
     pub fn of_machine(program: &Program, root: &Block) -> Graph {
-        let mut builder = Builder::new(program, |variable| variable.scope.is_some());
-        builder.function(root);
-        builder.graph
+        Builder::new(program, |variable| variable.scope.is_some()).function(root)
     }
 
     /// The same, but it follows every variable outside the closures.
     #[cfg(feature = "views")]
     pub fn of_every_variable(program: &Program, root: &Block) -> Graph {
-        let mut builder = Builder::new(program, |variable| variable.depth == 0);
-        builder.function(root);
-        builder.graph
+        Builder::new(program, |variable| variable.depth == 0).function(root)
     }
 }
 
@@ -209,7 +192,7 @@ type Loans = Vec<Loan>;
 
 struct Builder<'a> {
     program: &'a Program,
-    follows: fn(&crate::ir::Variable) -> bool,
+    follows: fn(&Variable) -> bool,
     graph: Graph,
     /// The nodes from which control arrives here.
     frontier: Vec<usize>,
@@ -221,6 +204,7 @@ struct Builder<'a> {
 }
 
 /// A loop or a labelled block that is open.
+#[derive(Default)]
 struct Exit {
     label: Option<Lifetime>,
     /// Where `continue` goes, if it is a loop.
@@ -230,14 +214,13 @@ struct Exit {
 }
 
 impl<'a> Builder<'a> {
-    fn new(program: &'a Program, follows: fn(&crate::ir::Variable) -> bool) -> Builder<'a> {
-        let (frontier, exits) = (Vec::new(), Vec::new());
+    fn new(program: &'a Program, follows: fn(&Variable) -> bool) -> Builder<'a> {
         let mut builder = Builder {
             program,
             follows,
             graph: Graph::default(),
-            frontier,
-            exits,
+            frontier: Vec::new(),
+            exits: Vec::new(),
             starts: HashMap::new(),
             enclosure: None,
         };
@@ -250,11 +233,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, event: Event) -> usize {
-        let node = self.graph.nodes.len();
-        self.graph.nodes.push(Node {
-            event,
-            next: Vec::new(),
-        });
+        let (node, next) = (self.graph.nodes.len(), Vec::new());
+        self.graph.nodes.push(Node { event, next });
         self.jump(node);
         self.frontier = vec![node];
         node
@@ -274,10 +254,17 @@ impl<'a> Builder<'a> {
     }
 
     /// Walks code that may be skipped.
-    fn maybe<R>(&mut self, inside: impl FnOnce(&mut Self) -> R) -> R {
+    fn maybe(&mut self, inside: impl FnOnce(&mut Self) -> Loans) -> Loans {
         let skipped = self.frontier.clone();
-        let result = inside(self);
+        let loans = inside(self);
         self.join(skipped);
-        result
+        loans
+    }
+
+    /// Walks each of the expressions with `walk`, and gives all their loans.
+    fn each<'e>(&mut self, all: impl IntoIterator<Item = &'e Expr>, walk: Walk<Self>) -> Loans {
+        all.into_iter().flat_map(|expr| walk(self, expr)).collect()
     }
 }
+
+type Walk<Builder> = fn(&mut Builder, &Expr) -> Loans;

@@ -2,21 +2,22 @@
 
 use syn::Stmt;
 
-use super::{Builder, Event, Loan, Loans};
-use crate::ir::Var;
-use crate::ir::marker::Marker;
+use super::{Builder, Event, Graph, Loan, Loans};
+use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::{Block, Construct, Nested, Statement, Suspend, Target};
 use crate::ir::{pattern, query};
+use crate::syntax::tokens::{Seems, seems};
 
 impl Builder<'_> {
-    pub(super) fn function(&mut self, root: &Block) {
+    pub(super) fn function(mut self, root: &Block) -> Graph {
         for statement in &root.statements {
             if let Statement::Parameter(var) = statement {
-                self.define(*var, Loans::new());
+                self.define(*var, &[]);
             }
         }
         self.label(0);
         self.block(root);
+        self.graph
     }
 
     fn label(&mut self, label: usize) {
@@ -43,17 +44,24 @@ impl Builder<'_> {
                 self.graph.after.push(after);
             }
         }
-        if let Some(Statement::Plain(last)) = block
-            .statements
-            .iter()
-            .rfind(|it| !matches!(it, Statement::End(_)))
-        {
-            self.note_exit(last);
+        let mut statements = block.statements.iter();
+        let is_outcome = |marker: &Marker| matches!(marker, Marker::Outcome(_));
+        let is_ours = |statement: &Statement| match statement {
+            Statement::Plain(Stmt::Expr(expr, _)) => self.program.marks(expr, is_outcome),
+            _ => matches!(statement, Statement::End(_)),
+        };
+        match statements.rfind(|it| !is_ours(it)) {
+            Some(Statement::Plain(last)) => self.note_exit(last),
+            Some(Statement::Suspend(it)) if self.program.is_unknown(&it.awaited) => {
+                self.graph.may_exit.insert(self.graph.labels[&it.label]);
+                self.graph.doubts_macro |= block.id > 0;
+            }
+            _ => {}
         }
         let declared = block.statements.iter().flat_map(Statement::declares);
-        declared
-            .chain(block.bindings.iter().copied())
-            .for_each(|var| self.reset(var));
+        for var in declared.chain(block.bindings.iter().copied()) {
+            self.reset(var);
+        }
         loans
     }
 
@@ -61,28 +69,34 @@ impl Builder<'_> {
         let start = self.add(Event::Pass);
         self.starts.insert(suspend.label, start);
         let marker = self.program.marker(&suspend.awaited);
+        if let Some(Marker::Unknown(unknown)) = marker.as_deref() {
+            self.note_filled(suspend, unknown);
+        }
         let loans = self.operand(&suspend.awaited);
-        if matches!(
-            marker.as_deref(),
-            Some(Marker::Unknown(_) | Marker::Combinator(_))
-        ) {
-            let mut named: Vec<Var> = query::mentions(&suspend.awaited)
-                .iter()
-                .map(|mention| mention.var)
-                .collect();
+        if let Some(Marker::Unknown(_) | Marker::Combinator(_)) = marker.as_deref() {
+            let mut named =
+                Vec::from_iter(query::mentions(&suspend.awaited).iter().map(|it| it.var));
             named.retain(|&var| self.follows(var));
             named.sort_by_key(|&var| self.program[var].age());
             named.dedup();
             self.graph.named_by_macro.insert(suspend.label, named);
         }
-        self.define(suspend.slot, loans);
+        self.define(suspend.slot, &loans);
         self.label(suspend.label);
-        let declared = match marker.as_deref() {
-            Some(Marker::Unknown(unknown)) => unknown.declares.as_slice(),
-            _ => &[],
-        };
-        for &var in declared.iter().chain(&suspend.result) {
-            self.define(var, vec![Loan::From(suspend.slot)]);
+        for &var in suspend.declares.iter().chain(&suspend.result) {
+            self.define(var, &[Loan::From(suspend.slot)]);
+        }
+    }
+
+    /// After `let port;`, the first code that assigns `port` may be a macro's.
+    fn note_filled(&mut self, suspend: &Suspend, unknown: &Unknown) {
+        for mention in query::mentions(&suspend.awaited) {
+            let (var, tokens) = (mention.var, unknown.call.tokens.clone());
+            let is_empty = self.program[var].deferred && !self.graph.stored_into.contains(&var);
+            if is_empty && seems(tokens, &self.program[var].ident, &|_| false) == Seems::Changed {
+                self.graph.filled_by_macro.insert(var, suspend.label);
+                self.write(mention, Vec::new(), &[Loan::From(suspend.slot)]);
+            }
         }
     }
 
@@ -99,21 +113,11 @@ impl Builder<'_> {
             } => self.either(
                 condition,
                 |this| this.block(then),
-                |this| {
-                    otherwise
-                        .iter()
-                        .flat_map(|block| this.block(block))
-                        .collect()
-                },
+                |this| otherwise.iter().flat_map(|it| this.block(it)).collect(),
             ),
             Construct::Match(scrutinee, arms) => {
-                let heads: Vec<_> = arms
-                    .iter()
-                    .map(|arm| (&arm.pat, arm.guard.as_ref()))
-                    .collect();
-                self.choice(scrutinee, &heads, |this, index| {
-                    this.block(&arms[index].body)
-                })
+                let heads = Vec::from_iter(arms.iter().map(|arm| (&arm.pat, arm.guard.as_ref())));
+                self.choice(scrutinee, &heads, |this, at| this.block(&arms[at].body))
             }
             Construct::LetElse(pat, value, otherwise) => {
                 self.let_else(pat, value, |this| this.block(otherwise))
@@ -121,7 +125,7 @@ impl Builder<'_> {
         };
         match nested.target {
             Target::Tail => return loans,
-            Target::Let(var) => self.define(var, loans),
+            Target::Let(var) => self.define(var, &loans),
             Target::Discard => {}
         }
         Loans::new()
@@ -129,11 +133,7 @@ impl Builder<'_> {
 
     pub(super) fn plain_block(&mut self, block: &syn::Block) -> Loans {
         let loans = (block.stmts.iter()).fold(Loans::new(), |_, stmt| self.plain(stmt));
-        block
-            .stmts
-            .last()
-            .into_iter()
-            .for_each(|last| self.note_exit(last));
+        block.stmts.last().inspect(|last| self.note_exit(last));
         loans
     }
 
@@ -160,23 +160,18 @@ impl Builder<'_> {
 
     fn local(&mut self, local: &syn::Local) {
         let Some(init) = &local.init else {
-            return pattern::bindings(&local.pat)
-                .into_iter()
-                .for_each(|var| self.reset(var));
+            return (pattern::bindings(&local.pat).iter()).for_each(|&var| self.reset(var));
         };
         match (pattern::simple(&local.pat), &init.diverge) {
             (_, Some((_, otherwise))) => {
                 drop(self.let_else(&local.pat, &init.expr, |this| this.value(otherwise)))
             }
             (Some(var), None) => {
-                let is_copy = self.program[var].shape.is_copy()
-                    && crate::ir::place::base(&init.expr).is_some();
-                let loans = if is_copy {
-                    self.copied(&init.expr)
-                } else {
-                    self.value(&init.expr)
+                let loans = match self.program[var].shape.is_copy() {
+                    true => self.copied(&init.expr),
+                    false => self.value(&init.expr),
                 };
-                self.define(var, loans);
+                self.define(var, &loans);
             }
             (None, None) => self.destructure(&local.pat, &init.expr),
         }

@@ -14,13 +14,10 @@ use std::collections::{HashMap, HashSet};
 
 use syn::{Lifetime, Stmt};
 
-use super::Plan;
-use super::modes::Mode;
-
+use super::{Mode, Plan};
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
-
-use crate::ir::{Role, Shape, Use, Var, pattern, query};
+use crate::ir::{Role, Shape, Use, Var, pattern};
 use crate::lower::arms::Resumption;
 pub use pointers::Reached;
 use question::Question;
@@ -48,60 +45,36 @@ pub struct Script {
 impl Scripts {
     pub fn of(plan: &Plan) -> Scripts {
         let reached = pointers::reached(plan);
-        let arms: Vec<Script> = (0..plan.arms.len())
-            .map(|label| Script::of(plan, label, Some(&reached)))
-            .collect();
+        let script = |label| Script::of(plan, label, Some(&reached));
+        let arms = (0..plan.arms.len()).map(script).collect();
         Scripts { arms, reached }
     }
 }
 
-/// A jump that is not the arm's value needs the label. So does a macro in a loop: one called `info!`
-/// could hide a `continue`, which rustc refuses in a labelled block.
+/// A jump that is not the arm's value needs the label. So does a macro in a loop: one called
+/// `info!` could hide a `continue`, which rustc refuses in a labelled block.
 fn needs_label(plan: &Plan, block: &Block) -> bool {
-    let is_macro = |expr: &syn::Expr| matches!(plan.program.marker(expr).as_deref(), Some(Marker::Known(known)) if known.in_loop);
-    let is_combinator = |expr: &syn::Expr| {
-        matches!(
-            plan.program.marker(expr).as_deref(),
-            Some(Marker::Combinator(_))
-        )
-    };
-    let mut found = false;
-    block.each(&mut |statement| {
-        found |= match statement {
-            Statement::Op(Op::Goto { is_last, .. }) => !is_last,
-            Statement::Suspend(suspend) if is_combinator(&suspend.awaited) => false,
-            _ => statement
-                .code()
-                .iter()
-                .any(|code| !plan.lifted.loops.is_empty() && query::contains(code, is_macro)),
-        }
-    });
-    found
+    let in_loop = |marker: &Marker| matches!(marker, Marker::Known(known) if known.in_loop);
+    let is_combinator = |marker: &Marker| matches!(marker, Marker::Combinator(_));
+    block.all().any(|statement| match statement {
+        Statement::Op(Op::Goto { is_last, .. }) => !is_last,
+        Statement::Suspend(suspend) if plan.program.marks(&suspend.awaited, is_combinator) => false,
+        _ if plan.lifted.loops.is_empty() => false,
+        _ => statement.contains(|expr| plan.program.marks(expr, in_loop)),
+    })
 }
 
 impl Script {
-    /// The script of the short view, in which every promoted variable stays in the frame.
-    #[cfg(feature = "views")]
-    pub fn simplified(plan: &Plan, label: usize) -> Script {
-        Script::of(plan, label, None)
-    }
-
-    fn of(plan: &Plan, label: usize, reached: Option<&HashMap<Use, Reached>>) -> Script {
-        let (arm, mut guarded, mut pointers) = (&plan.arms[label], HashSet::new(), HashSet::new());
-        let is_pointer = |mention: &Use| {
-            reached.is_some_and(|reached| reached.get(mention) == Some(&Reached::Pointer))
-        };
-        arm.block.each(&mut |statement| {
-            pointers.extend(
-                statement
-                    .uses()
-                    .into_iter()
-                    .filter(is_pointer)
-                    .map(|mention| mention.var),
-            )
-        });
-        // Only a variable's exits tell whether it needs a guard, so this tries until none asks for one.
+    /// The short view has nothing `reached`: there every promoted variable stays in the frame.
+    pub fn of(plan: &Plan, label: usize, reached: Option<&HashMap<Use, Reached>>) -> Script {
+        let (arm, mut guarded) = (&plan.arms[label], HashSet::new());
+        let is_pointer = |it: &Use| reached.and_then(|all| all.get(it)) == Some(&Reached::Pointer);
+        let uses = arm.block.all().flat_map(Statement::uses);
+        let pointers = uses.filter(is_pointer).map(|it| it.var).collect();
+        // Only a variable's exits tell whether it needs a guard, so this tries until none asks for
+        // one.
         loop {
+            let count = guarded.len();
             let mut writer = Writer {
                 plan,
                 label,
@@ -114,16 +87,19 @@ impl Script {
                 named: HashMap::new(),
                 late: Vec::new(),
                 receives: false,
-                guarded,
+                guarded: &mut guarded,
             };
-            let count = writer.guarded.len();
-            let block = writer.block(&arm.block);
-            let receives = writer.receives;
-            guarded = writer.guarded;
+            let (block, receives) = (writer.block(&arm.block), writer.receives);
             if guarded.len() == count {
                 let mut block = tidy::tidied(plan, block);
+                let receives = receives && !tidy::name_output_at_once(plan, &mut block);
+                let question = reached.and_then(|_| question::take(plan, label, &mut block));
+                let output = arm.from.as_ref().and_then(|from| from.result);
+                if reached.is_some() && question.as_ref().map_or(output, |it| it.result).is_none() {
+                    tidy::leave_clears_to_return(plan, &mut block);
+                }
                 return Script {
-                    question: reached.and_then(|_| question::take(plan, label, &mut block)),
+                    question,
                     is_labelled: needs_label(plan, &block),
                     block,
                     pointers,
@@ -150,15 +126,15 @@ struct Writer<'a> {
     /// What the name of each variable in the frame stands for at present.
     named: HashMap<Var, Reached>,
     /// The variables that cannot be cleared at one of their exits.
-    guarded: HashSet<Var>,
+    guarded: &'a mut HashSet<Var>,
     /// In the short view, the variables of a block with a value, which are dropped after it.
     late: Vec<Var>,
     receives: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Entry {
-    /// `None` is what a `match` keeps of its scrutinee.
+    /// `None` is what a `match` keeps of its scrutinee, or a temporary that a `let` extends.
     var: Option<Var>,
     home: Home,
     /// Somebody can see it being dropped when the stack unwinds.
@@ -167,8 +143,9 @@ struct Entry {
     is_gone: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Home {
+    #[default]
     Stack,
     Frame,
     GuardedFrame,
@@ -193,15 +170,24 @@ impl Writer<'_> {
     }
 
     fn has_drop(&self, var: Var) -> bool {
-        let variable = &self.plan.program[var];
+        let variable = &self.plan[var];
         match self.is_short() {
             true => !variable.is_quiet() && !matches!(variable.shape, Shape::Iterator(_)),
             false => !variable.shape.has_no_drop() && variable.role != Role::View,
         }
     }
 
+    /// Whether a variable on the stack may have a destructor, even if its shape is a wrong guess.
+    fn may_drop(&self, var: Var) -> bool {
+        self.has_drop(var) || exits::is_unproven(self.plan, var)
+    }
+
+    fn has_guard(&self) -> bool {
+        self.entries.iter().any(|it| it.home == Home::GuardedFrame)
+    }
+
     fn push(&mut self, var: Var, home: Home) {
-        let is_noisy = home != Home::Frame && !self.plan.program[var].is_quiet();
+        let is_noisy = home != Home::Frame && !self.plan[var].is_quiet();
         self.noisy += usize::from(is_noisy);
         self.entries.push(Entry {
             var: Some(var),
@@ -228,8 +214,7 @@ impl Writer<'_> {
             self.end_of_block(outside.0.len(), block.has_tail(), &mut out);
         }
         (self.entries, self.noisy) = outside;
-        self.named
-            .retain(|var, reached| named.get(var) == Some(reached));
+        self.named.retain(|var, how| named.get(var) == Some(how));
         block.with(out)
     }
 
@@ -240,15 +225,16 @@ impl Writer<'_> {
         self.point(statement, out);
         self.before_jumps(statement, out);
         self.note_moves(statement);
+        if exits::extends_temporary(&self.plan.program, statement) && !self.is_short() {
+            self.entries.push(Entry::default());
+            self.noisy += 1;
+        }
         match statement {
             Statement::Plain(Stmt::Local(local)) => self.local(local, out),
             Statement::Plain(_) | Statement::Op(_) => out.push(statement.clone()),
-            Statement::Proof(_) => {}
             Statement::Parameter(var) => self.restore(*var, out),
-            Statement::Declare(var) if self.arm.mentioned.contains(var) => {
-                self.enter_frame(*var, out)
-            }
-            Statement::Declare(_) => {}
+            Statement::Declare(var) if self.arm.mentioned.contains(var) => self.enter(*var, out),
+            Statement::Declare(_) | Statement::Proof(_) => {}
             Statement::End(vars) => self.end(vars, out),
             Statement::Suspend(suspend) | Statement::Again(suspend) => {
                 out.push(statement.clone());
@@ -260,27 +246,16 @@ impl Writer<'_> {
     }
 
     fn nested(&mut self, nested: &Nested, out: &mut Out) {
-        let mut written = nested.clone();
-        self.open.extend(
-            nested
-                .construct
-                .label()
-                .map(|label| (label.clone(), self.entries.len())),
-        );
+        let (mut written, outside, open) = (nested.clone(), self.entries.len(), self.open.len());
+        let label = nested.construct.label().cloned();
+        self.open.extend(label.map(|label| (label, outside)));
         for (index, block) in written.construct.blocks_mut().into_iter().enumerate() {
-            let keeps = self.keeps_temporaries(&nested.construct, index);
-            self.entries.extend(keeps.then_some(Entry {
-                var: None,
-                home: Home::Stack,
-                is_noisy: false,
-                is_gone: false,
-            }));
+            let keeps = exits::keeps_temporaries(&self.plan.program, &nested.construct, index);
+            self.entries.extend(keeps.then(Entry::default));
             *block = self.block(block);
-            self.entries
-                .truncate(self.entries.len() - usize::from(keeps));
+            self.entries.truncate(outside);
         }
-        self.open
-            .truncate(self.open.len() - usize::from(nested.construct.label().is_some()));
+        self.open.truncate(open);
         if let Target::Let(var) = nested.target {
             self.declared(var, true, out);
         }
@@ -289,24 +264,24 @@ impl Writer<'_> {
             self.bound(&pattern::bindings(pat), out);
         }
         if !matches!(nested.target, Target::Tail) {
-            out.extend(
-                self.late
-                    .drain(..)
-                    .map(|var| Statement::Op(Op::Clear(vec![var]))),
-            );
+            exits::clear_each(self.late.drain(..), out);
         }
     }
 
     fn local(&mut self, local: &syn::Local, out: &mut Out) {
         let bindings = pattern::bindings(&local.pat);
+        let is_in_place = bindings.iter().any(|&var| self.mode(var) == Mode::InPlace);
         match (pattern::simple(&local.pat), &local.init) {
-            (Some(var), Some(init))
-                if init.diverge.is_none() && self.mode(var) == Mode::InPlace =>
-            {
+            (Some(var), Some(init)) if is_in_place && init.diverge.is_none() => {
                 self.declared(var, true, out);
                 op(out, Op::Define(var, Some(init.expr.clone())));
             }
-            (_, None) if bindings.iter().any(|&var| self.mode(var) == Mode::InPlace) => {
+            (simple, None) if is_in_place => {
+                // In `let (name, id): (&str, u64);` only this `let` can give each slot its type.
+                let is_typed = simple.is_none() && matches!(local.pat, syn::Pat::Type(_));
+                if is_typed && !self.is_short() {
+                    op(out, Op::Typed(Box::new(local.clone())));
+                }
                 for var in bindings {
                     self.declared(var, false, out);
                     op(out, Op::Define(var, None));
@@ -326,7 +301,7 @@ impl Writer<'_> {
         if self.mode(var) != Mode::InPlace {
             return self.push(var, Home::Stack);
         }
-        self.enter_frame(var, out);
+        self.enter(var, out);
         if self.pointers.contains(&var) || !has_value {
             self.named.insert(var, Reached::Pointer);
         }
@@ -338,42 +313,25 @@ impl Writer<'_> {
         let mut is_overtaken = false;
         for &var in vars {
             self.declared(var, true, out);
-            if self.mode(var) == Mode::InPlace || is_overtaken && !self.plan.program[var].is_quiet()
-            {
+            if self.mode(var) == Mode::InPlace || is_overtaken && self.may_drop(var) {
                 op(out, Op::Rebind(var));
             }
-            is_overtaken |= self
-                .entries
-                .last()
-                .is_some_and(|entry| entry.home == Home::GuardedFrame);
+            is_overtaken |= self.entries.last().map(|it| it.home) == Some(Home::GuardedFrame);
         }
     }
 
     /// Saves at once a new variable that this arm does not use. On the stack it would make every
     /// younger variable in the frame need a guard.
     fn save_early(&mut self, vars: &[Var], out: &mut Out) {
-        let is_unused = |var: Var| {
-            let mut is_used = false;
-            self.arm.block.each(&mut |statement| {
-                let mut uses = statement.uses().into_iter();
-                is_used |= uses
-                    .any(|mention| mention.var == var && self.plan.usages.get(mention).is_some());
-            });
-            !is_used
+        let (&[.., var], Some(last)) = (vars, self.entries.last()) else {
+            return;
         };
-        let [.., var] = *vars else { return };
-        let variable = &self.plan.program[var];
-        let is_alone = self.noisy == 1
-            && self
-                .entries
-                .last()
-                .is_some_and(|entry| entry.var == Some(var) && entry.is_noisy);
-        if self.mode(var) == Mode::Stack
-            && is_alone
-            && !variable.deferred
-            && !variable.seen_by_macro
-            && is_unused(var)
-        {
+        let is_alone = self.noisy == 1 && last.var == Some(var) && last.is_noisy;
+        let is_alone = is_alone && !self.has_guard();
+        let can_move = !self.plan[var].deferred && !self.plan[var].seen_by_macro;
+        let is_use = |it: Use| it.var == var && self.plan.usages.get(it).is_some();
+        let is_used = || self.arm.block.all().flat_map(Statement::uses).any(is_use);
+        if self.mode(var) == Mode::Stack && is_alone && can_move && !is_used() {
             self.entries.pop();
             self.noisy = 0;
             self.push(var, Home::Frame);
@@ -381,10 +339,12 @@ impl Writer<'_> {
         }
     }
 
-    fn enter_frame(&mut self, var: Var, out: &mut Out) {
-        let must_go_first = self.noisy > 0 && !self.plan.program[var].is_quiet();
-        if !self.is_short() && self.has_drop(var) && (must_go_first || self.guarded.contains(&var))
-        {
+    /// The scope of a variable in the frame begins, or goes on in this arm.
+    fn enter(&mut self, var: Var, out: &mut Out) {
+        // After `let name = format!(..); let span = Span(&name);`, a guard for `name` alone would
+        // free it while `span` waits for the frame's drop.
+        let goes_first = self.has_guard() || self.noisy > 0 && !self.plan[var].is_quiet();
+        if !self.is_short() && self.has_drop(var) && (goes_first || self.guarded.contains(&var)) {
             op(out, Op::Guard(var));
             self.push(var, Home::GuardedFrame);
         } else {
@@ -394,49 +354,30 @@ impl Writer<'_> {
 
     /// Brings back the variables of a block that the arm enters in the middle.
     fn restore_block(&mut self, block: &Block, out: &mut Out) {
-        let (plan, program) = (self.plan, &self.plan.program);
-        let is_here = |var: &Var| {
-            program[*var]
-                .scope
-                .as_ref()
-                .is_some_and(|scope| scope.block == block.id)
-        };
+        let (plan, from) = (self.plan, self.arm.from.as_ref());
+        let is_here = |var: &Var| plan[*var].scope.iter().any(|it| it.block == block.id);
         for var in plan.scopes[self.label].iter().copied().filter(is_here) {
-            if program[var].role != Role::Future {
+            if plan[var].role != Role::Future {
                 self.restore(var, out);
             }
         }
-        let declared = self.arm.from.iter().flat_map(|from| &from.declares);
+        let declared = from.iter().flat_map(|from| &from.declares);
         for var in declared.copied().filter(is_here) {
-            self.enter_frame(var, out);
+            self.enter(var, out);
         }
-        let Some(result) = self
-            .arm
-            .from
-            .as_ref()
-            .and_then(|from| from.result)
-            .filter(is_here)
-        else {
+        let Some(result) = from.and_then(|from| from.result).filter(is_here) else {
             return;
         };
-        // The arm declares `output` first, so it would be dropped last. With `let guard = lock().await;`
-        // it must be dropped before the older variables, so it gets its name after those.
-        let variable = &program[result];
-        let first = block
-            .statements
-            .iter()
-            .find(|statement| !matches!(statement, Statement::Proof(_)));
-        let is_used_at_once =
-            !variable.is_named() && first.is_some_and(|first| first.mentions().contains(&result));
-        let is_overtaken = self.noisy > 0
-            || self
-                .entries
-                .iter()
-                .any(|entry| entry.home == Home::GuardedFrame);
+        // The arm declares `output` first, so it would be dropped last. With
+        // `let guard = lock().await;` it must be dropped before the older variables, so it gets its
+        // name after those.
+        let mut statements = block.statements.iter();
+        let first = statements.find(|statement| !matches!(statement, Statement::Proof(_)));
+        let is_used_at_once = first.is_some_and(|first| first.mentions().contains(&result));
         let is_misplaced = !self.is_short()
-            && !variable.is_quiet()
-            && !is_used_at_once
-            && (is_overtaken || exits::is_left(block));
+            && (!plan[result].is_quiet() || self.has_guard() && self.may_drop(result))
+            && (plan[result].is_named() || !is_used_at_once)
+            && (self.noisy > 0 || self.has_guard() || exits::is_left(block));
         self.declared(result, true, out);
         self.receives = is_misplaced || self.mode(result) == Mode::InPlace;
         out.extend(self.receives.then_some(Statement::Op(Op::Receive(result))));
@@ -444,22 +385,17 @@ impl Writer<'_> {
 
     fn restore(&mut self, var: Var, out: &mut Out) {
         let (plan, here) = (self.plan, &self.plan.crossings[self.label]);
-        if !here.keeps(var) && plan.mode(var) != Mode::InPlace {
-            return;
-        }
         let is_mentioned = self.arm.mentioned.contains(&var);
-        let dies = |next: &usize| {
-            plan.program[var].in_scope_at(*next) && !plan.crossings[*next].keeps(var)
-        };
+        let dies = |&next: &usize| plan[var].in_scope_at(next) && !plan.crossings[next].keeps(var);
         match self.mode(var) {
-            Mode::InPlace
-                if here.is_empty(var) && !is_mentioned && !plan.leftovers.contains(&var) => {}
+            _ if !here.keeps(var) && plan.mode(var) != Mode::InPlace => {}
+            _ if here.empty.contains(var.0) && !is_mentioned && !plan.leftovers.contains(&var) => {}
             Mode::Stack if is_mentioned || self.has_drop(var) && self.arm.next.iter().any(dies) => {
                 op(out, Op::Take(var));
                 self.push(var, Home::Stack);
             }
             Mode::Copied if is_mentioned => op(out, Op::Copy(var)),
-            Mode::InPlace | Mode::Stack => self.enter_frame(var, out),
+            Mode::InPlace | Mode::Stack => self.enter(var, out),
             Mode::Copied | Mode::Local => {}
         }
     }

@@ -1,4 +1,5 @@
-//! Names for the variables that stay in the frame, so that `list.push(x)` becomes `(*list).push(x)`.
+//! Names for the variables that stay in the frame, so that `list.push(x)` becomes
+//! `(*list).push(x)`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,13 +7,10 @@ use syn::Expr;
 
 use super::{Out, Writer, op};
 use crate::ir::marker::Marker;
-use crate::ir::query::{self, Piece};
 use crate::ir::tree::{Op, Statement};
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Use, Var, place};
-use crate::plan::Plan;
-use crate::plan::actions::Action;
-use crate::plan::modes::Mode;
+use crate::plan::{Action, Mode, Plan};
 use crate::syntax;
 
 /// What a variable's name stands for.
@@ -25,135 +23,85 @@ pub enum Reached {
 
 /// The mentions that go through a name. Any other goes to its slot.
 pub fn reached(plan: &Plan) -> HashMap<Use, Reached> {
-    let mut reached = HashMap::new();
-    plan.labelled.each(&mut |statement| {
-        let usages: Vec<&Usage> = statement
-            .uses()
-            .into_iter()
-            .filter_map(|mention| plan.usages.get(mention))
-            .collect();
+    let (mut reached, mut worth) = (HashMap::new(), HashSet::new());
+    for statement in plan.labelled.all() {
+        let usages = plan.usages.in_statement(statement);
         for usage in usages.iter().filter(|usage| needs_name(plan, usage)) {
-            let var = usage.place.root.var;
-            let mut same = usages.iter().filter(|other| other.place.root.var == var);
-            let is_printed = same.all(|other| matches!(other.how, How::Formatted))
-                && can_lend(plan, statement, var);
-            reached.insert(
-                usage.place.root,
-                if is_printed {
-                    Reached::Reference
-                } else {
-                    Reached::Pointer
-                },
-            );
+            let root = usage.place.root;
+            let mut same = usages.iter().filter(|it| it.place.root.var == root.var);
+            let is_printed = same.all(|other| matches!(other.how, How::Formatted));
+            match is_printed && can_lend(plan, statement, root.var) {
+                true => reached.insert(root, Reached::Reference),
+                false => reached.insert(root, Reached::Pointer),
+            };
+            worth.extend(usage.around.in_macro.then_some(root));
         }
-    });
-    // A name is not worth a line for one use.
-    let mut repeated = HashSet::new();
+    }
+    // Outside a macro, a name is not worth a line for one use.
     for arm in &plan.arms {
         let mut by_var: HashMap<Var, Vec<Use>> = HashMap::new();
-        arm.block.each(&mut |statement| {
-            for mention in statement
-                .uses()
-                .into_iter()
-                .filter(|it| reached.contains_key(it))
-            {
-                by_var.entry(mention.var).or_default().push(mention);
+        let uses = arm.block.all().flat_map(Statement::uses);
+        for mention in uses.filter(|mention| reached.contains_key(mention)) {
+            by_var.entry(mention.var).or_default().push(mention);
+        }
+        for (var, uses) in by_var {
+            let is_new = arm.declared.contains(&var) && !plan[var].in_scope_at(0);
+            if (uses.len() > 1 || is_new) && !plan.leftovers.contains(&var) {
+                worth.extend(uses);
             }
-        });
-        let is_worth = |(var, uses): &(Var, Vec<Use>)| {
-            (uses.len() > 1 || arm.declared.contains(var)) && !plan.leftovers.contains(var)
-        };
-        repeated.extend(
-            by_var
-                .into_iter()
-                .filter(is_worth)
-                .flat_map(|(_, uses)| uses),
-        );
+        }
     }
-    let is_shown = |mention: &Use| {
-        plan.usages
-            .get(*mention)
-            .is_some_and(|it| it.around.in_macro)
-    };
-    reached.retain(|mention, _| repeated.contains(mention) || is_shown(mention));
+    reached.retain(|mention, _| worth.contains(mention));
     reached
 }
 
-fn needs_name(plan: &Plan, usage: &Usage) -> bool {
-    let (mention, around) = (usage.place.root, usage.around);
-    let is_place = match plan.actions.of_use.get(&mention) {
-        None => {
-            !(matches!(usage.how, How::Assigned) && usage.place.is_whole()
-                || matches!(usage.how, How::Tokens))
-        }
-        Some(action) => matches!(action, Action::Extract(_)),
+fn needs_name(plan: &Plan, Usage { place, how, around }: &Usage) -> bool {
+    let is_place = match (plan.actions.get(&place.root), how) {
+        (Some(action), _) => matches!(action, Action::Extract(_)),
+        (None, How::Assigned) => !place.is_whole(),
+        (None, how) => !matches!(how, How::Tokens),
     };
-    is_place
-        && plan.mode(mention.var) == Mode::InPlace
-        && plan.program[mention.var].is_named()
-        && around.closures == 0
-        && !around.in_block
-        && !around.in_own_guard
+    let (var, is_in_arm) = (place.root.var, around.closures == 0 && !around.in_block);
+    let is_in_place = plan.mode(var) == Mode::InPlace && !around.in_own_guard;
+    is_place && is_in_place && is_in_arm && plan[var].is_named()
 }
 
 /// Whether the variable can be borrowed from the start of the statement.
 fn can_lend(plan: &Plan, statement: &Statement, var: Var) -> bool {
-    let (program, name) = (&plan.program, &plan.program[var].ident);
-    let is_simple = |argument: &Expr| matches!(argument, Expr::Reference(borrow) if place::is_place(program, &borrow.expr));
-    let objects = |expr: &Expr| match program.marker(expr).as_deref() {
+    let (program, width) = (&plan.program, format!("{}$", plan[var].ident));
+    let is_simple =
+        |it: &Expr| matches!(it, Expr::Reference(it) if place::is_place(program, &it.expr));
+    !statement.contains(|expr| match (program.marker(expr).as_deref(), expr) {
         // In `{:width$}` a reference will not do.
-        Some(Marker::Known(known))
-            if known.call.tokens.to_string().contains(&format!("{name}$")) =>
-        {
-            true
+        (Some(Marker::Known(known)), _) if known.call.tokens.to_string().contains(&width) => true,
+        (Some(Marker::Known(_)), _) if syntax::arguments(expr).into_iter().all(is_simple) => false,
+        (Some(Marker::Known(_)), _) | (_, Expr::MethodCall(_) | Expr::Assign(_)) => {
+            plan[var].mutable
         }
-        Some(Marker::Known(_)) => {
-            program[var].mutable && !syntax::arguments(expr).into_iter().all(is_simple)
-        }
-        _ => {
-            syntax::is_construct(expr)
-                || program[var].mutable && matches!(expr, Expr::MethodCall(_) | Expr::Assign(_))
-        }
-    };
-    !statement
-        .code()
-        .iter()
-        .any(|code: &Piece| query::contains(code, objects))
+        _ => syntax::is_construct(expr),
+    })
 }
 
 impl Writer<'_> {
     /// Binds the names that the statement goes through.
     pub(super) fn point(&mut self, statement: &Statement, out: &mut Out) {
-        let Some(reached) = self.reached else { return };
-        let uses = statement.uses();
-        for (mention, &wanted) in uses
-            .iter()
-            .filter_map(|mention| Some((mention, reached.get(mention)?)))
-        {
-            let var = mention.var;
-            let is_read = |usage: &Usage| {
-                !usage.around.is_conditional
-                    && !matches!(
-                        usage.how,
-                        How::Assigned | How::Matched { .. } | How::Updated | How::Other
-                    )
+        use How::{Assigned, Matched, Other, Updated};
+        let usages = self.plan.usages.in_statement(statement);
+        let may_skip = |usage: &&Usage| {
+            let is_read = !matches!(usage.how, Assigned | Matched { .. } | Updated | Other);
+            usage.around.is_conditional || !is_read
+        };
+        for root @ Use { var, .. } in usages.iter().map(|usage| usage.place.root) {
+            let Some(&wanted) = self.reached.and_then(|reached| reached.get(&root)) else {
+                continue;
             };
-            let mut usages = uses
-                .iter()
-                .filter(|other| other.var == var)
-                .filter_map(|&other| self.plan.usages.get(other));
-            match (self.named.insert(var, wanted), wanted) {
-                (Some(Reached::Pointer), Reached::Pointer) => {}
-                (Some(Reached::Reference), Reached::Reference)
-                    if !self.plan.program[var].mutable => {}
-                (_, Reached::Reference) => op(out, Op::Lend(var)),
-                (_, Reached::Pointer) => op(
-                    out,
-                    Op::Point {
-                        var,
-                        is_full: usages.all(is_read),
-                    },
-                ),
+            let is_named = self.named.insert(var, wanted) == Some(wanted);
+            let mut same = usages.iter().filter(|it| it.place.root.var == var);
+            if wanted == Reached::Reference && (!is_named || self.plan[var].mutable) {
+                op(out, Op::Lend(var));
+            } else if !is_named {
+                let is_full = !same.any(may_skip);
+                op(out, Op::Point { var, is_full });
             }
         }
     }

@@ -2,11 +2,11 @@
 //!
 //! On a `Poll<Result<T, E>>`, std's `?` returns the error and gives a `Poll<T>`.
 
-use syn::{Expr, Stmt};
+use syn::{Expr, Pat, Stmt};
 
 use crate::ir::tree::{Block, Op, Statement};
-use crate::ir::{Role, Use, Var, pattern};
-use crate::plan::{Mode, Plan, Returning};
+use crate::ir::{Role, Use, Var, marker::Marker, pattern};
+use crate::plan::{Mode, Plan};
 
 pub struct Question {
     /// The user's own, whose line a conversion of the error may record.
@@ -18,47 +18,35 @@ pub struct Question {
 /// Takes the statement out of the arm, if its first is such a `?` on the awaited output.
 pub fn take(plan: &Plan, label: usize, block: &mut Block) -> Option<Question> {
     let from = plan.arms[label].from.as_ref()?;
-    let output = from
-        .result
-        .filter(|&var| plan.program[var].role == Role::Operand && plan.mode(var) == Mode::Local)?;
+    let is_operand = |&var: &Var| plan[var].role == Role::Operand && plan.mode(var) == Mode::Local;
+    let output = from.result.filter(is_operand)?;
     // The output may be a `Poll` itself, and there is no `?` for one inside another.
-    let is_result = matches!(plan.returning, Returning::Inside { variant: "Ok", .. })
-        && !plan.program.names.is_written("Poll");
-    if !is_result || plan.program[from.slot].role != Role::Future {
+    let is_result = plan.returning.is_result() && !plan.program.names.is_written("Poll");
+    let is_join = plan.program.marks(&from.awaited, Marker::is_join);
+    if !is_result || is_join || plan[from.slot].role != Role::Future {
         return None;
     }
-    let only_names = |statement: &Statement| {
-        matches!(
-            statement,
-            Statement::Op(Op::Copy(_) | Op::Point { .. } | Op::Take(_) | Op::Guard(_))
-        )
-    };
-    let position = block.statements.iter().position(|it| !only_names(it))?;
-    let (value, result) = match &block.statements[position] {
-        Statement::Plain(Stmt::Expr(value, Some(_))) => (value, None),
-        Statement::Plain(Stmt::Local(syn::Local {
-            pat: pat @ syn::Pat::Ident(_),
-            init:
-                Some(syn::LocalInit {
-                    expr,
-                    diverge: None,
-                    ..
-                }),
-            ..
-        })) => (&**expr, Some(pattern::simple(pat)?)),
-        _ => return None,
-    };
-    let Expr::Try(question) = value else {
-        return None;
-    };
-    // The new variable would be declared before these, and so be dropped after them.
-    let is_older = |statement: &Statement| matches!(statement, Statement::Op(Op::Take(var) | Op::Guard(var)) if !plan.program[*var].is_quiet());
-    if Use::of(&question.expr)?.var != output
-        || result.is_some() && block.statements[..position].iter().any(is_older)
-    {
-        return None;
+    let mut has_older = false;
+    for (position, statement) in block.statements.iter().enumerate() {
+        let (value, result) = match statement {
+            Statement::Op(Op::Copy(_) | Op::Point { .. }) => continue,
+            Statement::Op(Op::Take(var) | Op::Guard(var)) => {
+                has_older |= !plan[*var].is_quiet();
+                continue;
+            }
+            Statement::Plain(Stmt::Expr(value, Some(_))) => (value, None),
+            // The new variable would be declared before an older one, and so be dropped after it.
+            Statement::Plain(Stmt::Local(it)) if matches!(it.pat, Pat::Ident(_)) && !has_older => {
+                let init = it.init.as_ref().filter(|init| init.diverge.is_none())?;
+                (&*init.expr, Some(pattern::simple(&it.pat)?))
+            }
+            _ => break,
+        };
+        let Expr::Try(question) = value else { break };
+        let mark = question.question_token;
+        Use::of(&question.expr).filter(|it| it.var == output)?;
+        block.statements.remove(position);
+        return Some(Question { mark, result });
     }
-    let mark = question.question_token;
-    block.statements.remove(position);
-    Some(Question { mark, result })
+    None
 }

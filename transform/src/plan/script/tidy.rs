@@ -1,13 +1,15 @@
-//! Takes out of a script the braces, guards and jumps that it turns out not to need.
+//! Takes out of a script the braces, clears and jumps that it turns out not to need.
 
 use syn::{Expr, Stmt};
 
+use super::exits::{extends_temporary, is_unproven};
 use crate::guess::temporaries::may_have_temporaries;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
 use crate::ir::{Role, Var, query};
-use crate::plan::Plan;
-use crate::plan::modes::Mode;
+use crate::plan::returning::variant_of;
+use crate::plan::{Mode, Plan};
+use crate::syntax;
 
 pub fn tidied(plan: &Plan, mut block: Block) -> Block {
     flatten(plan, &mut block);
@@ -21,26 +23,31 @@ fn flatten(plan: &Plan, block: &mut Block) {
     let mut code_follows = block.passes;
     for mut statement in std::mem::take(&mut block.statements).into_iter().rev() {
         if let Statement::Nested(nested) = &mut statement {
-            nested
-                .construct
-                .blocks_mut()
-                .into_iter()
-                .for_each(|inner| flatten(plan, inner));
+            for inner in nested.construct.blocks_mut() {
+                flatten(plan, inner);
+            }
+            unwrap_only_construct(nested);
         }
-        unwrap_only_construct(&mut statement);
-        let is_code = !matches!(
-            statement,
-            Statement::Op(Op::Save(_) | Op::Keep(_) | Op::Goto { .. })
-        );
+        let is_ours = |op: &Op| matches!(op, Op::Save(_) | Op::Keep(_) | Op::Goto { .. });
+        let is_code = !matches!(&statement, Statement::Op(op) if is_ours(op));
         match statement {
             Statement::Nested(Nested {
                 construct: Construct::Block(None, inner),
                 target,
                 ..
-            }) if can_open(plan, &inner, &target, code_follows, only_leaves(&rest)) => {
+            }) if keeps_value(plan, &inner, &target)
+                && (!inner.passes
+                    || only_leaves(&rest)
+                    || ends_nothing(plan, &inner, code_follows)) =>
+            {
                 rest.extend(inner.statements.into_iter().rev());
             }
-            Statement::Plain(Stmt::Expr(Expr::Block(inner), _)) if only_has_statements(&inner) => {
+            Statement::Plain(Stmt::Expr(Expr::Block(mut inner), end))
+                if only_has_statements(&inner, end.is_some()) =>
+            {
+                if let Some(Stmt::Expr(_, tail @ None)) = inner.block.stmts.last_mut() {
+                    *tail = end;
+                }
                 rest.extend(inner.block.stmts.into_iter().rev().map(Statement::Plain));
             }
             statement => rest.push(statement),
@@ -48,41 +55,29 @@ fn flatten(plan: &Plan, block: &mut Block) {
         code_follows |= is_code;
     }
     rest.reverse();
-    block.statements = without_idle_guards(rest);
+    block.statements = rest;
 }
 
-/// `{ first(); second(); }`, whose braces end no scope.
-fn only_has_statements(block: &syn::ExprBlock) -> bool {
+/// `{ first(); second(); }`, whose braces end no scope. With a `;` after them, the block may also
+/// be empty, or end in an `if` or a `match`.
+fn only_has_statements(block: &syn::ExprBlock, is_discarded: bool) -> bool {
     let stmts = &block.block.stmts;
-    block.label.is_none()
-        && block.attrs.is_empty()
-        && !stmts.is_empty()
-        && stmts
-            .iter()
-            .all(|stmt| matches!(stmt, Stmt::Expr(_, Some(_))))
+    let can_stand_alone = |stmt: &Stmt| match stmt {
+        Stmt::Expr(Expr::If(_) | Expr::Match(_), None) => is_discarded,
+        stmt => matches!(stmt, Stmt::Expr(_, Some(_))),
+    };
+    let is_plain = block.label.is_none() && block.attrs.is_empty();
+    is_plain && (is_discarded || !stmts.is_empty()) && stmts.iter().all(can_stand_alone)
 }
 
 /// `{ match .. {} };` as `match .. {};`
-fn unwrap_only_construct(statement: &mut Statement) {
-    if let Statement::Nested(Nested {
-        construct: Construct::Block(None, inner),
-        target: Target::Discard,
-        ..
-    }) = statement
-        && let [
-            Statement::Nested(
-                only @ Nested {
-                    target: Target::Tail,
-                    ..
-                },
-            ),
-        ] = inner.statements.as_slice()
-        && inner.imports.is_empty()
+fn unwrap_only_construct(nested: &mut Nested) {
+    if let (Construct::Block(None, inner), Target::Discard) = (&nested.construct, &nested.target)
+        && let ([Statement::Nested(only)], []) = (&inner.statements[..], &inner.imports[..])
+        && matches!(only.target, Target::Tail)
     {
-        *statement = Statement::Nested(Nested {
-            target: Target::Discard,
-            ..only.clone()
-        });
+        *nested = only.clone();
+        nested.target = Target::Discard;
     }
 }
 
@@ -97,137 +92,135 @@ fn only_leaves(statements: &[Statement]) -> bool {
     }
 }
 
-/// Whether the block's statements mean the same without its braces.
-fn can_open(
-    plan: &Plan,
-    block: &Block,
-    target: &Target,
-    code_follows: bool,
-    is_last: bool,
-) -> bool {
-    let is_harmless = |var: Var| {
-        let (variable, is_promoted) = (&plan.program[var], plan.mode(var) != Mode::Local);
-        let has_no_drop = variable.shape.has_no_drop()
-            || plan.mode(var) == Mode::InPlace
-            || variable.role == Role::Operand;
-        has_no_drop && (is_promoted || !variable.is_named() || !code_follows)
+/// Whether the block's value and imports mean the same without its braces.
+fn keeps_value(plan: &Plan, block: &Block, target: &Target) -> bool {
+    // Before 2024 a `match` arm drops the temporaries of its tail, and the user's braces around it
+    // do not.
+    let ends_temporaries = || match block.statements.last() {
+        _ if !plan.program.edition.has_long_temporaries() || !block.has_tail() => false,
+        Some(Statement::Plain(Stmt::Expr(tail, _))) => may_have_temporaries(&plan.program, tail),
+        _ => true,
     };
-    let declares_nothing = |statement: &Statement| match statement {
+    match target {
+        _ if !block.imports.is_empty() => false,
+        Target::Discard => !block.has_tail() || !block.passes,
+        Target::Tail => block.braces.is_none() && !ends_temporaries(),
+        Target::Let(_) => false,
+    }
+}
+
+/// Whether the block's braces drop nothing, and hide no name from the code that follows.
+fn ends_nothing(plan: &Plan, block: &Block, code_follows: bool) -> bool {
+    let is_harmless = |var: Var| {
+        let (it, mode) = (&plan[var], plan.mode(var));
+        let has_no_drop =
+            it.shape.has_no_drop() || mode == Mode::InPlace || it.role == Role::Operand;
+        has_no_drop
+            && !is_unproven(plan, var)
+            && (mode != Mode::Local || !it.is_named() || !code_follows)
+    };
+    block.statements.iter().all(|statement| match statement {
         Statement::Op(Op::Guard(_)) | Statement::Plain(Stmt::Item(_)) => false,
-        Statement::Op(Op::Take(var) | Op::Define(var, _) | Op::Rebind(var) | Op::Receive(var)) => {
-            is_harmless(*var)
-        }
+        _ if extends_temporary(&plan.program, statement) => false,
+        Statement::Op(Op::Take(var) | Op::Define(var, _)) => is_harmless(*var),
+        Statement::Op(Op::Rebind(var) | Op::Receive(var)) => is_harmless(*var),
         Statement::Suspend(_) => true,
         other => other.declares().into_iter().all(is_harmless),
-    };
-    let keeps_value = match target {
-        Target::Discard => !block.has_tail() || !block.passes,
-        Target::Tail => block.braces.is_none() && !ends_temporaries(plan, block),
-        Target::Let(_) => false,
-    };
-    keeps_value
-        && block.imports.is_empty()
-        && (!block.passes || is_last || block.statements.iter().all(declares_nothing))
+    })
 }
 
-/// Before 2024 a `match` arm drops the temporaries of its tail, and the user's braces around it do not.
-fn ends_temporaries(plan: &Plan, block: &Block) -> bool {
-    plan.program.edition.has_long_temporaries()
-        && block.has_tail()
-        && match block.statements.last() {
-            Some(Statement::Plain(Stmt::Expr(tail, _))) => {
-                may_have_temporaries(&plan.program, tail)
-            }
-            _ => true,
-        }
-}
-
-/// A guard does nothing if it is forgotten before any code has run.
-fn without_idle_guards(statements: Vec<Statement>) -> Vec<Statement> {
-    let (mut kept, mut idle) = (Vec::new(), std::collections::HashMap::new());
-    for statement in statements {
-        match statement {
-            Statement::Op(Op::Guard(var)) => _ = idle.insert(var, kept.len()),
-            Statement::Op(Op::Keep(var)) if idle.contains_key(&var) => {
-                kept[idle[&var]] = None;
-                continue;
-            }
-            Statement::Op(
-                Op::Take(_)
-                | Op::Copy(_)
-                | Op::Save(_)
-                | Op::Keep(_)
-                | Op::Rebind(_)
-                | Op::Receive(_),
-            ) => {}
-            _ => idle.clear(),
-        }
-        kept.push(Some(statement));
+/// Takes out `let reply = output;` if it comes first, since the resume can then say `Done(reply)`.
+pub fn name_output_at_once(plan: &Plan, block: &mut Block) -> bool {
+    let is_first = match block.statements.first() {
+        Some(&Statement::Op(Op::Receive(var))) => plan.mode(var) != Mode::InPlace,
+        _ => false,
+    };
+    if is_first {
+        block.statements.remove(0);
     }
-    kept.into_iter().flatten().collect()
+    is_first
+}
+
+/// In `frame.iterator.clear(); return Ok(());` the `return` would drop the same, youngest first.
+/// That holds while the arm has nothing on its stack, which would be dropped before the frame.
+pub fn leave_clears_to_return(plan: &Plan, block: &mut Block) {
+    let is_clear = |it: &Statement| matches!(it, Statement::Op(Op::Clear(_)));
+    match &mut block.statements[..] {
+        [
+            before @ ..,
+            Statement::Plain(Stmt::Expr(Expr::Return(jump), _)),
+        ] if before.iter().all(is_clear) && jump.expr.as_deref().is_none_or(is_constant) => {
+            block.statements.retain(|it| !is_clear(it));
+        }
+        [Statement::Nested(nested)] => {
+            if let Construct::If {
+                condition: Expr::Let(test),
+                otherwise: Some(end),
+                ..
+            } = &mut nested.construct
+                && plan
+                    .program
+                    .marks(&test.expr, |it| matches!(it, Marker::Next))
+            {
+                leave_clears_to_return(plan, end);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A literal or `None`, perhaps in an `Ok`.
+fn is_constant(value: &Expr) -> bool {
+    match variant_of(value) {
+        Some(name) if name == "Ok" => syntax::arguments(value).into_iter().all(is_constant),
+        Some(name) => name == "None" && syntax::arguments(value).is_empty(),
+        None => query::is_literal(value),
+    }
 }
 
 /// The block is the last thing in its arm, so a jump at its end can be its value.
 fn end_with_jumps(plan: &Plan, block: &mut Block) {
-    if let Some(position) = block
-        .statements
-        .iter()
-        .position(|statement| leaves_rest_to_else(plan, statement))
-    {
-        let rest = Block {
-            statements: block.statements.split_off(position + 1),
-            ..Block::default()
-        };
-        if let Some(Statement::Nested(Nested {
-            construct: Construct::If { otherwise, .. },
-            ..
-        })) = block.statements.last_mut()
+    let statements = &mut block.statements;
+    if let Some(position) = statements.iter().position(|it| is_early_jump(plan, it)) {
+        let rest = Block::default().with(statements.split_off(position + 1));
+        if let Some(Statement::Nested(nested)) = statements.last_mut()
+            && let Construct::If { otherwise, .. } = &mut nested.construct
         {
             *otherwise = Some(rest);
         }
     }
-    match block.statements.last_mut() {
+    let has_value =
+        |construct: &Construct| construct.label().is_none() && !construct.can_be_skipped();
+    match statements.last_mut() {
         Some(Statement::Op(Op::Goto { is_last, .. })) => *is_last = true,
-        Some(Statement::Nested(nested))
-            if nested.construct.label().is_none() && !nested.construct.can_be_skipped() =>
-        {
+        Some(Statement::Nested(nested)) if has_value(&nested.construct) => {
             nested.target = Target::Tail;
-            nested
-                .construct
-                .blocks_mut()
-                .into_iter()
-                .for_each(|inner| end_with_jumps(plan, inner));
+            for inner in nested.construct.blocks_mut() {
+                end_with_jumps(plan, inner);
+            }
         }
         _ => {}
     }
 }
 
 /// Whether it is `if test { ..jump }`, with a test that leaves no temporary for an `else` to keep.
-fn leaves_rest_to_else(plan: &Plan, statement: &Statement) -> bool {
+fn is_early_jump(plan: &Plan, statement: &Statement) -> bool {
     let Statement::Nested(Nested {
-        construct:
-            Construct::If {
-                condition,
-                then,
-                otherwise: None,
-                ..
-            },
-        target: Target::Discard,
-        ..
+        target, construct, ..
     }) = statement
     else {
         return false;
     };
-    let mut jumps = false;
-    then.each(&mut |inner| jumps |= inner.goes_to().is_some());
-    let is_plain = match condition {
-        Expr::Let(test) => {
-            matches!(
-                plan.program.marker(&test.expr).as_deref(),
-                Some(Marker::Next)
-            ) || !may_have_temporaries(&plan.program, condition)
-        }
+    let is_next = |marker: &Marker| matches!(marker, Marker::Next);
+    let is_plain = |condition: &Expr| match condition {
+        Expr::Let(test) if plan.program.marks(&test.expr, is_next) => true,
+        Expr::Let(_) => !may_have_temporaries(&plan.program, condition),
         _ => true,
     };
-    jumps && is_plain && !then.passes
+    match (target, construct, &construct.blocks()[..]) {
+        (Target::Discard, Construct::If { condition, .. }, [then]) if !then.passes => {
+            then.all().any(|inner| inner.goes_to().is_some()) && is_plain(condition)
+        }
+        _ => false,
+    }
 }

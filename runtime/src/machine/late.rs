@@ -1,0 +1,120 @@
+//! Asks rustc whether anybody can tell when a place is named, in code that never runs.
+//!
+//! For `write!(log, "{}", next().await)` the check has `late(&raw const log).past_deref().has_no_deref()`.
+//! Each method is there twice. The inherent one is for a type with a `Deref`, and wins over that of
+//! [`Otherwise`].
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::slice::SliceIndex;
+use std::{borrow::Cow, cell, ffi, mem, path, pin::Pin, rc::Rc, sync};
+
+use super::checks::never;
+use super::operators::Number;
+
+/// The type of a place that the machine names after an await, and the source before it.
+pub struct Late<T: ?Sized>(PhantomData<T>);
+
+/// Begins the questions about a place.
+pub fn late<T: ?Sized>(_place: *const T) -> Late<T> {
+    never()
+}
+
+impl<T: ?Sized + Deref> Late<T> {
+    /// What the place dereferences to.
+    pub fn past_deref(self) -> Late<T::Target>
+    where
+        T: PureDeref,
+    {
+        never()
+    }
+
+    /// There are more `Deref`s in a row than the check has looked at.
+    pub fn has_no_deref<TooDeep: PureDeref>(self) {}
+}
+
+impl<T: ?Sized> Late<T> {
+    /// The machine indexes the place twice: before the await, to panic in time, and after it.
+    pub fn has_pure_index<I>(self, _index: I)
+    where
+        T: PureIndex<I>,
+    {
+    }
+
+    /// With the right side of a `+=`.
+    pub fn and<V>(self, _value: V) -> Late<(*const T, V)> {
+        never()
+    }
+}
+
+impl<P: Number, V: Number> Late<(*const P, V)> {
+    /// In `stats.count += 1`, rustc too names the place last. So nothing is asked of `stats`.
+    pub fn unless_numbers<T: ?Sized>(self, _: Late<T>) -> Late<()> {
+        never()
+    }
+}
+
+/// Has the methods for the types that the inherent ones are not for.
+pub trait Otherwise: Sized {
+    /// There is no `Deref` to go past.
+    fn past_deref(self) -> Self {
+        self
+    }
+
+    /// Nor is there another.
+    fn has_no_deref(self) {}
+
+    /// The operator is a method, and the place is its receiver.
+    fn unless_numbers<T: ?Sized>(self, place: Late<T>) -> Late<T> {
+        place
+    }
+}
+
+impl<T: ?Sized> Otherwise for Late<T> {}
+
+/// A type whose `Deref` only gives an address.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` would run the `Deref` of `{Self}` after the await: await into a `let` first, or dereference in one"
+)]
+pub trait PureDeref {}
+
+macro_rules! pure {
+    ($($type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: ?Sized> PureDeref for $type {}
+    )*};
+}
+pure!(
+    &T,
+    &mut T,
+    Box<T>,
+    Rc<T>,
+    sync::Arc<T>,
+    mem::ManuallyDrop<T>
+);
+pure!(
+    cell::Ref<'_, T>,
+    cell::RefMut<'_, T>,
+    sync::MutexGuard<'_, T>
+);
+pure!(sync::RwLockReadGuard<'_, T>, sync::RwLockWriteGuard<'_, T>);
+impl<T: ?Sized + ToOwned> PureDeref for Cow<'_, T> {}
+impl<P: PureDeref> PureDeref for Pin<P> {}
+impl<T> PureDeref for Vec<T> {}
+impl PureDeref for String {}
+impl PureDeref for path::PathBuf {}
+impl PureDeref for ffi::OsString {}
+
+/// A type whose `Index` only gives an address, or panics.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` would run the `Index` of `{Self}` twice: await into a `let` first, or index in one"
+)]
+pub trait PureIndex<I> {}
+
+impl<T, I: SliceIndex<[T]>> PureIndex<I> for [T] {}
+impl<T, I: SliceIndex<[T]>, const N: usize> PureIndex<I> for [T; N] {}
+impl<I: SliceIndex<str>> PureIndex<I> for str {}
+impl<T> PureIndex<usize> for VecDeque<T> {}
+impl<K, V, S, Q: ?Sized> PureIndex<&Q> for HashMap<K, V, S> {}
+impl<K, V, Q: ?Sized> PureIndex<&Q> for BTreeMap<K, V> {}

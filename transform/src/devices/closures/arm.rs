@@ -1,0 +1,206 @@
+//! Prints a closure with the statements that give it its variables.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::visit_mut;
+use syn::{Expr, Stmt};
+
+use super::plan::{Closure, Reference, Way};
+use crate::emit::machine::rewrite::{Access, Rewriter};
+use crate::ir::place::{Step, follow};
+use crate::ir::{Use, Var, query, usage::How};
+use crate::plan::Plan;
+use crate::syntax::{self, doc};
+
+impl Rewriter<'_> {
+    pub fn closure(&mut self, mut expr: Expr) -> Expr {
+        let (plan, nothing, sites) = (self.plan, Closure::default(), &self.plan.graph.sites);
+        let closure = plan.captures.of(&expr, self.depth).unwrap_or(&nothing);
+        let (fields, owned) = (self.fields.len(), self.owned.len());
+        let is_same = |&a: &usize, &b: &usize| sites[a].mention.var == sites[b].mention.var;
+        let groups = closure.fields.chunk_by(is_same);
+        let mut before = TokenStream::from_iter(groups.map(|group| self.fields_of_one(group)));
+        let (mut changes, mut read, mut receivers) = (Vec::new(), Vec::new(), Vec::new());
+        for &(first @ Use { var, .. }, ref way) in &closure.ways {
+            let (name, address) = (plan.naming.local(var), self.address(first));
+            let place = match self.access(var) {
+                Access::Direct => quote!(#name),
+                _ => quote!(*#address),
+            };
+            let (statement, access) = self.capture(first, way, &place);
+            before.extend(statement);
+            changes.push((var, access));
+            read.extend((*way == Way::InFrame).then(|| (quote!(#name), self.slot_of(first))));
+            read.extend((*way == Way::Read).then(|| (quote!(#name), place)));
+            receivers.extend(matches!(way, Way::Receiver(_)).then_some(var));
+        }
+        match &mut expr {
+            _ if !closure.adds_move => self.owned.append(&mut receivers),
+            Expr::Closure(it) => it.capture = Some(Default::default()),
+            Expr::Async(it) => it.capture = Some(Default::default()),
+            _ => {}
+        }
+        let (owns, mentions) = (syntax::is_move(&expr), query::mentions(&expr));
+        self.depth += 1;
+        self.with_access(changes, |this| {
+            visit_mut::visit_expr_mut(this, &mut expr);
+            syntax::prepend(&mut expr, this.held_for_inner_macros(mentions));
+        });
+        self.depth -= 1;
+        self.fields.truncate(fields);
+        self.owned.truncate(owned);
+        // A stored closure that has taken a receiver drops it when its call ends.
+        if let Some(&first) = receivers.first().filter(|_| closure.is_stored) {
+            let (guard, names) = (plan.naming.guard(first), receivers.iter());
+            let names = names.map(|&var| plan.naming.local(var));
+            syntax::prepend(
+                &mut expr,
+                quote!(let #guard = (#(#names.until_return(),)*);),
+            );
+        }
+        if !read.is_empty() {
+            expr = self.reading(read, &quote!(), &quote!(#expr));
+        }
+        let is_duplicated = |(_, way): &(Use, Way)| matches!(way, Way::Duplicated(_));
+        if closure.ways.iter().any(is_duplicated) {
+            expr = self.leaking(&before, &quote!(#expr));
+        } else if !before.is_empty() {
+            let stmts = vec![syntax::verbatim(before), Stmt::Expr(expr, None)];
+            expr = syntax::block(syntax::braces(stmts));
+        }
+        in_block(plan, closure.those(&Way::InBlock).collect(), expr, owns)
+    }
+
+    /// In `|row| row.map(|cell| note!("{name}"))` the inner closure copies our reference `name`, for
+    /// which the outer one would only borrow that. This makes it hold a copy too.
+    fn held_for_inner_macros(&self, mentions: Vec<Use>) -> TokenStream {
+        let (plan, never) = (self.plan, self.plan.word("never"));
+        let usages = mentions.into_iter().filter_map(|it| plan.usages.get(it));
+        let inner =
+            usages.filter(|it| matches!(it.how, How::Tokens) && it.around.closures > self.depth);
+        let vars = inner
+            .map(|it| it.place.root.var)
+            .filter(|&it| self.access(it) == Access::Reference);
+        let names = vars.map(|var| plan.naming.local(var));
+        quote!(#(if false { match *#names { _held if #never() => {} _ => {} } })*)
+    }
+
+    /// The statement that gives the closure one variable, and how its code then reaches that.
+    fn capture(&self, first: Use, way: &Way, place: &TokenStream) -> (TokenStream, Access) {
+        let (plan, var, slot) = (self.plan, first.var, self.slot_of(first));
+        let (name, pat) = (plan.naming.local(var), plan.binding(var));
+        match way {
+            Way::Lent(Reference::Mutable) => (quote!(let #name = &mut #place;), Access::Reference),
+            Way::Lent(Reference::Shared) => (quote!(let #name = &#place;), Access::Reference),
+            Way::Lent(Reference::ByType) => (quote!(let #name = #slot.lent();), Access::Reference),
+            Way::Slot => (quote!(let #name = &#slot;), Access::Slot),
+            Way::InFrame => (quote!(), Access::Slot),
+            Way::Read | Way::InBlock => (quote!(), Access::Direct),
+            Way::Taken if self.depth > 0 => (quote!(let #pat = #place;), Access::Direct),
+            Way::Taken => (quote!(let #pat = #slot.take();), Access::Direct),
+            Way::Reused => (quote!(let #pat = #slot.copy_or_take();), Access::Direct),
+            Way::Copied => (quote!(let #pat = #slot.get();), Access::Direct),
+            Way::Duplicated(site) => {
+                let index = self.flag(*site);
+                (quote!(let #pat = #slot.duplicate(#index);), Access::Direct)
+            }
+            Way::Used => {
+                let (note, captured) = (used_note(quote!(#name)), captured(plan, var));
+                let statement = quote!(#note let #pat = #slot.used().#captured(););
+                (statement, Access::Reference)
+            }
+            Way::Receiver(calls) => {
+                let receiver = match syntax::has_word(&plan.function.output, "impl") {
+                    true => quote!(returned_receiver),
+                    false => quote!(receiver),
+                };
+                let calls = calls.iter().map(|call| &plan.last_calls[call].name);
+                let note = doc(&format!(
+                    "Has `{name}` if a call below consumes it, and else points to it."
+                ));
+                let value = quote!(#slot.#receiver(false #(|| #calls.takes_self())*));
+                (quote!(#note let #name = #value;), Access::Slot)
+            }
+        }
+    }
+
+    /// Gives the closure the fields of one variable that it uses by value.
+    ///
+    /// rustc drops those together, in the order of the struct, so they share a tuple.
+    fn fields_of_one(&mut self, sites: &[usize]) -> TokenStream {
+        let (plan, [whole, stem]) = (self.plan, self.plan.words(["whole", "field"]));
+        let var = plan.graph.sites[sites[0]].mention.var;
+        let (slot, local, captured) = (plan.slot(var), plan.naming.local(var), captured(plan, var));
+        let (mut parts, mut lets) = (Vec::new(), Vec::new());
+        for (number, &site) in (self.fields.len() + 1..).zip(sites) {
+            let (path, index) = (&plan.graph.sites[site].path, self.flag(site));
+            let name = format_ident!("{stem}_{number}");
+            let field = follow(quote!((*#whole)), path);
+            let note = used_note(follow(quote!(#local), path));
+            lets.push(
+                quote!(#note let #name = #slot.used_part(#index, #slot.boxed(), |#whole| &#field);),
+            );
+            parts.push((path, name));
+        }
+        parts.sort_by_key(|(path, _)| Vec::from_iter(path.iter().map(Step::as_position)));
+        let (tuple, names) = (&parts[0].1, parts.iter().map(|(_, name)| name));
+        for (position, (path, _)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
+            self.fields.push((var, path, quote!(#tuple.#position)));
+        }
+        quote!(#(#lets)* let mut #tuple = (#(#names.#captured(),)*);)
+    }
+
+    /// Gives `value`, which has each name for its place. In a match guard a binding is the matched
+    /// place itself, and can be read or borrowed but neither moved nor changed.
+    pub fn reading(
+        &self,
+        places: Vec<(TokenStream, TokenStream)>,
+        items: &TokenStream,
+        value: &TokenStream,
+    ) -> Expr {
+        let (label, never) = (self.plan.block_label("read"), self.plan.word("never"));
+        let mut run = quote!({ #items break #label (#value) });
+        for (name, place) in places.into_iter().rev() {
+            run = quote!(match #place { #name if #run => #never(), _ => #never() });
+        }
+        Expr::Verbatim(quote!((#label: { #run })))
+    }
+}
+
+fn used_note(place: TokenStream) -> TokenStream {
+    let place = syntax::text::spaced(place, 1);
+    doc(&format!(
+        "The closure borrows `{place}` if that is `Copy`, and else takes it."
+    ))
+}
+
+fn captured(plan: &Plan, var: Var) -> TokenStream {
+    match plan[var].mutable {
+        true => quote!(captured_mut),
+        false => quote!(captured),
+    }
+}
+
+/// Makes the closure in a block that has the `leftovers` as variables, and drops each in its turn.
+fn in_block(plan: &Plan, mut leftovers: Vec<Var>, closure: Expr, owns: bool) -> Expr {
+    if leftovers.is_empty() {
+        return closure;
+    }
+    leftovers.sort_by_key(|&var| plan[var].age());
+    let [closure_in, made, pause, it, never] =
+        plan.words(["closure_in", "made", "pause", "it", "never"]);
+    let mut block = match owns {
+        true => quote!(#made.put(#closure).await;),
+        false => quote!(#made.lend(#closure, |#it| (#never(), #it).1).await;),
+    };
+    for (older, &var) in leftovers.iter().enumerate().rev() {
+        let (pat, slot) = (plan.binding(var), plan.slot(var));
+        block = quote!(let #pat = #slot.take(); #block);
+        if older > 0 {
+            block = quote!({ #block } #pause().await;);
+        }
+    }
+    let slots = leftovers.iter().map(|&var| plan.slot(var));
+    let block = quote!(|#made| async { let #made = #made; #block });
+    Expr::Verbatim(quote!(#closure_in(&[#(#slots.leftover()),*], #block)))
+}

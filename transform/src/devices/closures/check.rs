@@ -1,0 +1,60 @@
+//! A closure in the check, made to capture just what the machine gives it.
+//!
+//! Where the machine guesses that `|| job.finish()` takes `job`, this has
+//! `|| { if false { moved(job); never() } job.finish() }`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, Stmt, visit_mut};
+
+use super::plan::{Closure, Way};
+use crate::emit::check::lifted::Lifted;
+use crate::ir::place;
+use crate::ir::usage::{How, Usage};
+use crate::syntax;
+
+impl Lifted<'_> {
+    pub fn closure(&mut self, expr: &mut Expr) {
+        let planned = self.plan.captures.of(expr, 0).filter(|_| self.depth == 0);
+        let proofs = planned.map(|closure| self.proofs(closure, syntax::is_move(expr)));
+        let (before, mut inside) = proofs.unwrap_or_default();
+        self.differs |= !before.is_empty() || !inside.is_empty();
+        let outside = std::mem::take(&mut self.types);
+        self.depth += 1;
+        visit_mut::visit_expr_mut(self, expr);
+        self.depth -= 1;
+        inside.extend(std::mem::replace(&mut self.types, outside));
+        syntax::prepend(expr, inside);
+        if !before.is_empty() {
+            let closure = Stmt::Expr(syntax::take(expr), None);
+            *expr = syntax::block(syntax::braces(vec![syntax::verbatim(before), closure]));
+        }
+    }
+
+    /// The statements before the closure, and those at its start.
+    fn proofs(&self, closure: &Closure, is_move: bool) -> (TokenStream, TokenStream) {
+        let [moved, unchanged, never] = self.plan.words(["moved", "unchanged", "never"]);
+        let in_block = Vec::from_iter(closure.those(&Way::InBlock).map(|var| self.local(var)));
+        let whole = closure.borrows_whole.iter().map(|&var| self.local(var));
+        let mut before = quote!(#(#in_block = #moved(#in_block);)*);
+        let mut inside = quote!(#(#unchanged(&#whole);)*);
+        for name in closure.guessed.iter().map(|&var| self.local(var)) {
+            // If a macro throws the name away, a `move` closure takes nothing. rustc reports that
+            // lint only at the user's own tokens.
+            let binding = quote_spanned!(name.span()=> mut #name);
+            match is_move {
+                true => before.extend(quote!(#[deny(unused_variables)] let #binding = #name;)),
+                false => inside.extend(quote!(if false { #moved(#name); #never() })),
+            }
+        }
+        let is_evident = |usage: &Usage| matches!(usage.how, How::Value) && !usage.around.in_macro;
+        for site in closure.fields.iter().map(|&it| &self.plan.graph.sites[it]) {
+            if !self.plan.usages.get(site.mention).is_some_and(is_evident) {
+                let name = self.local(site.mention.var);
+                let field = place::follow(quote!(#name), &site.path);
+                inside.extend(quote!(if false { #moved(#field); #never() }));
+            }
+        }
+        (before, inside)
+    }
+}

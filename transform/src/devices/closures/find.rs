@@ -1,0 +1,138 @@
+//! Finds the function's closures and `async` blocks, and what is done with each.
+
+use syn::Expr;
+use syn::visit::{self, Visit};
+
+use crate::guess::methods;
+use crate::ir::query::{self, Piece};
+use crate::ir::tree::{Block, Statement};
+use crate::ir::{Program, Role, Use, Var, pattern};
+use crate::syntax::{self, bare};
+
+/// A closure or an `async` block that stands in no other.
+pub struct Found<'a> {
+    pub expr: &'a Expr,
+    pub calls: Calls,
+    /// The variable that a `let` gives it to, if only one place uses that.
+    pub stored: Option<Var>,
+}
+
+/// How often a closure seems to be called. A wrong guess is a compile error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Calls {
+    Once,
+    /// It is given to a function, which may call it once or often.
+    Unclear,
+    /// It is called often or is stored, and so seems to consume nothing.
+    Often,
+}
+
+pub fn outermost<'a>(program: &Program, root: &'a Block) -> Vec<Found<'a>> {
+    let mut finder = Finder::new(program);
+    for var in root.all().flat_map(Statement::mentions) {
+        finder.mentions[var.0] += 1;
+    }
+    for code in root.all().flat_map(Statement::code) {
+        match code {
+            Piece::Expr(expr) => finder.visit_expr(expr),
+            Piece::Stmt(stmt) => finder.visit_stmt(stmt),
+        }
+    }
+    finder.found
+}
+
+/// The closures that stand directly inside this one.
+pub fn inside<'a>(program: &Program, closure: &'a Expr) -> Vec<&'a Expr> {
+    let mut finder = Finder::new(program);
+    visit::visit_expr(&mut finder, closure);
+    finder.found.iter().map(|found| found.expr).collect()
+}
+
+/// The first mention of each variable that is declared outside all closures.
+pub fn captured(program: &Program, closure: &Expr) -> Vec<Use> {
+    let (mut mentions, mut seen) = (query::mentions(closure), std::collections::HashSet::new());
+    mentions.retain(|mention| program[mention.var].depth == 0 && seen.insert(mention.var));
+    mentions
+}
+
+struct Finder<'p, 'a> {
+    program: &'p Program,
+    found: Vec<Found<'a>>,
+    /// How many each variable has.
+    mentions: Vec<usize>,
+}
+
+impl<'p, 'a> Finder<'p, 'a> {
+    fn new(program: &'p Program) -> Self {
+        Finder {
+            program,
+            found: Vec::new(),
+            mentions: vec![0; program.variables.len()],
+        }
+    }
+
+    /// What is known of `expr`, in case it is a closure.
+    fn note(&mut self, expr: &'a Expr, calls: Calls, stored: Option<Var>) {
+        let (expr, calls, stored) = match bare(expr) {
+            expr @ Expr::Closure(_) => (expr, calls, stored),
+            expr @ Expr::Async(_) => (expr, Calls::Once, None),
+            other => return self.visit_expr(other),
+        };
+        self.found.push(Found {
+            expr,
+            calls,
+            stored,
+        });
+    }
+
+    /// What a function of this name seems to do with a closure.
+    fn calls_by(&self, name: &syn::Ident, receiver: Option<&Expr>) -> Calls {
+        let is_awaited = |value: &Expr| {
+            let value = syntax::arguments(value).first().copied().unwrap_or(value);
+            Use::of(value).is_some_and(|mention| self.program[mention.var].role == Role::Operand)
+        };
+        match receiver {
+            _ if methods::seems_to_repeat(name) || methods::seems_to_store(name) => Calls::Often,
+            Some(receiver) if methods::seems_to_iterate(receiver) => Calls::Often,
+            _ if methods::seems_to_call_once(name) => Calls::Once,
+            Some(receiver) if name == "map" && is_awaited(receiver) => Calls::Once,
+            _ => Calls::Unclear,
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Finder<'_, 'a> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        let (arguments, calls) = match expr {
+            Expr::Async(_) | Expr::Closure(_) => return self.note(expr, Calls::Often, None),
+            Expr::MethodCall(call) => {
+                self.visit_expr(&call.receiver);
+                (
+                    &call.args,
+                    self.calls_by(&call.method, Some(&call.receiver)),
+                )
+            }
+            Expr::Call(syn::ExprCall { func, args, .. }) => {
+                self.note(func, Calls::Once, None);
+                match &**func {
+                    Expr::Path(it) => (args, self.calls_by(syntax::last_name(&it.path), None)),
+                    _ => (args, Calls::Unclear),
+                }
+            }
+            _ => return visit::visit_expr(self, expr),
+        };
+        arguments.iter().for_each(|it| self.note(it, calls, None));
+    }
+
+    fn visit_local(&mut self, local: &'a syn::Local) {
+        match (pattern::simple(&local.pat), &local.init) {
+            // One mention declares it.
+            (Some(var), Some(init)) if self.mentions[var.0] <= 2 && init.diverge.is_none() => {
+                self.note(&init.expr, Calls::Unclear, Some(var));
+            }
+            _ => visit::visit_local(self, local),
+        }
+    }
+
+    fn visit_item(&mut self, _: &syn::Item) {}
+}

@@ -1,0 +1,165 @@
+//! What the source shows of one variable that a closure names.
+
+use std::ops::Range;
+
+use syn::Expr;
+
+use super::find;
+use crate::guess::methods::{self, Passing};
+use crate::ir::marker::Marker;
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Role, Use, Variable, pattern, query};
+use crate::plan::Facts;
+use crate::syntax::tokens::{self, Seems};
+use crate::syntax::{self, infers_parameters, is_move};
+
+pub struct Named<'a> {
+    pub facts: &'a Facts<'a>,
+    closure: &'a Expr,
+    pub first: Use,
+    usages: Vec<&'a Usage>,
+    /// The sites at which the closure may take something of it.
+    pub sites: Vec<usize>,
+}
+
+impl<'a> Named<'a> {
+    pub fn by(facts: &'a Facts, closure: &'a Expr) -> Vec<Named<'a>> {
+        let moving = Vec::from_iter(sites_of(facts, closure).filter(|&site| facts.moving[site]));
+        let named = |first: Use| {
+            let is_its = |&site: &usize| facts.site(site).mention.var == first.var;
+            Named {
+                facts,
+                closure,
+                first,
+                usages: facts.usages.within(closure, first.var),
+                sites: moving.iter().copied().filter(is_its).collect(),
+            }
+        };
+        let firsts = find::captured(facts.program, closure);
+        firsts.into_iter().map(named).collect()
+    }
+
+    pub fn any(&self, test: impl Fn(&Usage) -> bool) -> bool {
+        self.usages.iter().copied().any(test)
+    }
+
+    pub fn all(&self, test: impl Fn(&Usage) -> bool) -> bool {
+        self.usages.iter().copied().all(test)
+    }
+
+    fn variable(&self) -> &'a Variable {
+        &self.facts[self.first.var]
+    }
+
+    /// Whether only rustc can tell what the closure leaves of it, and its drop can be seen.
+    pub fn is_opaque(&self) -> bool {
+        let (facts, it) = (self.facts, self.variable());
+        if is_move(self.closure) {
+            let is_taken = self.sites.iter().any(|&at| !facts.site(at).is_partial());
+            return is_taken && !it.is_quiet() && !self.any(|usage| names_whole(facts, usage));
+        }
+        let seems = |tokens| tokens::seems(tokens, &it.ident, &methods::seems_to_read);
+        let may_change = |it: &Marker| match it {
+            Marker::Unknown(it) => seems(it.call.tokens.clone()) != Seems::Read,
+            _ => false,
+        };
+        !it.shape.is_copy()
+            && !it.shape.is_reference()
+            && query::contains(self.closure, |expr| facts.program.marks(expr, may_change))
+    }
+
+    /// Whether the closure has `unknown!(job.text)`, or a pattern such as `Job(0, text, ..)`.
+    pub fn may_be_part(&self) -> bool {
+        let may_be_struct = |usage: &Usage| match &usage.how {
+            How::Matched { patterns, .. } => !patterns.iter().any(pattern::names_variant),
+            _ => false,
+        };
+        let names_field = |it: &Marker| matches!(it, Marker::Unknown(it) if tokens::names_field(it.call.tokens.clone(), &self.variable().ident));
+        let (program, mut found) = (self.facts.program, self.any(may_be_struct));
+        query::each(self.closure, &mut |it| {
+            found |= program.marks(it, names_field)
+        });
+        found
+    }
+
+    /// Whether a label in its scope comes after the closure.
+    pub fn meets_label(&self) -> bool {
+        let (graph, made) = (self.facts.graph, nodes_of(self.facts, self.closure).1);
+        let scope = self.variable().scope.as_ref();
+        let mut labels = scope.map_or(0..0, |scope| scope.labels.clone());
+        labels.any(|label| graph.reaches(made, graph.labels[&label]))
+    }
+
+    /// See `Way::InBlock`.
+    pub fn can_go_in_block(&self) -> bool {
+        let (facts, var, closure) = (self.facts, self.first.var, self.closure);
+        // The block drops its variables youngest first, so none may end before another.
+        let is_younger = |it: &Variable| it.age() > facts[var].age() && !it.shape.has_no_drop();
+        let others = find::captured(facts.program, closure);
+        let has_younger = others.iter().any(|other| is_younger(&facts[other.var]));
+        // A call that has been begun on it points to its slot.
+        let mut variables = facts.program.variables.iter();
+        let is_receiver = variables.any(|call| call.begun_on.contains(&var));
+        if is_receiver || has_younger && facts.may_end_early.contains(var.0) {
+            return false;
+        }
+        if is_move(closure) {
+            // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only
+            // if it must.
+            return self.may_be_part() || !infers_parameters(closure);
+        }
+        let (before, after) = nodes_of(facts, closure);
+        facts[var].role != Role::View
+            && facts[var].scope.is_some()
+            && !infers_parameters(closure)
+            && facts.is_whole(before, var)
+            && !facts.liveness.is_live(after, var)
+            && !facts.held_at(before, facts.program.vars()).contains(var.0)
+    }
+
+    /// The receivers of the calls that may consume it, if rustc can be asked about each.
+    pub fn undecided_calls(&self) -> Option<Vec<Use>> {
+        let (mut calls, mut receivers) = (Vec::new(), Vec::new());
+        query::each(self.closure, &mut |it| {
+            calls.extend(syntax::call::call_parts(it))
+        });
+        for (receiver, method, arguments) in calls {
+            if let Some(mention) = Use::of(receiver).filter(|it| it.var == self.first.var)
+                && methods::passing(self.facts.program, receiver, method) != Passing::Borrows
+            {
+                let is_nested = self.facts.usages.get(mention)?.around.closures > 1;
+                if is_nested || arguments.into_iter().any(infers_parameters) {
+                    return None;
+                }
+                receivers.push(mention);
+            }
+        }
+        Some(receivers)
+    }
+}
+
+/// Whether this use makes a `move` closure take all of the variable: `job`, and not `job.text`.
+pub fn names_whole(facts: &Facts, Usage { place, how, .. }: &Usage) -> bool {
+    let is_name = |pat| pattern::simple(pat).is_some();
+    match how {
+        How::Tokens => false,
+        _ if facts.program.edition.captures_whole() => true,
+        _ if facts[place.root.var].shape.is_reference() => true,
+        How::Matched { patterns, .. } => place.path.is_empty() && patterns.iter().any(is_name),
+        How::Base(..) => false,
+        _ => place.path.is_empty(),
+    }
+}
+
+/// The nodes of the graph before and after the closure is made.
+fn nodes_of(facts: &Facts, closure: &Expr) -> (usize, usize) {
+    let first = query::mentions(closure).first().copied();
+    let nodes = first.and_then(|first| facts.graph.closures.get(&first));
+    nodes.copied().unwrap_or_default()
+}
+
+pub fn sites_of(facts: &Facts, closure: &Expr) -> Range<usize> {
+    let (before, after) = nodes_of(facts, closure);
+    let position = |node| facts.graph.sites.partition_point(|site| site.node < node);
+    position(before)..position(after)
+}

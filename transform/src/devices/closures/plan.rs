@@ -1,0 +1,350 @@
+//! What each closure and `async` block gets of the variables that stay in the frame.
+//!
+//! Rust decides what a closure captures from types, which a macro does not have. So each way
+//! here either lets rustc make that decision again, or does not compile if it is the wrong one.
+
+use std::collections::{HashMap, HashSet};
+
+use fixedbitset::FixedBitSet;
+use syn::Expr;
+
+use super::find::{self, Calls, Found};
+use super::named::{Named, names_whole, sites_of};
+use crate::flow::graph::Move;
+use crate::ir::place::{self, Path, Step};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Role, Shape, Use, Var, pattern, query};
+use crate::plan::{Facts, Mode};
+use crate::syntax::is_move;
+
+#[derive(Default)]
+pub struct Captures {
+    /// By the closure's first mention, and the number of closures around it.
+    closures: HashMap<(Use, usize), Closure>,
+    /// The sites at which a closure is made.
+    pub sites: HashSet<usize>,
+    /// For each site of a [`Way::Duplicated`], the uses that decide what the closure takes.
+    pub replays: HashMap<usize, Vec<Usage>>,
+}
+
+#[derive(Default)]
+pub struct Closure {
+    /// Each with the closure's first mention of the variable.
+    pub ways: Vec<(Use, Way)>,
+    /// The sites of the fields that it uses by value, as in `|_| Bad(request.id)`.
+    pub fields: Vec<usize>,
+    /// It is made `move`, so that it owns what it is given.
+    pub adds_move: bool,
+    /// It is in a variable, where a call does not use it up as it would the source's.
+    pub is_stored: bool,
+    /// The check has it borrow these variables themselves, and not only what they point to.
+    pub borrows_whole: Vec<Var>,
+    /// The variables that it takes although no syntax proves that. The check moves them.
+    pub guessed: Vec<Var>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Way {
+    /// `|| list.len()`: its name stands for a reference, through which the closure captures as the
+    /// source does.
+    Lent(Reference),
+    /// The same where only its uses can tell a `&` from a `&mut`: its name stands for its slot.
+    Slot,
+    /// The same in 2018, where a closure without `move` would borrow our reference's variable. It
+    /// is made in a match guard, where the name is the slot itself.
+    InFrame,
+    /// `move || send(job)`, where nothing reads `job` afterwards.
+    Taken,
+    /// `move || show(id)`, where something does: it is a copy, unless that read cannot be reached.
+    Reused,
+    /// `move || println!("{id}")` likewise. The macro might ignore `id`, so rustc checks that it is
+    /// `Copy`.
+    Copied,
+    /// `move || unknown!(job.id)` likewise. The closure is made in a match guard, where it can copy
+    /// parts of a place and move none.
+    Read,
+    /// `move || send(job.text)`: it takes parts from a copy that is never dropped, at this site.
+    Duplicated(usize),
+    /// `|| send(job)`, which borrows `job` exactly if it is `Copy`.
+    Used,
+    /// `|| job.finish()` at these mentions, which takes `job` exactly if one of the calls consumes
+    /// it.
+    Receiver(Vec<Use>),
+    /// `move || unknown!(job.text)`: it moves into a block that makes the closure, and that drops
+    /// what is left in its turn.
+    InBlock,
+}
+
+/// A `&mut` that a closure does not need would end the other borrows of its variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reference {
+    Shared,
+    Mutable,
+    /// Mutable only if the variable is a `&mut` itself.
+    ByType,
+}
+
+impl Captures {
+    pub fn of(&self, closure: &Expr, depth: usize) -> Option<&Closure> {
+        let first = *query::mentions(closure).first()?;
+        self.closures.get(&(first, depth))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Closure> {
+        self.closures.values()
+    }
+
+    pub fn leftovers(&self) -> impl Iterator<Item = Var> {
+        self.all().flat_map(|closure| closure.those(&Way::InBlock))
+    }
+
+    /// The sites that need a drop flag.
+    pub fn flagged(&self) -> Vec<usize> {
+        let fields = self.all().flat_map(|closure| &closure.fields);
+        fields.chain(self.replays.keys()).copied().collect()
+    }
+}
+
+impl Closure {
+    /// The variables that it gets in this way.
+    pub fn those(&self, way: &Way) -> impl Iterator<Item = Var> {
+        (self.ways.iter()).filter_map(move |(mention, other)| (other == way).then_some(mention.var))
+    }
+}
+
+/// The variables that must stay in the frame, for the sake of a [`Way::InBlock`].
+pub fn wanted_in_place(facts: &Facts, closures: &[Found]) -> FixedBitSet {
+    let is_wanted = |it: &Named| it.is_opaque() && (it.can_go_in_block() || it.may_be_part());
+    let mut wanted = FixedBitSet::new();
+    for all in closures.iter().map(|found| Named::by(facts, found.expr)) {
+        // With no label after the closure, what it leaves of a variable can stay on the stack.
+        if all.iter().any(|it| is_wanted(it) && it.meets_label()) {
+            wanted.extend(all.iter().map(|named| named.first.var.0));
+        }
+    }
+    wanted
+}
+
+pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Result<Captures> {
+    let mut captures = Captures::default();
+    for found @ &Found { expr, .. } in closures {
+        let Some(&key) = query::mentions(expr).first() else {
+            continue;
+        };
+        captures.sites.extend(sites_of(facts, expr));
+        let is_framed = |it: &Named| {
+            modes[it.first.var.0] == Mode::InPlace && !it.any(|usage| usage.around.in_own_guard)
+        };
+        let (framed, direct): (Vec<_>, _) = Named::by(facts, expr).into_iter().partition(is_framed);
+        let closure = match is_move(expr) {
+            true => owning(facts, &framed)?,
+            false => borrowing(facts, found, &framed, &direct),
+        };
+        let mut indirect = Vec::new();
+        for (Use { var, .. }, way) in &closure.ways {
+            if let Way::Duplicated(site) = way {
+                let usages = facts.usages.within(expr, *var).into_iter().cloned();
+                captures.replays.insert(*site, usages.collect());
+            } else if way.is_lent() || *way == Way::Used {
+                indirect.push(*var);
+            }
+        }
+        inner(facts, expr, 1, &indirect, &mut captures);
+        captures.closures.insert((key, 0), closure);
+    }
+    Ok(captures)
+}
+
+impl Way {
+    fn is_lent(&self) -> bool {
+        matches!(self, Way::Lent(_) | Way::Slot | Way::InFrame)
+    }
+}
+
+/// A `move` closure inside another must get the value, and not our reference to it.
+fn inner(facts: &Facts, outer: &Expr, depth: usize, indirect: &[Var], captures: &mut Captures) {
+    for expr in find::inside(facts.program, outer) {
+        match query::mentions(expr).first() {
+            Some(_) if !is_move(expr) => inner(facts, expr, depth + 1, indirect, captures),
+            Some(&key) => {
+                let ways = &mut captures.closures.entry((key, depth)).or_default().ways;
+                for first in find::captured(facts.program, expr) {
+                    let usages = facts.usages.within(expr, first.var);
+                    let is_whole = usages.iter().any(|usage| names_whole(facts, usage));
+                    let way = if is_whole { Way::Taken } else { Way::Read };
+                    ways.extend(indirect.contains(&first.var).then_some((first, way)));
+                }
+            }
+            None => {}
+        }
+    }
+}
+
+/// A closure with `move`.
+fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
+    let mut closure = Closure::default();
+    for named @ &Named { first, .. } in framed {
+        let is_evident = |usage: &Usage| names_whole(facts, usage) && !usage.around.in_macro;
+        let way = match named.sites.first() {
+            _ if facts[first.var].role == Role::View => Way::Read,
+            _ if facts[first.var].shape.is_copy() => Way::Copied,
+            Some(&site) if facts.site(site).is_partial() => Way::Duplicated(site),
+            Some(_) if named.is_opaque() && named.can_go_in_block() => Way::InBlock,
+            Some(_) if named.is_opaque() && named.may_be_part() => {
+                let cause = "cannot tell what this closure takes of the variable: \
+                    move that part out with `let` first";
+                return Err(facts.refusal(first, cause));
+            }
+            Some(_) => Way::Taken,
+            None if named.any(is_evident) => Way::Reused,
+            None if named.any(|usage| names_whole(facts, usage)) => Way::Copied,
+            None => Way::Read,
+        };
+        // That `move || pair.0` takes all of `pair` is true only if the edition is 2018.
+        let is_bare = |it: &Usage| {
+            it.place.path.is_empty() && !matches!(it.how, How::Matched { .. } | How::Base(..))
+        };
+        let is_old = facts.program.edition.captures_whole();
+        if way == Way::Taken && !named.any(|it| is_evident(it) && (!is_old || is_bare(it))) {
+            closure.guessed.push(first.var);
+        }
+        closure.ways.push((first, way));
+    }
+    Ok(closure)
+}
+
+/// A closure without `move`. It names some variables in the frame, and some `direct` ones on the
+/// stack.
+fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -> Closure {
+    // With other things to drop beside a receiver, only rustc knows their order.
+    let is_value = |usage: &Usage| matches!(usage.how, How::Value | How::Matched { .. });
+    let mut all = framed.iter().chain(direct);
+    let takes_more = all.any(|it| !facts[it.first.var].is_quiet() && it.any(is_value));
+    let is_used_up = takes_more && found.stored.is_some_and(|var| has_last_call(facts, var));
+    let calls = if is_used_up { Calls::Once } else { found.calls };
+    let mut closure = Closure::default();
+    let can_move = direct
+        .iter()
+        .all(|it| is_moved_anyway(it) || is_only_read(it));
+    let can_own_receiver = calls == Calls::Once || calls == Calls::Unclear && can_move;
+    for named @ &Named { first, .. } in framed {
+        let (mut way, mut fields) = (lent(named), Vec::new());
+        let has_inner_move = named.any(|usage| usage.around.inner_move);
+        let can_go_in_block = || direct.is_empty() && named.can_go_in_block();
+        for &site in &named.sites {
+            let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
+            way = match &facts.site(site).kind {
+                // rustc cannot yet say of a block in the same function that it is not `Copy`.
+                Move::Capture | Move::InnerCapture if facts[first.var].is_async_block() => {
+                    Way::Taken
+                }
+                Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
+                Move::Value { .. } if !has_inner_move && !named.any(is_around) => {
+                    fields.push(site);
+                    way
+                }
+                Move::Patterned if can_move && named.all(only_moves) => Way::Duplicated(site),
+                Move::Receiver if !has_inner_move && can_own_receiver => {
+                    named.undecided_calls().map_or(way, Way::Receiver)
+                }
+                Move::Value { .. } | Move::Patterned if can_go_in_block() => Way::InBlock,
+                _ => way,
+            };
+        }
+        match way {
+            _ if way.is_lent() && named.is_opaque() && can_go_in_block() => way = Way::InBlock,
+            Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
+            Way::Used if !named.any(|it| is_whole_value(it) && !it.around.in_macro) => {
+                closure.guessed.push(first.var);
+            }
+            _ => {}
+        }
+        closure.ways.push((first, way));
+    }
+    let wants_move = |(_, way): &(Use, Way)| match way {
+        Way::Receiver(_) => calls != Calls::Once,
+        Way::InFrame => !framed
+            .iter()
+            .any(|it| it.any(|usage| usage.around.closures > 1)),
+        Way::Used => facts.program.edition.captures_whole(),
+        way => matches!(way, Way::Duplicated(_)),
+    };
+    closure.is_stored = found.stored.is_some();
+    closure.adds_move = can_move && closure.ways.iter().any(wants_move);
+    if closure.adds_move {
+        let in_frame = closure.ways.iter_mut().filter(|it| it.1 == Way::InFrame);
+        in_frame.for_each(|it| it.1 = Way::Slot);
+        // Once it is `move`, it must get a reference to what it only reads of the stack.
+        let read = direct.iter().filter(|it| !is_moved_anyway(it));
+        (closure.ways).extend(read.map(|it| (it.first, Way::Lent(Reference::Shared))));
+    }
+    // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
+    for (first, way) in &closure.ways {
+        let holds_slot = matches!(way, Way::Receiver(_) | Way::Slot)
+            || closure.adds_move && matches!(way, Way::Lent(_) | Way::Used);
+        closure
+            .borrows_whole
+            .extend(holds_slot.then_some(first.var));
+    }
+    closure
+}
+
+/// `|| { let Job { ref text, .. } = job; send(job.text) }` has two ways to `text`. If the closure got
+/// that field on its own, the pattern would still find the one in the frame.
+fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> bool {
+    let reaches = |part: Path| place::overlap(&[&place.path[..], &part].concat(), field);
+    let parts = match how {
+        How::Matched { patterns, .. } => patterns
+            .iter()
+            .flat_map(|it| pattern::parts(it, false))
+            .collect(),
+        _ => vec![Path::new()],
+    };
+    !place.path.starts_with(field) && parts.into_iter().any(reaches)
+}
+
+/// Whether the variable is called at a place after which nothing reads it.
+fn has_last_call(facts: &Facts, var: Var) -> bool {
+    let is_call = |it: &Usage| matches!(it.how, How::Receiver(None)) && it.around.closures == 0;
+    let mut mentions = facts.moving_sites().map(|site| site.mention);
+    mentions.any(|it| it.var == var && facts.usages.get(it).is_some_and(is_call))
+}
+
+fn lent(named: &Named) -> Way {
+    let variable = &named.facts[named.first.var];
+    let can_change =
+        variable.mutable || !variable.is_quiet() || matches!(variable.shape, Shape::Unique(_));
+    let reads = |usage: &Usage| usage.only_reads() || matches!(usage.how, How::Tokens);
+    let is_call = |usage: &Usage| matches!(usage.how, How::Receiver(_)) && usage.place.is_whole();
+    Way::Lent(match () {
+        () if named.facts.program.edition.captures_whole() => return Way::InFrame,
+        () if variable.role == Role::View || !can_change || named.all(reads) => Reference::Shared,
+        () if variable.shape.is_reference() => Reference::Mutable,
+        () if !named.all(|usage| reads(usage) || is_call(usage)) => Reference::Mutable,
+        () if variable.mutable && named.all(|usage| usage.place.is_whole()) => return Way::Slot,
+        () if variable.mutable => Reference::Mutable,
+        () => Reference::ByType,
+    })
+}
+
+/// Whether a closure gets the same of a variable on the stack with `move` as without.
+fn is_moved_anyway(named: &Named) -> bool {
+    let variable = &named.facts[named.first.var];
+    let is_taken = !variable.shape.is_reference() && named.any(is_whole_value);
+    !variable.mutable && (variable.shape.is_copy() || is_taken)
+}
+
+fn is_only_read(named: &Named) -> bool {
+    named.all(|usage| matches!(usage.how, How::Shared | How::Formatted))
+}
+
+fn is_whole_value(usage: &Usage) -> bool {
+    matches!(usage.how, How::Value) && usage.place.is_whole()
+}
+
+/// Whether it is a pattern without `ref`, for which a closure takes the same with `move` or
+/// without.
+fn only_moves(Usage { place, how, .. }: &Usage) -> bool {
+    place.is_whole()
+        && matches!(how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::borrows))
+}

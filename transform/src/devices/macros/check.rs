@@ -1,0 +1,166 @@
+//! An unknown macro in the check. The machine moves some variables while it runs, so nothing may
+//! borrow those.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Expr, Stmt};
+
+use super::plan::{Handing, Handover};
+use crate::emit::check::lifted::Lifted;
+use crate::emit::spelling::Spelling;
+use crate::ir::Role;
+use crate::ir::marker::Unknown;
+use crate::ir::tree::Suspend;
+use crate::syntax::{self, tokens, verbatim};
+
+impl Lifted<'_> {
+    pub fn unknown(&mut self, suspend: &Suspend, unknown: &Unknown, out: &mut Vec<Stmt>) {
+        let (plan, nothing) = (self.plan, Handover::default());
+        let [moved, never] = plan.words(["moved", "never"]);
+        // A macro that control cannot reach has no label.
+        let handover = plan.handovers.get(&suspend.slot);
+        let lends = handover.is_none_or(|handover| handover.lends);
+        let handover = handover.unwrap_or(&nothing);
+        let mut before = self.releases(suspend.slot);
+        before.extend(self.claims_of(suspend.slot));
+        for var in handover.those(Handing::Take) {
+            // In `pair.0.close(size!(pair.1))` the call may have taken a field by now. The check
+            // makes it only later, so here it refuses one that does.
+            let (name, scope) = (self.local(var), &plan.scopes[self.label_of[&suspend.slot]]);
+            let is_begun = scope.iter().any(|&it| plan[it].begun_on.contains(&var));
+            let calls = plan.last_calls_on(var).filter(|_| is_begun);
+            let twice = quote!(#moved(#name); #moved(#name); #never());
+            before
+                .extend(quote!(#(if false { #calls.by_value(); #twice })* #name = #moved(#name);));
+        }
+        let like = plan.word("like");
+        for view in handover
+            .those(Handing::Read)
+            .filter(|&it| plan[it].role == Role::View)
+        {
+            let (name, view) = (&plan[view].ident, self.local(view));
+            before.extend(quote!(let #name = #like(&#view);));
+        }
+        // After `look!(span); span = next;` the old value stays in the macro's block until the macro's
+        // scope ends. So one of its type stays here too.
+        let assigned = handover.assigned.iter();
+        for &var in assigned.filter(|it| handover.leftovers.contains(it)) {
+            let (name, old) = (self.local(var), plan.word("old_value"));
+            before.extend(quote!(let #old = #like(&#name);));
+        }
+        out.push(self.own(verbatim(before)));
+        let mut call = self.with_aliases(unknown, handover);
+        if !unknown.statement && !plan[suspend.slot].is_extended && !handover.steps.is_empty() {
+            call = self.with_later_moves(suspend, unknown, call, out);
+        }
+        match suspend.result {
+            _ if unknown.statement => {
+                let probe = plan.proofs.probes.declarations.iter().map(|[_, it]| it);
+                out.push(verbatim(quote!(#call; #(#probe)*)));
+                // The frame has what `pair!(a, b);` declares in the order of those tokens.
+                let names = unknown.declares.iter().map(|&var| self.local(var));
+                out.extend(names.map(|name| verbatim(quote!(let mut #name = #name;))));
+                if let Some(var) = suspend.result {
+                    self.define(var, syn::parse_quote!(()), out);
+                }
+            }
+            Some(var) if plan[suspend.slot].is_extended => _ = self.deferred.insert(var, call),
+            // As an argument it is a value, and no `let` extends its temporaries.
+            Some(var) if lends => _ = self.deferred.insert(var, quote!(#moved(#call))),
+            Some(var) => self.define(var, Expr::Verbatim(call), out),
+            None => {}
+        }
+    }
+
+    /// In `(first!(Span(&log).id()), second!(log))` the machine still has the `Span` when it moves
+    /// `log`, and likewise if it drops `log` early or moves it for a closure. The check has dropped the
+    /// `Span` by then, so a branch of its own asks whether it could.
+    fn with_later_moves(
+        &self,
+        suspend: &Suspend,
+        unknown: &Unknown,
+        call: TokenStream,
+        out: &mut Vec<Stmt>,
+    ) -> TokenStream {
+        let (plan, slot) = (self.plan, suspend.slot);
+        let has = |running, var| plan.scopes[self.label_of[&running]].contains(&var);
+        let later = plan.suspensions().map(|it| it.slot);
+        let later = later.filter(|&it| it != slot && has(it, slot));
+        let handovers = later.filter_map(|it| plan.handovers.get(&it));
+        let taken = handovers.flat_map(|it| it.those(Handing::Take));
+        let released = plan
+            .released
+            .iter()
+            .filter(|it| plan[slot].in_scope_at(*it.0) && *it.0 > self.label_of[&slot]);
+        let released = released.flat_map(|it| it.1).map(|it| it.var);
+        let taken = BTreeSet::from_iter(taken.chain(released).chain(plan.captures.leftovers()));
+        let names = Vec::from_iter(
+            taken
+                .into_iter()
+                .filter(|&it| has(slot, it))
+                .map(|it| self.local(it)),
+        );
+        if names.is_empty() {
+            return call;
+        }
+        let [ty, drop, boxed, never] = plan.words(["Type", "drop", "boxed", "never"]);
+        let same = format_ident!("type_of_macro_{}", suspend.label);
+        let again = plan.without_self(&unknown.call);
+        out.push(verbatim(quote! {
+            let #same = #ty::UNKNOWN;
+            if false { (#drop(#same.is(#again)), #(#names = *#boxed()),*); #never() }
+        }));
+        // `must!(text.parse())` learns its type from the real call, but no two closures have one type.
+        match again.to_string().contains('|') || syntax::has_word(&again, "async") {
+            true => call,
+            false => quote!(#same.is(#call)),
+        }
+    }
+
+    /// In `must!(file.name())` the machine's `file` is an `Alias`, and so it is in two more
+    /// branches here.
+    ///
+    /// The last branch has the variable itself, and says whether the call borrows it mutably. The
+    /// second gives the same value from the alias, which is therefore good for as long as that is
+    /// used. The first compiles only if the macro leaves the call whole, and does not move the
+    /// alias.
+    fn with_aliases(&self, unknown: &Unknown, handover: &Handover) -> TokenStream {
+        let plan = self.plan;
+        let [alias, probe, ty] = plan.words(["Alias", "NoBlanketImpl", "Type"]);
+        let [aliased, moved, never] = plan.words(["alias", "moved", "never"]);
+        let call = plan.without_self(&unknown.call);
+        let (mut whole, mut names, mut probes) = (call.clone(), Vec::new(), Vec::new());
+        for var in handover.those(Handing::Alias) {
+            let method = tokens::only_method(unknown.call.tokens.clone(), &plan[var].ident);
+            let name = self.local(var);
+            whole = tokens::bracket_call(whole, &name);
+            // An `impl<T> Trait for T` would take the alias itself for the receiver. This is then
+            // ambiguous.
+            probes.push(quote!({
+                trait #probe { fn #method(&mut self) -> #ty<()> { #ty::UNKNOWN } }
+                impl<T> #probe for #alias<T> {}
+                (*#moved(#name)).#method().pass();
+            }));
+            names.push(name);
+        }
+        if names.is_empty() {
+            return call;
+        }
+        let note = syntax::doc(
+            "The machine gives the macro an alias, which must do what the variable does.",
+        );
+        let lets = quote!(#(let #names = #aliased(&#names);)*);
+        quote!(match () {
+            #note
+            () if false => { #lets _ = #whole; #(#probes)* #never() }
+            () if false => { #lets #moved(#call) }
+            () => #call,
+        })
+    }
+
+    pub fn macro_in_closure(&self, unknown: &Unknown) -> Expr {
+        super::arm::with_definitions(self.plan, unknown)
+    }
+}

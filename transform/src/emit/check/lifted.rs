@@ -1,0 +1,280 @@
+//! The lifted function in safe code: the tree that the machine is printed from, with each variable
+//! as a variable and each await as `.await`.
+//!
+//! Where the machine moves something, this moves it too. So a wrong guess of any pass is an error
+//! that rustc finds here.
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident, Stmt};
+
+use crate::emit::output::Body;
+use crate::emit::spelling::Spelling;
+use crate::emit::template;
+use crate::ir::marker;
+use crate::ir::place::{self, Place};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Shape, Use, Var};
+use crate::plan::Plan;
+use crate::syntax::call::Call;
+use crate::syntax::{self, verbatim};
+
+pub struct Lifted<'a> {
+    pub plan: &'a Plan,
+    /// It prints the resolved source, and not the lowered tree.
+    is_as_written: bool,
+    /// It has printed a step that the source does not have.
+    pub differs: bool,
+    /// How many of the user's closures are open.
+    pub depth: usize,
+    /// The assignments of the temporaries that the current expression has as places.
+    pub stores: Vec<Expr>,
+    /// Declarations that the current statement needs.
+    pub ahead: Vec<Stmt>,
+    /// Those that the current closure, or else the function, needs.
+    pub types: TokenStream,
+    /// How many names it has made up.
+    pub count: usize,
+    /// The raw pointers that stand for the left side of a `+=`.
+    pub targets: Vec<Var>,
+    /// The macros that it prints where their values are used, by the variables for those.
+    pub deferred: HashMap<Var, TokenStream>,
+    /// By the future or the macro that each waits for.
+    pub label_of: HashMap<Var, usize>,
+    /// The last use of each variable.
+    pub used: HashMap<Var, Use>,
+    pub claimed: HashSet<Var>,
+    /// The mentions before this one stand in front of an await that has been printed.
+    pub passed: usize,
+}
+
+impl<'a> Lifted<'a> {
+    fn new(plan: &'a Plan, is_as_written: bool) -> Lifted<'a> {
+        let mut uses = Vec::from_iter(plan.usages.all().map(|usage| usage.place.root));
+        uses.sort();
+        Lifted {
+            plan,
+            is_as_written,
+            differs: false,
+            depth: 0,
+            stores: Vec::new(),
+            ahead: Vec::new(),
+            types: TokenStream::new(),
+            count: 0,
+            targets: Vec::new(),
+            deferred: HashMap::new(),
+            label_of: plan.suspensions().map(|it| (it.slot, it.label)).collect(),
+            used: uses.into_iter().map(|it| (it.var, it)).collect(),
+            claimed: HashSet::new(),
+            passed: 0,
+        }
+    }
+
+    /// Its `async` block, whether that does anything but what the source spells out, and its
+    /// `targets`.
+    pub(super) fn function(plan: &'a Plan) -> (TokenStream, bool, Vec<Var>) {
+        let mut printer = Lifted::new(plan, false);
+        let (statements, typed) = (printer.body(&plan.lifted.root), Body::Lifted.typed(plan));
+        let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
+        let (end, types) = ((!returns).then(|| plan.helper("never", [])), printer.types);
+        // The block owns each argument whole, as the function does, and not only what a pattern
+        // binds.
+        let arguments = plan.function.parameters.iter().map(|it| &it.name);
+        let owned = (arguments.len() > 0).then(|| quote!(let _ = (#(&#arguments,)*);));
+        let block = quote!(async move { #owned #typed #types #(#statements)* #end });
+        let block = match &plan.proofs.probes.declarations {
+            Some([names, _]) => quote!({ #names #block }),
+            None => block,
+        };
+        // Lowering has opened any `unsafe` block that awaits.
+        match !printer.targets.is_empty() || plan.program.names.is_written("unsafe") {
+            true => (quote!(unsafe { #block }), printer.differs, printer.targets),
+            false => (block, printer.differs, printer.targets),
+        }
+    }
+
+    /// The same function where it does not differ: the source, with the claims and the questions.
+    pub(super) fn as_written(plan: &Plan) -> syn::Block {
+        let (mut printer, mut body) = (Lifted::new(plan, true), plan.written.clone());
+        printer.visit_block_mut(&mut body);
+        let types = (!printer.types.is_empty()).then(|| verbatim(printer.types));
+        body.stmts.splice(..0, types);
+        body
+    }
+
+    pub fn name(&self, var: Var, span: Span) -> Ident {
+        let (plan, mut name) = (self.plan, self.plan[var].ident.clone());
+        name.set_span(span);
+        let is_in_tokens = plan.in_tokens.contains(&var) && name != "self";
+        match is_in_tokens || self.is_as_written && plan[var].is_named() {
+            true => name,
+            false => plan.naming.at(var, span),
+        }
+    }
+
+    pub fn local(&self, var: Var) -> Ident {
+        self.name(var, self.plan[var].ident.span())
+    }
+
+    /// A step that the source does not have.
+    pub fn own<T>(&mut self, step: T) -> T {
+        self.differs = true;
+        step
+    }
+
+    pub(super) fn is_mutable(&self, var: Var) -> bool {
+        self.plan[var].mutable || self.plan.proofs.made_mutable.contains(&var)
+    }
+
+    /// The temporary and the value of a marker that stores one in the other.
+    fn held(&mut self, hold: &Expr) -> [Expr; 2] {
+        [0, 1].map(|index| self.rewritten(syntax::arguments(hold)[index].clone()))
+    }
+
+    /// Whether it is a temporary that may take its type from the call, as in
+    /// `query(&[&id, &name])`.
+    fn may_be_coerced(&self, place: &Expr) -> bool {
+        place::is_hold(&self.plan.program, place)
+            && Use::of(syntax::arguments(place)[1]).is_none()
+            && !Shape::of(&self.plan.program, place).is_closed()
+    }
+
+    /// An assignment would not pass that type on to the value.
+    fn lent(&mut self, borrow: &syn::ExprReference) -> Expr {
+        let ([temporary, value], mutable) = (self.held(&borrow.expr), borrow.mutability);
+        let lent = mutable.map_or("lent", |_| "lent_mut");
+        let [lent, second, boxed] = self.plan.words([lent, "second", "boxed"]);
+        let typed = quote!(#second(#temporary = *#boxed(), &raw mut #temporary));
+        Expr::Verbatim(quote!(#lent(#value, #typed, &#mutable #temporary)))
+    }
+
+    /// Rewrites a place and leaves it one. Its temporary is stored by the expression around it.
+    fn place(&mut self, expr: &mut Expr) {
+        match syntax::bare_mut(expr) {
+            Expr::Index(index) => {
+                self.place(&mut index.expr);
+                self.visit_expr_mut(&mut index.index);
+            }
+            Expr::Field(field) => self.place(&mut field.base),
+            Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.place(&mut it.expr),
+            Expr::Path(path) => {
+                // A tail may have an attribute, but not the value of a `return`.
+                let is_kept =
+                    |it: &syn::Attribute| self.is_as_written || !it.path().is_ident("allow");
+                path.attrs.retain(is_kept);
+                // A `const` with a destructor is a temporary, which is gone after this `let`.
+                if marker::take_lasting(path) {
+                    let [it, moved] = self.plan.words(["it", "moved"]);
+                    let proof = self.own(quote!({ let #it = #moved(&#path); #moved(#it); }));
+                    self.stores.push(Expr::Verbatim(proof));
+                }
+                self.visit_expr_path_mut(path);
+            }
+            hold if place::is_hold(&self.plan.program, hold) => {
+                let [temporary, value] = self.held(hold);
+                let store = quote!(#temporary = #value);
+                self.stores.push(Expr::Verbatim(store));
+                *hold = temporary;
+            }
+            value => self.visit_expr_mut(value),
+        }
+    }
+}
+
+impl VisitMut for Lifted<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let (plan, count) = (self.plan, self.stores.len());
+        let is_nothing = |function| syntax::ident_of(function) == Some(&plan.word("nothing"));
+        let is_place = place::is_place(&plan.program, expr);
+        match (plan.program.marker(expr).as_deref(), &mut *expr) {
+            _ if is_place => {
+                let root = Place::of(&plan.program, expr).map(|place| place.root);
+                self.place(expr);
+                if root.is_some_and(|root| plan.guesses_move(root)) {
+                    *expr = self.own(plan.helper("moved", [syntax::take(expr)]));
+                } else if !root.is_some_and(|root| plan.usages.is_value(root)) {
+                    return;
+                }
+            }
+            (Some(marker), Expr::Call(call)) => {
+                *expr = self.marker(marker, std::mem::take(&mut call.args).into_iter().collect());
+            }
+            (_, Expr::Closure(_) | Expr::Async(_)) => self.closure(expr),
+            (_, Expr::Assign(it)) => self.assignment(it),
+            (_, Expr::Call(call)) if is_nothing(&call.func) => *expr = plan.helper("any", []),
+            (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
+            (_, Expr::Call(_) | Expr::MethodCall(_)) => {
+                let written = std::mem::take(attributes(expr));
+                *expr = Call::of(syntax::take(expr)).map_or_else(|other| other, |it| self.call(it));
+                *attributes(expr) = written;
+            }
+            (_, Expr::Await(_) | Expr::ForLoop(_)) if self.is_as_written && self.depth == 0 => {
+                self.claim_in_source(expr);
+            }
+            // The `if` or the `let` around it stores its temporaries.
+            (_, Expr::Let(_)) => return visit_mut::visit_expr_mut(self, expr),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        if !is_place {
+            template::restore(expr);
+        }
+        // `second(temporary = value, expr)`, for each temporary that it has as a place.
+        for store in self.stores.split_off(count).into_iter().rev() {
+            *expr = plan.helper("second", [store, syntax::take(expr)]);
+        }
+    }
+
+    fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
+        if let Some(Use { var, .. }) = Use::of_ident(&pat.ident).filter(|_| !self.is_as_written)
+            && (self.plan[var].mutable || self.plan[var].deferred && self.is_mutable(var))
+        {
+            pat.mutability.get_or_insert_default();
+        }
+        visit_mut::visit_pat_ident_mut(self, pat);
+    }
+
+    fn visit_ident_mut(&mut self, ident: &mut Ident) {
+        let Some(mention) = Use::of_ident(ident) else {
+            return;
+        };
+        // In `swap(&mut v, next().await)` the source borrows `v` before the await, and the machine
+        // after it.
+        let is_put_off = mention.id < self.passed && self.claimed.contains(&mention.var);
+        let may_change = |usage: &Usage| !usage.only_reads() && !matches!(usage.how, How::Assigned);
+        self.differs |= is_put_off && self.plan.usages.get(mention).is_some_and(may_change);
+        *ident = self.name(mention.var, self.plan.program.span_of(mention));
+    }
+
+    fn visit_expr_unsafe_mut(&mut self, inner: &mut syn::ExprUnsafe) {
+        // The whole block is inside an `unsafe` of ours. With our span, rustc does not warn of this
+        // one.
+        if !self.is_as_written {
+            inner.unsafe_token = Default::default();
+        }
+        visit_mut::visit_expr_unsafe_mut(self, inner);
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        self.visit_pat_mut(&mut field.pat);
+        syntax::shorten(field);
+    }
+
+    fn visit_item_mut(&mut self, item: &mut syn::Item) {
+        if let Some(probe) = (self.plan.proofs.probes.imports).get(&quote!(#item).to_string())
+            && !probe.is_empty()
+        {
+            *item = syn::Item::Verbatim(quote!(#item #probe));
+        }
+    }
+}
+
+fn attributes(call: &mut Expr) -> &mut Vec<syn::Attribute> {
+    match call {
+        Expr::Call(call) => &mut call.attrs,
+        Expr::MethodCall(call) => &mut call.attrs,
+        _ => unreachable!("a call stays a call"),
+    }
+}

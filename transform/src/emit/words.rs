@@ -1,0 +1,116 @@
+//! The small spellings that all printers share.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Expr, Ident};
+
+use crate::guess::shape;
+use crate::ir::{Role, Var};
+use crate::plan::{Mode, Plan};
+use crate::syntax;
+
+impl Plan {
+    /// One of the machine's own names, such as `frame` or `Done`.
+    pub fn word(&self, name: &str) -> Ident {
+        self.program.names.word(name)
+    }
+
+    pub fn words<const N: usize>(&self, names: [&str; N]) -> [Ident; N] {
+        names.map(|name| self.word(name))
+    }
+
+    /// A call of a function of `unawait::machine`.
+    pub fn helper<const N: usize>(&self, name: &str, arguments: [Expr; N]) -> Expr {
+        syntax::call(syntax::path(self.word(name)), arguments)
+    }
+
+    /// rustc and clippy warn of the source, and so must not warn of its other copies too.
+    pub fn silence(&self) -> TokenStream {
+        let has_pointers = self.fields().any(|var| self.mode(var) == Mode::InPlace);
+        let autorefs = has_pointers.then(|| quote!(dangerous_implicit_autorefs,));
+        let has_unsafe = self.program.names.is_written("unsafe");
+        let statics = has_unsafe.then(|| quote!(static_mut_refs,));
+        quote!(#[allow(warnings, #autorefs #statics clippy::all, clippy::pedantic)])
+    }
+
+    /// One of its block labels, such as `'arm`.
+    pub fn block_label(&self, name: &str) -> syn::Lifetime {
+        syn::Lifetime::new(&format!("'{}", self.word(name)), Span::call_site())
+    }
+
+    /// The variables of the frame, in the order in which Rust drops them.
+    pub fn fields(&self) -> impl DoubleEndedIterator<Item = Var> {
+        let promoted = self.promoted().into_iter();
+        promoted.filter(|&var| self[var].role != Role::Future)
+    }
+
+    pub fn futures(&self) -> impl Iterator<Item = Var> {
+        let slots = self.suspensions().map(|from| from.slot);
+        slots.filter(|&var| self[var].role == Role::Future)
+    }
+
+    /// The type that the frame can name for a variable, if there is one.
+    pub fn printable_type(&self, var: Var) -> Option<TokenStream> {
+        let written = self[var].written_type.as_ref()?;
+        shape::is_printable(written).then(|| quote!(#written))
+    }
+
+    /// `frame.field`. An awaited future is `wait.field`, or `wait` if there is no other.
+    pub fn slot(&self, var: Var) -> TokenStream {
+        let (frame, wait, field) = (self.word("frame"), self.wait(), self.naming.field(var));
+        match self[var].role {
+            Role::Future if self.futures().nth(1).is_none() => quote!(#wait),
+            Role::Future => quote!(#wait.#field),
+            _ => quote!(#frame.#field),
+        }
+    }
+
+    /// With a span of the user's, a `?` after it has the user's line and not the attribute's.
+    pub fn wait(&self) -> Ident {
+        let mut wait = self.word("wait");
+        wait.set_span(self.function.item.sig.ident.span());
+        wait
+    }
+
+    /// The pattern that declares a variable on the stack.
+    pub fn binding(&self, var: Var) -> TokenStream {
+        let name = self.naming.local(var);
+        let mutable = self[var].mutable.then(|| quote!(mut));
+        quote!(#mutable #name)
+    }
+
+    /// A copy of a variable that stays in the frame too. rustc checks that it is `Copy`, unless it
+    /// is evidently a `&mut`.
+    pub fn copy(&self, var: Var) -> TokenStream {
+        let slot = self.slot(var);
+        match self[var].shape.is_copy() {
+            true => quote!(#slot.get()),
+            false => quote!(#slot.copy_or_take()),
+        }
+    }
+
+    /// `let x_scope = frame.x.scope();`
+    pub fn guard(&self, var: Var) -> TokenStream {
+        let (guard, slot) = (self.naming.guard(var), self.slot(var));
+        let name = self.naming.in_comment(&self.program, var);
+        let note = syntax::doc(&format!(
+            "Drops `{name}` in its turn among the variables on the stack."
+        ));
+        quote!(#note let #guard = #slot.scope();)
+    }
+
+    /// `Label::Name`
+    pub fn label_path(&self, label: usize) -> TokenStream {
+        let (name, variant) = (self.word("Label"), self.variant(label));
+        quote!(#name::#variant)
+    }
+
+    pub fn variant(&self, label: usize) -> Ident {
+        Ident::new(&self.labels[label].name, Span::call_site())
+    }
+
+    /// The machine is a closure, in which no variable can be called `self`.
+    pub fn without_self(&self, code: &impl ToTokens) -> TokenStream {
+        syntax::tokens::rename_self(code.to_token_stream(), &self.word("this"))
+    }
+}

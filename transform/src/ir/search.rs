@@ -1,0 +1,65 @@
+//! Ways through the lowered tree.
+
+use syn::Expr;
+
+use super::marker::Marker;
+use super::query::{self, Piece};
+use super::tree::{Block, Statement};
+use super::usage::{How, Usage, Usages};
+use super::{Guess, Program, Use};
+
+impl Block {
+    /// Every statement inside it, in the order of the source.
+    pub fn all(&self) -> impl Iterator<Item = &Statement> {
+        let mut all = Vec::new();
+        self.each(&mut |statement| all.push(statement));
+        all.into_iter()
+    }
+}
+
+impl Statement {
+    /// Every expression in its own code, in closures too.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let mut all = Vec::new();
+        for code in self.code() {
+            match code {
+                Piece::Expr(expr) => query::each(expr, &mut |part| all.push(part)),
+                Piece::Stmt(stmt) => query::each(stmt, &mut |part| all.push(part)),
+            }
+        }
+        all
+    }
+
+    /// Whether `test` holds of an expression that its own code runs.
+    pub fn contains(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
+        let code = self.code();
+        code.iter().any(|code| query::contains(code, &mut test))
+    }
+}
+
+impl Usages {
+    pub fn how(&self, mention: Use) -> Option<&How> {
+        Some(&self.get(mention)?.how)
+    }
+
+    /// Those in the statement's own code.
+    pub fn in_statement(&self, statement: &Statement) -> Vec<&Usage> {
+        let uses = statement.uses().into_iter();
+        uses.filter_map(|mention| self.get(mention)).collect()
+    }
+}
+
+impl Program {
+    /// Each `use` in the body.
+    pub fn imports(&self) -> impl Iterator<Item = &syn::ItemUse> {
+        self.guesses.iter().filter_map(|guess| match guess {
+            Guess::NotImported(import, _) => Some(import),
+            _ => None,
+        })
+    }
+
+    /// Whether `expr` calls a marker of which `test` holds.
+    pub fn marks(&self, expr: &Expr, test: impl FnOnce(&Marker) -> bool) -> bool {
+        self.marker(expr).is_some_and(|marker| test(&marker))
+    }
+}

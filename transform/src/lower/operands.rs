@@ -1,0 +1,185 @@
+//! Operands: the values that wait for a later suspension point of their expression.
+//!
+//! In `price() + tax().await`, the price is computed first, and so needs a variable.
+
+use std::collections::HashSet;
+
+use syn::Expr;
+
+use super::{Context, Lowerer};
+use crate::guess::methods::{self, Passing};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Role, Use, Var, marker::Marker, place, query, tree::Target};
+use crate::syntax::{self, bare, take};
+
+impl Lowerer<'_> {
+    /// Lowers operands that are evaluated from left to right.
+    pub(super) fn operands<'e>(
+        &mut self,
+        all: impl IntoIterator<Item = &'e mut Expr>,
+        context: Context,
+    ) {
+        self.operands_before(all.into_iter().collect(), false, context);
+    }
+
+    /// The same, where a `suspension` may still follow the last of them.
+    pub(super) fn operands_before(
+        &mut self,
+        all: Vec<&mut Expr>,
+        suspension: bool,
+        context: Context,
+    ) {
+        let (count, last) = (all.len(), all.iter().rposition(|it| self.suspends(&**it)));
+        let assigned = self.assigned_in(&all[..last.map_or(0, |_| count)]);
+        let mut has_temporaries = false;
+        for (position, operand) in all.into_iter().enumerate() {
+            let is_steady = !suspension && self.is_steady(operand, &assigned);
+            let waits = suspension || Some(position) < last && !is_steady;
+            let before = self.temporaries.len();
+            let value = self.value(take(operand), context.hoisting(waits).own_scope(false));
+            has_temporaries |= self.temporaries.len() > before;
+            // Nothing can fail after the last operand, so it needs no turn among the temporaries.
+            // But it may fail itself, and then the others must still be there to wait for theirs.
+            *operand = match context.is_own_scope && position + 1 == count && !suspension {
+                true if has_temporaries => self.spill(value),
+                true => value,
+                false => self.keep(value, waits, context),
+            };
+        }
+    }
+
+    /// The variables on the left of a `=` or a `+=` in these expressions.
+    fn assigned_in(&self, all: &[&mut Expr]) -> HashSet<Var> {
+        let mentions = all.iter().flat_map(|expr| query::mentions(&**expr));
+        // Of a mention that lowering has made itself, nothing is known.
+        let writes = |usage: &Usage| matches!(usage.how, How::Assigned | How::Updated);
+        let written = mentions.filter(|&mention| self.usages.get(mention).is_none_or(writes));
+        written.map(|mention| mention.var).collect()
+    }
+
+    /// Whether it is the `total` of `total + step().await`: a `Copy` variable that is not `assigned`
+    /// meanwhile, and that nothing has ever had a `&mut` to.
+    fn is_steady(&self, operand: &Expr, assigned: &HashSet<Var>) -> bool {
+        Use::of(operand).is_some_and(|Use { var, .. }| {
+            let mut usages = self.usages.of_variable(var);
+            self.program[var].shape.is_copy()
+                && !assigned.contains(&var)
+                && usages.all(|it| match it.how {
+                    How::Assigned | How::Updated => it.around.closures == 0,
+                    _ => it.only_reads() || matches!(it.how, How::Value),
+                })
+        })
+    }
+
+    /// Keeps an operand for the expression in `context`, if it `waits` for a later one.
+    pub(super) fn keep(&mut self, value: Expr, waits: bool, context: Context) -> Expr {
+        if !context.is_own_scope || self.can_wait(&value) && Use::of(&value).is_none() {
+            return if waits { self.spill(value) } else { value };
+        }
+        let var = self.hidden_for("operand", &value, Role::Temporary);
+        self.temporaries.push(var);
+        self.store(var, value);
+        self.program.mention(var)
+    }
+
+    /// Evaluates `value` now, unless evaluating it after the suspension comes to the same.
+    pub(super) fn spill(&mut self, mut value: Expr) -> Expr {
+        match &mut value {
+            value if self.can_wait(value) => {}
+            Expr::Reference(it) if place::is_hold(self.program, &it.expr) => {
+                self.settle(&mut it.expr)
+            }
+            // In `Some(Box::new(circle))`, the variant stays, to pass on the type that is expected.
+            Expr::Call(call) if syntax::ident_of(&call.func).is_some_and(|name| name == "Some") => {
+                (call.args.iter_mut()).for_each(|inner| *inner = self.spill(take(inner)));
+            }
+            _ => return self.operand(value),
+        }
+        value
+    }
+
+    /// `let operand = value;`
+    pub(super) fn operand(&mut self, value: Expr) -> Expr {
+        let var = self.hidden_for("operand", &value, Role::Operand);
+        self.send(value, Target::Let(var));
+        self.program.mention(var)
+    }
+
+    /// Whether it gives the same value after the suspension, and nobody can tell when it ran.
+    pub(super) fn can_wait(&self, value: &Expr) -> bool {
+        let stays = |mention: &Use| !self.last_uses.contains(mention);
+        let is_fixed = |mention: &Use| !self.program[mention.var].mutable && stays(mention);
+        match (bare(value), Use::of(value)) {
+            (_, Some(it)) => self.program[it.var].role == Role::Operand || is_fixed(&it),
+            // A unit struct or a constant may have a destructor, which a cancellation would run.
+            (Expr::Path(path), _) => path.path.is_ident("None") || !syntax::is_constructor(value),
+            (Expr::Reference(borrow), _) if Use::of(&borrow.expr).is_some() => true,
+            // In `[("name", &name), ("id", id().await)]` the tuple stays, and so may be coerced.
+            (Expr::Tuple(tuple), _) => tuple
+                .elems
+                .iter()
+                .all(|it| self.can_wait(it) && self.shape(it).is_copy()),
+            // `Box::new(|x| ..)` stays, for its closure to get the type that is expected.
+            (Expr::Call(call), _) => {
+                match (syntax::owner_and_name(&call.func), call.args.first()) {
+                    (Some((owner, name)), Some(closure @ Expr::Closure(_))) => {
+                        syntax::lists("Box Arc Rc", owner)
+                            && name == "new"
+                            && self.can_wait(closure)
+                    }
+                    _ => false,
+                }
+            }
+            (Expr::Closure(closure), _) => (query::mentions(value).iter())
+                .filter(|mention| self.program[mention.var].depth == 0)
+                .all(|it| is_fixed(it) || closure.capture.is_none() && stays(it)),
+            _ => query::is_literal(value),
+        }
+    }
+
+    /// Lowers a value that its statement must use up or drop, as in `let (a, _) = pair().await;`.
+    pub(super) fn consumed(&mut self, value: Expr, context: Context) -> Expr {
+        let value = self.value(value, context);
+        self.as_value(value)
+    }
+
+    /// Keeps an operand's variable from being taken for a place, which would outlive its statement.
+    pub(super) fn as_value(&mut self, value: Expr) -> Expr {
+        match Use::of(&value).map(|mention| &self.program[mention.var]) {
+            Some(variable) if variable.role == Role::Operand && !variable.shape.is_copy() => {
+                self.program.mark(Marker::Moved, [value])
+            }
+            _ => value,
+        }
+    }
+
+    /// Whether an operand with a destructor is made before a temporary: `pair(make(), lock().get())`.
+    ///
+    /// If that call is left early, which of the two is dropped first depends on where it stands. A
+    /// condition and, from 2024 on, a tail drop both together, youngest first. Anywhere else the
+    /// operand goes first.
+    pub(super) fn has_operand_before_temporary(&self, expr: &Expr) -> bool {
+        let is_marker = self.program.marker(bare(expr)).is_some();
+        let is_borrowed = matches!(bare(expr), Expr::MethodCall(call)
+            if methods::passing(self.program, &call.receiver, Some(&call.method)) == Passing::Borrows);
+        let operands = operands_of(expr).into_iter().skip(usize::from(is_borrowed));
+        let mut later = operands.skip_while(|it| self.shape(it).is_quiet()).skip(1);
+        !is_marker && later.any(|operand| self.may_have_temporaries(operand))
+    }
+}
+
+/// The operands of a call or of an aggregate.
+fn operands_of(expr: &Expr) -> Vec<&Expr> {
+    match bare(expr) {
+        Expr::Array(array) => Vec::from_iter(&array.elems),
+        Expr::Tuple(tuple) => Vec::from_iter(&tuple.elems),
+        Expr::Call(call) => Vec::from_iter(&call.args),
+        Expr::MethodCall(call) => [&*call.receiver].into_iter().chain(&call.args).collect(),
+        Expr::Struct(literal) => {
+            let fields = literal.fields.iter().map(|field| &field.expr);
+            fields.chain(literal.rest.as_deref()).collect()
+        }
+        Expr::Binary(binary) if !syntax::is_lazy(&binary.op) => vec![&binary.left, &binary.right],
+        _ => Vec::new(),
+    }
+}
