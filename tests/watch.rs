@@ -306,6 +306,22 @@ fn the_cut_of_a_debug_makes_no_write_fail() {
 }
 
 #[test]
+fn a_debug_that_goes_round_a_cycle_is_stopped() {
+    #[derive(Debug)]
+    struct Ring(#[expect(dead_code, reason = "only `Debug` reads it")] &'static Ring);
+    static RING: Ring = Ring(&RING);
+    #[suspend]
+    async fn keep(ring: &Ring) -> &Ring {
+        pending::<()>().await;
+        ring
+    }
+    assert!(keep(&RING).snapshot().ends_with('…'));
+    let mut task = pin!(watch_debug("ring", keep(&RING)));
+    assert!(poll(task.as_mut()).is_pending());
+    assert_eq!(chain("ring"), format!("keep({}…)", "Ring(".repeat(40)));
+}
+
+#[test]
 fn each_label_and_each_instance_of_a_generic_function_has_its_own_variables() {
     #[suspend]
     async fn two<T>(first: T, second: u8) -> u8 {

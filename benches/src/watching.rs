@@ -26,6 +26,12 @@ pub fn resume() -> Vec<Work> {
                 Box::pin(root.instrument(with_spans::serve(1, resumes)))
             })
         }),
+        Work::new("large/unawait".into(), RESUMES, || {
+            resumer(RESUMES, |resumes| {
+                let (name, rows) = ("x".repeat(10 << 20), vec![7; 10 << 20]);
+                Box::pin(watch("task", serve_large(name, rows, resumes)))
+            })
+        }),
         Work::new("unwatched/unawait".into(), RESUMES, || {
             // Another task is watched meanwhile, and has been polled on this thread.
             let mut other = Box::pin(watch("other", std::future::pending::<()>()));
@@ -50,6 +56,16 @@ async fn serve(client: u32, resumes: &Cell<u64>) -> u32 {
 #[suspend]
 async fn answer(request: u32, resumes: &Cell<u64>) -> u32 {
     read(resumes).await + request
+}
+
+#[suspend]
+async fn serve_large(name: String, rows: Vec<u8>, resumes: &Cell<u64>) -> u32 {
+    answer_large(rows, resumes).await + name.len() as u32
+}
+
+#[suspend]
+async fn answer_large(rows: Vec<u8>, resumes: &Cell<u64>) -> u32 {
+    read(resumes).await + rows.len() as u32
 }
 
 #[suspend]

@@ -5,16 +5,17 @@
 
 use std::cell::UnsafeCell;
 use std::future::{pending, poll_fn};
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::task::{Context, Poll, Waker};
 use std::thread;
+use std::time::Duration;
 
 use unawait_loom::{
     Dispatcher, Job, JobBuilder, JobError, Mutex, Semaphore, ThreadPool, block_on, channel,
-    promise, scope, spawn, try_spawn, with_context, yield_now,
+    promise, scope, spawn, timeout, try_spawn, with_context, yield_now,
 };
 
 #[test]
@@ -45,6 +46,20 @@ fn cancel_races_with_completion() {
             job.cancel();
             assert!(matches!(job.await, Ok(_) | Err(JobError::Cancelled)));
         });
+    });
+}
+
+#[test]
+fn a_cancelled_job_gives_a_value_exactly_if_it_has_returned_it() {
+    model(|_| {
+        let has_returned = Arc::new(AtomicUsize::new(0));
+        let count = has_returned.clone();
+        let result = block_on(async move {
+            let job = on_pool(1, async move { count.fetch_add(1, Relaxed) });
+            job.cancel();
+            job.await
+        });
+        assert_eq!(usize::from(result.is_ok()), has_returned.load(Relaxed));
     });
 }
 
@@ -275,6 +290,47 @@ fn a_scope_that_two_jobs_share_outlives_the_cancellation_of_the_first() {
 }
 
 #[test]
+fn a_timeout_gives_a_value_exactly_if_with_context_has_returned_it() {
+    long_model(|_| race_with_a_limit(|returns| returns));
+}
+
+#[test]
+fn a_value_climbs_through_another_job_to_a_timeout() {
+    long_model(|_| race_with_a_limit(|returns| with_context(&Dispatcher::main(), returns)));
+}
+
+#[test]
+fn a_job_that_has_been_awaited_is_not_cut_short_by_a_timeout() {
+    long_model(|_| {
+        let limit = Duration::from_millis(1);
+        let mut has_returned = false;
+        let result = block_on(timeout(limit, async {
+            let job = on_pool(1, async {});
+            std::time::advance(limit);
+            job.await.unwrap();
+            has_returned = true;
+        }));
+        assert_eq!(result.is_ok(), has_returned);
+    });
+}
+
+#[test]
+fn a_job_that_has_been_awaited_is_not_cut_short_with_its_parent() {
+    model(|_| {
+        block_on(async {
+            let (completer, has_awaited) = promise();
+            let parent = spawn(async {
+                on_pool(1, async {}).await.unwrap();
+                completer.complete(());
+            });
+            has_awaited.await.unwrap();
+            parent.cancel();
+            assert!(parent.await.is_ok());
+        });
+    });
+}
+
+#[test]
 fn a_mutex_orders_the_accesses_to_its_value() {
     model(|_| {
         let counter = Arc::new(Mutex::new(0));
@@ -289,8 +345,17 @@ fn a_mutex_orders_the_accesses_to_its_value() {
 
 /// Runs `body` in every order with at most `LOOM_MAX_PREEMPTIONS` preemptions, by default 2.
 fn model(body: fn(&Values)) {
+    explore(2, body);
+}
+
+/// A model of so many steps that a second preemption takes minutes, and so has to be asked for.
+fn long_model(body: fn(&Values)) {
+    explore(1, body);
+}
+
+fn explore(preemptions: usize, body: fn(&Values)) {
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(2);
+    builder.preemption_bound.get_or_insert(preemptions);
     builder.max_branches = 10_000;
     builder.check(move || {
         let values = Values::default();
@@ -298,6 +363,26 @@ fn model(body: fn(&Values)) {
         thread::spawn(move || body(&lent)).join().unwrap();
         assert_eq!(Arc::strong_count(&values.0), 1, "each value drops once");
     });
+}
+
+/// Has a `timeout` run out while the future that `wrap` is given runs on a pool.
+fn race_with_a_limit<F: Future<Output = u8>>(
+    wrap: fn(Pin<Box<dyn Future<Output = u8> + Send>>) -> F,
+) {
+    let has_returned = Arc::new(AtomicUsize::new(0));
+    let count = has_returned.clone();
+    let returns = async move { count.fetch_add(1, Relaxed) as u8 };
+    let limit = Duration::from_millis(1);
+    let result = block_on(timeout(limit, async {
+        let mut work = pin!(wrap(Box::pin(with_context(&Dispatcher::pool(1), returns))));
+        if let Poll::Ready(value) = poll_once(&mut work).await {
+            return value;
+        }
+        yield_now().await;
+        std::time::advance(limit);
+        work.await
+    }));
+    assert_eq!(usize::from(result.is_ok()), has_returned.load(Relaxed));
 }
 
 /// Counts the values that are alive.
@@ -317,7 +402,7 @@ fn on_pool<T: Send>(workers: usize, future: impl Future<Output = T> + Send + 'st
 }
 
 async fn poll_once<F: Future + Unpin>(future: &mut F) -> Poll<F::Output> {
-    poll_fn(|cx| Poll::Ready(std::pin::Pin::new(&mut *future).poll(cx))).await
+    poll_fn(|cx| Poll::Ready(Pin::new(&mut *future).poll(cx))).await
 }
 
 /// Polls `future` twice, and drops it.

@@ -22,6 +22,7 @@ mod job;
 pub mod machine;
 mod main_loop;
 mod observers;
+mod recycle;
 mod runtime;
 mod scope;
 mod seat;
@@ -57,3 +58,6 @@ pub use unawait_macro::suspend;
 pub use unawait_macro::traced_block;
 #[cfg(feature = "trace")]
 pub use unawait_macro::traced_suspend as suspend;
+
+// The scheduler and the machines know nothing of each other, so this stands here.
+impl<T: ?Sized> machine::PureDeref for MutexGuard<'_, T> {}

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::diagnosis::{Alarm, Idleness, Stall, Watchdog, endless};
-use crate::frames::recycle;
-use crate::job::{Event, Identity, JobError, JobId, JobRef, Scheduler, current, run_root};
+use crate::job::{Event, JobError, JobId, JobRef, Scheduler, current, run_root};
 use crate::main_loop::{self, Pause};
+use crate::recycle;
 use crate::simulation::{Clock, Simulation};
 use crate::threads::{Crew, drive_timers};
 use crate::time::Timers;
@@ -77,7 +77,7 @@ impl Runtime {
     /// Runs `future` as [`block_on`] does. Each call is a runtime of its own.
     #[track_caller]
     pub fn block_on<F: Future>(&self, future: F) -> F::Output {
-        if let Some(job) = current::with_job(|job| Identity::of(job.host())) {
+        if let Some(job) = current::with_job(|job| job.host().identity()) {
             panic!(
                 "nested `block_on` at {}: {job} would hold its thread, and every job that needs \
                  that thread would wait. Write `.await` instead",

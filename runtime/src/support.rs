@@ -4,6 +4,10 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::LocalKey;
+use std::time::Duration;
+
+/// A wait that may be a deadlock, and may only be slow, is mentioned after this long. It goes on.
+pub(crate) const SUSPICIOUS: Duration = Duration::from_secs(3);
 
 /// Locks one of the runtime's own mutexes. A panic never leaves their data half changed.
 #[inline]
@@ -26,26 +30,20 @@ pub(crate) fn trim<T>(items: &mut Vec<T>) {
 
 /// A thread-local that has a value only during a call. So it needs no destructor, and is still
 /// there when the destructor of another thread-local calls `block_on`.
-pub(crate) struct Local<T>(RefCell<ManuallyDrop<Option<T>>>);
+pub(crate) struct Local<T>(ManuallyDrop<RefCell<Option<T>>>);
 
 impl<T> Local<T> {
     pub const fn new() -> Self {
-        Self(RefCell::new(ManuallyDrop::new(None)))
+        Self(ManuallyDrop::new(RefCell::new(None)))
     }
 
     /// Runs `code` with `value` in the thread-local.
     #[inline]
     pub fn lend<R>(key: &'static LocalKey<Self>, value: T, code: impl FnOnce() -> R) -> R {
-        let swap = |new| {
-            // `LocalKey::with` is often left as a call.
-            let swapped = key.try_with(|local| local.0.replace(ManuallyDrop::new(new)));
-            swapped.expect("it has no destructor")
-        };
-        let _restore = scopeguard::guard(swap(Some(value)), |outer| {
-            drop(ManuallyDrop::into_inner(swap(ManuallyDrop::into_inner(
-                outer,
-            ))));
-        });
+        // `LocalKey::with` is often left as a call.
+        let swap = |new| key.try_with(|local| local.0.replace(new));
+        let outer = swap(Some(value)).expect("it has no destructor");
+        let _restore = scopeguard::guard(outer, |outer| _ = swap(outer));
         code()
     }
 

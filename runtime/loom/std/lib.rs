@@ -71,17 +71,26 @@ pub mod cell {
 pub mod time {
     pub use std::time::*;
 
-    /// Time stands still, so that loom can replay a run, and no timeout hides a lost wake-up.
+    std::thread_local! {
+        /// All the threads of one model share one thread of the system.
+        static CLOCK: std::cell::Cell<Duration> = const { std::cell::Cell::new(Duration::ZERO) };
+    }
+
+    /// Time stands still but for this, so that loom can replay a run, and no timeout hides a lost wake-up.
+    pub fn advance(time: Duration) {
+        CLOCK.set(CLOCK.get() + time);
+    }
+
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Instant;
+    pub struct Instant(Duration);
 
     impl Instant {
         pub fn now() -> Self {
-            Self
+            Self(CLOCK.get())
         }
 
         pub fn elapsed(&self) -> Duration {
-            Duration::ZERO
+            CLOCK.get() - self.0
         }
     }
 }

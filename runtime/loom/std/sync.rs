@@ -9,12 +9,12 @@ pub mod atomic {
 }
 
 #[derive(Debug, Default)]
-pub struct Mutex<T> {
+pub struct Mutex<T: ?Sized> {
     turn: OnceLock<loom::sync::Mutex<()>>,
     value: std::sync::Mutex<T>,
 }
 
-pub struct MutexGuard<'a, T> {
+pub struct MutexGuard<'a, T: ?Sized> {
     value: std::sync::MutexGuard<'a, T>,
     turn: loom::sync::MutexGuard<'a, ()>,
     mutex: &'a Mutex<T>,

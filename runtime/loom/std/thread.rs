@@ -7,7 +7,7 @@ pub use std::thread::*;
 use std::time::Duration;
 use std::{fmt, io};
 
-pub use loom::thread::{AccessError, ThreadId};
+pub use loom::thread::{AccessError, ThreadId, yield_now};
 
 use crate::sync::{Condvar, Mutex};
 

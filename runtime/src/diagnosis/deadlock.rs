@@ -12,12 +12,11 @@ use std::time::{Duration, Instant};
 use super::JobTree;
 use crate::job::{JobRef, LockWait, Wait};
 use crate::seat::Woke;
+use crate::support::SUSPICIOUS;
 use crate::threads::Crew;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-/// How long a likely deadlock lasts before it is mentioned.
-const SUSPICIOUS: Duration = Duration::from_secs(3);
 /// A diagnosis lists at most this many jobs.
 const MAX_LISTED: usize = 40;
 

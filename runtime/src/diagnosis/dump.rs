@@ -92,7 +92,7 @@ impl JobView {
         let frames = job.borrow_turn(|turn| frames_of(turn, values));
         let holder = Holder::of_awaited_lock(job).and_then(|it| it.job_of(job.scheduler()));
         Self {
-            identity: Identity::of(job),
+            identity: job.identity(),
             depth,
             state,
             wait,

@@ -116,7 +116,7 @@ impl Watchdog {
         let stall = Stall {
             // A step that is stuck cannot be looked into, so look before it begins.
             resumed_at: frames_of(turn, Values::None).pop(),
-            job: Identity::of(turn.job()),
+            job: turn.job().identity(),
             thread: std::thread::current(),
             held: Duration::ZERO,
         };
@@ -127,7 +127,7 @@ impl Watchdog {
     fn end_step(&self, job: &JobRef, now: Duration) {
         let report = || self.report_overdue(now, Some(job.id));
         if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(report)) {
-            job.fail(Failure::panicked(job, panic));
+            job.fail(Failure::panicked(job.identity(), panic));
         }
     }
 

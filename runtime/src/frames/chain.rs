@@ -158,7 +158,7 @@ pub(crate) unsafe fn call<T>(callee: Link, continuation: &mut Continuation<'_, '
             return Poll::Ready(callee.take_result());
         }
         header.next.set(continuation.frame);
-        continuation.suspension = step;
+        continuation.suspension = Some(step);
         Poll::Pending
     }
 }

@@ -135,10 +135,9 @@ impl<'still> Chain<'still> {
         std::iter::successors(self.root().map(Frame::next), caller)
     }
 
-    /// Describes the innermost `most` frames, outermost first.
-    pub fn view(self, values: Values, most: usize) -> Vec<FrameView> {
-        let views = self.frames().take(most).map(|frame| frame.view(values));
-        outermost_first(views.collect(), self.frames().nth(most).is_some())
+    /// Describes the frames, outermost first.
+    pub fn view(self, values: Values) -> Vec<FrameView> {
+        outermost_first(self.frames().map(|it| it.view(values)).collect(), false)
     }
 }
 

@@ -7,7 +7,6 @@ pub(crate) mod copy;
 pub(crate) mod hook;
 pub(crate) mod node;
 pub(crate) mod plain;
-pub(crate) mod recycle;
 pub(crate) mod table;
 pub(crate) mod value;
 pub(crate) mod view;

@@ -3,11 +3,12 @@
 use std::alloc::Layout;
 use std::cell::{Cell, UnsafeCell};
 use std::mem::ManuallyDrop;
+use std::pin::Pin;
 use std::ptr::NonNull;
 use std::task::{Context, Poll};
 
-use super::recycle;
 use super::table::Table;
+use crate::recycle;
 
 /// A pointer to a frame of any function. It is valid until [`Link::free`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +23,9 @@ pub(crate) struct Header {
     label: UnsafeCell<u32>,
 }
 
+/// It leaves no padding beside the label, so one store starts both.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum State {
     /// The variables are the arguments, and none of the body has run.
     Unstarted,
@@ -38,11 +41,11 @@ pub(crate) enum State {
 
 /// What a frame is resumed with: whom to wake, and where the chain goes on.
 pub struct Continuation<'poll, 'waker> {
-    pub(crate) context: &'poll mut Context<'waker>,
+    pub(super) context: &'poll mut Context<'waker>,
     /// The frame that is running.
     pub(super) frame: Link,
-    /// What it means if that frame suspends now.
-    pub(super) suspension: Step,
+    /// Why that frame suspends now, once it has a reason.
+    pub(super) suspension: Option<Step>,
     pub(super) direct_calls_left: u32,
 }
 
@@ -63,14 +66,22 @@ impl<'poll, 'waker> Continuation<'poll, 'waker> {
         Continuation {
             context,
             frame,
-            suspension: Step::Wait(frame),
+            suspension: None,
             direct_calls_left: calls,
         }
     }
 
     /// If the frame suspends now, it waits for nothing, and the chain resumes it at once.
     pub(crate) fn pause(&mut self) {
-        self.suspension = Step::Call(self.frame);
+        self.suspension = Some(Step::Call(self.frame));
+    }
+
+    /// Polls a future that is no frame. If that is not ready, the frame waits to be woken.
+    #[inline]
+    pub(crate) fn poll<F: Future + ?Sized>(&mut self, future: Pin<&mut F>) -> Poll<F::Output> {
+        let step = future.poll(self.context);
+        self.suspension = step.is_pending().then_some(Step::Wait(self.frame));
+        step
     }
 }
 
@@ -165,6 +176,8 @@ impl Methods {
     }
 }
 
+const HIDDEN_RETURN: &str = "`#[suspend]` took a macro that returns for another: rename it";
+
 /// The body is inlined here, so the continuation and the copy of the label stay in registers.
 ///
 /// # Safety
@@ -177,11 +190,14 @@ unsafe fn resume<B: Body>(link: Link, context: &mut Context<'_>, direct_calls_le
         let on_panic = Abandon(link);
         let mut label = link.label::<B::Label>().read();
         let step = (*body).resume(&mut label, &mut continuation);
-        std::mem::forget(on_panic);
         let Poll::Ready(result) = step else {
+            // A `return Poll::Pending` that hides in a macro would have the arm run twice.
+            let suspension = continuation.suspension.expect(HIDDEN_RETURN);
+            std::mem::forget(on_panic);
             link.label::<B::Label>().write(label);
-            return continuation.suspension;
+            return suspension;
         };
+        std::mem::forget(on_panic);
         // As in rustc's own code, the result leaks if a destructor panics now.
         let result = ManuallyDrop::new(result);
         link.header().state.set(State::Abandoned);

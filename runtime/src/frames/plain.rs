@@ -112,10 +112,8 @@ impl Copies {
 
     #[inline]
     fn list<'item, T: Plain + 'item>(&mut self, items: impl ExactSizeIterator<Item = &'item T>) {
-        let (all, shown) = (
-            items.len(),
-            items.len().min(FIRST_ITEMS).min(self.items_left),
-        );
+        let all = items.len();
+        let shown = all.min(FIRST_ITEMS).min(self.items_left);
         self.items_left -= shown;
         self.pieces.push(Piece::Opening("["));
         items.take(shown).for_each(|item| item.copy_to(self));
@@ -168,6 +166,7 @@ plain! {
     [] (): |(), copies| copies.word("()");
     [] bool: |&value, copies| copies.word(if value { "true" } else { "false" });
     [] String: |text, copies| text.as_str().copy_to(copies);
+    [] Cow<'_, str>: |text, copies| (**text).copy_to(copies);
     [] PathBuf: |path, copies| path.as_path().copy_to(copies);
     [] Path: |path, copies| {
         let bytes = path.as_os_str().as_encoded_bytes();
@@ -221,12 +220,6 @@ impl<T: Plain + Copy> Plain for Cell<T> {
 
     fn copy_to(&self, copies: &mut Copies) {
         copies.between("Cell { value: ", |to| self.get().copy_to(to), " }");
-    }
-}
-
-impl Plain for Cow<'_, str> {
-    fn copy_to(&self, copies: &mut Copies) {
-        (**self).copy_to(copies);
     }
 }
 

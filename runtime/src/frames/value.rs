@@ -24,24 +24,29 @@ const SHORT: usize = 200;
 impl Values {
     /// The text of `value`. A text that stops early ends in `…`.
     pub(crate) fn print(self, value: &dyn Debug) -> String {
-        let room = match self {
-            Values::None => 0,
-            Values::Plain | Values::Short | Values::By(_) => SHORT,
+        let mut room = match self {
             Values::Whole => usize::MAX,
+            _ => SHORT,
         };
-        let text = String::new();
-        let mut sink = Limited {
-            text,
-            room,
-            is_cut: false,
+        let (mut text, mut is_cut) = (String::new(), false);
+        let keep = |piece: &str| {
+            let mut letters = piece.chars();
+            text.extend(letters.by_ref().take(room).inspect(|_| room -= 1));
+            is_cut |= letters.next().is_some();
         };
-        // Looking at a program must not be what makes it fail.
-        match catch_unwind(AssertUnwindSafe(|| write!(sink, "{value:?}"))) {
-            Ok(Ok(())) if !sink.is_cut => sink.text,
-            Ok(_) => sink.text + "…",
-            Err(_) => "<its Debug panicked>".to_owned(),
+        match print_to(keep, value) {
+            Some(Ok(())) if !is_cut => text,
+            Some(_) => text + "…",
+            None => "<its Debug panicked>".to_owned(),
         }
     }
+}
+
+/// Gives `keep` each piece of the text of `value`. `None` if its `Debug` has panicked: looking at a
+/// program must not be what makes it fail.
+pub(crate) fn print_to(keep: impl FnMut(&str), value: &dyn Debug) -> Option<fmt::Result> {
+    let mut sink = Sink(keep, stack_address());
+    catch_unwind(AssertUnwindSafe(|| write!(sink, "{value:?}"))).ok()
 }
 
 /// Prints as its closure does.
@@ -53,21 +58,21 @@ impl<F: Fn(&mut fmt::Formatter<'_>) -> fmt::Result> Debug for Printed<F> {
     }
 }
 
-/// Discards what it has no room for. To fail instead would make `write!(f, "…").unwrap()` panic, and
-/// poison a mutex that the `Debug` has locked.
-struct Limited {
-    text: String,
-    room: usize,
-    is_cut: bool,
+/// A derived `Debug` goes round a cycle of `Rc` until the stack overflows. It is stopped this deep.
+const MAX_STACK: usize = 512 << 10;
+
+/// Has a closure, and the depth of the stack at which printing began. No write fails for lack of room:
+/// that would make `write!(f, "…").unwrap()` panic, and poison a mutex that the `Debug` has locked.
+struct Sink<F>(F, usize);
+
+impl<F: FnMut(&str)> Write for Sink<F> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let has_stack = stack_address().abs_diff(self.1) < MAX_STACK;
+        has_stack.then(|| self.0(piece)).ok_or(fmt::Error)
+    }
 }
 
-impl Write for Limited {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let end = text.char_indices().nth(self.room).map(|(end, _)| end);
-        let kept = &text[..end.unwrap_or(text.len())];
-        self.text.push_str(kept);
-        self.room -= kept.chars().count();
-        self.is_cut |= end.is_some();
-        Ok(())
-    }
+fn stack_address() -> usize {
+    let local = 0_u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
 }

@@ -29,7 +29,7 @@ pub use crate::frames::view::{FrameView, Hidden, Reason, VariableView};
 impl<T, Source> Coroutine<T, Source> {
     /// The chain of frames, outermost first. It is empty once the coroutine has ended.
     pub fn frames(&self) -> Vec<FrameView> {
-        self.chain().view(Values::Whole, usize::MAX)
+        self.chain().view(Values::Whole)
     }
 
     /// Where each frame stands and what it holds, outermost first.

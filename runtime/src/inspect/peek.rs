@@ -23,10 +23,7 @@ pub(crate) fn peek(values: Values, poll: impl FnOnce()) -> Vec<FrameView> {
 
 /// Reports the frames of a chain that is polled. False if this thread is not peeking.
 pub(crate) fn answer_peek(chain: Chain<'_>) -> bool {
-    Local::with(&FOUND, |(values, found)| {
-        *found = chain.view(*values, usize::MAX)
-    })
-    .is_some()
+    Local::with(&FOUND, |(values, found)| *found = chain.view(*values)).is_some()
 }
 
 /// Whether the type of this name is itself a coroutine, so that peeking at it runs nothing at all.

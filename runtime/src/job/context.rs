@@ -3,32 +3,6 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::current;
-
-/// The context value of type `V`, given by the nearest [`with_value`](crate::with_value) or
-/// [`JobBuilder::value`](crate::JobBuilder::value) above the caller.
-///
-/// The type is the key, so give each value a type of its own. A closure on another thread, started
-/// by [`spawn_thread`](crate::spawn_thread) or a [`ThreadPool`](crate::ThreadPool), sees the values
-/// of the job that started it.
-///
-/// ```
-/// use unawait::{block_on, current_value, spawn, with_value};
-///
-/// #[derive(Clone, Debug, PartialEq)]
-/// struct RequestId(u32);
-///
-/// let child = async { spawn(async { current_value() }).await.unwrap() };
-/// assert_eq!(block_on(with_value(RequestId(7), child)), Some(RequestId(7)));
-/// ```
-pub fn current_value<V: Clone + 'static>() -> Option<V> {
-    let values = current::values();
-    values
-        .iter()
-        .find_map(|value| value.downcast_ref())
-        .cloned()
-}
-
 type Value = Arc<dyn Any + Send + Sync>;
 
 /// At most one value of each type. Children share their parent's set until they override it.
@@ -55,6 +29,10 @@ impl Values {
         };
         let kept = self.iter().filter(|old| !replaced(old));
         Self(Some(kept.chain(newer.iter()).cloned().collect()))
+    }
+
+    pub fn get<V: Any>(&self) -> Option<&V> {
+        self.iter().find_map(|value| value.downcast_ref())
     }
 
     fn iter(&self) -> impl Iterator<Item = &Value> {

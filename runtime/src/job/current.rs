@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::sync::Arc;
 use std::task::Poll;
 
-use super::{Identity, JobRef, Scheduler, Values, Wait};
+use super::{JobRef, Scheduler, Values, Wait};
 use crate::seat::Seat;
 use crate::support::Local;
 
@@ -30,7 +30,7 @@ pub(crate) struct Thread {
 }
 
 /// Runs `code` with `job` as the current job.
-#[inline]
+#[inline(always)]
 pub(crate) fn enter<R>(job: &JobRef, code: impl FnOnce() -> R) -> R {
     let _restore = scopeguard::guard(JOB.replace(job), |outer| _ = JOB.replace(outer));
     code()
@@ -66,10 +66,25 @@ pub(crate) fn is_cancelled() -> bool {
     with_job(|job| job.state.load().is_cancelled()).unwrap_or(false)
 }
 
-pub(super) fn values() -> Values {
+/// The context value of type `V`, given by the nearest [`with_value`](crate::with_value) or
+/// [`JobBuilder::value`](crate::JobBuilder::value) above the caller.
+///
+/// The type is the key, so give each value a type of its own. A closure on another thread, started
+/// by [`spawn_thread`](crate::spawn_thread) or a [`ThreadPool`](crate::ThreadPool), sees the values
+/// of the job that started it.
+///
+/// ```
+/// use unawait::{block_on, current_value, spawn, with_value};
+///
+/// #[derive(Clone, Debug, PartialEq)]
+/// struct RequestId(u32);
+///
+/// let child = async { spawn(async { current_value() }).await.unwrap() };
+/// assert_eq!(block_on(with_value(RequestId(7), child)), Some(RequestId(7)));
+/// ```
+pub fn current_value<V: Clone + 'static>() -> Option<V> {
     let of_job = with_job(|job| job.surroundings().values.clone());
-    let values = of_job.or_else(|| Some(thread()?.values));
-    values.unwrap_or_default()
+    of_job.or_else(|| Some(thread()?.values))?.get().cloned()
 }
 
 /// `Pending`, with the reason that dumps and diagnoses will give.
@@ -110,7 +125,7 @@ pub(crate) fn allow_calls(calls: u64) -> u64 {
 
 #[cold]
 fn out_of_calls() {
-    let job = with_job(|job| Identity::of(job.host()).to_string());
+    let job = with_job(|job| job.host().identity().to_string());
     assert!(
         std::thread::panicking(),
         "endless run: {} keeps calling the runtime and never suspends, so the simulation cannot \

@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex};
 
-use super::{Identity, JobId, JobRef};
+use super::{Identity, JobId};
 use crate::support::lock;
 
 pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
@@ -67,20 +67,25 @@ impl Failure {
         &self.suppressed
     }
 
-    pub(crate) fn panicked(job: &JobRef, payload: Payload) -> Self {
+    pub(crate) fn panicked(job: Identity, payload: Payload) -> Self {
         match payload.downcast::<Self>() {
             Ok(rethrown) => *rethrown,
             Err(payload) => Self::new(job, panic_message(&payload), None, Some(payload)),
         }
     }
 
-    pub(crate) fn returned(job: &JobRef, error: BoxError) -> Self {
+    pub(crate) fn returned(job: Identity, error: BoxError) -> Self {
         Self::new(job, error.to_string(), Some(error), None)
     }
 
-    fn new(job: &JobRef, message: String, error: Option<BoxError>, panic: Option<Payload>) -> Self {
+    fn new(
+        job: Identity,
+        message: String,
+        error: Option<BoxError>,
+        panic: Option<Payload>,
+    ) -> Self {
         let cause = Arc::new(Cause {
-            job: Identity::of(job),
+            job,
             message,
             error,
             payload: Mutex::new(panic),

@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
-use super::{JobError, JobRef, Parked, Wait, current};
+use super::{JobError, JobId, JobRef, Parked, Wait, current};
 
 /// A handle to a running coroutine. Await it for the result.
 ///
@@ -41,6 +41,9 @@ impl<T> Job<T> {
 
     /// Cancels the job and its descendants. Each is dropped at its suspension point, in its next
     /// turn. Await the job to know that this has happened. A job that is done stays as it is.
+    ///
+    /// A step cannot be interrupted. If the job returns in the one that it is in, and has no child to
+    /// cancel, awaiting it still gives the value.
     pub fn cancel(&self) {
         self.job.cancel();
     }
@@ -84,13 +87,18 @@ impl<T> Job<T> {
         if let Some(failure) = self.job.failure() {
             return Some(Err(JobError::Failed(failure)));
         }
-        // SAFETY: the job is done, and its handle was made with its output type.
-        let output = || unsafe { self.job.take_output() };
-        if flags.is_cancelled() {
-            let is_kept = self.job.with_family(|family| family.keeps_output) == Some(true);
-            return Some(is_kept.then(output).flatten().ok_or(JobError::Cancelled));
+        let is_cut_short = || self.job.with_family(|family| family.is_cut_short) == Some(true);
+        if flags.is_cancelled() && is_cut_short() {
+            return Some(Err(JobError::Cancelled));
         }
-        Some(Ok(output().expect("a `Job` gives its result once")))
+        // SAFETY: the job is done, and its handle was made with its output type.
+        let output = unsafe { self.job.take_output() };
+        // A job that is cancelled in a step may return all the same, with a message in its hands.
+        assert!(
+            output.is_some() || flags.is_cancelled(),
+            "a `Job` gives its result once"
+        );
+        Some(output.ok_or(JobError::Cancelled))
     }
 }
 
@@ -172,16 +180,6 @@ pub fn yield_now() -> impl Future<Output = ()> + Send + Unpin {
     })
 }
 
-/// A job's number. The root of each `block_on` is 0, and jobs and scopes count up from there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct JobId(pub(crate) u64);
-
-impl fmt::Display for JobId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
 /// Where a job is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -198,7 +196,7 @@ pub enum JobState {
     Cancelling,
     /// Done, with a result.
     Completed,
-    /// Done, by cancellation.
+    /// Done, after a cancellation.
     Cancelled,
     /// Done, by its own failure or a descendant's.
     Failed,

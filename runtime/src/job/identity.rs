@@ -3,7 +3,15 @@
 use std::fmt;
 use std::panic::Location;
 
-use super::{JobId, JobRef};
+/// A job's number. The root of each `block_on` is 0, and jobs and scopes count up from there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JobId(pub(crate) u64);
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 /// How a message names a job: ``job 3 "download" (`fetch`, spawned at src/main.rs:12:5)``.
 #[derive(Clone, Debug)]
@@ -12,19 +20,7 @@ pub(crate) struct Identity {
     pub name: Option<String>,
     pub is_scope: bool,
     pub location: &'static Location<'static>,
-    future_type: &'static str,
-}
-
-impl Identity {
-    pub fn of(job: &JobRef) -> Self {
-        Self {
-            id: job.id,
-            name: job.name().map(str::to_owned),
-            is_scope: job.is_scope(),
-            location: job.location,
-            future_type: job.future_type(),
-        }
-    }
+    pub future_type: &'static str,
 }
 
 impl fmt::Display for Identity {

@@ -19,12 +19,11 @@ impl OpenScope {
         location: &'static Location<'static>,
         policy: Policy,
         values: &Values,
-        relay: Option<(usize, usize)>,
     ) -> Self {
         let mut around = parent.surroundings().clone();
         around.values = around.values.overridden_by(values);
         let mut extra = Extra::new(around, policy);
-        (extra.name, extra.is_scope, extra.relay) = (Some(name.into()), true, relay);
+        (extra.name, extra.is_scope) = (Some(name.into()), true);
         let birth = Birth {
             state: State::held(),
             ..Birth::under(parent.clone(), location, Some(extra))
@@ -51,51 +50,6 @@ impl OpenScope {
             self.job().release_open_scopes();
         });
         drop_body();
-    }
-
-    /// If the future at this address and of this size is a relay, cancels its job but lets that give an
-    /// output which it has, or makes in the step that it is in. Says whether the job is still there.
-    ///
-    /// `()` says only that the work is done, so it `is_empty`, and not kept if children are cut short.
-    pub fn hurry_relay(&self, future: (usize, usize), is_empty: bool) -> bool {
-        let is_it = |child: &JobRef| child.extra.get().is_some_and(|it| it.relay == Some(future));
-        let Some(relay) = self.job().children().into_iter().find(is_it) else {
-            return false;
-        };
-        for job in relay
-            .children()
-            .iter()
-            .filter(|job| !job.state.load().is_cancelled())
-        {
-            let mut family = job.family();
-            family.keeps_output = !is_empty || family.children.is_empty();
-            drop(family);
-            job.cancel();
-        }
-        // Once it is closed, the job wakes its owner as it leaves.
-        !relay.close()
-    }
-
-    /// Lets no job in the scope begin another step, but to take the result of a job. True if a result
-    /// may be on its way to the body.
-    pub fn pause(&self) -> bool {
-        let scope = self.job();
-        scope.family().is_late = true;
-        let jobs = scope.descend().inspect(|(_, job)| _ = job.state.pause());
-        let is_busy = |job: &JobRef| {
-            let flags = job.state.load();
-            if job.is_scope() {
-                let family = job.family();
-                return family.closing && family.children.is_empty();
-            }
-            flags.has_handle() && (flags.is_running() || flags.is_scheduled() && job.awaits_jobs())
-        };
-        // A result goes up the tree, so it cannot pass a search that goes the same way.
-        Vec::from_iter(jobs)
-            .iter()
-            .skip(1)
-            .rev()
-            .any(|(_, job)| is_busy(job))
     }
 
     /// Ends a scope that has no children left, and gives the failures that it kept.

@@ -7,15 +7,12 @@
 
 use std::mem::take;
 
-use super::{JobRef, Wait};
+use super::state::Flags;
+use super::{JobRef, Parked};
 
 impl JobRef {
     pub(super) fn is_open_scope(&self) -> bool {
         self.is_scope() && self.family().is_open
-    }
-
-    pub(super) fn awaits_jobs(&self) -> bool {
-        matches!(Wait::of(self), Wait::Job | Wait::Children)
     }
 
     /// Pauses the job and its descendants.
@@ -23,44 +20,59 @@ impl JobRef {
         let mut pending = vec![self.clone()];
         while let Some(job) = pending.pop() {
             // A job clears its flag at each turn. A scope has no turns, so its flag may be old.
-            if job.state.pause() || job.is_scope() {
+            if !job.state.pause().is_paused() || job.is_scope() {
                 job.with_family(|family| pending.extend_from_slice(&family.children));
             }
         }
     }
 
-    /// Whether it is paused, for a body that is about to be dropped.
+    /// Whether it is paused by a cancellation.
     pub(super) fn is_paused(&self) -> bool {
-        self.state.load().is_paused() && self.find_pauser(|_| {})
+        let pauses = |job: JobRef| job.state.load().is_cancelled() && !job.family().has_let_go;
+        self.state.load().is_paused() && self.ancestors().any(pauses)
     }
 
     /// In the turn of a job that may be paused: true if it is, and so will be woken again later.
+    ///
+    /// A [late](super::late) `timeout` lets it take the result of another job.
     #[cold]
-    pub(super) fn skips_turn(&self) -> bool {
+    pub(super) fn skips_turn(&self, flags: Flags) -> bool {
         // Whoever pauses us marks the ancestor first, so we see that, or the flag is set again.
         self.state.unpause();
         let has_future = self.with_family(|family| family.closing) != Some(true);
-        let skips = has_future && self.find_pauser(|skipped| skipped.push(self.clone()));
-        if skips {
-            self.state.pause();
-        }
-        skips
-    }
-
-    /// Shows `found` the list of the nearest ancestor whose body is about to be dropped, if any is.
-    fn find_pauser(&self, found: impl FnOnce(&mut Vec<JobRef>)) -> bool {
+        let mut is_excused = false;
         for ancestor in self.ancestors() {
             let mut family = ancestor.family();
-            let is_late = family.is_late && !self.awaits_jobs();
-            if (is_late || ancestor.state.load().is_cancelled()) && !family.has_let_go {
-                found(&mut family.skipped);
+            let may_step = match family.first_late {
+                _ if family.has_let_go => continue,
+                _ if ancestor.state.load().is_cancelled() => false,
+                Some(_) => flags.has_news(),
+                None => continue,
+            };
+            self.state.pause();
+            if has_future && !may_step {
+                family.waiting.push(self.clone());
                 return true;
             }
+            is_excused = true;
         }
-        false
+        // A cancellation may have come down to an ancestor that we had passed on our way up.
+        !is_excused && self.state.load().is_paused() && self.skips_turn(flags)
     }
 
-    fn ancestors(&self) -> impl Iterator<Item = JobRef> {
+    #[cold]
+    pub(super) fn wake_waiting(&self) {
+        let waiting = self.with_family(|family| take(&mut family.waiting));
+        waiting.iter().flatten().for_each(JobRef::wake_owner);
+    }
+
+    /// Wakes a job, or the coroutine that has opened a scope.
+    pub(super) fn wake_owner(&self) {
+        let owner = self.with_family(|family| family.owner.take()).flatten();
+        owner.map_or_else(|| self.wake(), Parked::wake);
+    }
+
+    pub(super) fn ancestors(&self) -> impl Iterator<Item = JobRef> {
         std::iter::successors(self.guardian(), JobRef::guardian)
     }
 
@@ -82,12 +94,9 @@ impl JobRef {
                 None => {}
             }
         }
-        let mut family = self.family();
-        family.has_let_go = true;
-        let (skipped, is_alone) = (take(&mut family.skipped), family.children.is_empty());
-        drop(family);
-        skipped.iter().for_each(JobRef::wake);
-        is_alone
+        self.family().has_let_go = true;
+        self.wake_waiting();
+        self.close()
     }
 
     fn hand_up(&self, scope: &JobRef) {

@@ -17,7 +17,7 @@ use super::failure::BoxError;
 use super::state::State;
 use super::tree::Extra;
 use super::{JobId, Parked};
-use crate::frames::recycle;
+use crate::recycle;
 
 /// The part of a job that does not depend on its future.
 pub(crate) struct Header {
@@ -105,6 +105,7 @@ struct Vtable {
     free: unsafe fn(NonNull<Header>) -> Option<JobRef>,
     type_name: fn() -> &'static str,
     size: usize,
+    output_size: usize,
 }
 
 /// What a new job starts with.
@@ -179,6 +180,7 @@ impl JobRef {
                     free: free::<F, V::Output>,
                     type_name: std::any::type_name::<F>,
                     size: size_of::<Allocation<F, V::Output>>(),
+                    output_size: size_of::<V::Output>(),
                 },
             },
             contents: UnsafeCell::new(contents),
@@ -261,6 +263,11 @@ impl JobRef {
     /// How many `Waker`s for this job exist.
     pub fn wakers(&self) -> u64 {
         self.counts.load(Acquire) >> 32
+    }
+
+    /// False if its output is `()`, which only says that the job and its children are done.
+    pub(super) fn gives_value(&self) -> bool {
+        self.vtable.output_size > 0
     }
 
     pub fn future_type(&self) -> &'static str {

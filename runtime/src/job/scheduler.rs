@@ -56,7 +56,8 @@ impl Queued {
     /// Fails a job whose dispatcher has no thread, and has the main thread drop it.
     pub fn refuse(self, error: io::Error) {
         if !self.0.state.load().is_cancelled() {
-            self.0.fail(Failure::returned(&self.0, error.into()));
+            self.0
+                .fail(Failure::returned(self.0.identity(), error.into()));
         }
         self.0.scheduler().post(self.0.clone());
     }
@@ -135,11 +136,20 @@ impl Scheduler {
         JobId(self.next_job.fetch_add(1, Relaxed))
     }
 
+    pub(super) fn upcoming_id(&self) -> JobId {
+        JobId(self.next_job.load(Relaxed))
+    }
+
+    #[inline]
+    pub(super) fn is_observed(&self) -> bool {
+        !self.observers.is_empty()
+    }
+
     /// The one place that every event passes, on the thread where it happens. While nothing
     /// observes it costs one branch.
     #[inline(always)]
     pub fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
-        if !self.observers.is_empty() {
+        if self.is_observed() {
             self.tell(event());
         }
     }

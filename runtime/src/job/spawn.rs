@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::raw::{Birth, Fallible, Infallible, Verdict};
 use super::state::State;
 use super::tree::{Extra, Policy, Surroundings};
-use super::{Event, Identity, Job, JobError, JobId, JobRef, Queue, Scheduler, Values, current};
+use super::{Event, Job, JobError, JobId, JobRef, Queue, Scheduler, Values, current};
 
 /// Starts a job as a child of the current job or scope, on the same dispatcher.
 ///
@@ -148,7 +148,7 @@ impl JobBuilder {
             "`spawn_local` at {}, in {}, would put a job that is not `Send` on a dispatcher that \
              moves jobs between threads. Use `spawn`, or call it on `Dispatcher::main()`",
             Location::caller(),
-            Identity::of(&parent),
+            parent.identity(),
         );
         // SAFETY: the future is `'static`, and its dispatcher is this thread.
         unsafe { start::<F, Infallible>(future, birth) }

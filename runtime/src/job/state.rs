@@ -1,7 +1,7 @@
 //! The one atomic byte through which threads agree on who may touch a job.
 
 use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 /// The job is owed a turn. It is in exactly one queue, or goes there when `RUNNING` clears.
 const SCHEDULED: u8 = 1;
@@ -15,8 +15,10 @@ const CANCELLED: u8 = 1 << 3;
 const HANDLE: u8 = 1 << 4;
 /// The joiner slot belongs to whoever sets `DONE`. While clear, it belongs to the handle.
 const JOINER: u8 = 1 << 5;
-/// A cancellation above may reach the job: see `paused.rs`. It is only a reason to look.
+/// An ancestor may be about to drop its body: see `paused.rs`. It is only a reason to look.
 const PAUSED: u8 = 1 << 6;
+/// A job that it waits for has ended since its last turn began.
+const NEWS: u8 = 1 << 7;
 
 /// A job's flags. Each method is one atomic transition.
 pub(crate) struct State(AtomicU8);
@@ -41,8 +43,9 @@ impl State {
 
     /// Asks for a turn. If true, the caller must queue the job.
     #[inline]
-    pub fn wake(&self) -> bool {
-        Flags(self.0.fetch_or(SCHEDULED, AcqRel)).is_idle()
+    pub fn wake(&self, has_news: bool) -> bool {
+        let news = if has_news { NEWS } else { 0 };
+        Flags(self.0.fetch_or(SCHEDULED | news, AcqRel)).is_idle()
     }
 
     /// Asks for a last turn. `None` if the job is done or was cancelled before; otherwise,
@@ -53,9 +56,9 @@ impl State {
             .map(Flags::is_idle)
     }
 
-    /// Sets `PAUSED`. False if it was set already.
-    pub fn pause(&self) -> bool {
-        !Flags(self.0.fetch_or(PAUSED, AcqRel)).is_paused()
+    /// Sets `PAUSED`, and gives the flags from before.
+    pub fn pause(&self) -> Flags {
+        Flags(self.0.fetch_or(PAUSED, AcqRel))
     }
 
     pub fn unpause(&self) {
@@ -65,8 +68,10 @@ impl State {
     /// Starts the turn of a job that was taken from a queue.
     #[inline]
     pub fn begin_turn(&self) -> Flags {
-        // `SCHEDULED` is set and `RUNNING` is clear, so this swaps them, in one instruction.
-        Flags(self.0.fetch_add(RUNNING - SCHEDULED, AcqRel))
+        // `SCHEDULED` is set and `RUNNING` is clear, so to add swaps them, in one instruction. `NEWS`
+        // is the highest bit, so to add it to itself clears it.
+        let news = self.0.load(Relaxed) & NEWS;
+        Flags(self.0.fetch_add(RUNNING - SCHEDULED + news, AcqRel))
     }
 
     /// Takes `RUNNING` from an idle job, to look at it. `end_turn` gives it back.
@@ -76,10 +81,10 @@ impl State {
             .is_some()
     }
 
-    /// Gives up `RUNNING`. If true, the job was woken meanwhile and the caller must queue it.
+    /// Gives up `RUNNING`. If the job was woken meanwhile, the caller must queue it.
     #[inline]
-    pub fn end_turn(&self) -> bool {
-        Flags(self.0.fetch_sub(RUNNING, AcqRel)).is_scheduled()
+    pub fn end_turn(&self) -> Flags {
+        Flags(self.0.fetch_sub(RUNNING, AcqRel))
     }
 
     /// Ends the job. The flags tell the caller whether the output and the joiner are its own.
@@ -154,6 +159,10 @@ impl Flags {
     #[inline]
     pub fn is_cancelled_or_paused(self) -> bool {
         self.0 & (CANCELLED | PAUSED) != 0
+    }
+
+    pub fn has_news(self) -> bool {
+        self.0 & NEWS != 0
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Waker;
 
-use super::{Event, Failure, Holder, JobRef, Parked, Queue, Scheduler, Values};
+use super::{Event, Failure, Holder, Identity, JobId, JobRef, Parked, Queue, Scheduler, Values};
 use crate::support::{lock, trim};
 
 /// The part of a job that exists only if it has children, a failure or settings of its own.
@@ -13,8 +13,6 @@ pub(crate) struct Extra {
     pub name: Option<Cow<'static, str>>,
     /// A scope has no future: its body runs in the turns of the job that opened it.
     pub is_scope: bool,
-    /// For a scope whose result is that of its one job: the address and the size of its future.
-    pub relay: Option<(usize, usize)>,
     pub surroundings: Surroundings,
     pub family: Mutex<Family>,
 }
@@ -42,14 +40,16 @@ pub(crate) struct Family {
     pub(super) is_open: bool,
     /// For a scope that outlived the one it was opened in, the job that has it as a child now.
     pub(super) guardian: Option<JobRef>,
-    /// A `timeout` whose limit has run out.
-    pub(super) is_late: bool,
+    /// For a `timeout` whose limit has run out, the number of the first job that was born after that.
+    pub(super) first_late: Option<JobId>,
     /// The body is gone, and so are the scopes that outlived it.
     pub(super) has_let_go: bool,
-    /// Paused descendants that have skipped a turn, and get it when the body is gone.
-    pub(super) skipped: Vec<JobRef>,
-    /// The job gives an output that it has made, even if it is cancelled.
-    pub(super) keeps_output: bool,
+    /// Descendants that have skipped a turn because of this job, and `timeout`s that wait for it.
+    pub(super) waiting: Vec<JobRef>,
+    /// The body has returned a value, or the last child has left, and the owner is yet to be told.
+    pub has_result: bool,
+    /// The job's cancellation has reached a child, so what the job returns is not the whole of its work.
+    pub is_cut_short: bool,
     /// How many [`LockWait`](super::LockWait)s the job has.
     pub(super) lock_waits: u32,
     /// Where the last failure that passed this job was kept, so that the next need not walk there.
@@ -96,7 +96,6 @@ impl Extra {
         Box::new(Self {
             name: None,
             is_scope: false,
-            relay: None,
             surroundings,
             family: Mutex::new(Family {
                 policy,
@@ -121,6 +120,17 @@ impl JobRef {
 
     pub fn name(&self) -> Option<&str> {
         self.extra.get()?.name.as_deref()
+    }
+
+    #[cold]
+    pub fn identity(&self) -> Identity {
+        Identity {
+            id: self.id,
+            name: self.name().map(str::to_owned),
+            is_scope: self.is_scope(),
+            location: self.location,
+            future_type: self.future_type(),
+        }
     }
 
     pub fn is_scope(&self) -> bool {
@@ -198,6 +208,7 @@ impl JobRef {
         let mut family = self.family();
         let flags = self.state.load();
         if flags.is_cancelled() && !child.is_scope() {
+            family.is_cut_short = true;
             child.state.cancel();
         } else if flags.is_cancelled_or_paused() {
             child.state.pause();
@@ -205,12 +216,12 @@ impl JobRef {
         family.add(child);
     }
 
-    /// Notes that the body has ended. True if there is no child to wait for, and no job to wake.
+    /// Notes that the body has ended. True if there is no child to wait for.
     #[inline]
     pub fn close(&self) -> bool {
         let close = |family: &mut Family| {
             family.closing = true;
-            family.children.is_empty() && family.skipped.is_empty()
+            family.children.is_empty()
         };
         self.with_family(close).unwrap_or(true)
     }
@@ -223,9 +234,17 @@ impl JobRef {
         let mut family = parent.family();
         family.remove(self);
         if family.closing && family.children.is_empty() {
+            family.has_result = true;
             let owner = family.owner.take();
             drop(family);
-            owner.map_or_else(|| parent.wake(), Parked::wake);
+            match owner {
+                Some(owner) => parent.tell(owner),
+                None => parent.wake(),
+            }
+            if parent.is_scope() {
+                parent.family().has_result = false;
+                parent.wake_waiting();
+            }
         }
     }
 
@@ -236,7 +255,7 @@ impl JobRef {
 
     pub(super) fn cancel_children(&self) {
         let mut idle = Vec::new();
-        mark_all(self.children(), &mut idle);
+        mark_all(self.children_to_cancel(), &mut idle);
         idle.into_iter().for_each(JobRef::enqueue);
     }
 
@@ -255,7 +274,17 @@ impl JobRef {
         };
         self.scheduler().emit(|| Event::Cancelled(self));
         idle.extend(must_queue.then(|| self.clone()));
-        self.children()
+        self.children_to_cancel()
+    }
+
+    fn children_to_cancel(&self) -> Vec<JobRef> {
+        let children = self.children();
+        // One that is done, and may have been awaited, is still here until its thread has left.
+        let has_work = |child: &JobRef| !child.is_scope() && !child.state.load().is_done();
+        if children.iter().any(has_work) {
+            self.family().is_cut_short = true;
+        }
+        children
     }
 
     /// Fails this job and its ancestors, up to the first that keeps the failure.

@@ -4,6 +4,7 @@ mod scoped;
 
 use std::error::Error;
 use std::fmt;
+use std::io::Write;
 use std::pin::Pin;
 use std::task::Context;
 use std::time::Duration;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use scoped::{Ending, Kind, Scoped};
 
 use crate::job::{Failure, JobRef, Policy, Values, current};
+use crate::support::SUSPICIOUS;
 use crate::time::{Delay, delay};
 
 /// Runs `body`, then waits for every job spawned in it.
@@ -34,8 +36,8 @@ pub fn scope<F: Future>(body: F) -> impl Future<Output = Result<F::Output, Failu
 }
 
 /// A [`scope`] whose children fail alone. Each failure goes to `on_failure`, whether or not the
-/// job is also awaited, and a job that it starts is supervised too. A panic in the body or in `on_failure` is the caller's own, and the failures
-/// that were still to be handled go up with it.
+/// job is also awaited, and a job that it starts is supervised too. A panic in the body or in
+/// `on_failure` is the caller's own, and the failures that were still to be handled go up with it.
 ///
 /// ```
 /// use unawait::{block_on, spawn, supervisor, try_spawn};
@@ -58,9 +60,13 @@ pub fn supervisor<F: Future>(
 
 /// Runs `body` and waits for the jobs spawned in it, but cancels them all after `limit`.
 ///
-/// A value that the body has returned is given, even if jobs had to be cancelled. Only a `()`, or
-/// another value of no size, is then [`TimedOut`]. If the body is a [`with_context`](crate::with_context),
-/// the same holds for what its future has returned by the time that it has been cancelled.
+/// If the body awaits a job of its own that is in a step, as in a [`with_context`](crate::with_context),
+/// it waits for that step, and gives the body what it returns. So the step must not wait for a destructor
+/// in the body. If it does, make `work = Box::pin(scope(body))`, await `timeout(limit, &mut work)`, which
+/// waits for no step, and drop `work`.
+///
+/// A value that has been returned is given even if jobs have to be cancelled. Only a `()`, or another
+/// value of no size, is then [`TimedOut`].
 ///
 /// A child's failure goes on to the caller, as if the caller had panicked. A future that the body
 /// only borrows, as in `timeout(limit, &mut work)`, keeps its own scopes and can be awaited again.
@@ -69,15 +75,12 @@ pub fn timeout<F: Future>(
     limit: Duration,
     body: F,
 ) -> impl Future<Output = Result<F::Output, TimedOut>> {
-    Scoped::new(
-        "timeout",
-        Limited {
-            limit,
-            timer: delay(limit),
-            moments: None,
-        },
-        body,
-    )
+    let kind = Limited {
+        limit,
+        timer: delay(limit),
+        warning: Some(delay(SUSPICIOUS)),
+    };
+    Scoped::new("timeout", kind, body)
 }
 
 /// Runs `body`, and waits for the jobs spawned in it, with `value` as the context value of its
@@ -90,13 +93,17 @@ where
     V: Send + Sync + 'static,
     F: Future,
 {
-    Scoped::new("with_value", Transparent(Values::of(value)), body)
+    transparent("with_value", Values::of(value), body)
 }
 
-/// A scope whose body only starts one job, and gives that job's output.
+/// A scope that gives its body's output, and hands a failure to its caller.
 #[track_caller]
-pub(crate) fn relay<F: Future>(name: &'static str, body: F) -> impl Future<Output = F::Output> {
-    Scoped::new(name, Relay, body)
+pub(crate) fn transparent<F: Future>(
+    name: &'static str,
+    values: Values,
+    body: F,
+) -> impl Future<Output = F::Output> {
+    Scoped::new(name, Transparent(values), body)
 }
 
 /// The error of a [`timeout`] that ran out.
@@ -116,6 +123,7 @@ struct Catching;
 impl<T> Kind<T> for Catching {
     type Output = Result<T, Failure>;
     const CATCHES_BODY: bool = true;
+    const WAITS_FOR_ALL: bool = true;
 
     fn conclude(&mut self, ending: Ending<T>) -> Self::Output {
         Failure::first_of(ending.failures).map_or_else(|| Ok(ending.output.expect(ENDED)), Err)
@@ -127,6 +135,7 @@ struct Supervising<H>(H);
 impl<T, H: FnMut(Failure)> Kind<T> for Supervising<H> {
     type Output = T;
     const POLICY: Policy = Policy::Supervise;
+    const WAITS_FOR_ALL: bool = true;
 
     fn hear_failures(&mut self, scope: &JobRef) -> bool {
         let failures = std::mem::take(&mut scope.family().failures);
@@ -147,49 +156,36 @@ impl<T, H: FnMut(Failure)> Kind<T> for Supervising<H> {
 struct Limited {
     limit: Duration,
     timer: Delay,
-    /// Once the limit has run out, how many moments it has waited since.
-    moments: Option<u8>,
+    /// It starts once the limit has run out, if there is a step to wait for.
+    warning: Option<Delay>,
 }
-
-const MOMENT: Duration = Duration::from_millis(1);
-/// It cannot wait for as long as a step takes: the step may wait for a destructor in the body.
-const MOST_MOMENTS: u8 = 100;
 
 impl<T> Kind<T> for Limited {
     type Output = Result<T, TimedOut>;
 
     fn must_stop(&mut self, cx: &mut Context<'_>) -> bool {
-        if self.moments.is_none() && Pin::new(&mut self.timer).poll(cx).is_ready() {
-            self.moments = Some(0);
-        }
-        self.moments.is_some()
+        Pin::new(&mut self.timer).poll(cx).is_ready()
     }
 
-    fn has_patience(&mut self, cx: &mut Context<'_>) -> bool {
-        let moments = self.moments.get_or_insert(0);
-        while Pin::new(&mut self.timer).poll(cx).is_ready() {
-            if *moments == MOST_MOMENTS {
-                return false;
-            }
-            (*moments, self.timer) = (*moments + 1, delay(MOMENT));
+    /// Nothing tells a slow step from `while !stop.load(Relaxed) { … }`, where a destructor in the body
+    /// sets `stop`. To give up would lose the first one's value, so this only tells the user.
+    fn overrun(&mut self, scope: &JobRef, awaited: &JobRef, cx: &mut Context<'_>) {
+        let is_due = |warning: &mut Delay| Pin::new(warning).poll(cx).is_ready();
+        // A simulation needs no warning: it ends such a loop as an endless run.
+        if !scope.scheduler().main.is_simulated() && self.warning.take_if(is_due).is_some() {
+            let (timeout, job) = (scope.identity(), awaited.identity());
+            _ = writeln!(
+                std::io::stderr(),
+                "unawait: {timeout} ran out {SUSPICIOUS:?} ago, and still waits for the result of \
+                 {job}. If that waits for something in the body to be dropped, write \
+                 `work = Box::pin(scope(body))`, await `timeout(limit, &mut work)` and drop `work`"
+            );
         }
-        true
     }
 
     fn conclude(&mut self, ending: Ending<T>) -> Self::Output {
-        self.timer = delay(Duration::ZERO);
+        (self.timer, self.warning) = (delay(Duration::ZERO), None);
         ending.rethrow().ok_or(TimedOut(self.limit))
-    }
-}
-
-struct Relay;
-
-impl<T> Kind<T> for Relay {
-    type Output = T;
-    const IS_RELAY: bool = true;
-
-    fn conclude(&mut self, ending: Ending<T>) -> T {
-        ending.rethrow().expect(ENDED)
     }
 }
 

@@ -39,8 +39,8 @@ pub(super) trait Kind<T> {
     const POLICY: Policy = Policy::Catch;
     /// Whether a panic of the body is a failure of the scope, or just unwinds.
     const CATCHES_BODY: bool = false;
-    /// Whether its body only starts one job, and gives that job's output.
-    const IS_RELAY: bool = false;
+    /// Whether its output says that all its jobs have ended, so a `timeout` may not hurry it.
+    const WAITS_FOR_ALL: bool = false;
 
     fn values(&mut self) -> Values {
         Values::default()
@@ -56,10 +56,8 @@ pub(super) trait Kind<T> {
         false
     }
 
-    /// After that, true to wait a moment more for a job that is in a step.
-    fn has_patience(&mut self, _cx: &mut Context<'_>) -> bool {
-        false
-    }
+    /// Called after that at each poll while the body is kept for the result of `awaited`.
+    fn overrun(&mut self, _scope: &JobRef, _awaited: &JobRef, _cx: &mut Context<'_>) {}
 
     fn conclude(&mut self, ending: Ending<T>) -> Self::Output;
 }
@@ -98,14 +96,13 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
     type Output = K::Output;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<K::Output> {
-        let relay = K::IS_RELAY.then(|| place_of(&*self));
         let mut this = self.project();
         let node = &*this.node.get_or_insert_with(|| {
             assert!(this.body.is_some(), "`{}` polled after its end", this.name);
             current::count_call();
             let parent = current::job_for(this.name, this.location);
             let values = this.kind.values();
-            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values, relay)
+            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values)
         });
         let scope = node.job();
         let owner = Parked::inside(cx.waker(), scope.scheduler());
@@ -115,18 +112,10 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
         this.kind.hear_failures(scope);
         let must_stop = this.kind.must_stop(cx);
 
-        // A job on another thread may be about to return what the body waits for, such as a message
-        // that it has taken. We ask before the poll, so that the poll finds what has come by now.
-        // A body without a destructor, such as `&mut work`, loses nothing when it is dropped.
-        let body = this.body.as_ref().get_ref().as_ref();
-        let body = body
-            .filter(|_| must_stop && needs_drop::<F>())
-            .map(place_of);
-        let may_come = body.is_some_and(|body| {
-            let is_real = !scope.scheduler().main.is_simulated();
-            node.pause() && is_real && this.kind.has_patience(cx)
-                || node.hurry_relay(body, size_of::<F::Output>() == 0)
-        });
+        // We ask before the poll, so that the poll finds each result that has come by now. A body
+        // without a destructor, such as `&mut work`, loses nothing when it is dropped.
+        let may_lose = must_stop && needs_drop::<F>() && this.body.is_some();
+        let busy = may_lose.then(|| node.pause());
 
         // `scope` takes a panic of the body, or of its destructors, as one more failure.
         let guarded = |step: &mut dyn FnMut()| {
@@ -135,9 +124,11 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
             } else if let Err(panic) =
                 catch_unwind(AssertUnwindSafe(|| current::enter(scope, step)))
             {
-                scope.fail(Failure::panicked(scope, panic));
+                scope.fail(Failure::panicked(scope.identity(), panic));
             }
         };
+        // A `()` would only say that the work is done, which it is not if its jobs are cut short.
+        let gives_value = size_of::<F::Output>() > 0;
         if !has_failed() {
             guarded(&mut || {
                 let polled = this.body.as_mut().as_pin_mut().map(|body| body.poll(cx));
@@ -145,18 +136,23 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
                     *this.output = Some(output);
                     this.body.set(None);
                     scope.release_open_scopes();
+                    scope.family().has_result = gives_value && !K::WAITS_FOR_ALL;
                 }
             });
         }
-        let is_late = || match this.body.is_some() {
-            true => !may_come,
-            false => !scope.close(),
-        };
-        if !*this.stopped && (has_failed() || must_stop && is_late()) {
+        if let Some(busy) = busy
+            && this.body.is_some()
+            && !has_failed()
+            && let Some(awaited) = node.await_any(busy)
+        {
+            this.kind.overrun(scope, &awaited, cx);
+            return current::suspend(Wait::Job);
+        }
+        let in_time = || this.body.is_none() && scope.close();
+        if !*this.stopped && (has_failed() || must_stop && !in_time()) {
             *this.stopped = true;
             node.stop(|| guarded(&mut || this.body.set(None)));
-            // A `()` would only say that the work is done, and the jobs that do it were cut short.
-            if has_failed() || size_of::<F::Output>() == 0 {
+            if has_failed() || !gives_value && scope.family().is_cut_short {
                 *this.output = None;
             }
         }
@@ -179,9 +175,4 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
         let output = this.output.take();
         Poll::Ready(this.kind.conclude(Ending { output, failures }))
     }
-}
-
-/// Its address and its size. Of two values that exist together, only a wrapper shares both.
-fn place_of<T>(value: &T) -> (usize, usize) {
-    (std::ptr::from_ref(value).addr(), size_of::<T>())
 }

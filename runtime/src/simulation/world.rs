@@ -7,10 +7,8 @@ use std::time::Duration;
 
 use super::Simulation;
 use crate::seat::Woke;
-use crate::support::lock;
+use crate::support::{SUSPICIOUS, lock};
 
-/// After this much real time, a thread that keeps the baton from the first one is mentioned.
-const SUSPICIOUS: Duration = Duration::from_secs(3);
 /// The thread that started the simulation.
 const FIRST: usize = 0;
 

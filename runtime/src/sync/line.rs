@@ -32,14 +32,17 @@ impl Line {
         }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.waiters
     }
 
+    #[inline]
     pub fn first(&self) -> Option<Ticket> {
         self.places.front().map(|place| place.0)
     }
 
+    #[inline]
     pub fn join(&mut self, parked: Parked) -> Ticket {
         let (ticket, parked) = (Ticket(self.next), Some(parked));
         self.places.push_back((ticket, Some(Waiter { parked })));
@@ -49,6 +52,7 @@ impl Line {
     }
 
     /// The waiter with this ticket, unless it has been served.
+    #[inline]
     pub fn find(&mut self, ticket: Ticket) -> Option<&mut Waiter> {
         self.place(ticket)?.as_mut()
     }
@@ -68,11 +72,13 @@ impl Line {
         Some(waiter)
     }
 
+    #[inline]
     pub fn serve_first(&mut self) -> Option<Waiter> {
         self.leave(self.first()?)
     }
 
     /// The means to wake the first waiter, who stays in line.
+    #[inline]
     pub fn rouse_first(&mut self) -> Option<Parked> {
         self.places.front_mut()?.1.as_mut()?.parked.take()
     }

@@ -89,11 +89,17 @@ impl Permits {
         wait: Wait,
         mut park: impl FnMut(&Waker) -> Parked,
     ) -> impl Future<Output = ()> {
-        let mut place = Place(self, None);
+        let mut ticket = scopeguard::guard(None, |ticket: Option<Ticket>| {
+            let Some(ticket) = ticket else { return };
+            // A waiter that is cancelled after it was given a permit passes it on.
+            let waiter = lock(&self.0).line.leave(ticket);
+            if waiter.is_none() {
+                self.release();
+            }
+        });
         poll_fn(move |cx| {
             current::count_call();
-            let Place(permits, ticket) = &mut place;
-            let mut state = lock(&permits.0);
+            let mut state = lock(&self.0);
             match ticket.map(|ticket| state.line.find(ticket)) {
                 Some(Some(waiter)) => waiter.parked = Some(park(cx.waker())),
                 Some(None) => *ticket = None,
@@ -118,18 +124,5 @@ impl State {
         let any = self.free > 0;
         self.free -= usize::from(any);
         any
-    }
-}
-
-/// A waiter's place in line. If it is cancelled after it was given a permit, the permit goes on.
-struct Place<'a>(&'a Permits, Option<Ticket>);
-
-impl Drop for Place<'_> {
-    fn drop(&mut self) {
-        let Some(ticket) = self.1 else { return };
-        let waiter = lock(&self.0.0).line.leave(ticket);
-        if waiter.is_none() {
-            self.0.release();
-        }
     }
 }

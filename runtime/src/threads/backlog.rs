@@ -5,6 +5,7 @@
 //! worker is held up, as by a job that blocks, the others take it back.
 
 use std::collections::VecDeque;
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use crate::job::Queued;
@@ -17,6 +18,19 @@ const LARGEST_BATCH: usize = 32;
 pub(super) enum Task {
     Turn(Queued),
     Call(Box<dyn FnOnce() + Send>),
+}
+
+impl Task {
+    /// There is no thread for it, and the system refuses one. A job fails, and a call is a panic of
+    /// the caller.
+    #[cold]
+    pub fn refuse(self, kind: &str, error: &io::Error) {
+        let message = format!("could not start a {kind} thread: {error}");
+        match self {
+            Self::Turn(job) => job.refuse(io::Error::new(error.kind(), message)),
+            Self::Call(_) => panic!("{message}"),
+        }
+    }
 }
 
 #[derive(Default)]

@@ -96,6 +96,7 @@ impl Crew {
     }
 
     /// Starts a thread named `kind-1`, `kind-2` and so on.
+    #[cold]
     pub(super) fn start(
         self: &Arc<Self>,
         kind: &'static str,
@@ -129,14 +130,14 @@ impl Crew {
     }
 
     /// The team with this id. It is `new` if there is none.
-    pub(super) fn team<T: Team>(&self, id: u64, new: impl FnOnce() -> T) -> Arc<T> {
+    pub(super) fn team<T: Team>(&self, id: u64, new: impl FnOnce() -> Arc<T>) -> Arc<T> {
         let mut pools = lock(&self.pools);
         if let Some(team) = pools.get(&id).and_then(Weak::upgrade) {
             let team: Arc<dyn Any + Send + Sync> = team;
             return team.downcast().expect("an id has one type of team");
         }
         pools.retain(|_, team| team.strong_count() > 0);
-        let team = Arc::new(new());
+        let team = new();
         pools.insert(id, Arc::<T>::downgrade(&team));
         team
     }

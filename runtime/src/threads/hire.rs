@@ -42,22 +42,18 @@ impl Pool {
 
     /// The pool's workers in the runtime of `crew`.
     pub fn workers(&self, crew: &Arc<Crew>) -> Arc<Workers> {
-        let mut hired = lock(&self.hired);
-        let mut is_new = false;
-        let workers = crew.team(self.id, || {
-            is_new = true;
+        crew.team(self.id, || {
+            let mut hired = lock(&self.hired);
             // A simulation is a world of its own, which no other may hold up.
             let mut others = hired.iter().flat_map(Weak::upgrade);
             let shared = others.find(|other| other.crew.clock.is_in_world_of(&crew.clock));
             let quota = shared.and_then(|other| other.quota.clone());
             let quota = quota.unwrap_or_else(|| Quota::new(self.plan.limit));
-            Workers::new(self.plan, crew.clone(), Some(quota))
-        });
-        if is_new {
+            let workers = Workers::new(self.plan, crew.clone(), Some(quota));
             hired.retain(|known| known.strong_count() > 0);
             hired.push(Arc::downgrade(&workers));
-        }
-        workers
+            workers
+        })
     }
 
     pub fn retire(&self) {

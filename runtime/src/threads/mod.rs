@@ -15,7 +15,7 @@ pub(crate) use hire::drive_timers;
 pub use pool::{PoolClosed, ThreadPool};
 pub use promise::{Completer, Promise, RemoteError, promise};
 
-use crate::job::{JobBuilder, current};
+use crate::job::{JobBuilder, Values, current};
 use crate::scope;
 
 /// Runs `future` on another dispatcher, and resumes the caller on its own with the result.
@@ -42,11 +42,11 @@ where
     let body = async move {
         match builder.spawn(future).join_privately().await {
             Ok(output) => output,
-            // Only the scope or a `timeout` around it can cancel this job, and a failure of the job cancels the scope.
+            // Only the scope can cancel this job, and a failure of the job cancels the scope.
             Err(_) => std::future::pending().await,
         }
     };
-    scope::relay("with_context", body)
+    scope::transparent("with_context", Values::default(), body)
 }
 
 /// Runs `closure` on a new thread. Awaiting the promise suspends only the waiter.

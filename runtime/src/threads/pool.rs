@@ -9,10 +9,10 @@ use super::backlog::Task;
 use super::crew::Crew;
 use super::dispatcher::cores;
 use super::hire::Pool;
-use super::promise::{Completer, Promise, RemoteError, promise, remote_call};
+use super::promise::{Promise, RemoteError, remote_call};
 use crate::job::current;
 use crate::support::lock;
-use crate::sync::Semaphore;
+use crate::sync::{Receiver, Semaphore, Sender, channel};
 
 /// Runs closures on a fixed number of threads. A full queue suspends whoever submits more.
 ///
@@ -38,16 +38,10 @@ struct Shared {
     capacity: usize,
     /// One permit for each place in the queue.
     places: Semaphore,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    closed: bool,
-    /// Closures that are queued or running.
-    unfinished: usize,
-    /// Callers of `close`, who wait for `unfinished` to reach 0.
-    closers: Vec<Completer<()>>,
+    /// It sends nothing. Each unfinished closure holds a clone, and `close` takes this one away.
+    open: Mutex<Option<Sender<()>>>,
+    /// So this gives `None` once the pool is closed and its last closure has ended.
+    drained: Receiver<()>,
 }
 
 impl ThreadPool {
@@ -73,11 +67,13 @@ impl ThreadPool {
     pub fn with_queue(workers: usize, capacity: usize) -> Self {
         let pool = Pool::new("pool", workers);
         assert!(capacity > 0, "a pool's queue needs at least one place");
+        let (open, drained) = channel(0);
         Self(Arc::new(Shared {
             pool,
             capacity,
             places: Semaphore::new(capacity),
-            state: Mutex::default(),
+            open: Mutex::new(Some(open)),
+            drained,
         }))
     }
 
@@ -138,17 +134,9 @@ impl ThreadPool {
 
     /// Refuses more work, then waits until all that was queued has finished.
     pub async fn close(&self) {
-        let (completer, drained) = promise();
-        {
-            let mut state = lock(&self.0.state);
-            state.closed = true;
-            if state.unfinished == 0 {
-                drop(state);
-                return self.0.pool.retire();
-            }
-            state.closers.push(completer);
-        }
-        drained.await.expect("the last closure completes it");
+        *lock(&self.0.open) = None;
+        self.0.pool.retire();
+        self.0.drained.recv().await;
     }
 
     async fn submit_from<T: Send + 'static>(
@@ -156,12 +144,12 @@ impl ThreadPool {
         location: &'static Location<'static>,
         closure: impl FnOnce() -> T + Send + 'static,
     ) -> Result<Promise<T>, PoolClosed> {
-        if lock(&self.0.state).closed {
+        if lock(&self.0.open).is_none() {
             return Err(PoolClosed);
         }
         let place = self.0.places.acquire().await;
         let job = current::job_for("submit", location);
-        let unfinished = Unfinished::admit(&self.0)?;
+        let unfinished = lock(&self.0.open).clone().ok_or(PoolClosed)?;
         let workers = self.0.pool.workers(&Crew::of_this_job());
         let (call, promise) = remote_call(&job, location, closure);
         let task = Task::Call(Box::new(move || {
@@ -171,33 +159,6 @@ impl ThreadPool {
         }));
         workers.push(task);
         Ok(promise)
-    }
-}
-
-/// Counts one closure as unfinished, until dropped.
-struct Unfinished(Arc<Shared>);
-
-impl Unfinished {
-    fn admit(shared: &Arc<Shared>) -> Result<Self, PoolClosed> {
-        let mut state = lock(&shared.state);
-        if state.closed {
-            return Err(PoolClosed);
-        }
-        state.unfinished += 1;
-        Ok(Self(shared.clone()))
-    }
-}
-
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        let mut state = lock(&self.0.state);
-        state.unfinished -= 1;
-        if state.unfinished == 0 && state.closed {
-            let closers = std::mem::take(&mut state.closers);
-            drop(state);
-            self.0.pool.retire();
-            closers.into_iter().for_each(|closer| closer.complete(()));
-        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! The threads of one dispatcher in one runtime.
 
 use std::collections::VecDeque;
-use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
@@ -49,46 +48,39 @@ struct State {
 }
 
 impl Workers {
-    pub fn new(plan: Plan, crew: Arc<Crew>, quota: Option<Arc<Quota>>) -> Self {
-        let state = Mutex::default();
-        Self {
+    pub fn new(plan: Plan, crew: Arc<Crew>, quota: Option<Arc<Quota>>) -> Arc<Self> {
+        Arc::new(Self {
             plan,
             crew,
             quota,
-            state,
-        }
+            state: Mutex::default(),
+        })
     }
 
     /// Queues a task, and finds it a thread if one is free or may be started.
-    ///
-    /// If there is none and the system refuses one, a job fails, and a call is a panic of the caller.
     pub fn push(self: &Arc<Self>, task: Task) {
         let mut state = lock(&self.state);
-        let (plan, mut idle) = (self.plan, None);
-        let may_start = state.threads < plan.limit && (state.idle.is_empty() || !plan.on_demand);
-        let started = may_start.then(|| {
+        let (plan, threads) = (&self.plan, state.threads);
+        if threads < plan.limit && (state.idle.is_empty() || !plan.on_demand) {
             let workers = self.clone();
-            self.crew.start(plan.kind, move |seat| workers.serve(seat))
-        });
-        match started {
-            Some(Ok(())) => state.threads += 1,
-            Some(Err(error)) if state.threads == 0 => {
-                drop(state);
-                let message = format!("could not start a {} thread: {error}", plan.kind);
-                return match task {
-                    Task::Turn(job) => job.refuse(io::Error::new(error.kind(), message)),
-                    Task::Call(_) => panic!("{message}"),
-                };
+            match self.crew.start(plan.kind, move |seat| workers.serve(seat)) {
+                Ok(()) => state.threads += 1,
+                Err(_) if threads > 0 => {}
+                Err(error) => {
+                    drop(state);
+                    return task.refuse(plan.kind, &error);
+                }
             }
-            _ => idle = state.idle.pop_front(),
         }
         state.backlog.push(task);
         state.unfinished += 1;
         state
             .errand
             .get_or_insert_with(|| Errand::begin(&self.crew));
-        drop(state);
-        if let Some((_, seat)) = idle {
+        if state.threads == threads
+            && let Some((_, seat)) = state.idle.pop_front()
+        {
+            drop(state);
             seat.unpark();
         }
     }

@@ -47,30 +47,30 @@ impl Queue {
         self.heap.first().map(|run| run.deadline)
     }
 
-    pub fn deadline(&self, slot: u32) -> u64 {
-        self.timers[slot].deadline
+    pub fn deadline(&mut self, slot: u32) -> u64 {
+        self.timer(slot).deadline
     }
 
+    #[inline]
     pub fn insert(&mut self, deadline: u64, waker: Waker) -> u32 {
+        let before = (self.last).filter(|&last| self.timer(last).deadline <= deadline);
         let slot = self.timers.insert(Timer {
             waker: Some(waker),
             deadline,
-            before: END,
+            before: before.unwrap_or(END),
             after: END,
         });
-        match self.last.replace(slot) {
-            Some(last) if self.timer(last).deadline <= deadline => {
-                self.timer(last).after = slot;
-                self.timer(slot).before = last;
-            }
-            _ => {
+        self.last = Some(slot);
+        match before {
+            Some(before) => self.timer(before).after = slot,
+            None => {
                 let run = Run {
                     deadline,
                     order: self.next_order,
                     first: slot,
                 };
                 self.next_order = run.order.wrapping_add(1);
-                push(&mut self.heap, run);
+                self.heap.push(run);
                 self.settle(self.heap.len() - 1, run);
             }
         }
@@ -78,6 +78,7 @@ impl Queue {
     }
 
     /// Fires the earliest timer, if it is due.
+    #[inline]
     pub fn pop_due(&mut self, now: u64) -> Option<(u32, Waker)> {
         let slot = self.heap.first().filter(|run| run.deadline <= now)?.first;
         self.unlink(slot);
@@ -85,12 +86,13 @@ impl Queue {
     }
 
     /// Frees a slot whose timer has fired. Otherwise, makes sure that it will wake `waker`.
+    #[inline]
     pub fn poll(&mut self, slot: u32, waker: &Waker) -> Poll<()> {
         if let Some(kept) = &mut self.timer(slot).waker {
             kept.clone_from(waker);
             return Poll::Pending;
         }
-        self.remove(slot);
+        self.timers.remove(slot);
         Poll::Ready(())
     }
 
@@ -105,10 +107,11 @@ impl Queue {
     }
 
     fn timer(&mut self, slot: u32) -> &mut Timer {
-        &mut self.timers[slot]
+        self.timers.get(slot)
     }
 
     /// Takes a timer out of its run.
+    #[inline(always)]
     fn unlink(&mut self, slot: u32) {
         let Timer { before, after, .. } = *self.timer(slot);
         let index = before as usize;
@@ -135,6 +138,7 @@ impl Queue {
     }
 
     /// Moves `run` up or down from the hole at `index` until the heap is in order.
+    #[inline(always)]
     fn settle(&mut self, mut index: usize, run: Run) {
         while index > 0 && run < self.heap[(index - 1) / 2] {
             self.put(index, self.heap[(index - 1) / 2]);
@@ -162,28 +166,20 @@ impl Queue {
     }
 }
 
-/// Grows by an eighth, where `Vec` would double: spare room here is a cost of every sleeping job.
-fn push<T>(items: &mut Vec<T>, item: T) {
-    if items.len() == items.capacity() {
-        items.reserve_exact(items.len() / 8 + 8);
-    }
-    items.push(item);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn it_fires_what_a_sorted_list_would() {
-        for seed in 0..200 {
+        for seed in 0..100 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut queue = Queue::default();
             let mut sorted: Vec<(u64, u32)> = Vec::new();
-            for step in 0..600 {
+            for step in 0..1200 {
                 let now = step / 16;
                 // It grows over several pages of slots, and shrinks again.
-                match random.u8(..if step % 300 < 200 { 8 } else { 2 }) {
+                match random.u8(..if step % 600 < 400 { 8 } else { 2 }) {
                     0 if !sorted.is_empty() => {
                         let (_, slot) = sorted.remove(random.usize(..sorted.len()));
                         assert!(queue.remove(slot).is_some());

@@ -12,6 +12,8 @@ mod parked;
 mod record;
 mod recorder;
 mod running;
+#[cfg(feature = "trace")]
+mod start;
 mod tasks;
 mod turns;
 mod values;

@@ -51,12 +51,13 @@ impl Listen for Listener {
         });
     }
 
-    fn gave(output: Value<'_>) {
+    fn gave(branch: Option<usize>, output: Value<'_>) {
         let Running { frame, task, .. } = RUNNING.get();
         if let (Some(frame), Some(recorder)) = (frame, recording()) {
             let record = Record::of("enter")
                 .plain("frame", frame)
                 .text("gave", &values::of_arm("await", output))
+                .maybe("branch", branch)
                 .plain("views", "[]");
             recorder.write_here(task, record);
         }

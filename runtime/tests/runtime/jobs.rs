@@ -176,6 +176,35 @@ fn cancelling_a_job_that_is_done_keeps_its_result() {
 }
 
 #[test]
+fn a_job_that_returns_in_the_step_in_which_it_is_cancelled_gives_its_value() {
+    simulate(async {
+        let (sender, receiver) = channel(1);
+        sender.send(7).await.unwrap();
+        let take = timeout(seconds(9), async move {
+            block_for(seconds(2));
+            receiver.recv().await
+        });
+        let job = JobBuilder::new().on(&Dispatcher::pool(1)).spawn(take);
+        delay(seconds(1)).await;
+        job.cancel();
+        assert_eq!(job.await.unwrap(), Ok(Some(7)));
+    });
+}
+
+#[test]
+fn a_job_whose_child_was_cancelled_with_it_gives_no_value() {
+    simulate(async {
+        let job = JobBuilder::new().on(&Dispatcher::pool(2)).spawn(async {
+            spawn(pending::<()>());
+            block_for(seconds(2));
+        });
+        delay(seconds(1)).await;
+        job.cancel();
+        assert!(matches!(job.await, Err(JobError::Cancelled)));
+    });
+}
+
+#[test]
 fn an_output_that_nobody_takes_is_dropped() {
     let log = Log::default();
     block_on(async {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom. Modules of one layer do not know each other.
 const LAYERS: &[&[&str]] = &[
-    &["support"],
+    &["support", "recycle"],
     &["frames", "seat"],
     &["machine", "inspect", "job"],
     &["time", "sync"],
@@ -20,7 +20,14 @@ const LAYERS: &[&[&str]] = &[
 /// Frames and the scheduler meet only in these, which look into jobs or start a runtime.
 const KNOW_BOTH: &[&str] = &["diagnosis", "trace", "observers", "runtime"];
 
-const MAY_BE_UNSAFE: &[&str] = &["frames/", "machine/", "job/", "sync/mutex.rs"];
+const MAY_BE_UNSAFE: &[&str] = &[
+    "recycle.rs",
+    "frames/",
+    "machine/",
+    "job/",
+    "sync/mutex.rs",
+    "trace/start.rs",
+];
 
 #[test]
 fn each_module_imports_only_those_below_it() {
@@ -35,20 +42,18 @@ fn frames_and_the_scheduler_know_nothing_of_each_other() {
     let is_of_frames = |module: &str| ["frames", "machine", "inspect"].contains(&module);
     for (file, used) in imports() {
         let module = module_of(&file);
-        // A job's memory is recycled as a frame's is.
-        let is_shared = used == "support" || file == "job/raw.rs";
-        let is_allowed = is_shared || KNOW_BOTH.contains(&module);
+        let is_allowed = layer_of(&used) == 0 || KNOW_BOTH.contains(&module);
         let crosses = is_of_frames(module) != is_of_frames(&used);
         assert!(is_allowed || !crosses, "{file} imports `{used}`");
     }
 }
 
-/// The files of `job/` are the parts of one recursive type: a job has a family, which has jobs.
+/// A job has a scheduler, whose queue has jobs. No order of files can undo a recursive type.
 #[test]
-fn no_files_import_each_other_in_a_circle() {
-    let mut sources = sources();
-    sources.retain(|file, _| !file.starts_with("job/"));
-    assert_eq!(in_circles(&sources), [""; 0]);
+fn the_only_circle_of_imports_is_the_recursive_type_of_a_job() {
+    let parts = "current event raw scheduler tree turn wait".split(' ');
+    let parts = Vec::from_iter(parts.map(|part| format!("job/{part}.rs")));
+    assert_eq!(in_circles(&sources()), parts);
 }
 
 #[test]

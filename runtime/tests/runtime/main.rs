@@ -6,6 +6,7 @@ mod channel;
 mod context;
 mod diagnosis;
 mod jobs;
+mod late;
 mod layers;
 mod locks;
 mod scale;

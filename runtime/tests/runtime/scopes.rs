@@ -1,10 +1,9 @@
-use std::future::{pending, poll_fn};
+use std::future::pending;
 use std::num::ParseIntError;
-use std::pin::Pin;
 
 use unawait::*;
 
-use crate::{Log, assert_mentions, fail, panic_of, poll_once, seconds, seeded};
+use crate::{Log, assert_mentions, fail, panic_of, poll_once, seconds};
 
 async fn fail_after(wait: u64, message: &'static str) {
     delay(seconds(wait)).await;
@@ -271,78 +270,5 @@ fn a_job_that_the_handler_starts_is_supervised_and_waited_for() {
         };
         simulate(supervisor(body, restart));
         assert_eq!(heard, [1, 2, 3]);
-    }
-}
-
-#[test]
-fn a_timeout_gives_a_value_that_exists_though_it_cancels_jobs() {
-    async fn leaves_a_child<T>(value: T) -> T {
-        spawn(delay(seconds(60)));
-        value
-    }
-    simulate(async {
-        let pool = Dispatcher::pool(1);
-        assert_eq!(timeout(seconds(1), leaves_a_child(7)).await, Ok(7));
-        assert_eq!(
-            timeout(seconds(1), with_context(&pool, leaves_a_child(7))).await,
-            Ok(7)
-        );
-        assert!(timeout(seconds(1), leaves_a_child(())).await.is_err());
-        assert!(
-            timeout(seconds(1), with_context(&pool, leaves_a_child(())))
-                .await
-                .is_err()
-        );
-        assert_eq!(now(), seconds(4));
-    });
-}
-
-#[test]
-fn a_timeout_gives_what_with_context_returns_in_the_step_that_it_waits_for() {
-    for seed in 0..10 {
-        seeded(seed).block_on(async {
-            let step = |suspends_again| async move {
-                block_for(seconds(2));
-                if suspends_again {
-                    yield_now().await;
-                }
-            };
-            let run = |step| timeout(seconds(1), with_context(&Dispatcher::blocking(), step));
-            assert_eq!((run(step(false)).await, now()), (Ok(()), seconds(2)));
-            assert!(run(step(true)).await.is_err());
-        });
-    }
-}
-
-/// Each step ends only once the limit has run out: at the next poll of the body, or at its drop.
-#[test]
-fn a_timeout_waits_a_little_for_a_step_but_not_for_one_that_waits_for_it() {
-    for ends_at_a_poll in [true, false] {
-        let (go_on, told) = std::sync::mpsc::channel::<()>();
-        let (begin, has_begun) = std::sync::mpsc::channel();
-        let mut polls = 0;
-        let body = async {
-            let go_on = go_on;
-            let mut job = JobBuilder::new()
-                .on(&Dispatcher::blocking())
-                .spawn(async move {
-                    begin.send(()).unwrap();
-                    told.recv().is_ok()
-                });
-            has_begun.recv().unwrap();
-            poll_fn(|cx| {
-                polls += 1;
-                if ends_at_a_poll && polls == 3 {
-                    go_on.send(()).unwrap();
-                    while !job.state().is_done() {
-                        std::thread::yield_now();
-                    }
-                }
-                Pin::new(&mut job).poll(cx).map(Result::unwrap)
-            })
-            .await
-        };
-        let result = block_on(timeout(seconds(1) / 100, body));
-        assert_eq!(result.ok(), ends_at_a_poll.then_some(true));
     }
 }

@@ -97,9 +97,17 @@ fn others(figures: &Figures) -> Result<String> {
 
 fn watching(figures: &Figures) -> Result<String> {
     let mut table = heading("a resume of a task that is | unawait | await-tree | ratio");
-    for (what, name) in [("watched", "watched"), ("not watched", "unwatched")] {
-        let ours = figure(figures, name, "unawait")?;
-        let theirs = figure(figures, name, "await-tree")?;
+    for (what, ours, theirs) in [
+        ("watched", "watched", "watched"),
+        (
+            "watched, with 10 MB each of text and list",
+            "large",
+            "watched",
+        ),
+        ("not watched", "unwatched", "unwatched"),
+    ] {
+        let ours = figure(figures, ours, "unawait")?;
+        let theirs = figure(figures, theirs, "await-tree")?;
         let (ratio, ours, theirs) = (ratio(ours / theirs), time(ours), time(theirs));
         writeln!(table, "| {what} | {ours} | {theirs} | {ratio} |")?;
     }

@@ -121,6 +121,7 @@ impl Cache {
         true
     }
 
+    #[cold]
     fn empty(&self) {
         for class in (0..CLASSES).filter(|&class| self.lists[class].get().is_some()) {
             let layout = Layout::from_size_align(class * STEP, STEP);
