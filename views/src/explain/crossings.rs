@@ -10,6 +10,7 @@ use super::note::{Note, Topic, listed};
 use super::subject::Subject;
 use super::temporaries;
 use crate::facts::{Field, Role, types::Shape};
+use crate::source::Extent;
 
 /// Without types, a note for each guard. With them, for each value that is kept for its destructor.
 pub fn notes(calls: &Calls, subject: &Subject) -> Vec<Note> {
@@ -42,7 +43,7 @@ pub fn notes(calls: &Calls, subject: &Subject) -> Vec<Note> {
         .into_values()
         .filter_map(|crossing| match subject.has_types() {
             true => crossing.destructor(subject),
-            false => crossing.guard(subject),
+            false => crossing.guard(calls, subject),
         });
     notes.collect()
 }
@@ -54,11 +55,18 @@ struct Crossing<'machine> {
 }
 
 impl Crossing<'_> {
-    fn guard(&self, holder: &Subject) -> Option<Note> {
-        let (guard, labels) = (
-            Guard::by_name(holder, self.variable)?,
-            self.labels_where(|_| true)?,
-        );
+    fn guard(&self, calls: &Calls, holder: &Subject) -> Option<Note> {
+        let returned = || {
+            let outline = &holder.outline;
+            let call = match outline.binding_at(self.variable.span) {
+                Some(it) => outline.call(outline.bindings[it].value()?),
+                None => outline.result_at(Extent::of(self.variable.origin.as_ref()?)),
+            };
+            let call = call.filter(|it| !it.is_awaited)?;
+            Guard::returned_by(calls.names.called(holder, call)?)
+        };
+        let guard = Guard::by_name(holder, self.variable).or_else(returned)?;
+        let labels = self.labels_where(|_| true)?;
         let subject = temporaries::in_sentence(self.variable);
         let message = format!(
             "{subject} looks like {}, held across {labels}",
@@ -78,7 +86,7 @@ impl Crossing<'_> {
             "give it a name and `drop` it before the await: a parameter lasts until the function ends."
         } else if self.variable.temporary {
             "compute what you need in a `let` of its own."
-        } else if binding.is_some_and(|it| holder.outline.bindings[it].parameter) {
+        } else if binding.is_some_and(|it| holder.outline.bindings[it].parameter.is_some()) {
             "`drop` what is left of it before the await: a parameter lasts until the function ends."
         } else {
             "end its scope with a block before the await. \

@@ -1,14 +1,14 @@
 //! What is dropped if a function is cancelled at one await.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
-use syn::Expr;
 use unawait_transform::{Absence, State, Variable};
 
 use super::lingering;
 use super::subject::Subject;
 use crate::facts::types;
-use crate::source::{Extent, Usage};
+use crate::source::{Usage, Value};
 
 /// The values that go with a cancelled future.
 pub struct Dropped<'a> {
@@ -33,7 +33,7 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
         !variable.plain && !binding.is_some_and(|it| it.is_reference() || lingering::is_plain(it))
     };
 
-    let mut taken = Vec::new();
+    let mut taken = HashSet::new();
     for future in outline
         .wait_at(point.span)
         .iter()
@@ -93,32 +93,25 @@ pub fn at<'a>(subject: &Subject, point: &'a State) -> Dropped<'a> {
 }
 
 /// Adds each variable that `future` may take by value, also by way of `let future = send(message)`.
-fn moved_into(subject: &Subject, future: &Expr, taken: &mut Vec<usize>) {
+fn moved_into(subject: &Subject, future: &Value, taken: &mut HashSet<usize>) {
     let outline = &subject.outline;
-    if let Some(value) = outline
-        .variable(future)
-        .and_then(|it| outline.bindings[it].value.as_ref())
-    {
-        return moved_into(subject, value, taken);
-    }
-    let extent = Extent::of(future);
+    let future = match future.usage {
+        Usage::Value => outline.resolved(future),
+        _ => return,
+    };
     // What an earlier await in the same expression took is gone with that.
-    let earlier = outline
-        .waits
-        .iter()
-        .filter(|it| it.macro_name.is_none() && extent.contains(it.extent));
-    let is_earlier = |at| earlier.clone().any(|wait| wait.extent.contains(at));
-    for mention in outline
-        .mentions_in(extent)
-        .filter(|it| !is_earlier(it.extent))
-    {
-        // An `async move` block takes whatever it names.
-        if matches!(
-            mention.usage,
-            Usage::Value | Usage::Called | Usage::Receiver(_)
-        ) || matches!(future, Expr::Async(_))
-        {
-            taken.push(mention.binding);
+    let earlier = future.extent.among(&outline.waits, |it| it.extent);
+    let earlier = Vec::from_iter(earlier.filter(|it| it.macro_name.is_none()));
+    // An `async move` block takes whatever it names.
+    let is_block = outline.call(future).is_some_and(|it| it.name == "async");
+    for mention in outline.mentions_in(future.extent) {
+        let is_moved = is_block
+            || matches!(
+                mention.usage,
+                Usage::Value | Usage::Called | Usage::Receiver(_)
+            );
+        if is_moved && !earlier.iter().any(|it| it.extent.contains(mention.extent)) {
+            taken.insert(mention.binding);
         }
     }
 }

@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::blocking::Blocking;
 use super::calls::Calls;
-use super::locks::Locks;
+use super::effects::Effects;
 use super::note::{Caller, Note, Topic};
-use super::received::Losses;
 use super::subject::{Subject, Subjects};
-use super::{crossings, held, lingering, races, send, size};
+use super::{blocking, crossings, held, lingering, locks, races, received, send, size};
 use crate::source::Source;
 
 /// One function, with what is found out about it beyond its machine and its layout.
@@ -28,9 +26,17 @@ pub fn all<'a>(
     selected: &[usize],
     max_bytes: u64,
 ) -> Vec<Explanation<'a>> {
-    let calls = Calls::new(subjects, sources);
-    let (losses, locks) = (Losses::new(&calls), Locks::new(&calls));
-    let blocking = Blocking::new(&calls, selected);
+    let calls = Calls::new(subjects, sources, selected);
+    let steps = |subject: &Subject| calls.steps[subject.index].iter();
+    let blocks = Effects::spread(&calls, |it| {
+        steps(it)
+            .filter_map(|&it| blocking::own(&calls, it))
+            .collect()
+    });
+    let locking = Effects::spread(&calls, |it| {
+        steps(it).filter_map(|&it| locks::own(&calls, it)).collect()
+    });
+    let losses = received::losses(&calls);
     let explain = |&index: &usize| {
         let subject = &subjects.all[index];
         let body = subject.body;
@@ -49,9 +55,9 @@ pub fn all<'a>(
         notes.retain(|note| note.topic != Topic::Send || certain.is_empty());
         notes.extend(certain);
         notes.extend(size::note(subjects, subject, max_bytes));
-        notes.extend(races::notes(&losses, subject));
-        notes.extend(locks.notes(subject).into_iter().map(Note::guessed));
-        notes.extend(blocking.notes(subject));
+        notes.extend(races::notes(&calls, &losses, subject));
+        notes.extend(locks::notes(&calls, &locking, subject));
+        notes.extend(blocking::notes(&calls, &blocks, subject));
         notes.retain(|note| !note.is_allowed(sources, body.file));
         Explanation {
             subject,

@@ -65,7 +65,7 @@ impl Gate<'_> {
     /// What a macro in a file hides. Under `--rustc`, what needs only types is judged all the same.
     pub fn of_macro(&self, file: usize, unread: &Unread) -> Option<Remark> {
         let (topics, why) = match self.subjects.report {
-            Some(report) if report.strays.is_empty() => return None,
+            Some(report) if unread.is_whole && report.strays.is_empty() => return None,
             Some(_) => ("blocking cancel", "macros are not expanded"),
             None => (
                 "blocking cancel guard send size",

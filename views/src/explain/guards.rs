@@ -1,16 +1,13 @@
 //! Recognises guards: by their types where rustc gives those, and otherwise by names.
 
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Expr, Type};
+use syn::{ReturnType, Type};
 use unawait_transform::Variable;
 
-use super::calls::timed;
 use super::note::{Note, Topic};
-use super::sites::UNWRAPPING;
 use super::subject::Subject;
 use crate::facts::types::Shape;
-use crate::source::{Extent, Usage, last_name, lists};
+use crate::source::{Call, Extent, Usage, last_name, lists, type_argument};
 
 /// A value that keeps others out for as long as it lives, and must not be held across an await.
 ///
@@ -70,43 +67,48 @@ impl Guard {
 
     /// What the variable looks like, from the call that gave it or else from its written type.
     pub fn by_name(subject: &Subject, variable: &Variable) -> Option<Guard> {
-        // What a `select!` binds has the await of all its branches for an origin, which is long to parse.
-        let is_awaited = |it: &TokenStream| matches!(it.clone().into_iter().last(), Some(TokenTree::Ident(last)) if last == "await");
-        let origin = variable.origin.clone().filter(|it| !is_awaited(it));
-        let origin = origin.and_then(|it| syn::parse2(it).ok());
-        let by_origin = origin.and_then(|it| Guard::given_by(subject, &it));
-        // `let turn = mutex.lock();` is a future, if it is awaited later.
         let outline = &subject.outline;
-        let is_future = |binding| {
-            let mut futures = outline
-                .waits
-                .iter()
-                .filter(|it| it.macro_name.is_none() || !it.handlers.is_empty())
-                .flat_map(|it| &it.futures);
-            outline
-                .mentions_of(binding)
-                .any(|it| it.usage == Usage::Pinned)
-                || futures.any(|it| outline.variable(timed(it).unwrap_or(it)) == Some(binding))
+        let by_call = match outline
+            .binding_at(variable.span)
+            .filter(|_| !variable.temporary)
+        {
+            // `let turn = mutex.lock();` is a future, if it is pinned.
+            Some(it) if outline.mentions_of(it).any(|it| it.usage == Usage::Pinned) => None,
+            Some(it) => {
+                let values = outline.bindings[it]
+                    .values()
+                    .filter(|it| it.usage == Usage::Value);
+                let mut calls = values.filter_map(|it| outline.call(outline.resolved(it)));
+                calls.find_map(|it| Guard::given_by(subject, it))
+            }
+            None => (variable.origin.as_ref())
+                .and_then(|it| Guard::given_by(subject, outline.result_at(Extent::of(it))?)),
         };
-        (by_origin.filter(|_| !outline.binding_at(variable.span).is_some_and(is_future)))
-            .or_else(|| Guard::of_type(subject, variable.written_type.as_ref()?))
+        by_call.or_else(|| Guard::of_type(subject, variable.written_type.as_ref()?))
     }
 
-    fn given_by(subject: &Subject, expression: &Expr) -> Option<Guard> {
-        let call = match expression {
-            Expr::Try(outer) => return Guard::given_by(subject, &outer.expr),
-            Expr::Paren(outer) => return Guard::given_by(subject, &outer.expr),
-            Expr::Group(outer) => return Guard::given_by(subject, &outer.expr),
-            Expr::MethodCall(call) => call,
-            _ => return None,
+    /// The guard that a plain function's result is, or holds as a `Result` does.
+    pub fn returned_by(function: &Subject) -> Option<Guard> {
+        let ReturnType::Type(_, ty) = &function.body.function.item.sig.output else {
+            return None;
         };
+        let ty = match &**ty {
+            _ if function.is_async() => return None,
+            Type::Path(it) if last_name(&it.path).ends_with("Result") => type_argument(&it.path)?,
+            other => other,
+        };
+        Guard::of_type(function, ty)
+    }
+
+    fn given_by(subject: &Subject, call: &Call) -> Option<Guard> {
+        let receiver = call.receiver("Mutex RefCell RwLock Span")?;
         let (source, declared) = (&subject.body.source.text, || {
-            subject.declaration_of(&call.receiver)
+            subject.declaration_of(receiver)
         });
-        match call.method.to_string().as_str() {
-            name if lists(UNWRAPPING, name) => Guard::given_by(subject, &call.receiver),
+        let generics = &subject.body.function.context.generics;
+        match call.name.as_str() {
             // `file.read(&mut buffer)` takes no lock.
-            _ if !call.args.is_empty() => None,
+            _ if call.operands.len() > 1 || call.wait.is_some() && !call.is_unwrapped => None,
             "lock" | "read" | "write" => Some(Guard::Blocking),
             "try_lock" | "try_read" | "try_write" => {
                 (!is_awaited_lock(subject, &declared())).then_some(Guard::Lock)
@@ -122,17 +124,7 @@ impl Guard {
                 it if it.contains("watch") || it.contains("Receiver") => Some(Guard::Blocking),
                 // With that trait in sight, every type has the method.
                 _ if source.contains("Borrow") && !source.contains("RefCell") => None,
-                it if it.contains("Borrow")
-                    || subject
-                        .body
-                        .function
-                        .context
-                        .generics
-                        .iter()
-                        .any(|name| lists(&it, name)) =>
-                {
-                    None
-                }
+                it if it.contains("Borrow") || generics.iter().any(|name| lists(&it, name)) => None,
                 _ => Some(Guard::Cell),
             },
             "borrow" | "borrow_mut" | "try_borrow" | "try_borrow_mut" => Some(Guard::Cell),

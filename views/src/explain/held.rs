@@ -63,10 +63,11 @@ fn is_given_up(subject: &Subject, suspension: &Suspension, field: &Field) -> boo
             let declared = subject
                 .extent_of(other)
                 .filter(|_| other.role == Role::Variable);
-            let mut stores = outline.stores.iter().filter(|&&(_, value)| value == extent);
-            stores.any(|&(binding, _)| {
-                declared.is_some_and(|it| it.contains(Extent::of(&outline.bindings[binding].name)))
-            }) && Guard::by_type(&other.ty, &[]).is_some()
+            let variable = declared.and_then(|it| outline.declared_in(it));
+            let mut values = variable
+                .into_iter()
+                .flat_map(|it| outline.bindings[it].values());
+            values.any(|it| it.extent == extent) && Guard::by_type(&other.ty, &[]).is_some()
         };
         return !field.dropped || suspension.theirs.fields.iter().any(takes_it);
     }

@@ -1,13 +1,15 @@
 //! What crosses each suspension point and why, and what that costs.
 //!
-//! `subject` holds what is known of each body. `calls` tells who calls whom. The modules that find
-//! notes read those two, `explanation` calls them all, and `text`, `summary` and `json` print the result.
+//! `subject` holds what is known of each body. `calls` tells who calls whom, and `effects` carries
+//! what a function does up to its callers. The modules that find notes read those, `explanation` calls
+//! them all, and `text`, `summary` and `json` print the result.
 
 mod blocking;
 mod calls;
 mod compare;
 mod crossings;
 mod dropped;
+mod effects;
 mod explanation;
 mod gate;
 mod guards;
@@ -15,11 +17,12 @@ mod held;
 pub mod json;
 mod lingering;
 mod locks;
+mod names;
 mod note;
+mod origins;
 mod races;
 mod received;
 mod send;
-mod sites;
 mod size;
 mod subject;
 #[cfg(feature = "clap")]

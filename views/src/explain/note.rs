@@ -132,19 +132,6 @@ impl Topic {
     }
 }
 
-/// "`a`, which awaits `b`", for the verb "awaits". A long chain keeps only its ends.
-pub fn chain(titles: &[String], verb: &str) -> String {
-    match titles {
-        [first, between @ .., last] if between.len() > 6 => {
-            format!(
-                "{first}, which by way of {} others {verb} {last}",
-                between.len()
-            )
-        }
-        all => all.join(&format!(", which {verb} ")),
-    }
-}
-
 /// `A`, `A and B`, `A, B and C`, or `A, B, C and 4 more`.
 pub fn listed(items: &[impl AsRef<str>]) -> String {
     let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();

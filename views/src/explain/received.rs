@@ -1,452 +1,181 @@
 //! Finds the futures that lose data when they are cancelled: they take something from a source that
 //! outlasts them, keep it in a variable of their own, and then await. What takes is known by its name.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use syn::Expr;
-use unawait_transform::{Reason, State};
+use unawait_transform::Reason;
 
-use super::calls::{Calls, argument, unwrapped};
-use super::lingering;
-use super::sites::Site;
+use super::calls::{Calls, Step};
+use super::effects::{Deed, Effect, Effects};
+use super::names::result_of;
+use super::origins::{Origin, Sought, takes_at_once};
 use super::subject::Subject;
-use crate::facts::Place;
-use crate::source::{Extent, Form, Usage, Wait, last_name, lists};
+use crate::source::{Extent, Root, Usage, Value, abridged, lists};
 
 /// These read or write piece by piece, and forget how far they came. tokio's docs say so of each
 /// read and of `write_all`. They call `read_u8`, `read_until` and `write_all_buf` safe.
 const PIECEMEAL: &str = "read_exact read_line read_to_end read_to_string write_all";
 const NUMBERS: &str = "u16 u32 u64 u128 i16 i32 i64 i128 f32 f64";
 
-/// These take a value out of a collection or a channel, and do not wait.
-const TAKING: &str =
-    "dequeue drain pop pop_back pop_first pop_front pop_last split_to take try_recv";
-const LOCKING: &str = "lock lock_owned read write";
-/// These give another way to their receiver, and make nothing new.
-const PASSING: &str = "as_deref_mut as_mut as_ref borrow_mut by_ref deref_mut expect get_mut lines \
-                       ok_or ok_or_else split take unwrap";
+/// These put what they receive into their argument, and return only a count.
+const FILLING: &str = "read read_buf read_exact read_line read_to_end read_to_string read_until \
+                       recv recv_from recv_many";
 
-/// What a future loses if it is dropped at the wrong await.
-#[derive(Clone)]
-pub struct Loss {
-    /// The bodies that lead there, by their positions. The last one holds the data.
-    pub way: Vec<usize>,
-    /// The data.
-    pub held: Held,
-    /// The call that takes it.
-    pub place: Place,
-    /// The variables that it comes from, in the function that is being looked at. None for a static.
-    pub sources: Vec<usize>,
+/// What the future of each function can lose.
+pub fn losses<'a>(calls: &Calls<'a>) -> Effects<'a> {
+    let steps = |subject: &Subject| calls.steps[subject.index].iter().copied();
+    let taking = Effects::spread(calls, |it| steps(it).filter_map(takes).collect());
+    Effects::spread(calls, |subject| {
+        let mut all = held(calls, &taking, subject);
+        all.extend(steps(subject).filter_map(|it| own(it, subject.block())));
+        all
+    })
 }
 
-/// Where data is, while it can be lost.
-#[derive(Clone)]
-pub enum Held {
-    /// In this variable or expression, across the await at this line.
-    Variable(String, usize),
-    /// In the future of this method, which has done only a part.
-    Inside(String),
-    /// In the future of `send`, which was given this.
-    Message(Extent),
-}
-
-#[derive(Clone, Default)]
-struct Summary {
-    /// The sources that it takes from, if it takes anything.
-    receives: Option<Vec<usize>>,
-    loss: Option<Loss>,
-}
-
-/// Looks at each function once.
-pub struct Losses<'a> {
-    /// Who calls whom.
-    pub calls: &'a Calls<'a>,
-    known: RefCell<HashMap<usize, Summary>>,
-}
-
-impl<'a> Losses<'a> {
-    /// Looks at none yet.
-    pub fn new(calls: &'a Calls<'a>) -> Self {
-        let known = RefCell::default();
-        Losses { calls, known }
-    }
-
-    /// What is lost if `future` is dropped, and `round` runs again: a loop, or the caller's body.
-    pub fn of(&self, caller: &Subject, future: &Expr, round: Extent) -> Option<Loss> {
-        if let Some(callee) = self.calls.callee(caller, future)
-            && let Some(loss) = self.summary(callee).loss
+/// What the future of a library's method loses, if `round` then runs again.
+pub fn own(step: Step, round: Extent) -> Option<Effect> {
+    let Step { caller, call, .. } = step;
+    let number = call.name.trim_end_matches("_le").split_once('_');
+    let is_number = number.is_some_and(|it| lists("read write", it.0) && lists(NUMBERS, it.1));
+    let (deed, origin) = match &call.operands[..] {
+        _ if step.wait.is_none() || step.callee.is_some_and(Subject::is_async) => return None,
+        _ if lists(PIECEMEAL, &call.name) || is_number => (
+            Deed::Piecemeal,
+            Origin::of(caller, caller.source_of(call)?, Sought::Source),
+        ),
+        [_, message]
+            if lists("feed send send_async", &call.name)
+                && call.receiver("Sender SinkExt").is_some() =>
         {
-            let mut loss = self.seen_from(caller, future, callee, loss, round)?;
-            loss.way.insert(0, callee.index);
-            return Some(loss);
+            (Deed::Sends, Origin::of_message(caller, message, round))
         }
-        let Expr::MethodCall(call) = unwrapped(caller, future) else {
-            return None;
-        };
-        let name = call.method.to_string();
-        let number = name.trim_end_matches("_le").split_once('_');
-        let is_number = number.is_some_and(|it| lists("read write", it.0) && lists(NUMBERS, it.1));
-        let (held, sources) = if self.calls.callee(caller, future).is_some() {
-            return None;
-        } else if lists(PIECEMEAL, &name) || is_number {
-            (
-                Held::Inside(name),
-                self.sources(caller, Extent::of(&call.receiver), round)?,
-            )
-        } else if lists("send send_async feed", &name) && call.args.len() == 1 {
-            let message = Extent::of(&call.args);
-            (
-                Held::Message(message),
-                self.message(caller, message, round)?,
-            )
-        } else {
-            return None;
-        };
-        let (way, place) = (Vec::new(), caller.place(Extent::of(&call.method)));
-        Some(Loss {
-            way,
-            held,
-            place,
-            sources,
-        })
-    }
+        _ => return None,
+    };
+    Some(Effect::new(step, deed, origin?))
+}
 
-    /// A loss in `callee` with the sources that `caller` passes, if it is a loss to the caller too.
-    pub fn seen_from(
-        &self,
-        caller: &Subject,
-        future: &Expr,
-        callee: &Subject,
-        loss: Loss,
-        round: Extent,
-    ) -> Option<Loss> {
-        let sources = passed(caller, future, callee, &loss.sources, |extent| {
-            match loss.held {
-                Held::Message(_) => self.message(caller, extent, round),
-                _ => self.sources(caller, extent, round),
-            }
-        })?;
-        Some(Loss { sources, ..loss })
-    }
+/// The effect of a step whose name says that it takes something.
+fn takes(step: Step) -> Option<Effect> {
+    let Step { caller, call, .. } = step;
+    let name = call.name.as_str();
+    let takes = match name.split('_').next()? {
+        _ if step.wait.is_none() => takes_at_once(caller, call),
+        _ if step.callee.is_some_and(Subject::is_async) => lists("recv receive next accept", name),
+        // `lock.read()` takes a lock.
+        "read" => call.operands.len() > 1 || !lists("read read_owned", name),
+        "recv" | "receive" | "next" | "accept" | "pop" | "dequeue" => true,
+        _ => name == "try_next",
+    };
+    let source = caller.source_of(call).filter(|_| takes)?;
+    Some(Effect::new(
+        step,
+        Deed::Takes,
+        Origin::of(caller, source, Sought::Source)?,
+    ))
+}
 
-    fn summary(&self, subject: &Subject) -> Summary {
-        if let Some(known) = self.known.borrow().get(&subject.index) {
-            return known.clone();
-        }
-        // A function that calls itself learns nothing from that call.
-        self.known
-            .borrow_mut()
-            .insert(subject.index, Summary::default());
-        let (body, mut summary) = (subject.block(), Summary::default());
-        let futures = || {
-            let waits = subject
-                .outline
-                .waits
-                .iter()
-                .filter(|it| self.calls.may_wait(it));
-            waits.flat_map(|wait| wait.futures.iter().map(move |it| (wait, it)))
+/// Each thing that a body takes, and holds across a later await.
+fn held<'a>(calls: &Calls<'a>, taking: &Effects<'a>, subject: &'a Subject<'a>) -> Vec<Effect<'a>> {
+    let (outline, body) = (&subject.outline, subject.block());
+    // What is pushed to `self.list`, or read into the caller's buffer, is not lost.
+    let is_own = |variable: usize| {
+        let value = Value::new(Root::Variable(variable), body);
+        let owner = Origin::of(subject, &value, Sought::Source).and_then(|it| it.variable);
+        owner
+            .map(|it| &outline.bindings[it])
+            .is_some_and(|it| !it.is_reference() && it.name != "self")
+    };
+    let (mut results, mut holders) = (HashMap::new(), HashMap::new());
+    for &step in calls.steps[subject.index]
+        .iter()
+        .filter(|_| !outline.waits.is_empty())
+    {
+        let mut all = taking.behind(step, body).chain(takes(step));
+        let Some(Effect { origin, .. }) = all.find(|it| it.origin.outlasts(step, body)) else {
+            continue;
         };
-        let awaited = futures().filter_map(|(wait, future)| {
-            Some((
-                self.receives(subject, future)?,
-                future,
-                subject.points_after(wait),
-                Some(wait),
-            ))
-        });
-        let taken = self.calls.sites(subject).iter().filter_map(|site| {
-            let sources = self.sources(subject, taken_from(site)?, body)?;
-            let mut later = subject.points();
-            later.retain(|it| Extent::from(it.span) > site.at);
-            Some((sources, &site.call, later, None))
-        });
-        for (sources, call, later, wait) in awaited.chain(taken) {
-            summary.receives.get_or_insert_default().extend(&sources);
-            summary.loss = summary.loss.or_else(|| {
-                let held = self.held(subject, call, wait, &later)?;
-                let place = subject.place(wait.map_or(Extent::of(call), |it| it.at));
-                Some(Loss {
-                    way: Vec::new(),
-                    held,
-                    place,
-                    sources,
-                })
-            });
-        }
-        summary.loss = summary.loss.or_else(|| {
-            let mut losses = futures().filter_map(|(_, it)| self.of(subject, it, body));
-            // A message that the function makes itself, it can make again.
-            losses.find(|it| !matches!(it.held, Held::Message(_)) || !it.sources.is_empty())
-        });
-        self.known
-            .borrow_mut()
-            .insert(subject.index, summary.clone());
-        summary
-    }
-
-    /// The sources that a future takes something from, if they are still there when `subject` is gone.
-    fn receives(&self, subject: &Subject, future: &Expr) -> Option<Vec<usize>> {
-        let sources = |extent| self.sources(subject, extent, subject.block());
-        let callee = self.calls.callee(subject, future);
-        if let Some(callee) = callee
-            && let Some(inner) = self.summary(callee).receives
+        let taken = Effect::new(step, Deed::Takes, origin);
+        let buffer = (step.call.operands.get(1))
+            .filter(|_| lists(FILLING, &step.call.name) && step.callee.is_none());
+        if let Some(buffer) = buffer {
+            let filled = (outline.mentions_in(buffer.extent))
+                .filter(|it| it.usage == Usage::BorrowMut && is_own(it.binding));
+            holders.extend(filled.map(|it| (it.binding, taken.clone())));
+        } else if !step
+            .callee
+            .is_some_and(|it| lists("() bool usize", &result_of(it)))
         {
-            return passed(subject, future, callee, &inner, sources);
+            results.insert(step.call.extent, taken);
         }
-        let (name, source, has_arguments) = match unwrapped(subject, future) {
-            Expr::MethodCall(call) => (
-                call.method.to_string(),
-                *call.receiver,
-                !call.args.is_empty(),
-            ),
-            // `read_frame(&mut socket)` takes something, and `fs::read(path)` does not.
-            Expr::Call(call) => match (
-                *call.func,
-                call.args.into_iter().find(|it| is_mutable(subject, it)),
-            ) {
-                (Expr::Path(function), Some(source)) => (last_name(&function.path), source, true),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let by_name = match name.split('_').next()? {
-            _ if callee.is_some() => lists("recv receive next accept", &name),
-            // `lock.read()` takes a lock.
-            "read" => has_arguments || name != "read" && name != "read_owned",
-            "recv" | "receive" | "next" | "accept" | "pop" | "dequeue" => true,
-            _ => name == "try_next",
-        };
-        sources(Extent::of(&source)).filter(|_| by_name)
+    }
+    if results.is_empty() && holders.is_empty() {
+        return Vec::new();
     }
 
-    /// The variables from outside `round` that an expression leads to. `None` if it is new in each round.
-    fn sources(&self, subject: &Subject, extent: Extent, round: Extent) -> Option<Vec<usize>> {
-        let (outline, sites) = (&subject.outline, |it| self.calls.sites_in(subject, it));
-        // `TcpStream::connect(address).await` makes a new source, and `shared.lock().await` does not.
-        let opens = |it: &Site| it.is_awaited && !lists(LOCKING, &it.name);
-        if sites(extent).any(opens) {
-            return None;
+    let results_in = |extent| {
+        outline
+            .calls_in(extent)
+            .filter_map(|it| results.get(&it.extent))
+    };
+    let variables = outline.bindings.iter().enumerate();
+    let mut stores = Vec::from_iter(
+        variables.flat_map(|(at, it)| it.stores.iter().map(move |it| (it.value.extent, at))),
+    );
+    stores.sort_by_key(|it| it.0.end);
+    for (value, variable) in stores {
+        let earlier = outline
+            .mentions_in(value)
+            .find_map(|it| holders.get(&it.binding));
+        if let Some(taken) = results_in(value)
+            .next()
+            .or(earlier)
+            .cloned()
+            .filter(|_| is_own(variable))
+        {
+            holders.entry(variable).or_insert(taken);
         }
-        let mut waiting = Vec::from_iter(outline.mentions_in(extent).map(|it| it.binding));
-        let (mut is_static, mut found, mut seen) = (waiting.is_empty(), Vec::new(), Vec::new());
-        while let Some(binding) = waiting.pop() {
-            let mut values = outline
-                .stores
-                .iter()
-                .filter(|it| it.0 == binding)
-                .map(|it| it.1);
-            let reconnects = |it: Extent| {
-                let is_opening = |it: &Site| {
-                    ["connect", "open", "accept"]
-                        .iter()
-                        .any(|word| it.name.contains(word))
-                };
-                round.contains(it) && it < extent && sites(it).any(|it| opens(it) && is_opening(it))
-            };
-            if seen.contains(&binding) || values.clone().any(reconnects) {
-                continue;
-            }
-            seen.push(binding);
-            if !round.contains(Extent::of(&outline.bindings[binding].name)) {
-                found.push(binding);
-            } else if let Some(value) = values.next() {
-                let mentions = || outline.mentions_in(value);
-                let wraps = mentions().any(|it| {
-                    it.usage == Usage::BorrowMut || outline.bindings[it.binding].is_reference()
-                });
-                let passes = |it: &Site| {
-                    lists(LOCKING, &it.name)
-                        || lists(PASSING, &it.name)
-                        || wraps && it.name.ends_with("::new")
-                };
-                if sites(value).all(passes) {
-                    is_static |= mentions().count() == 0 && sites(value).count() > 0;
-                    waiting.extend(mentions().map(|it| it.binding));
-                }
-            }
-        }
-        (is_static || !found.is_empty()).then_some(found)
     }
 
-    /// The parameters among what an argument carries off. `None` if the next round has all of it again.
-    fn message(&self, subject: &Subject, argument: Extent, round: Extent) -> Option<Vec<usize>> {
-        let outline = &subject.outline;
-        let is_taken = |value: Extent| {
-            let mut sites = self.calls.sites_in(subject, value);
-            outline.iterated.contains(&value)
-                || sites.any(|it| {
-                    taken_from(it).is_some()
-                        || lists("next recv", &it.name)
-                        || it.is_awaited && !lists(LOCKING, &it.name)
-                })
+    let mut lost: Vec<Effect> = Vec::new();
+    for point in calls.points(subject) {
+        let Some(wait) = outline.wait_at(point.span) else {
+            continue;
         };
-        let moved = |value| {
-            let mentions = outline
-                .mentions_in(value)
-                .filter(|it| it.usage == Usage::Value);
-            mentions
-                .map(|it| it.binding)
-                .filter(|&it| !outline.bindings[it].is_reference())
-        };
-        let (mut is_lost, mut found) = (is_taken(argument), Vec::new());
-        // What is named again afterwards was copied.
-        let is_last = |&binding: &usize| {
-            outline
-                .mentions_of(binding)
-                .all(|it| it.extent.end <= argument.end)
-        };
-        let (mut waiting, mut seen) = (Vec::from_iter(moved(argument).filter(is_last)), Vec::new());
-        while let Some(index) = waiting.pop() {
-            let binding = &outline.bindings[index];
-            if binding.parameter && round == subject.block() && binding.name != "self" {
-                found.extend((!lingering::is_plain(binding)).then_some(index));
-            } else if round.contains(Extent::of(&binding.name)) && !seen.contains(&index) {
-                seen.push(index);
-                for &(_, value) in outline.stores.iter().filter(|it| it.0 == index) {
-                    is_lost |= is_taken(value);
-                    waiting.extend(moved(value));
-                }
-            }
-        }
-        (is_lost || !found.is_empty()).then_some(found)
-    }
-
-    /// What holds the result of `call` across one of the `later` points. `wait` awaits the call.
-    fn held(
-        &self,
-        subject: &Subject,
-        call: &Expr,
-        wait: Option<&Wait>,
-        later: &[&State],
-    ) -> Option<Held> {
-        let (outline, extent) = (&subject.outline, Extent::of(call));
-        let (holders, has_buffer) = holders(subject, call);
-        later.iter().find_map(|point| {
-            let later = outline
-                .wait_at(point.span)
-                .filter(|it| self.calls.may_wait(it))?;
-            let is_same = wait.is_some_and(|it| it.at == later.at);
-            let holds = |&(&binding, &is_buffer): &(&usize, &bool)| {
-                let mut kept = point
-                    .kept
-                    .iter()
-                    .filter(|it| outline.binding_at(it.variable.span) == Some(binding));
-                let is_kept = kept
-                    .any(|it| it.reason == Reason::Live || outline.is_used_after(binding, later));
-                let is_handed_on = outline
-                    .mentions_of(binding)
-                    .any(|it| later.awaits(it.extent));
+        let kept = point.kept.iter().filter_map(|kept| {
+            let variable = outline.binding_at(kept.variable.span)?;
+            (kept.reason == Reason::Live || outline.is_used_after(variable, wait))
+                .then_some(variable)
+        });
+        let futures = || wait.futures.iter().map(|it| it.extent);
+        let handed_on = futures()
+            .flat_map(|it| outline.mentions_in(it))
+            .map(|it| it.binding);
+        let named = kept.chain(handed_on).filter_map(|it| {
+            let taken = holders.get(&it)?;
+            let is_operand = outline
+                .mentions_in(taken.cause.call.extent)
+                .any(|each| each.binding == it);
+            Some((outline.bindings[it].name.to_string(), taken, !is_operand))
+        });
+        // `tx.send(rx.recv().await).await`
+        let unnamed = futures().flat_map(results_in).map(|it| {
+            let extent = it.cause.wait.map_or(it.cause.call.extent, |it| it.extent);
+            (abridged(subject.body.source.excerpt(extent)), it, false)
+        });
+        for (name, taken, is_gathered) in named.chain(unnamed) {
+            let comes_later = || match taken.cause.wait {
                 // A buffer that is filled anew in each turn of a loop holds nothing while it waits.
-                (is_kept || is_handed_on) && !(is_buffer && is_same)
+                Some(first) if first.at == wait.at && !is_gathered => false,
+                Some(first) => {
+                    (subject.points_after(first).into_iter()).any(|it| std::ptr::eq(it, point))
+                }
+                None => taken.cause.call.extent.end <= wait.extent.end,
             };
-            let name = match holders.iter().find(holds) {
-                Some((&binding, _)) => outline.bindings[binding].name.to_string(),
-                // `tx.send(rx.recv().await).await`
-                None if !is_same && !has_buffer && later.awaits(extent) => crate::source::abridged(
-                    subject
-                        .body
-                        .source
-                        .excerpt(wait.map_or(extent, |it| it.extent)),
-                ),
-                None => return None,
-            };
-            Some(Held::Variable(name, later.at.line()))
-        })
-    }
-}
-
-/// What `find` makes of the arguments that `future` gives for some variables of `callee`.
-fn passed(
-    caller: &Subject,
-    future: &Expr,
-    callee: &Subject,
-    variables: &[usize],
-    find: impl Fn(Extent) -> Option<Vec<usize>>,
-) -> Option<Vec<usize>> {
-    let call = unwrapped(caller, future);
-    let extent = |&variable: &usize| match &call {
-        // A capture has the name of the caller's own variable.
-        Expr::Async(block) if callee.body.function.form == Form::Block => {
-            let outer = caller
-                .outline
-                .binding_at(callee.outline.bindings[variable].name.span())?;
-            let mut uses = caller.outline.mentions_in(Extent::of(block));
-            uses.find(|it| it.binding == outer).map(|it| it.extent)
+            if lost.iter().all(|it| it.origin != taken.origin) && comes_later() {
+                let deed = Deed::Holds(name, wait.at.line());
+                lost.push(Effect::new(taken.cause, deed, taken.origin.clone()));
+            }
         }
-        _ => argument(&call, callee, variable).map(Extent::of),
-    };
-    let found = Vec::from_iter(variables.iter().filter_map(extent).filter_map(find));
-    let mut all = found.concat();
-    all.sort();
-    all.dedup();
-    (variables.is_empty() || !found.is_empty()).then_some(all)
-}
-
-/// The collection, if the call takes something out of one without waiting.
-fn taken_from(site: &Site) -> Option<Extent> {
-    match &site.call {
-        _ if site.is_awaited => None,
-        // `iterator.take(3)` takes nothing out.
-        Expr::MethodCall(call) if site.name == "take" && !call.args.is_empty() => None,
-        Expr::MethodCall(call) if lists(TAKING, &site.name) => Some(Extent::of(&call.receiver)),
-        Expr::Call(call) if site.name.ends_with("mem::take") => Some(Extent::of(&call.args)),
-        _ => None,
     }
-}
-
-fn is_mutable(subject: &Subject, argument: &Expr) -> bool {
-    let binding = subject
-        .outline
-        .variable(argument)
-        .map(|it| &subject.outline.bindings[it]);
-    matches!(argument, Expr::Reference(it) if it.mutability.is_some())
-        || matches!(binding.and_then(|it| it.written_type.as_ref()), Some(syn::Type::Reference(it)) if it.mutability.is_some())
-}
-
-/// The function's own variables that get what `future` receives, and whether each is its buffer.
-/// Also whether it has a buffer at all.
-fn holders(subject: &Subject, future: &Expr) -> (BTreeMap<usize, bool>, bool) {
-    const FILLING: &str = "read read_buf read_exact read_line read_to_end read_to_string read_until \
-                           recv recv_from recv_many";
-    let (outline, extent) = (&subject.outline, Extent::of(future));
-    let is_own = |binding: usize| {
-        let binding = &outline.bindings[binding];
-        !binding.is_reference() && binding.name != "self"
-    };
-    // `socket.read(&mut buffer)` returns only a count. If the buffer is the caller's, nothing is lost.
-    let buffer = match unwrapped(subject, future) {
-        Expr::MethodCall(call) if lists(FILLING, &call.method.to_string()) => call
-            .args
-            .iter()
-            .find(|it| !matches!(it, Expr::Lit(_)))
-            .map(Extent::of),
-        _ => None,
-    };
-    let mut holders: BTreeMap<_, _> = match buffer {
-        Some(buffer) => {
-            let filled = outline
-                .mentions_in(buffer)
-                .filter(|it| it.usage == Usage::BorrowMut);
-            filled.map(|it| (it.binding, true)).collect()
-        }
-        None => {
-            let stores = outline
-                .stores
-                .iter()
-                .filter(|(_, value)| value.contains(extent));
-            stores.map(|&(binding, _)| (binding, false)).collect()
-        }
-    };
-    holders.retain(|&binding, _| is_own(binding));
-    while let Some(&(binding, _)) = outline.stores.iter().find(|&&(binding, value)| {
-        !holders.contains_key(&binding)
-            && is_own(binding)
-            && outline
-                .mentions_in(value)
-                .any(|it| holders.contains_key(&it.binding))
-    }) {
-        holders.insert(binding, false);
-    }
-    (holders, buffer.is_some())
+    lost
 }

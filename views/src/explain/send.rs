@@ -99,11 +99,8 @@ fn awaited<'a>(
             );
         }
     }
-    found.extend(
-        calls
-            .awaited(caller)
-            .map(|(callee, wait, _)| (callee, wait.at)),
-    );
+    let steps = calls.steps[caller.index].iter();
+    found.extend(steps.filter_map(|it| Some((it.callee?, it.wait?.at))));
     found
 }
 
@@ -180,8 +177,7 @@ impl Value<'_> {
             abridged(holder.body.source.excerpt(extent)),
         );
         // rustc points to where a variable is declared, but to where a capture is used.
-        let mut declared = outline.bindings.iter().map(|it| Extent::of(&it.name));
-        let declared = declared.position(|name| name.end == extent.end && extent.contains(name));
+        let declared = outline.declared_in(extent);
         let used = outline
             .mentions_in(extent)
             .next()
@@ -189,7 +185,7 @@ impl Value<'_> {
         let awaited = outline
             .waits
             .iter()
-            .find(|it| line.is_none() && it.futures.iter().any(|it| Extent::of(it) == extent));
+            .find(|it| line.is_none() && it.futures.iter().any(|it| it.extent == extent));
         let binding = declared.or(used.map(|it| it.binding));
         let at = |line| holder.line_for(reader, line);
         let inside = match ty.contains(blamed) {
@@ -203,7 +199,7 @@ impl Value<'_> {
                 format!("awaits `{text}` {ty} at {}", at(wait.at.line())),
                 format!("Where that is made, {}", other_type(blamed)),
             ),
-            (_, Some(binding), _) if outline.bindings[binding].parameter => {
+            (_, Some(binding), _) if outline.bindings[binding].parameter.is_some() => {
                 let name = &outline.bindings[binding].name;
                 let is_captured = holder.body.function.form != Form::Function && declared.is_none();
                 let verb = if is_captured { "captures" } else { "takes" };
@@ -256,10 +252,8 @@ impl Value<'_> {
             it.absence == Absence::Empty && outline.binding_at(it.variable.span) == Some(binding)
         });
         let is_needed = wait.is_some_and(|wait| {
-            let is_awaited = outline
-                .mentions_of(binding)
-                .any(|it| wait.awaits(it.extent));
-            is_awaited || !is_moved && outline.is_used_after(binding, wait)
+            outline.is_awaited_by(binding, wait)
+                || !is_moved && outline.is_used_after(binding, wait)
         });
         let block = format!(
             "Declare `{name}` in a block that ends before the await: `{{ let {name} = …; … }}`."

@@ -186,7 +186,7 @@ impl<'a> Step<'a> {
                 (format!("waits in `{name}!` ({size}) at {line}"), AWAITED)
             }
             (Role::Awaited, Some(wait)) => {
-                let future = wait.futures.first().map_or(wait.extent, Extent::of);
+                let future = wait.futures.first().map_or(wait.extent, |it| it.extent);
                 let future = abridged(subject.body.source.excerpt(future));
                 (format!("awaits `{future}` ({size}) at {line}"), AWAITED)
             }

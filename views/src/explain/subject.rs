@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use quote::{ToTokens, quote};
-use syn::{Expr, Member, Meta};
+use syn::{Meta, Type};
 use unawait_transform::{Absence, Kept, Kind, State, Variable};
 
 use super::temporaries;
 use crate::facts::{self, Facts, Field, Owners, Place, Report, Role};
-use crate::source::{Binding, Body, Extent, Form, Outline, Wait, abridged};
+use crate::source::{Body, Call, Extent, Form, Outline, Root, Usage, Value, Wait, abridged, lists};
 
 /// Every body of the project. One function's notes may rest on the functions that it awaits.
 pub struct Subjects<'a> {
@@ -18,8 +18,9 @@ pub struct Subjects<'a> {
     pub owners: Owners,
     /// What rustc says, under `--rustc`.
     pub report: Option<&'a Report>,
-    /// Tells whether a statement of a file may be compiled, given the inside of each `#[cfg]` on it.
-    pub counts: &'a dyn Fn(usize, &[Meta]) -> bool,
+    /// Tells whether code in a file is compiled for the target, given the inside of each `#[cfg]` on it.
+    /// `None` if it is not compiled for any other platform either.
+    pub is_native: &'a dyn Fn(usize, &[Meta]) -> Option<bool>,
 }
 
 /// One `async fn`, block or closure, or a plain function that those may call.
@@ -32,7 +33,13 @@ pub struct Subject<'a> {
     pub outline: Outline,
     /// What rustc says about it, under `--rustc`.
     pub facts: Option<&'a Facts>,
+    /// Whether it is compiled for the target. If so, another platform's code is no part of it.
+    pub is_native: bool,
+    /// The positions of its calls that look like `self.reconnect().await`.
+    pub reconnections: Vec<usize>,
     machine: OnceCell<Result<Vec<State>, String>>,
+    /// The place of each suspension point, in the order of the source, and its position among those states.
+    points: OnceCell<Vec<(Extent, usize)>>,
 }
 
 /// One await, as rustc has it and as our machine has it.
@@ -48,30 +55,42 @@ pub struct Suspension<'a> {
 }
 
 impl<'a> Subjects<'a> {
-    /// Compiles no machine yet: in a large project most are never needed.
-    pub fn new(bodies: &[Body<'a>], report: Option<&'a Report>) -> Self {
-        let subjects = Subjects {
-            all: Vec::new(),
-            owners: Owners::new(bodies),
-            report,
-            counts: &|_, _| true,
-        };
-        subjects.with(bodies)
-    }
-
-    /// Adds more functions, such as the plain ones, into which calls are then followed.
-    pub fn with(mut self, bodies: &[Body<'a>]) -> Self {
-        for &body in bodies {
-            let index = self.all.len();
-            self.all.push(Subject {
+    /// Calls are also followed into the `plain` functions. Compiles no machine yet: in a large project
+    /// most are never needed.
+    pub fn new(
+        bodies: &[Body<'a>],
+        plain: &[Body<'a>],
+        report: Option<&'a Report>,
+        is_native: &'a dyn Fn(usize, &[Meta]) -> Option<bool>,
+    ) -> Self {
+        let subject = |(index, &body): (usize, &Body<'a>)| {
+            let (context, item) = (&body.function.context, &body.function.item);
+            let outline = Outline::under(&context.imports, &item.sig, &item.block);
+            let reconnects = |&at: &usize| {
+                outline.calls[at].is_awaited && lists("connect reconnect", &outline.calls[at].name)
+            };
+            Subject {
                 index,
                 body,
-                outline: Outline::of(&body.function.item.sig, &body.function.item.block),
-                facts: self.report.and_then(|report| report.facts.get(index)),
+                facts: report.and_then(|report| report.facts.get(index)),
+                is_native: is_native(body.file, &context.conditions) == Some(true),
+                reconnections: (0..outline.calls.len()).filter(reconnects).collect(),
+                outline,
                 machine: OnceCell::new(),
-            });
+                points: OnceCell::new(),
+            }
+        };
+        Subjects {
+            all: bodies
+                .iter()
+                .chain(plain)
+                .enumerate()
+                .map(subject)
+                .collect(),
+            owners: Owners::new(bodies),
+            report,
+            is_native,
         }
-        self
     }
 }
 
@@ -79,12 +98,11 @@ impl Subject<'_> {
     /// The states of its machine, or why the transform refuses it.
     pub fn machine(&self) -> Result<&[State], &str> {
         let compile = || {
-            let Body {
-                source, function, ..
-            } = self.body;
-            let mut machine = source.compile(function).map_err(|it| it.to_string())?;
-            temporaries::find_origins(function, &mut machine);
-            Ok(machine.states)
+            let (source, function) = (self.body.source, self.body.function);
+            let states = source.view(function, unawait_transform::states);
+            let mut states = states.map_err(|it| it.to_string())?;
+            temporaries::find_origins(function, &mut states);
+            Ok(states)
         };
         self.machine
             .get_or_init(compile)
@@ -94,10 +112,18 @@ impl Subject<'_> {
 
     /// The suspension points of its machine, in the order of the source.
     pub fn points(&self) -> Vec<&State> {
-        let states = self.machine().unwrap_or_default().iter();
-        let mut points: Vec<_> = states.filter(|s| s.kind.is_suspension_point()).collect();
-        points.sort_by_key(|state| state.span.start());
-        points
+        let states = self.machine().unwrap_or_default();
+        self.places().iter().map(|it| &states[it.1]).collect()
+    }
+
+    fn places(&self) -> &[(Extent, usize)] {
+        self.points.get_or_init(|| {
+            let states = self.machine().unwrap_or_default().iter().enumerate();
+            let points = states.filter(|(_, it)| it.kind.is_suspension_point());
+            let mut places = Vec::from_iter(points.map(|(at, it)| (it.span.into(), at)));
+            places.sort();
+            places
+        })
     }
 
     /// The suspension points that can come after the one at `wait`. In a loop that is among them.
@@ -110,17 +136,16 @@ impl Subject<'_> {
                 waiting.extend(&states[at].next);
             }
         }
-        let states = states.iter().zip(reached);
-        let points = states.filter(|(state, reached)| *reached && state.kind.is_suspension_point());
-        let mut points: Vec<_> = points.map(|(state, _)| state).collect();
-        points.sort_by_key(|state| (Extent::from(state.span) <= wait.at, state.span.start()));
-        points
+        let mut places = Vec::from_iter(self.places().iter().filter(|it| reached[it.1]));
+        places.sort_by_key(|it| it.0 <= wait.at);
+        places.into_iter().map(|it| &states[it.1]).collect()
     }
 
     /// The suspension point that a wait became.
     pub fn point_at(&self, wait: &Wait) -> Option<&State> {
-        let mut states = self.machine().ok()?.iter();
-        states.find(|it| it.kind.is_suspension_point() && Extent::from(it.span) == wait.at)
+        let places = self.places();
+        let &(place, at) = places.get(places.partition_point(|it| it.0 < wait.at))?;
+        Some(&self.machine().ok()?[at]).filter(|_| place == wait.at)
     }
 
     /// Whether rustc compiled it, so that its types are known.
@@ -164,29 +189,36 @@ impl Subject<'_> {
     }
 
     /// The text of the type or the first value of a variable, or of the file's fields of that name.
-    pub fn declaration_of(&self, place: &Expr) -> String {
-        let tokens = match (place, self.outline.variable(place)) {
-            (_, Some(variable)) => {
-                let Binding {
-                    written_type,
-                    value,
-                    ..
-                } = &self.outline.bindings[variable];
-                quote!(#written_type #value)
+    pub fn declaration_of(&self, value: &Value) -> String {
+        match (&value.root, value.path.iter().rfind(|it| *it != "*")) {
+            (_, Some(name)) => {
+                let fields = self.body.source.fields.iter().filter(|it| *name == it.1);
+                fields
+                    .map(|it| it.2.to_token_stream().to_string() + " ")
+                    .collect()
             }
-            (
-                Expr::Field(syn::ExprField {
-                    member: Member::Named(name),
-                    ..
-                }),
-                _,
-            ) => {
-                let fields = self.body.source.fields.iter().filter(|it| name == &it.1);
-                fields.map(|it| it.2.to_token_stream()).collect()
+            (&Root::Variable(variable), _) => {
+                let binding = &self.outline.bindings[variable];
+                let (ty, value) = (&binding.written_type, &binding.written_value);
+                quote!(#ty #value).to_string()
             }
-            _ => place.to_token_stream(),
-        };
-        tokens.to_string()
+            _ => self.body.source.excerpt(value.extent).to_owned(),
+        }
+    }
+
+    /// Whether a value is `&mut x`, or a variable whose written type is `&mut T`.
+    pub fn is_lent_mutably(&self, value: &Value) -> bool {
+        let ty = (value.variable()).and_then(|it| self.outline.bindings[it].written_type.as_ref());
+        value.usage == Usage::BorrowMut
+            || matches!(ty, Some(Type::Reference(it)) if it.mutability.is_some())
+    }
+
+    /// What a call reads from or writes to: `socket` in `socket.read(buffer)`, in
+    /// `AsyncReadExt::read(socket, buffer)` and in `read_frame(&mut socket)`. `fs::read(path)` has none.
+    pub fn source_of<'c>(&self, call: &'c Call) -> Option<&'c Value> {
+        let receiver =
+            call.receiver("AsyncBufReadExt AsyncReadExt AsyncWriteExt ReadExt StreamExt WriteExt");
+        receiver.or_else(|| call.operands.iter().find(|it| self.is_lent_mutably(it)))
     }
 
     /// Its first line.

@@ -2,14 +2,14 @@
 
 use proc_macro2::Span;
 use syn::spanned::Spanned;
-use unawait_transform::{Machine, Variable};
+use unawait_transform::{State, Variable};
 
 use crate::source::{Expressions, Function, abridged};
 
 /// Gives each kept temporary its `origin`: the innermost expression around its span.
-pub fn find_origins(function: &Function, machine: &mut Machine) {
+pub fn find_origins(function: &Function, states: &mut [State]) {
     let expressions = Expressions::of(function);
-    for kept in machine.states.iter_mut().flat_map(|state| &mut state.kept) {
+    for kept in states.iter_mut().flat_map(|state| &mut state.kept) {
         let variable = &mut kept.variable;
         // One that the compiler made up from nothing has no place in the source.
         if variable.span.source_text().is_none() {

@@ -82,6 +82,7 @@ fn function(explanation: &Explanation) -> String {
     let of_interest: BTreeSet<_> = within.chain([first, last]).collect();
 
     let mut next = first;
+    let mut points = points.into_iter().peekable();
     for line in of_interest {
         listing.quiet_lines(next, line);
         listing.source_line(line);
@@ -91,7 +92,7 @@ fn function(explanation: &Explanation) -> String {
         {
             listing.underline(note.extent, WARNING, "blocks");
         }
-        for &point in points.iter().filter(|it| it.span.start().line == line) {
+        while let Some(point) = points.next_if(|it| it.span.start().line <= line) {
             listing.point(point);
             suspensions
                 .iter()
@@ -236,7 +237,7 @@ impl Listing<'_> {
         ] {
             let left = point.left.iter().filter(|left| left.absence == absence);
             let names: Vec<_> = left.map(|l| distinct_name(&l.variable)).collect();
-            self.list(&margin, "omits", &names, &format!(": {meaning}"));
+            self.list(&margin, "our frame omits", &names, &format!(": {meaning}"));
         }
         if !self.subject.has_types() {
             let lingering = lingering::at(self.subject, point).into_iter();
@@ -329,12 +330,14 @@ impl Listing<'_> {
         let distinct_name = distinct_names(point);
         let dead = point.left.iter().filter(|it| it.absence == Absence::Dead);
         let dead: HashSet<_> = dead.map(|it| &raw const it.variable).collect();
+        // Our frame has let a dead value go by now.
+        let verb = match own.iter().any(|&it| dead.contains(&std::ptr::from_ref(it))) {
+            true => "in rustc's future, a cancel drops",
+            false => "a cancel drops",
+        };
         let names = |variables: Vec<&Variable>| -> Vec<_> {
             let name = |it: &Variable| match it.temporary {
                 true => temporaries::describe(it),
-                false if dead.contains(&std::ptr::from_ref(it)) => {
-                    distinct_name(it) + " (rustc only)"
-                }
                 false => distinct_name(it),
             };
             variables.into_iter().map(name).collect()
@@ -348,7 +351,7 @@ impl Listing<'_> {
             first.insert_str(0, "then ");
         }
         let margin = self.margin(point.span.start().line);
-        self.list(&margin, "a cancel drops", &all, "");
+        self.list(&margin, verb, &all, "");
     }
 
     /// Rows that begin with `verb`, have the `names`, and then `end`. None if there are no names.

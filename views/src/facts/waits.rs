@@ -10,7 +10,7 @@ const NEVER_WAITS: &str = "assert assert_eq assert_ne dbg eprint eprintln format
 /// The wait of `state` among those of its body.
 pub fn wait_of<'a>(state: &State, outline: &'a Outline) -> Option<&'a Wait> {
     let place = state.place?.extent;
-    let exact = outline.waits.iter().find(|wait| wait.at == place);
+    let exact = outline.wait_at(place);
     // The await is in a macro's definition, and `place` is the last that ran of the body's own text:
     // an argument of that macro, or the statement before it.
     let macros = outline.waits.iter().filter(|wait| {

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use oorandom::Rand32;
 use serde::{Deserialize, Serialize};
-use unawait_transform::{Absence, Machine};
+use unawait_transform::{Absence, Machine, Reason};
 
 use crate::source::{Function, Source};
 use crate::walk::{Choice, Moment, Walk};
@@ -40,8 +40,12 @@ pub struct Question {
     /// For a set, why each option is in or out. For a sequence, why each place has what it has,
     /// and then why it ends.
     pub reasons: Vec<String>,
+    /// For a sequence, why an option has no place in it at all.
+    pub absence: &'static str,
     /// The choices of the walk that shows the answer.
     pub walk: Vec<usize>,
+    /// After how many of them each reason can be seen. One that is not listed needs them all.
+    pub stops: Vec<usize>,
 }
 
 /// A question about the first function of `code`.
@@ -172,7 +176,9 @@ impl Subject<'_> {
             ordered: true,
             answer: Vec::new(),
             reasons: Vec::new(),
+            absence: "",
             walk: played.choices,
+            stops: Vec::new(),
         }
     }
 
@@ -186,19 +192,24 @@ impl Subject<'_> {
             .skip(self.source.text.len() % 3)
             .flatten()
             .cloned();
-        let mut played = self.play(|_| pattern.next())?;
+        let played = self.play(|_| pattern.next())?;
         let (mut delays, mut times) = (Vec::new(), 0);
         for (moment, choice) in played.made() {
             times += usize::from(*choice == NotYet);
             if *choice == Ready {
-                let times = ["never", "once", "twice"][std::mem::take(&mut times)];
-                delays.push(format!("{times} at line {}", moment.line));
+                let says = [
+                    "is ready at once",
+                    "says \"not yet\" once",
+                    "says \"not yet\" twice",
+                ];
+                let (says, line) = (says[std::mem::take(&mut times)], moment.line);
+                delays.push(format!("The call at line {line} {says}. "));
             }
         }
         let prompt = format!(
-            "`{}` is polled until it is done. Before it is ready, an awaited call says \"not yet\": {}. {}At which label does each poll begin{}?",
+            "`{}` is polled until it is done. {}{}At which label does each poll begin{}?",
             self.function.name,
-            delays.join(", "),
+            delays.concat(),
             played.ways(),
             match played.moments.iter().any(|it| it.frames.len() > 1) {
                 true => ", in the innermost frame",
@@ -221,7 +232,7 @@ impl Subject<'_> {
             reasons.push(match polls {
                 0 => "A call runs none of the body, so the first poll begins at `Start`.".to_owned(),
                 _ => format!(
-                    "Poll {polls} goes on through every await that is ready, and is told \"not yet\" at line {line}. So poll {} begins there, at `{label}`.",
+                    "Poll {polls} ends at line {line}, where it is told \"not yet\". A poll passes every await that is ready, and the next begins where it ended. So poll {} begins at `{label}`.",
                     polls + 1
                 ),
             });
@@ -230,12 +241,14 @@ impl Subject<'_> {
             "Poll {} is never told \"not yet\", so it runs to the end, and is the last.",
             answer.len()
         ));
-        // The reader is to follow all of this walk, so the link opens its start.
-        played.choices.clear();
+        let polls = played.made().zip(1..).filter(|it| *it.0.1 == Choice::Poll);
+        let stops = polls.map(|(_, taken)| taken).collect();
         Ok(Question {
             options: options.iter().map(|label| format!("`{label}`")).collect(),
             answer,
             reasons,
+            absence: "No poll begins there, since no call there says \"not yet\".",
+            stops,
             ..self.question(prompt, played)
         })
     }
@@ -246,19 +259,27 @@ impl Subject<'_> {
         let state = state.with_context(|| format!("`{label}` is a label of another function"))?;
         let kept = state.kept.iter().filter(|it| !it.variable.temporary);
         let kept = kept.map(|it| {
-            (
-                &it.variable,
-                true,
-                format!("is in the frame ({}): {}", it.reason, it.why),
-            )
+            let why = match it.reason {
+                Reason::Destructor => "nothing reads it again, but its drop may be seen, and so waits for the end of its scope",
+                _ => &it.why,
+            };
+            (&it.variable, true, format!("is in the frame ({}): {why}", it.reason))
         });
+        let waiting = played.moments.last().and_then(|it| it.frames.last());
+        let call = waiting.and_then(|it| it.awaited.as_ref());
+        let call = call.map_or("", |it| &it.text);
+        let is_in_call = |name: &str| {
+            let mut words = call.split(|it: char| !it.is_alphanumeric() && it != '_');
+            words.any(|word| word == name)
+        };
         let left = state.left.iter().map(|it| {
             let why = match it.absence {
-                Absence::Dead => {
-                    "is dead: no later line reads its value, and its drop cannot be seen"
+                Absence::Dead if is_in_call(&it.variable.name) => {
+                    "is not kept: it was read to make the call, before the wait, and nothing reads it later"
                 }
+                Absence::Dead => "is not kept: nothing reads it after the wait, and its drop cannot be seen",
                 Absence::Empty => {
-                    "has no value there: it has been moved or dropped, or gets one later"
+                    "is not kept: it has been moved or dropped by then, or has no value yet"
                 }
             };
             (&it.variable, false, why.to_owned())
@@ -305,8 +326,7 @@ impl Subject<'_> {
             ),
             _ => format!("Next goes {drop}, the youngest of what is left."),
         };
-        let end =
-            "Nothing else has a value there: it is not yet made, or already moved or dropped.";
+        let end = "Each value is dropped once, and none is left.";
         let prompt = format!(
             "{}`{}` is cancelled while it waits at line {line}. What is dropped, and in which order?",
             played.ways(),
@@ -323,6 +343,7 @@ impl Subject<'_> {
                 .map(reason)
                 .chain([end.to_owned()])
                 .collect(),
+            absence: "It has no value there: it is not yet made, or already moved or dropped.",
             options,
             ..self.question(prompt, played)
         })

@@ -22,7 +22,7 @@ pub struct Allowance {
     pub lines: RangeInclusive<usize>,
     /// The comment, unless it is an attribute.
     pub comment: Option<Extent>,
-    /// Whether it counts. A comment has to give a reason.
+    /// Whether it counts. A comment has to give a reason. `#[deny]` undoes an `#[allow]` around it.
     pub is_valid: bool,
     /// Whether it has covered a note.
     pub is_used: Cell<bool>,
@@ -67,10 +67,10 @@ impl Finder<'_> {
                     self.group(group.stream(), extent.line()..=extent.end.0, bytes.end);
                 }
                 [hash, TokenTree::Group(list), rest @ ..] if is(hash, "#") => {
-                    self.attribute(list.stream(), false, &|| extent.line()..=last_line(rest));
+                    self.attribute(list.stream(), None, &|| extent.line()..=last_line(rest));
                 }
                 [hash, bang, TokenTree::Group(list), ..] if is(hash, "#") && is(bang, "!") => {
-                    self.attribute(list.stream(), false, &|| lines.clone());
+                    self.attribute(list.stream(), None, &|| lines.clone());
                 }
                 _ => {}
             }
@@ -103,25 +103,27 @@ impl Finder<'_> {
         }));
     }
 
-    /// Finds `allow(clippy::lint)` and `expect(clippy::lint)`, also inside a `cfg_attr`.
+    /// Finds `allow(clippy::lint)` and the other levels, also inside a `cfg_attr`.
     fn attribute(
         &mut self,
         tokens: TokenStream,
-        allows: bool,
+        allows: Option<bool>,
         lines: &dyn Fn() -> RangeInclusive<usize>,
     ) {
         let tokens = Vec::from_iter(tokens);
         for index in 0..tokens.len() {
             match &tokens[index..] {
                 [level, TokenTree::Group(list), ..] => {
-                    self.attribute(list.stream(), is(level, "allow expect"), lines);
+                    let allows = is(level, "allow expect");
+                    let is_level = allows || is(level, "deny forbid warn");
+                    self.attribute(list.stream(), is_level.then_some(allows), lines);
                 }
-                [tool, _, _, lint, ..] if allows && is(tool, "clippy") => {
+                [tool, _, _, lint, ..] if allows.is_some() && is(tool, "clippy") => {
                     self.found.push(Allowance {
                         name: format!("clippy::{lint}"),
                         lines: lines(),
                         comment: None,
-                        is_valid: true,
+                        is_valid: allows == Some(true),
                         is_used: Cell::new(false),
                     });
                 }

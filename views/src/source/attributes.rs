@@ -4,7 +4,7 @@ use std::slice::from_ref;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token, parse_quote};
@@ -63,6 +63,17 @@ pub fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = Meta> {
         _ if is_named(each, "cfg") => condition(each.meta.require_list().ok()?.tokens.clone()),
         _ => None,
     })
+}
+
+/// Each kind of expression keeps its attributes in a field of its own, so they are read from the tokens.
+pub fn of_statement(statement: &syn::Stmt) -> Vec<Attribute> {
+    let leading = |input: ParseStream| {
+        let attributes = input.call(Attribute::parse_outer)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    let start = statement.to_token_stream().into_iter();
+    let start = start.take_while(|it| !matches!(it, TokenTree::Ident(_)));
+    leading.parse2(start.collect()).unwrap_or_default()
 }
 
 /// The inside of a `#[cfg]`, with `all()` for `true` and `any()` for `false`.

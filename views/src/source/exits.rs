@@ -1,8 +1,8 @@
 //! Whether the code goes on, after a branch of a `select!` has won or a `timeout` has run out.
 
-use syn::{Block, Expr, Pat, Stmt};
+use quote::{ToTokens, quote};
+use syn::{Block, Expr, Pat, Stmt, UnOp};
 
-use super::extent::Extent;
 use super::imports::{last_name, lists};
 
 /// How a piece of code ends. Each leaves more than the one before.
@@ -28,14 +28,20 @@ impl Exit {
             Expr::Return(it) => Exit::Returns.max(it.expr.as_deref().map_or(Exit::Stays, Exit::of)),
             Expr::Try(it) => Exit::of(&it.expr),
             Expr::Macro(it) => Exit::of_macro(&it.mac),
-            Expr::Call(it) if matches!(&*it.func, Expr::Path(it) if it.path.is_ident("Err")) => {
-                Exit::Fails
+            Expr::Call(it) if is_path(&it.func, "Err abort exit") => Exit::Fails,
+            Expr::If(it) => (it.else_branch.as_ref()).map_or(Exit::Stays, |(_, other)| {
+                Exit::of(other).min(Exit::of_block(&it.then_branch))
+            }),
+            Expr::Match(it) => {
+                let arms = it.arms.iter().map(|arm| Exit::of(&arm.body));
+                arms.min().unwrap_or(Exit::Fails)
             }
             _ => Exit::Stays,
         }
     }
 
-    fn of_block(block: &Block) -> Exit {
+    /// That of a block.
+    pub fn of_block(block: &Block) -> Exit {
         match block.stmts.last() {
             Some(Stmt::Expr(last, _)) => Exit::of(last),
             Some(Stmt::Macro(last)) => Exit::of_macro(&last.mac),
@@ -51,50 +57,46 @@ impl Exit {
     }
 }
 
-/// If the expression tests a result: where that comes from, and what an `Err` leads to.
-pub fn on_failure(expression: &Expr) -> Option<(Extent, Exit)> {
-    let (result, exit) = match expression {
-        Expr::Try(it) => (&it.expr, Exit::Fails),
-        Expr::MethodCall(it) if it.method == "unwrap" || it.method == "expect" => {
-            (&it.receiver, Exit::Fails)
-        }
-        Expr::While(it) if !asks_for_error(&it.cond) => (&it.cond, Exit::Breaks),
-        Expr::If(it) if asks_for_error(&it.cond) => (&it.cond, Exit::of_block(&it.then_branch)),
-        Expr::If(it) => (&it.cond, Exit::of(&it.else_branch.as_ref()?.1)),
-        Expr::Match(it) => {
-            let arm = it.arms.iter().find(|arm| is_error(&arm.pat));
-            (&it.expr, Exit::of(&arm.or(it.arms.last())?.body))
-        }
-        _ => return None,
+/// Whether a handler ends with `done = true`, in a loop with the condition `!done`, or the reverse.
+pub fn ends_loop(handler: &Expr, condition: &Expr) -> bool {
+    let (flag, last_value) = match condition {
+        Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => (&*it.expr, true),
+        _ => (condition, false),
     };
-    Some((tested(result)?, exit))
+    tail(handler).to_token_stream().to_string() == quote!(#flag = #last_value).to_string()
 }
 
-/// The same for `let Ok(..) = .. else { .. }`.
-pub fn of_local(local: &syn::Local) -> Option<(Extent, Exit)> {
-    let init = local.init.as_ref()?;
-    Some((tested(&init.expr)?, Exit::of(&init.diverge.as_ref()?.1)))
+/// Whether a handler gives `None`, so that the code after the `select!` decides how it goes on.
+pub fn gives_none(handler: &Expr) -> bool {
+    is_path(tail(handler), "None")
 }
 
-fn asks_for_error(condition: &Expr) -> bool {
+/// The last expression of a block.
+fn tail(expression: &Expr) -> &Expr {
+    match expression {
+        Expr::Block(it) => match it.block.stmts.last() {
+            Some(Stmt::Expr(last, _)) => tail(last),
+            _ => expression,
+        },
+        _ => expression,
+    }
+}
+
+fn is_path(expression: &Expr, names: &str) -> bool {
+    matches!(expression, Expr::Path(it) if lists(names, &last_name(&it.path)))
+}
+
+/// Whether a condition is `let Err(..) = ..`, `.is_err()` or `.is_none()`.
+pub fn asks_for_error(condition: &Expr) -> bool {
     match condition {
         Expr::Let(test) => is_error(&test.pat),
-        _ => matches!(condition, Expr::MethodCall(call) if call.method == "is_err"),
+        Expr::MethodCall(call) => call.method == "is_err" || call.method == "is_none",
+        _ => false,
     }
 }
 
-fn is_error(pattern: &Pat) -> bool {
+/// Whether a pattern is `Err(..)` or `None`.
+pub fn is_error(pattern: &Pat) -> bool {
     matches!(pattern, Pat::TupleStruct(it) if it.path.is_ident("Err"))
-}
-
-/// The `await` or the variable that gives a result.
-pub fn tested(result: &Expr) -> Option<Extent> {
-    const KEEPING: &str = "context inspect_err is_err is_ok map_err ok with_context";
-    match result {
-        Expr::Await(it) => Some(it.await_token.span.into()),
-        Expr::Path(it) => Some(Extent::of(it)),
-        Expr::Let(it) => tested(&it.expr),
-        Expr::MethodCall(it) if lists(KEEPING, &it.method.to_string()) => tested(&it.receiver),
-        _ => None,
-    }
+        || matches!(pattern, Pat::Ident(it) if it.ident == "None")
 }

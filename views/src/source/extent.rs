@@ -2,6 +2,7 @@
 
 use proc_macro2::Span;
 use serde::{Deserialize, Serialize};
+use syn::Expr;
 use syn::spanned::Spanned;
 
 /// A line, counted from 1, and a column, counted in characters from 0.
@@ -20,6 +21,32 @@ impl Extent {
     /// That of a piece of syntax.
     pub fn of(syntax: &impl Spanned) -> Extent {
         syntax.span().into()
+    }
+
+    /// The same for an expression. `span()` prints all of it, which is slow for each link of a chain.
+    pub fn of_expression(expression: &Expr) -> Extent {
+        let of = Extent::of_expression;
+        match expression {
+            Expr::Await(it) => of(&it.base).to(it.await_token.span),
+            Expr::Block(it) if it.label.is_none() => it.block.brace_token.span.join().into(),
+            Expr::Call(it) => of(&it.func).to(it.paren_token.span.close()),
+            Expr::MethodCall(it) => of(&it.receiver).to(it.paren_token.span.close()),
+            Expr::Try(it) => of(&it.expr).to(it.question_token.span),
+            _ => Extent::of(expression),
+        }
+    }
+
+    /// From its start to the end of `last`.
+    pub fn to(self, last: impl Into<Extent>) -> Extent {
+        let end = last.into().end;
+        Extent { end, ..self }
+    }
+
+    /// Those of some items that lie in it. They stand in the order in which they end.
+    pub fn among<T>(self, items: &[T], extent: fn(&T) -> Extent) -> impl Iterator<Item = &T> {
+        let first = items.partition_point(|it| extent(it).end <= self.start);
+        let last = items.partition_point(|it| extent(it).end <= self.end);
+        (items[first..last.max(first)].iter()).filter(move |it| self.contains(extent(it)))
     }
 
     /// Whether all of `inner` lies in it.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use proc_macro2::Span;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -18,6 +19,8 @@ use super::imports::{Imports, last_name};
 use super::macros::{self, Arguments};
 use super::outline::Outline;
 use super::{attributes, blocks};
+
+const INCLUDED: &str = "the file of this `include!`";
 
 /// All that is found in one file, each list in the order in which its entries begin.
 #[derive(Default)]
@@ -34,7 +37,7 @@ pub struct Found {
     pub macros: Vec<(String, Vec<String>)>,
     /// Each `mod name;` and `include!`.
     pub modules: Vec<Module>,
-    /// Each named field of a struct: the struct, the field, and its type.
+    /// Each field of a struct: the struct, the field, and its type. A static is a field of no struct.
     pub fields: Vec<(String, String, Type)>,
 }
 
@@ -44,6 +47,8 @@ pub struct Unread {
     pub span: Span,
     /// What is not read, as a noun.
     pub what: String,
+    /// Whether it may write whole futures, which rustc lists, as against a part of some body.
+    pub is_whole: bool,
     /// The inside of each `#[cfg]` on it and around it.
     pub conditions: Vec<Meta>,
     /// Its `async` or `await` keywords. An `include!` has none.
@@ -59,8 +64,10 @@ pub struct Module {
     pub folder: PathBuf,
     /// Whether those lie beside this file, as a `#[path]` outside all inline modules makes them.
     pub is_beside: bool,
-    /// For an `include!`, the `use` declarations around it.
-    pub imports: Option<Imports>,
+    /// Whether it is an `include!`.
+    pub is_included: bool,
+    /// The `use` declarations around it.
+    pub imports: Imports,
     /// Whether it is an argument of a macro, which may leave it out.
     pub in_macro: bool,
     /// The file that its `#[path]` names.
@@ -100,6 +107,7 @@ struct Scope {
     path: Vec<String>,
     folder: PathBuf,
     is_beside: bool,
+    in_function: bool,
     context: Context,
     async_trait: Option<Attribute>,
     /// That of the function around this place.
@@ -164,7 +172,11 @@ impl Finder {
             context: self.scope.context.clone(),
         });
         self.leave_owner();
-        self.scope.outline = Rc::new(Outline::of(sig, body));
+        self.scope.in_function = true;
+        // Only the blocks in it need that, for their captures.
+        if (body.brace_token.span.join().source_text()).is_some_and(|it| it.contains("async")) {
+            self.scope.outline = Rc::new(Outline::under(&self.scope.context.imports, sig, body));
+        }
         self.visit_block(body);
     }
 
@@ -176,7 +188,8 @@ impl Finder {
             path: self.scope.path.clone(),
             folder: folder.clone(),
             is_beside: self.scope.is_beside || file.is_some() && folder.as_os_str().is_empty(),
-            imports: None,
+            is_included: false,
+            imports: context.imports.clone(),
             in_macro: context.in_macro,
             file,
             conditions: context.conditions.clone(),
@@ -199,36 +212,30 @@ impl Finder {
         self.may_be_unread(call, None);
     }
 
-    /// Notes a call with an `await`, or the definition of a macro with an `async`. If that keyword
+    /// Notes a call with an `await`, or a definition with that or an `async`. If the keyword
     /// turns out to be in a body, all is well.
     fn may_be_unread(&mut self, call: &syn::Macro, defined: Option<&syn::Ident>) {
-        let (name, keyword) = match defined {
-            Some(name) => (name, "async"),
-            None => (
-                &call.path.segments[call.path.segments.len() - 1].ident,
-                "await",
-            ),
-        };
+        let name = defined.unwrap_or(&call.path.segments[call.path.segments.len() - 1].ident);
         let words = macros::words(call.tokens.clone());
-        let keywords = words.iter().filter(|&it| it == keyword).map(Extent::of);
+        let is_keyword = |it: &&syn::Ident| *it == "await" || *it == "async" && defined.is_some();
+        let keywords = words.iter().filter(is_keyword).map(Extent::of);
         let keywords = Vec::from_iter(keywords);
         let function = words
             .windows(3)
             .find(|it| it[0] == "async" && it[1] == "fn");
         let such = function.map_or_else(String::new, |it| format!(", such as `{}`,", it[2]));
         if !keywords.is_empty() && !macros::is_quotation(call) {
-            self.unread(
-                name.span(),
-                format!("the async code of `{name}!`{such}"),
-                keywords,
-            );
+            let what = format!("the async code of `{name}!`{such}");
+            let is_whole = words.iter().any(|it| it == "async");
+            self.unread(name.span(), what, is_whole, keywords);
         }
     }
 
-    fn unread(&mut self, span: Span, what: String, keywords: Vec<Extent>) {
+    fn unread(&mut self, span: Span, what: String, is_whole: bool, keywords: Vec<Extent>) {
         self.found.unread.push(Unread {
             span,
             what,
+            is_whole,
             conditions: self.scope.context.conditions.clone(),
             keywords,
         });
@@ -240,10 +247,10 @@ impl Finder {
             Ok(file) => self.found.modules.push(Module {
                 folder: PathBuf::new(),
                 is_beside: true,
-                imports: Some(self.scope.context.imports.clone()),
+                is_included: true,
                 ..self.module(file.first().map(syn::LitStr::value), span)
             }),
-            Err(_) => self.unread(span, "the file of this `include!`".to_owned(), Vec::new()),
+            Err(_) => self.unread(span, INCLUDED.to_owned(), true, Vec::new()),
         }
     }
 
@@ -306,11 +313,16 @@ impl Visit<'_> for Finder {
     fn visit_trait_item_type(&mut self, _: &syn::TraitItemType) {}
 
     fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        for field in &item.fields {
-            let entry =
-                |name: &syn::Ident| (item.ident.to_string(), name.to_string(), field.ty.clone());
-            self.found.fields.extend(field.ident.as_ref().map(entry));
+        for (field, name) in item.fields.iter().zip(item.fields.members()) {
+            let (owner, name) = (item.ident.to_string(), name.to_token_stream().to_string());
+            self.found.fields.push((owner, name, field.ty.clone()));
         }
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        let (name, ty) = (item.ident.to_string(), (*item.ty).clone());
+        self.found.fields.push((String::new(), name, ty));
+        visit::visit_item_static(self, item);
     }
 
     fn visit_item_fn(&mut self, item: &ItemFn) {
@@ -409,8 +421,11 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        if macros::name(call) == "include" && self.scope.in_function {
+            self.unread(call.path.span(), INCLUDED.to_owned(), false, Vec::new());
+        }
         let outer = std::mem::replace(&mut self.scope.context.in_macro, true);
-        Arguments::visit(call, self);
+        Arguments::of(call, &self.scope.context.imports).visit(self);
         self.scope.context.in_macro = outer;
         self.may_be_unread(call, None);
     }
@@ -428,6 +443,13 @@ impl Visit<'_> for Finder {
             };
         }
         visit::visit_expr_call(self, call);
+        self.scope.context.dispatched = outer;
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let outer = self.scope.context.dispatched;
+        self.scope.context.dispatched |= call.method == "spawn_blocking";
+        visit::visit_expr_method_call(self, call);
         self.scope.context.dispatched = outer;
     }
 

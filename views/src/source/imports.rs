@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use syn::{Item, Stmt, UseTree};
+use syn::{GenericArgument, Item, PathArguments, Stmt, Type, UseTree};
 
 /// The names that matter to us among those that a glob import brings.
 const GLOBS: [(&str, &str); 3] = [
@@ -23,8 +23,11 @@ impl Imports {
     /// Enters the `use` declarations among `items`, which shadow those entered before.
     pub fn add<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>) {
         for item in items {
-            if let Item::Use(item) = item {
-                self.add_tree(&[], &item.tree);
+            match item {
+                Item::Use(item) => self.add_tree(&[], &item.tree),
+                Item::Fn(item) => self.declare(&item.sig.ident, false),
+                Item::Mod(item) => self.declare(&item.ident, true),
+                _ => {}
             }
         }
     }
@@ -37,7 +40,7 @@ impl Imports {
         }));
     }
 
-    /// Enters those around an `include!`, where these do not shadow them.
+    /// Enters those around an `include!` or behind a `use super::*`, where these do not shadow them.
     pub fn inherit(&mut self, outer: &Imports) {
         for (name, path) in outer.0.iter() {
             let own = Rc::make_mut(&mut self.0);
@@ -61,6 +64,22 @@ impl Imports {
         segments.join("::")
     }
 
+    /// The module of each `use module::*`.
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|it| it.strip_suffix("::*"))
+    }
+
+    /// An own `fn sleep` or `mod fs` hides std's, which a `use` further out may have brought.
+    fn declare(&mut self, name: &syn::Ident, is_module: bool) {
+        let name = name.to_string();
+        // `use std::process;` and `fn process()` can stand side by side.
+        let is_hidden =
+            |path: &str| path.starts_with("std::") && is_module == (path.split("::").count() == 2);
+        if self.get(&name).is_none_or(is_hidden) {
+            Rc::make_mut(&mut self.0).insert(name.clone(), name);
+        }
+    }
+
     fn add_tree(&mut self, prefix: &[String], tree: &UseTree) {
         let with = |last: &syn::Ident| match last.to_string() {
             last if last == "self" => prefix.to_vec(),
@@ -75,6 +94,7 @@ impl Imports {
             }
             UseTree::Glob(_) => {
                 let (module, all) = (prefix.join("::"), Rc::make_mut(&mut self.0));
+                all.insert(format!("{module}::*"), String::new());
                 let known = GLOBS.iter().filter(|it| it.0 == module);
                 for name in known.flat_map(|it| it.1.split(' ')) {
                     all.entry(name.to_owned())
@@ -94,6 +114,17 @@ pub fn last_name(path: &syn::Path) -> String {
     let last = path.segments.last();
     last.map_or_else(String::new, |last| {
         syn::ext::IdentExt::unraw(&last.ident).to_string()
+    })
+}
+
+/// `Job` for `Cow<'a, Job>`.
+pub fn type_argument(path: &syn::Path) -> Option<&Type> {
+    let PathArguments::AngleBracketed(list) = &path.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.iter().find_map(|it| match it {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
     })
 }
 

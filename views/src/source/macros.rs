@@ -1,13 +1,14 @@
 //! Reads the arguments of a macro, where they are Rust that we can recognise.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
-use syn::{Block, Expr, Ident, Meta, Pat, Token, parse_quote};
+use syn::{Attribute, Block, Expr, Ident, Meta, Pat, Stmt, Token, parse_quote};
 
 use super::attributes::condition;
-use super::imports::{last_name, lists};
+use super::imports::{Imports, last_name, lists};
 
 /// What stands between a macro's brackets.
 pub enum Arguments {
@@ -15,12 +16,14 @@ pub enum Arguments {
     List(Vec<Expr>),
     /// The branches of tokio's or futures' `select!`.
     Select(Vec<Branch>),
-    /// Anything else.
-    Unknown,
+    /// Anything else, with the statements that can be read in it.
+    Unknown(Vec<Stmt>),
 }
 
 /// `pattern = future, if condition => handler`, or `else => handler`.
 pub struct Branch {
+    /// Its `#[cfg]`s.
+    pub attributes: Vec<Attribute>,
     /// The pattern and the future.
     pub head: Option<(Pat, Expr)>,
     /// What must hold for the future to be polled.
@@ -31,35 +34,35 @@ pub struct Branch {
 
 impl Arguments {
     /// Those of one call.
-    pub fn of(call: &syn::Macro) -> Arguments {
-        if matches!(name(call).as_str(), "select" | "select_biased")
+    pub fn of(call: &syn::Macro, imports: &Imports) -> Arguments {
+        let path = imports.resolve(&call.path);
+        if is_quotation(call) {
+            Arguments::Unknown(Vec::new())
+        } else if matches!(path.rsplit("::").next(), Some("select" | "select_biased"))
             && let Ok(branches) = call.parse_body_with(branches)
         {
-            return Arguments::Select(branches);
-        }
-        match Punctuated::<Expr, Token![,]>::parse_terminated.parse2(call.tokens.clone()) {
-            Ok(list) => Arguments::List(list.into_iter().collect()),
-            Err(_) => Arguments::Unknown,
+            Arguments::Select(branches)
+        } else if let Ok(list) = call.parse_body_with(Punctuated::<_, Token![,]>::parse_terminated)
+        {
+            Arguments::List(list.into_iter().collect())
+        } else {
+            let parts = parts(call.tokens.clone(), Block::parse_within).into_iter();
+            Arguments::Unknown(parts.flat_map(|(_, statements)| statements).collect())
         }
     }
 
-    /// Shows each expression among a call's arguments to `visitor`, in the order of the source.
-    pub fn visit(call: &syn::Macro, visitor: &mut impl for<'ast> Visit<'ast>) {
-        match Arguments::of(call) {
-            _ if is_quotation(call) => {}
-            Arguments::List(list) => list.iter().for_each(|each| visitor.visit_expr(each)),
+    /// Shows their code to `visitor`, in the order of the source.
+    pub fn visit(&self, visitor: &mut impl for<'ast> Visit<'ast>) {
+        match self {
+            Arguments::List(list) => list.iter().for_each(|it| visitor.visit_expr(it)),
             Arguments::Select(branches) => {
-                for branch in &branches {
+                for branch in branches {
                     let future = branch.head.iter().map(|(_, future)| future);
                     let all = future.chain(&branch.condition).chain([&branch.handler]);
-                    all.for_each(|each| visitor.visit_expr(each));
+                    all.for_each(|it| visitor.visit_expr(it));
                 }
             }
-            Arguments::Unknown => {
-                let parts = parts(call.tokens.clone(), Block::parse_within).into_iter();
-                (parts.flat_map(|(_, statements)| statements))
-                    .for_each(|it| visitor.visit_stmt(&it));
-            }
+            Arguments::Unknown(all) => all.iter().for_each(|it| visitor.visit_stmt(it)),
         }
     }
 }
@@ -114,6 +117,25 @@ pub fn parts<T>(
     found
 }
 
+/// The calls among tokens that are no Rust as a whole, such as `load()` in `info!(size = %load())`.
+pub fn calls(input: ParseStream) -> syn::Result<Vec<Expr>> {
+    let mut found = Vec::new();
+    while !input.is_empty() {
+        let rest = input.fork();
+        match rest.parse() {
+            Ok(it @ (Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_))) => {
+                found.push(it);
+                input.advance_to(&rest);
+            }
+            _ => match input.parse()? {
+                TokenTree::Group(group) => found.extend(calls.parse2(group.stream())?),
+                _ => continue,
+            },
+        }
+    }
+    Ok(found)
+}
+
 /// Each name and keyword among the tokens, at any depth.
 pub fn words(tokens: TokenStream) -> Vec<Ident> {
     let words = tokens.into_iter().flat_map(|token| match token {
@@ -137,6 +159,7 @@ fn branches(input: ParseStream) -> syn::Result<Vec<Branch>> {
     }
     let mut branches = Vec::new();
     while !input.is_empty() {
+        let attributes = input.call(Attribute::parse_outer)?;
         let (mut head, mut condition) = (None, None);
         if input.peek2(Token![=>]) {
             // `else`, `default` or `complete`
@@ -154,6 +177,7 @@ fn branches(input: ParseStream) -> syn::Result<Vec<Branch>> {
         let handler = Expr::parse_with_earlier_boundary_rule(input)?;
         input.parse::<Option<Token![,]>>()?;
         branches.push(Branch {
+            attributes,
             head,
             condition,
             handler,

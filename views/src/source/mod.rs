@@ -13,6 +13,7 @@ mod macros;
 mod mistake;
 mod outline;
 mod select;
+mod walker;
 
 use std::path::{Path, PathBuf};
 
@@ -23,17 +24,17 @@ use syn::spanned::Spanned;
 use unawait_transform::Machine;
 
 pub use allowances::{Allowance, WHOLE_FILE};
-pub use attributes::{conditions, take_attribute};
+pub use attributes::take_attribute;
 pub use blocks::INFERRED;
 pub use exits::Exit;
 pub use expressions::Expressions;
 pub use extent::{Extent, Lines, Position};
 pub use finder::{Module, Unread, type_name};
 pub use functions::{Form, Function, Owner};
-pub use imports::{Imports, last_name, lists};
+pub use imports::{Imports, last_name, lists, type_argument};
 pub use macros::Arguments as MacroArguments;
 pub use mistake::Mistake;
-pub use outline::{Binding, Outline, Usage, Wait};
+pub use outline::{Binding, Call, MAX_STEPS, Outline, Root, Usage, Value, Wait};
 pub use select::select;
 
 /// A parsed file. Its spans mean something only on the thread that read it.
@@ -60,7 +61,7 @@ pub struct Source {
     pub allowances: Vec<Allowance>,
     /// The modules that it declares and other files hold.
     pub modules: Vec<Module>,
-    /// Each named field of its structs: the struct, the field, and its type.
+    /// Each field of its structs: the struct, the field, and its type. A static is a field of no struct.
     pub fields: Vec<(String, String, syn::Type)>,
     lines: Lines,
 }
@@ -68,10 +69,23 @@ pub struct Source {
 impl Source {
     /// Parses a text, and touches no file: `path` is only what messages call it.
     pub fn parse(path: &Path, text: &str, edition: u16, module: &[String]) -> Result<Source> {
+        Source::parse_with(syn::parse2, path, text, edition, module)
+    }
+
+    /// The same for a text that need not be a file: `file` makes one of its tokens.
+    pub fn parse_with(
+        file: impl FnOnce(TokenStream) -> syn::Result<syn::File>,
+        path: &Path,
+        text: &str,
+        edition: u16,
+        module: &[String],
+    ) -> Result<Source> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let text = text.replace("\r\n", "\n");
         let lines = Lines::of(&text);
-        let (tokens, syntax) = parse(&text).map_err(|error| Mistake::new(path, &text, &error))?;
+        let mistake = |error| Mistake::new(path, &text, &error);
+        let tokens = tokens(&text).map_err(mistake)?;
+        let syntax = file(tokens.clone()).map_err(mistake)?;
         let found = finder::find(&syntax, module);
         Ok(Source {
             path: path.to_owned(),
@@ -96,9 +110,13 @@ impl Source {
 
     /// Whether the kind of note, or the lint, of this name is allowed at a line.
     pub fn allows(&self, name: &str, line: usize) -> bool {
-        let covers = |it: &&Allowance| it.is_valid && it.name == name && it.lines.contains(&line);
-        let covering = self.allowances.iter().filter(covers);
-        covering.inspect(|it| it.is_used.set(true)).count() > 0
+        let covers = |it: &&Allowance| it.name == name && it.lines.contains(&line);
+        let innermost = self
+            .allowances
+            .iter()
+            .rfind(covers)
+            .filter(|it| it.is_valid);
+        innermost.inspect(|it| it.is_used.set(true)).is_some()
     }
 
     /// One line of the text. The first is 1.
@@ -207,7 +225,7 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
     text.chars().take(max_chars - 1).chain(['…']).collect()
 }
 
-fn parse(text: &str) -> syn::Result<(TokenStream, syn::File)> {
+fn tokens(text: &str) -> syn::Result<TokenStream> {
     // As a comment of the same length, a shebang leaves every span where it is in `text`.
     let text = match text.strip_prefix("#!") {
         Some(rest) if !rest.trim_start().starts_with('[') => {
@@ -218,5 +236,5 @@ fn parse(text: &str) -> syn::Result<(TokenStream, syn::File)> {
     };
     let tokens = mistake::tokens(text)?;
     unawait_transform::check_nesting(&tokens)?;
-    Ok((tokens.clone(), syn::parse2(tokens)?))
+    Ok(tokens)
 }

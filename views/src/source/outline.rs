@@ -1,38 +1,39 @@
-//! Who is declared, used and awaited where in one body, as far as the syntax tells.
+//! Who is declared, used, called and awaited where in one body, as far as the syntax tells.
 
 use std::collections::HashMap;
+use std::iter::successors;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, FnArg, Ident, Pat, Signature, Type, UnOp};
+use proc_macro2::Span;
+use syn::{Expr, Ident, Meta, Type};
 
-use super::exits::{self, Exit};
-use super::extent::Extent;
-use super::macros::{self, Arguments, Branch};
+use super::exits::Exit;
+use super::extent::{Extent, Position};
+use super::imports::lists;
 
-/// The variables of a body, each use of them, and each place where the body waits.
+/// A value is followed back through at most so many variables and calls.
+pub const MAX_STEPS: usize = 32;
+
+/// The variables of a body, each use of them, each call, and each place where the body waits.
 #[derive(Default)]
 pub struct Outline {
     /// The parameters, and then the variables in the order of their declarations.
     pub bindings: Vec<Binding>,
     /// Each use of one of those, also in closures and `async` blocks, in the order of the source.
     pub mentions: Vec<Mention>,
-    /// Its own awaits and macro calls, without those of closures and `async` blocks.
+    /// Each call, also in those, in the order in which they end.
+    pub calls: Vec<Call>,
+    /// Its own awaits and macro calls, without those of closures and `async` blocks, in that order too.
     pub waits: Vec<Wait>,
-    /// Each value that is stored in a variable: the variable, and the expression.
-    pub stores: Vec<(usize, Extent)>,
     /// Its own `break`s.
     pub breaks: Vec<Extent>,
     /// Each `loop`, which unlike a `for` or a `while` does not end by itself.
     pub endless: Vec<Extent>,
-    /// What each `for` loop iterates over.
-    pub iterated: Vec<Extent>,
     /// The variable that is declared or named at each place.
-    named: HashMap<Extent, usize>,
-    /// The positions in `mentions` of each variable's.
-    by_binding: Vec<Vec<usize>>,
+    pub(super) named: HashMap<Extent, usize>,
+    /// The wait whose keyword or name is at each place.
+    pub(super) waiting: HashMap<Extent, usize>,
+    /// The call whose result each expression is, as `m.lock().unwrap()` is that of `lock`.
+    pub(super) results: HashMap<Extent, usize>,
 }
 
 /// A variable or a parameter.
@@ -42,11 +43,23 @@ pub struct Binding {
     /// Its type, if the declaration is `name: Type`.
     pub written_type: Option<Type>,
     /// Its first value, if the declaration is `let name = value`.
-    pub value: Option<Expr>,
-    /// What it is an element of, if the declaration is `for name in source`.
-    pub source: Option<Expr>,
-    /// Whether it is a parameter.
-    pub parameter: bool,
+    pub written_value: Option<Expr>,
+    /// All that is put into it, from its declaration on.
+    pub stores: Vec<Store>,
+    /// The position of its parameter, if it is one or a part of one. `self` has 0.
+    pub parameter: Option<usize>,
+    /// The positions of its uses in [`Outline::mentions`].
+    pub(super) mentions: Vec<usize>,
+}
+
+/// A value that is put into a variable.
+pub struct Store {
+    /// The fields that lead to what it replaces. `None` if it is added, as by `list.push(value)`.
+    pub target: Option<Vec<String>>,
+    /// The value.
+    pub value: Value,
+    /// The end of the block around it. What runs between the two comes after it for sure.
+    pub block_end: Position,
 }
 
 /// One use of a variable.
@@ -57,6 +70,10 @@ pub struct Mention {
     pub extent: Extent,
     /// What is done with it.
     pub usage: Usage,
+    /// The code behind this cannot run after it, since its block ends with `return`.
+    pub reach: Position,
+    /// Whether it stands in a closure or an `async` block, which may take the variable away.
+    pub is_captured: bool,
 }
 
 /// What is done with a variable, or with a field of it.
@@ -66,6 +83,8 @@ pub enum Usage {
     Value,
     /// A field or an element is read or written.
     Part,
+    /// `x = value`.
+    Assigned,
     /// `&x`, or an argument of a macro that formats.
     Borrow,
     /// `&mut x`.
@@ -80,6 +99,69 @@ pub enum Usage {
     Pinned,
 }
 
+/// Where an expression gets its value. Brackets, `&`, `.await`, `?` and `.unwrap()` change little of
+/// that, so `&self.jobs.lock().await?.len` is the field `len` of the result of `lock`.
+#[derive(Clone)]
+pub struct Value {
+    /// The whole expression.
+    pub extent: Extent,
+    /// What it begins with.
+    pub root: Root,
+    /// The fields that lead from there, with `*` for a dereference, `[]` for an index, `..` for an
+    /// item of a `for` loop, and `?` for a part that a pattern takes.
+    pub path: Vec<String>,
+    /// `Value`, `Borrow` or `BorrowMut`.
+    pub usage: Usage,
+    /// The `await` or the `select!` that gave it.
+    pub awaited: Option<Extent>,
+}
+
+/// The start of a [`Value`].
+#[derive(Clone, PartialEq)]
+pub enum Root {
+    /// By its position in [`Outline::bindings`].
+    Variable(usize),
+    /// By its position in [`Outline::calls`].
+    Call(usize),
+    /// A static, a constant or a function, by its path.
+    Item(String),
+    /// `Name { .. }`
+    Struct(String),
+    /// The closure that stands there.
+    Closure(Extent),
+    /// Anything else.
+    Other,
+}
+
+/// A call in any spelling: `m.lock()` and `Mutex::lock(m)` have the same name and operands.
+///
+/// An `async` block counts as a call of `async` with its captures, and `f(x)` on a variable as one of
+/// `()` with `f` and `x`. A function that is passed, as in `.map(load)`, counts as a closure that calls it.
+pub struct Call {
+    /// The method's name, or the last of the function's path.
+    pub name: String,
+    /// The function's full path. A method has none.
+    pub path: Option<String>,
+    /// The receiver, and then the arguments.
+    pub operands: Vec<Value>,
+    /// The name or the path in the source.
+    pub at: Extent,
+    /// The whole call.
+    pub extent: Extent,
+    /// The innermost closure or `async` block around it.
+    pub within: Option<Extent>,
+    /// The inside of each `#[cfg]` on the statements and arms around it.
+    pub conditions: Vec<Meta>,
+    /// Whether `.await` follows it at once.
+    pub is_awaited: bool,
+    /// Whether its use shows that it gives no future, as do `?`, `Ok(x) =>` and `let _ =`.
+    pub is_unwrapped: bool,
+    /// The wait that may poll its result, by its position in [`Outline::waits`].
+    pub wait: Option<usize>,
+    /// Where its result is dropped, if a borrowed temporary or this variable holds that.
+    pub held: Option<(Position, Option<usize>)>,
+}
+
 /// An `.await`, or a macro that may hold one.
 pub struct Wait {
     /// The keyword, or the macro's name.
@@ -87,7 +169,7 @@ pub struct Wait {
     /// The whole expression.
     pub extent: Extent,
     /// The awaited expression, or the futures or arguments of the macro.
-    pub futures: Vec<Expr>,
+    pub futures: Vec<Value>,
     /// For a `select!`, the handler of each of `futures`. For all else, nothing.
     pub handlers: Vec<Extent>,
     /// How each of `handlers` ends. For an `.await`, how the code goes on if that gives an `Err`.
@@ -101,84 +183,87 @@ pub struct Wait {
 }
 
 impl Outline {
-    /// That of a function.
-    pub fn of(signature: &Signature, body: &Block) -> Outline {
-        let mut walker = Walker::default();
-        for input in &signature.inputs {
-            match input {
-                FnArg::Receiver(receiver) => {
-                    let name = Ident::new("self", receiver.self_token.span);
-                    walker.declare(name, Some(&receiver.ty), None);
-                }
-                FnArg::Typed(typed) => walker.bind(&Pat::Type(typed.clone()), None),
-            }
-        }
-        for binding in &mut walker.outline.bindings {
-            binding.parameter = true;
-        }
-        walker.visit_block(body);
-        let mut outline = walker.outline;
-        outline.mentions.sort_by_key(|it| it.extent);
-        outline.by_binding = vec![Vec::new(); outline.bindings.len()];
-        for (index, mention) in outline.mentions.iter().enumerate() {
-            outline
-                .named
-                .entry(mention.extent)
-                .or_insert(mention.binding);
-            outline.by_binding[mention.binding].push(index);
-        }
-        // `let result = timeout(..).await;` may be tested by a later statement.
-        let of_variable = |(at, exit): (Extent, Exit)| {
-            let value = outline.bindings[*outline.named.get(&at)?].value.as_ref()?;
-            Some((exits::tested(value)?, exit))
-        };
-        let mut later = Vec::from_iter(walker.failures.into_iter().filter_map(of_variable));
-        later.sort();
-        let later: HashMap<_, _> = later.into_iter().collect();
-        for wait in outline.waits.iter_mut().filter(|it| it.exits.is_empty()) {
-            wait.exits.extend(later.get(&wait.at));
-        }
-        outline
-    }
-
     /// The variable that is declared or named at `span`.
     pub fn binding_at(&self, span: Span) -> Option<usize> {
         self.named.get(&span.into()).copied()
     }
 
-    /// The variable that an expression consists of.
-    pub fn variable(&self, expression: &Expr) -> Option<usize> {
-        match expression {
-            Expr::Path(path) => self.binding_at(path.path.get_ident()?.span()),
-            _ => None,
-        }
+    /// The variable whose name ends `extent`, as rustc gives it for `mut name`.
+    pub fn declared_in(&self, extent: Extent) -> Option<usize> {
+        let mut names = self.bindings.iter().map(|it| Extent::of(&it.name));
+        names.position(|name| name.end == extent.end && extent.contains(name))
+    }
+
+    /// The await or the macro whose keyword or name is there.
+    pub fn wait_at(&self, at: impl Into<Extent>) -> Option<&Wait> {
+        Some(&self.waits[*self.waiting.get(&at.into())?])
+    }
+
+    /// The call whose result an expression is, with no await after it.
+    pub fn result_at(&self, extent: Extent) -> Option<&Call> {
+        Some(&self.calls[*self.results.get(&extent)?])
+    }
+
+    /// The call whose whole result a value is.
+    pub fn call(&self, value: &Value) -> Option<&Call> {
+        Some(&self.calls[value.call()?])
     }
 
     /// The uses of one variable.
-    pub fn mentions_of(&self, binding: usize) -> impl Iterator<Item = &Mention> {
-        (self.by_binding[binding].iter()).map(|&index| &self.mentions[index])
+    pub fn mentions_of(&self, binding: usize) -> impl DoubleEndedIterator<Item = &Mention> {
+        (self.bindings[binding].mentions.iter()).map(|&index| &self.mentions[index])
     }
 
     /// The uses of any variable within `extent`.
     pub fn mentions_in(&self, extent: Extent) -> impl Iterator<Item = &Mention> {
-        let first = (self.mentions).partition_point(|each| each.extent.start < extent.start);
-        (self.mentions[first..].iter()).take_while(move |each| extent.contains(each.extent))
+        extent.among(&self.mentions, |it| it.extent)
     }
 
-    /// The await or the macro whose keyword or name is at `span`.
-    pub fn wait_at(&self, span: Span) -> Option<&Wait> {
-        let at = Extent::from(span);
-        self.waits.iter().find(|wait| wait.at == at)
+    /// The calls within `extent`.
+    pub fn calls_in(&self, extent: Extent) -> impl Iterator<Item = &Call> {
+        extent.among(&self.calls, |it| it.extent)
+    }
+
+    /// `make()` for `x`, after `let x = make();`.
+    pub fn resolved<'a>(&'a self, value: &'a Value) -> &'a Value {
+        let earlier = |it: &&Value| {
+            let variable = it.variable().filter(|_| it.awaited.is_none())?;
+            self.bindings[variable].value()
+        };
+        let all = successors(Some(value), earlier).take(MAX_STEPS);
+        all.last().unwrap_or(value)
+    }
+
+    /// The calls that make a future, from the outside in: `timeout`, `pin` and `load` for
+    /// `timeout(limit, Box::pin(load()))`. They are given by their positions.
+    pub fn makers(&self, future: &Value) -> impl Iterator<Item = usize> {
+        const WRAPPING: &str = "as_mut boxed boxed_local fuse in_current_span instrument pin";
+        let maker = |value: &Value| {
+            let value = self.resolved(value);
+            value.call().filter(|_| value.awaited.is_none())
+        };
+        let inner = move |&outer: &usize| match &self.calls[outer] {
+            call if call.is_timeout() => maker(&call.operands[usize::from(call.path.is_some())]),
+            call if lists(WRAPPING, &call.name) => maker(call.operands.first()?),
+            _ => None,
+        };
+        successors(maker(future), inner).take(MAX_STEPS)
     }
 
     /// Whether a variable may be used once `wait` is over: further down, or in a later turn of a loop.
     pub fn is_used_after(&self, binding: usize, wait: &Wait) -> bool {
         let declared = Extent::of(&self.bindings[binding].name);
         let repeated = wait.loops.iter().find(|each| !each.contains(declared));
-        self.mentions_of(binding).any(|mention| {
+        self.mentions_of(binding).rev().any(|mention| {
             mention.extent.start >= wait.at.end
                 || repeated.is_some_and(|each| each.contains(mention.extent))
         })
+    }
+
+    /// Whether a variable is part of what `wait` awaits.
+    pub fn is_awaited_by(&self, binding: usize, wait: &Wait) -> bool {
+        let mut futures = wait.futures.iter();
+        futures.any(|future| (self.mentions_in(future.extent)).any(|it| it.binding == binding))
     }
 }
 
@@ -186,350 +271,83 @@ impl Binding {
     /// Whether its declaration shows that it is a reference.
     pub fn is_reference(&self) -> bool {
         matches!(self.written_type, Some(Type::Reference(_)))
-            || matches!(self.value, Some(Expr::Reference(_)))
-    }
-}
-
-impl Wait {
-    /// Whether `extent` is part of what is awaited.
-    pub fn awaits(&self, extent: Extent) -> bool {
-        (self.futures.iter()).any(|future| Extent::of(future).contains(extent))
-    }
-}
-
-/// Methods that keep their argument in their receiver.
-const STORING: [&str; 6] = ["push", "extend", "insert", "append", "put", "copy_from"];
-
-#[derive(Default)]
-struct Walker {
-    outline: Outline,
-    /// The names in scope, oldest first, and the variables that each has meant.
-    in_scope: Vec<String>,
-    meanings: HashMap<String, Vec<usize>>,
-    /// How the code goes on if the `await` at this place gives an `Err`.
-    failures: HashMap<Extent, Exit>,
-    loops: Vec<Extent>,
-    /// How many closures and `async` blocks are around this place.
-    depth: usize,
-}
-
-impl Walker {
-    fn declare(&mut self, name: Ident, written_type: Option<&Type>, value: Option<&Expr>) {
-        let (index, text) = (self.outline.bindings.len(), name.unraw().to_string());
-        self.meanings.entry(text.clone()).or_default().push(index);
-        self.in_scope.push(text);
-        self.outline.named.insert(name.span().into(), index);
-        self.outline.bindings.push(Binding {
-            name,
-            written_type: written_type.cloned(),
-            value: value.cloned(),
-            source: None,
-            parameter: false,
-        });
+            || matches!(self.written_value, Some(Expr::Reference(_)))
     }
 
-    /// Declares the variables of a pattern, which takes `value` apart.
-    fn bind(&mut self, pattern: &Pat, value: Option<&Expr>) {
-        struct Names(Vec<Ident>);
-        impl Visit<'_> for Names {
-            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-                // `None` is a variant, and `A(x) | B(x)` declares one variable.
-                let is_variant = pattern.ident.to_string().starts_with(char::is_uppercase);
-                if !is_variant && !self.0.contains(&pattern.ident) {
-                    self.0.push(pattern.ident.clone());
-                }
-                visit::visit_pat_ident(self, pattern);
-            }
-        }
-        let (pattern, written_type) = match pattern {
-            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
-            _ => (pattern, None),
+    /// The values that it is given as a whole.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let whole = self.stores.iter().filter(|it| it.is_whole());
+        whole.map(|it| &it.value)
+    }
+
+    /// What it may have been given within `round` when it is used at `at`: all of that, unless an
+    /// assignment is sure to have come before.
+    pub fn stores_for(&self, round: Extent, at: Extent) -> impl Iterator<Item = &Value> {
+        let is_sure = |it: &&Store| {
+            it.is_whole() && it.value.extent.end <= at.start && at.end <= it.block_end
         };
-        let whole = matches!(pattern, Pat::Ident(name) if name.by_ref.is_none());
-        let mut names = Names(Vec::new());
-        names.visit_pat(pattern);
-        for name in names.0 {
-            let store = value.map(|value| (self.outline.bindings.len(), Extent::of(value)));
-            self.outline.stores.extend(store);
-            self.declare(
-                name,
-                written_type.filter(|_| whole),
-                value.filter(|_| whole),
-            );
+        let all = |extent: Extent| extent.among(&self.stores, |it| it.value.extent);
+        let since = all(round).filter(is_sure).last();
+        all(since.map_or(round, |it| it.value.extent.to(at))).map(|it| &it.value)
+    }
+
+    /// Its value, if it is only ever given one.
+    pub fn value(&self) -> Option<&Value> {
+        let mut values = self.values();
+        (values.next()).filter(|_| self.parameter.is_none() && values.next().is_none())
+    }
+}
+
+impl Store {
+    fn is_whole(&self) -> bool {
+        self.target.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
+impl Value {
+    /// All of `root`, written at `extent`.
+    pub fn new(root: Root, extent: Extent) -> Value {
+        Value {
+            extent,
+            root,
+            path: Vec::new(),
+            usage: Usage::Value,
+            awaited: None,
         }
     }
 
-    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = self.in_scope.len();
-        visit(self);
-        for name in self.in_scope.drain(outer..) {
-            self.meanings.entry(name).or_default().pop();
+    /// The variable that it is, or is a reference to.
+    pub fn variable(&self) -> Option<usize> {
+        match self.root {
+            Root::Variable(variable) if self.path.is_empty() => Some(variable),
+            _ => None,
         }
     }
 
-    fn repeated(&mut self, extent: Extent, visit: impl FnOnce(&mut Self)) {
-        self.loops.push(extent);
-        self.scoped(visit);
-        self.loops.pop();
-    }
-
-    fn nested(&mut self, visit: impl FnOnce(&mut Self)) {
-        self.depth += 1;
-        self.scoped(visit);
-        self.depth -= 1;
-    }
-
-    fn mention(&mut self, name: &str, span: Span, usage: Usage) -> Option<usize> {
-        let binding = *self.meanings.get(name)?.last()?;
-        self.outline.mentions.push(Mention {
-            binding,
-            extent: span.into(),
-            usage,
-        });
-        Some(binding)
-    }
-
-    /// Visits an expression that may be a variable or a part of one, and returns that variable.
-    fn place(&mut self, expression: &Expr, usage: Usage) -> Option<usize> {
-        let of_part = |usage| match usage {
-            Usage::Value => Usage::Part,
-            other => other,
-        };
-        match expression {
-            Expr::Path(path) => {
-                let name = path.path.get_ident()?;
-                self.mention(&name.unraw().to_string(), name.span(), usage)
-            }
-            Expr::Paren(outer) => self.place(&outer.expr, usage),
-            Expr::Field(field) => self.place(&field.base, of_part(usage)),
-            Expr::Index(index) => {
-                self.visit_expr(&index.index);
-                self.place(&index.expr, of_part(usage))
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.place(&unary.expr, Usage::Deref)
-            }
-            _ => {
-                self.visit_expr(expression);
-                None
-            }
-        }
-    }
-
-    fn assignment(&mut self, target: &Expr, value: &Expr) {
-        self.visit_expr(value);
-        let store = self.place(target, Usage::Part);
-        (self.outline.stores).extend(store.map(|target| (target, Extent::of(value))));
-    }
-
-    fn wait(&mut self, at: Span, whole: Span, futures: Vec<Expr>) -> Option<&mut Wait> {
-        if self.depth > 0 {
-            return None;
-        }
-        self.outline.waits.push(Wait {
-            at: at.into(),
-            extent: whole.into(),
-            futures,
-            handlers: Vec::new(),
-            exits: Vec::from_iter(self.failures.remove(&at.into())),
-            macro_name: None,
-            has_await: true,
-            loops: self.loops.clone(),
-        });
-        self.outline.waits.last_mut()
-    }
-
-    fn branch(&mut self, branch: &Branch) {
-        self.scoped(|walker| {
-            branch.condition.iter().for_each(|it| walker.visit_expr(it));
-            if let Some((pattern, future)) = &branch.head {
-                walker.visit_expr(future);
-                walker.bind_part(pattern, future);
-            }
-            walker.visit_expr(&branch.handler);
-        });
-    }
-
-    /// Declares variables that get something out of `source`, and not its own value.
-    fn bind_part(&mut self, pattern: &Pat, source: &Expr) {
-        let first = self.outline.bindings.len();
-        self.bind(pattern, Some(source));
-        for binding in &mut self.outline.bindings[first..] {
-            binding.value = None;
-        }
-    }
-
-    /// Takes each name among the tokens of an unknown macro for a use.
-    fn tokens(&mut self, tokens: TokenStream) {
-        let mut after_dot = false;
-        for token in tokens {
-            match &token {
-                TokenTree::Group(group) => self.tokens(group.stream()),
-                TokenTree::Ident(name) if !after_dot => {
-                    self.mention(&name.unraw().to_string(), name.span(), Usage::Part);
-                }
-                TokenTree::Literal(literal) => self.format_string(literal),
-                _ => {}
-            }
-            after_dot = matches!(&token, TokenTree::Punct(dot) if dot.as_char() == '.');
-        }
-    }
-
-    /// `"{name}"` and `"{name:?}"` borrow `name`.
-    fn format_string(&mut self, literal: &proc_macro2::Literal) {
-        let text = literal.to_string().replace("{{", "");
-        for hole in text.split('{').skip(1) {
-            let name = hole.split(['}', ':']).next().unwrap_or_default();
-            self.mention(name, literal.span(), Usage::Borrow);
+    /// The call whose whole result it is.
+    pub fn call(&self) -> Option<usize> {
+        match self.root {
+            Root::Call(call) if self.path.is_empty() => Some(call),
+            _ => None,
         }
     }
 }
 
-impl Visit<'_> for Walker {
-    fn visit_block(&mut self, block: &Block) {
-        self.scoped(|walker| visit::visit_block(walker, block));
+impl Call {
+    /// `Mutex` for `std::sync::Mutex::lock(m)`.
+    pub fn owner(&self) -> Option<&str> {
+        let owner = self.path.as_ref()?.rsplit("::").nth(1);
+        owner.filter(|it| it.starts_with(char::is_uppercase))
     }
 
-    fn visit_local(&mut self, local: &syn::Local) {
-        self.failures.extend(exits::of_local(local));
-        local.init.iter().for_each(|it| self.visit_local_init(it));
-        self.bind(&local.pat, local.init.as_ref().map(|init| &*init.expr));
+    /// The first operand, if this is a method: after a dot, or by a path through one of these `owners`.
+    pub fn receiver(&self, owners: &str) -> Option<&Value> {
+        let is_method = self.path.is_none() || self.owner().is_some_and(|it| lists(owners, it));
+        self.operands.first().filter(|_| is_method)
     }
 
-    fn visit_expr(&mut self, expression: &Expr) {
-        self.failures.extend(exits::on_failure(expression));
-        match expression {
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => {
-                self.place(expression, Usage::Value);
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                self.place(expression, Usage::Value);
-            }
-            Expr::Reference(reference) => {
-                let usage = (reference.mutability).map_or(Usage::Borrow, |_| Usage::BorrowMut);
-                self.place(&reference.expr, usage);
-            }
-            Expr::Assign(assign) => self.assignment(&assign.left, &assign.right),
-            Expr::Binary(sum) if matches!(sum.op, BinOp::AddAssign(_)) => {
-                self.assignment(&sum.left, &sum.right);
-            }
-            Expr::MethodCall(call) => {
-                let method = call.method.to_string();
-                let stores = STORING.iter().any(|start| method.starts_with(start));
-                let receiver = self.place(&call.receiver, Usage::Receiver(method));
-                for argument in &call.args {
-                    self.visit_expr(argument);
-                    let store = receiver.filter(|_| stores);
-                    (self.outline.stores).extend(store.map(|it| (it, Extent::of(argument))));
-                }
-            }
-            Expr::Call(call) if self.depth == 0 => {
-                self.place(&call.func, Usage::Called);
-                call.args.iter().for_each(|it| self.visit_expr(it));
-            }
-            Expr::Await(outer) => {
-                self.visit_expr(&outer.base);
-                let futures = vec![(*outer.base).clone()];
-                self.wait(outer.await_token.span, outer.span(), futures);
-            }
-            Expr::Let(test) => {
-                self.visit_expr(&test.expr);
-                self.bind(&test.pat, Some(&test.expr));
-            }
-            Expr::If(choice) => {
-                self.scoped(|walker| {
-                    walker.visit_expr(&choice.cond);
-                    walker.visit_block(&choice.then_branch);
-                });
-                (choice.else_branch.iter()).for_each(|(_, other)| self.visit_expr(other));
-            }
-            Expr::Match(choice) => {
-                self.visit_expr(&choice.expr);
-                for arm in &choice.arms {
-                    self.scoped(|walker| {
-                        walker.bind(&arm.pat, Some(&choice.expr));
-                        arm.guard.iter().for_each(|(_, it)| walker.visit_expr(it));
-                        walker.visit_expr(&arm.body);
-                    });
-                }
-            }
-            Expr::ForLoop(repeat) => {
-                self.visit_expr(&repeat.expr);
-                self.outline.iterated.push(Extent::of(&repeat.expr));
-                let (start, end) = (Extent::of(&repeat.pat).start, Extent::of(&repeat.body).end);
-                // What is iterated over is computed once, so an await in it is not repeated.
-                self.repeated(Extent { start, end }, |walker| {
-                    walker.bind_part(&repeat.pat, &repeat.expr);
-                    let only = walker.outline.bindings.last_mut();
-                    if let Some(only) =
-                        only.filter(|it| Extent::of(&it.name).end == Extent::of(&repeat.pat).end)
-                    {
-                        only.source = Some((*repeat.expr).clone());
-                    }
-                    walker.visit_block(&repeat.body);
-                });
-            }
-            Expr::While(_) | Expr::Loop(_) => {
-                let extent = Extent::of(expression);
-                (self.outline.endless)
-                    .extend(matches!(expression, Expr::Loop(_)).then_some(extent));
-                self.repeated(extent, |walker| visit::visit_expr(walker, expression));
-            }
-            Expr::Break(_) if self.depth == 0 => {
-                self.outline.breaks.push(Extent::of(expression));
-                visit::visit_expr(self, expression);
-            }
-            Expr::Closure(closure) => self.nested(|walker| {
-                closure.inputs.iter().for_each(|it| walker.bind(it, None));
-                walker.visit_expr(&closure.body);
-            }),
-            Expr::Async(block) => self.nested(|walker| walker.visit_block(&block.block)),
-            _ => visit::visit_expr(self, expression),
-        }
+    /// Whether it is `timeout(limit, future)` or `future.timeout(limit)`.
+    pub fn is_timeout(&self) -> bool {
+        self.operands.len() == 2 && lists("timeout timeout_at with_timeout", &self.name)
     }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let name = macros::name(call);
-        let (mut futures, mut handlers, mut exits) = (Vec::new(), Vec::new(), Vec::new());
-        match Arguments::of(call) {
-            Arguments::Select(branches) => {
-                for branch in branches {
-                    self.branch(&branch);
-                    if let Some((_, future)) = branch.head {
-                        futures.push(future);
-                        handlers.push(Extent::of(&branch.handler));
-                        exits.push(Exit::of(&branch.handler));
-                    }
-                }
-            }
-            Arguments::List(list) => {
-                let mut usage = match name.as_str() {
-                    "pin" | "pin_mut" => Usage::Pinned,
-                    "write" | "writeln" | "assert_eq" | "assert_ne" => Usage::Borrow,
-                    _ => Usage::Value,
-                };
-                for argument in &list {
-                    // What follows a format string is borrowed.
-                    if let Expr::Lit(literal) = argument
-                        && let syn::Lit::Str(text) = &literal.lit
-                        && name != "vec"
-                    {
-                        self.format_string(&text.token());
-                        usage = Usage::Borrow;
-                    }
-                    self.place(argument, usage.clone());
-                }
-                futures = list;
-            }
-            Arguments::Unknown => self.tokens(call.tokens.clone()),
-        }
-        let at = (call.path.segments.last()).map_or(call.span(), |last| last.ident.span());
-        if let Some(wait) = self.wait(at, call.span(), futures) {
-            (wait.handlers, wait.exits) = (handlers, exits);
-            wait.macro_name = Some(name);
-            wait.has_await = (macros::words(call.tokens.clone()).iter()).any(|it| it == "await");
-        }
-    }
-
-    fn visit_item(&mut self, _: &syn::Item) {}
 }

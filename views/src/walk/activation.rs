@@ -6,6 +6,9 @@ use unawait_transform::Taken;
 
 use super::moment::{Awaited, Call, Change, Frame, Value};
 use super::routine::Routine;
+use super::steps::Await;
+
+const DEAD: &str = "dead: no later line reads it";
 
 #[derive(Clone)]
 pub struct Activation<'a> {
@@ -25,6 +28,8 @@ pub struct Activation<'a> {
     pub scopes: Vec<Vec<usize>>,
     /// By variable.
     pub values: Vec<Option<Held>>,
+    /// By variable, what has become of its last value.
+    fates: Vec<&'static str>,
 }
 
 /// The value of a variable.
@@ -54,6 +59,7 @@ impl<'a> Activation<'a> {
             awaited: None,
             given: None,
             scopes: Vec::new(),
+            fates: vec![DEAD; values.len()],
             values,
         }
     }
@@ -77,6 +83,11 @@ impl<'a> Activation<'a> {
             .for_each(|scope| scope.push(var));
     }
 
+    pub fn give(&mut self, var: usize) {
+        let (line, taken) = (self.line, None);
+        (self.values[var], self.fates[var]) = (Some(Held { line, taken }), DEAD);
+    }
+
     /// Says whether the value has gone anywhere but into the future that is being made.
     pub fn take(&mut self, var: usize, taken: Taken) -> bool {
         let Some(held) = &mut self.values[var] else {
@@ -86,10 +97,12 @@ impl<'a> Activation<'a> {
         if taken == Taken::Whole {
             self.values[var] = None;
             let variable = &self.routine.lifted.variables[var];
-            if let Some(given) = &mut self.given {
-                given.extend(
-                    (!variable.temporary && !variable.plain).then(|| variable.name.clone()),
-                );
+            // A number is copied, and only its last use counts as taking it.
+            if !variable.plain {
+                self.fates[var] = "moved";
+                if let Some(given) = &mut self.given {
+                    given.extend((!variable.temporary).then(|| variable.name.clone()));
+                }
             }
         }
         self.given.is_none()
@@ -101,6 +114,7 @@ impl<'a> Activation<'a> {
             self.values[var].take()?,
             &self.routine.lifted.variables[var],
         );
+        self.fates[var] = if variable.plain { DEAD } else { "dropped" };
         let name = match variable.temporary {
             true => format!("`{}` of line {}", variable.name, held.line),
             false => format!("`{}`", variable.name),
@@ -144,15 +158,23 @@ impl<'a> Activation<'a> {
     }
 
     /// Gives the drops of `release_dead`.
-    pub fn begin_await(&mut self, label: usize, text: &str) -> Vec<String> {
+    pub fn begin_await(&mut self, wait: &Await) -> Vec<String> {
+        let label = wait.label;
         (self.label, self.is_waiting) = (label, true);
         let routine = Rc::clone(&self.routine);
         let lent = routine.lifted.kept[label].iter();
         let lent = lent.filter(|&&(var, is_lent)| is_lent && self.values[var].is_some());
+        let (certain, possible): (Vec<_>, Vec<_>) =
+            (lent.map(|it| it.0)).partition(|var| wait.borrows.contains(var));
+        let mut given = self.given.take().unwrap_or_default();
+        // In `job.await`, the future is `job` itself.
+        given.retain(|name| *name != wait.text);
+        let names = |vars: Vec<usize>| vars.iter().map(|&it| self.name(it).to_owned()).collect();
         self.awaited = Some(Awaited {
-            text: text.to_owned(),
-            lent: lent.map(|&(var, _)| self.name(var).to_owned()).collect(),
-            given: self.given.take().unwrap_or_default(),
+            text: wait.text.clone(),
+            borrows: names(certain),
+            may_borrow: names(possible),
+            given,
         });
         let released = routine.lifted.released.get(&label).into_iter().flatten();
         let released = released
@@ -172,18 +194,16 @@ impl<'a> Activation<'a> {
         self.awaited.take().map(|it| it.text).unwrap_or_default()
     }
 
-    /// The clause for a variable that has just got its value.
+    /// What a line has done that has given this variable its value.
     pub fn about_given(&self, var: usize) -> Option<String> {
-        let (line, name) = (self.line, self.name(var));
+        let name = self.name(var);
         match (
             self.routine.is_promoted[var],
             self.routine.lifted.variables[var].temporary,
         ) {
-            (true, true) => Some(format!(
-                "line {line} puts a value with no name of its own in the frame, as `{name}`"
-            )),
-            (true, false) => Some(format!("line {line} puts `{name}` in the frame")),
-            (false, false) => Some(format!("line {line} puts `{name}` on the stack")),
+            (true, true) => Some(format!("puts a nameless value in the frame as `{name}`")),
+            (true, false) => Some(format!("puts `{name}` in the frame")),
+            (false, false) => Some(format!("puts `{name}` on the stack")),
             (false, true) => None,
         }
     }
@@ -205,15 +225,19 @@ impl<'a> Activation<'a> {
     }
 
     pub fn call(&self) -> Call {
-        let why = |var: usize| match self.routine.lifted.variables[var].temporary {
-            true => "a value that has no name in the source",
-            false if self.is_waiting => "dead: no later line reads it",
-            false => "it crosses no await",
+        let why = match self.is_waiting {
+            true => DEAD,
+            false => "no await has to keep it",
         };
+        // Such as an await's result, which is gone again before its statement ends.
+        let is_unnamed = |it: &Value| self.routine.lifted.variables[it.number].temporary;
+        let mut locals = self.values(false, |_| why.to_owned());
+        locals.retain(|it| !is_unnamed(it));
         Call {
             number: self.number,
             function: self.routine.function.name.clone(),
-            locals: self.values(false, |var| why(var).to_owned()),
+            locals,
+            fates: self.fates.clone(),
             change: Change::Same,
         }
     }
@@ -226,6 +250,7 @@ impl<'a> Activation<'a> {
             fields: self.values(true, |var| {
                 self.routine.why(var, self.label, self.is_waiting)
             }),
+            fates: self.fates.clone(),
             awaited: self.awaited.clone(),
             change: Change::Same,
         }

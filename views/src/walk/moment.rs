@@ -55,6 +55,9 @@ pub struct Call {
     pub function: String,
     /// Its variables that cross no label, oldest first.
     pub locals: Vec<Value>,
+    /// By variable, what has become of its last value.
+    #[serde(skip)]
+    pub(super) fates: Vec<&'static str>,
     /// What the last choice has done to it.
     pub change: Change,
 }
@@ -70,6 +73,9 @@ pub struct Frame {
     pub label: String,
     /// The fields that have a value, oldest first.
     pub fields: Vec<Value>,
+    /// By variable, what has become of its last value.
+    #[serde(skip)]
+    pub(super) fates: Vec<&'static str>,
     /// What it waits for.
     pub awaited: Option<Awaited>,
     /// What the last choice has done to it.
@@ -78,11 +84,14 @@ pub struct Frame {
 
 /// The future that a frame waits for.
 #[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Awaited {
     /// As the source has it.
     pub text: String,
-    /// The fields that it may point into.
-    pub lent: Vec<String>,
+    /// The fields that it borrows, as `name` in `save(&name)`.
+    pub borrows: Vec<String>,
+    /// The other fields that it may point into. Only types would tell.
+    pub may_borrow: Vec<String>,
     /// The variables that have been moved into it.
     pub given: Vec<String>,
 }
@@ -96,7 +105,7 @@ pub struct Value {
     pub name: String,
     /// The line that gave it its value.
     pub line: usize,
-    /// Why it is where it is.
+    /// Why it is where it is, or why it has gone. That is empty if all its call or frame has.
     pub why: String,
     /// What the last choice has done to it.
     pub change: Change,
@@ -143,12 +152,22 @@ fn compare<P: Part>(now: &mut Vec<P>, mut before: Vec<P>) {
     now.sort_by_key(P::number);
 }
 
+fn compare_values(now: &mut Vec<Value>, before: Vec<Value>, fates: &[&str]) {
+    compare(now, before);
+    for value in now.iter_mut().filter(|it| it.change == Change::Gone) {
+        value.why = fates[value.number].to_owned();
+    }
+}
+
 impl Part for Value {
     fn number(&self) -> usize {
         self.number
     }
     fn mark(&mut self, change: Change) {
         self.change = change;
+        if change == Change::Gone {
+            self.why.clear();
+        }
     }
     fn compare_with(&mut self, before: Value) {
         if self.line != before.line {
@@ -166,7 +185,7 @@ impl Part for Call {
         self.locals.iter_mut().for_each(|it| it.mark(change));
     }
     fn compare_with(&mut self, before: Call) {
-        compare(&mut self.locals, before.locals);
+        compare_values(&mut self.locals, before.locals, &self.fates);
     }
 }
 
@@ -179,6 +198,6 @@ impl Part for Frame {
         self.fields.iter_mut().for_each(|it| it.mark(change));
     }
     fn compare_with(&mut self, before: Frame) {
-        compare(&mut self.fields, before.fields);
+        compare_values(&mut self.fields, before.fields, &self.fates);
     }
 }

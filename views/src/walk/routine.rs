@@ -4,6 +4,7 @@ use anyhow::Result;
 use unawait_transform::{Kept, Lifted};
 
 use super::steps::{self, Callee, Step};
+use crate::explain::listed;
 use crate::source::{Function, Owner, Source};
 
 pub struct Routine<'a> {
@@ -45,21 +46,25 @@ impl<'a> Routine<'a> {
         Some(&self.lifted.states[label].kept[at])
     }
 
-    /// Why a variable has a field, to one who is in the arm of `label`, or `waits` there.
+    /// Why a variable has a field, or why it crosses `label` if the frame `waits` there.
     pub fn why(&self, var: usize, label: usize, waits: bool) -> String {
         if let Some(kept) = self.kept(label, var).filter(|_| waits) {
             return format!("{}: {}", kept.reason, kept.why);
         }
         let states = &self.lifted.states;
-        let crossed = |&at: &usize| self.kept(at, var).is_some();
-        let mut ahead = Vec::from_iter((label + 1..states.len()).filter(crossed));
-        ahead.sort_by_key(|&at| !states[at].kind.is_suspension_point());
-        match ahead.first() {
-            Some(&next) => format!("it has to cross `{}`", states[next].label),
-            None if label == 0 => "an argument".to_owned(),
-            None => format!("it has crossed `{}`", {
-                &states[(0..=label).rfind(crossed).unwrap_or(label)].label
-            }),
+        let mut crossed = Vec::from_iter((1..states.len()).filter_map(|at| {
+            self.kept(at, var)?;
+            Some(&states[at])
+        }));
+        let is_for_a_wait = crossed.iter().any(|it| it.kind.is_suspension_point());
+        if is_for_a_wait {
+            crossed.retain(|it| it.kind.is_suspension_point());
+        }
+        let labels = Vec::from_iter(crossed.iter().map(|it| format!("`{}`", it.label)));
+        match labels.is_empty() {
+            true => "an argument".to_owned(),
+            false if is_for_a_wait => format!("kept for the wait at {}", listed(&labels)),
+            false => format!("kept on the way through {}", listed(&labels)),
         }
     }
 

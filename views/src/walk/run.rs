@@ -5,14 +5,14 @@ use std::mem::take;
 use std::rc::Rc;
 
 use anyhow::Result;
-use unawait_transform::Taken;
+use unawait_transform::{Kind, Taken};
 
-use super::activation::{Activation, Held};
+use super::activation::Activation;
 use super::moment::{Choice, Moment};
 use super::routine::Routine;
-use super::steps::{Callee, Step};
+use super::steps::{Await, Branch, Step};
 use crate::explain::listed;
-use crate::source::{Function, Source};
+use crate::source::{Form, Function, Source};
 
 /// A loop such as `loop {}` has nothing to show, so the walk pauses after so many steps.
 const PATIENCE: usize = 100_000;
@@ -31,9 +31,10 @@ pub struct Walk<'a> {
     polls: usize,
     taken: usize,
     pause: Pause,
-    /// What has happened since the last pause: its cause, and the rest as clauses.
+    /// The reader's last choice, as a clause.
     cause: Option<String>,
-    effects: Vec<String>,
+    /// What has happened since: each line, and what it does, as in "drops `guard`".
+    effects: Vec<(usize, String)>,
     drops: Vec<String>,
     sentence: String,
     /// The line of the last pause.
@@ -60,10 +61,15 @@ impl<'a> Walk<'a> {
         Ok(Walk {
             source,
             routines: HashMap::from([(function.bytes().start, Some(routine))]),
-            sentence: format!(
-                "Calling `{}` has run none of its body, and has only made a frame.",
-                function.name
-            ),
+            sentence: match function.form {
+                Form::Block => {
+                    "An `async` block runs none of its body, and only makes a frame.".to_owned()
+                }
+                _ => format!(
+                    "Calling `{}` has run none of its body, and has only made a frame.",
+                    function.name
+                ),
+            },
             line: root.line,
             chain: vec![root],
             resting: 1,
@@ -142,7 +148,10 @@ impl<'a> Walk<'a> {
                     let mark = ways[position].1;
                     self.top().jump(mark);
                 }
-                self.cause = Some(format!("the way is {answer}"));
+                self.cause = Some(match answer.starts_with('`') && answer.ends_with('`') {
+                    true => format!("you chose {answer}"),
+                    false => format!("you chose \"{answer}\""),
+                });
                 self.run();
             }
         }
@@ -155,10 +164,20 @@ impl<'a> Walk<'a> {
 
     /// Pauses, with one sentence about all that has happened.
     fn stop(&mut self, pause: Pause, last: impl Into<Option<String>>) {
-        let mut clauses = take(&mut self.effects);
+        let effects = take(&mut self.effects);
+        let of_line = |effects: &[(usize, String)]| {
+            let verbs = Vec::from_iter(effects.iter().map(|it| &*it.1));
+            let (line, (last, others)) =
+                (effects[0].0, verbs.split_last().expect("no chunk is empty"));
+            match others.is_empty() {
+                true => format!("line {line} {last}"),
+                false => format!("line {line} {} and {last}", others.join(", ")),
+            }
+        };
+        let mut clauses = Vec::from_iter(effects.chunk_by(|a, b| a.0 == b.0).map(of_line));
         clauses.extend(last.into());
         let mut parts = Vec::from_iter(self.cause.take());
-        parts.extend((!clauses.is_empty()).then(|| clauses.join(", and ")));
+        parts.extend((!clauses.is_empty()).then(|| clauses.join(", then ")));
         self.sentence = parts.join(": ") + ".";
         if let Some(first) = self.sentence.get_mut(..1) {
             first.make_ascii_uppercase();
@@ -194,11 +213,10 @@ impl<'a> Walk<'a> {
             Pause::Asked => "the poll returns `Pending`, and you drop the future",
             _ => "you drop the future",
         };
-        self.cause = Some(how.to_owned());
+        self.cause = Some(format!("{how}, so no more of its body runs"));
         self.top().leave_arm();
         self.unwind();
-        let sentence = format!("no more of the body runs, and {}", self.dropped());
-        self.stop(Pause::Over, sentence);
+        self.stop(Pause::Over, format!("that {}", self.dropped()));
     }
 
     /// Drops every frame, the innermost first.
@@ -222,9 +240,9 @@ impl<'a> Walk<'a> {
 
     fn dropped(&self) -> String {
         match &self.drops[..] {
-            [] => "there is nothing to drop".to_owned(),
-            [only] => format!("that drops {only}"),
-            all => format!("that drops {} values, in the order shown", all.len()),
+            [] => "runs no destructor".to_owned(),
+            [only] => format!("drops {only}"),
+            all => format!("drops {} values in the order shown", all.len()),
         }
     }
 
@@ -250,48 +268,49 @@ impl<'a> Walk<'a> {
             Step::Open => top.scopes.push(Vec::new()),
             Step::Close(depth) => {
                 let drops = top.close(*depth);
-                self.note_drops("a scope ends, and drops", drops);
+                self.note_drops("ends a scope, which drops", drops);
             }
             Step::Declare(var) => top.declare(*var),
             Step::Give(var) => {
                 let old = top.drop_variable(*var);
-                top.values[*var] = Some(Held { line, taken: None });
+                top.give(*var);
                 let given = top.about_given(*var);
-                self.note_drops("an assignment drops the old", old);
-                self.effects.extend(given);
+                self.note_drops("drops the old", old);
+                self.effects.extend(given.map(|it| (line, it)));
             }
             Step::Alter(var) => {
                 top.values[*var].iter_mut().for_each(|it| it.line = line);
                 let name = &routine.lifted.variables[*var].name;
-                self.effects.push(format!("line {line} changes `{name}`"));
+                self.note(format!("changes `{name}`"));
             }
             Step::Take(var, taken) => {
                 let variable = &routine.lifted.variables[*var];
                 let is_told = *taken == Taken::Whole && !variable.temporary && !variable.plain;
                 if top.take(*var, *taken) && is_told {
-                    self.effects
-                        .push(format!("`{}` is moved away", variable.name));
+                    self.note(format!("moves `{}`", variable.name));
                 }
             }
             Step::Drop(var) => {
                 let dropped = top.drop_variable(*var);
-                self.note_drops(&format!("line {line} drops"), dropped);
+                self.note_drops("drops", dropped);
             }
             Step::Ran { is_simple } => {
-                let is_new = *is_simple && (line != self.line || self.cause.is_some());
-                if is_new || !self.effects.is_empty() {
-                    let is_bare = self.effects.is_empty() && line != self.line;
-                    self.stop(Pause::Shown, is_bare.then(|| format!("line {line} runs")));
+                if *is_simple && line != self.line && self.effects.is_empty() {
+                    self.note("runs".to_owned());
+                }
+                if let Some(&(last, _)) = self.effects.last() {
+                    self.stop(Pause::Shown, None);
+                    // A `break` has gone on from the line that the sentence is about.
+                    self.line = last;
                     return true;
                 }
             }
             Step::Mark(_) => {}
             Step::Jump(mark) => top.jump(*mark),
-            Step::Branch(_, ways) if ways.len() == 1 => top.jump(ways[0].1),
-            Step::Branch(question, ways) => {
-                let sentence =
-                    format!("line {line} {question}, and the walk knows no values, so you choose");
-                self.stop(Pause::Branch(ways.clone()), sentence);
+            Step::Branch(Branch { ways, .. }) if ways.len() == 1 => top.jump(ways[0].1),
+            Step::Branch(Branch { question, ways }) => {
+                self.note(question.clone());
+                self.stop(Pause::Branch(ways.clone()), None);
                 return true;
             }
             Step::Label(label) => {
@@ -306,10 +325,10 @@ impl<'a> Walk<'a> {
                 return true;
             }
             Step::Future => top.given = Some(Vec::new()),
-            Step::Await(label, text, callee) => {
-                let released = top.begin_await(*label, text);
-                self.note_drops("`release_dead` drops", released);
-                self.wait(text, callee.as_ref());
+            Step::Await(wait) => {
+                let released = top.begin_await(wait);
+                self.note_drops("lets `release_dead` drop", released);
+                self.wait(wait);
                 return true;
             }
             Step::Return => {
@@ -318,8 +337,8 @@ impl<'a> Walk<'a> {
             }
             Step::Panic => {
                 self.unwind();
-                let sentence = format!("line {line} panics, and {}", self.dropped());
-                self.stop(Pause::Over, sentence);
+                self.note(format!("panics, which {}", self.dropped()));
+                self.stop(Pause::Over, None);
                 return true;
             }
             Step::Never => {
@@ -333,36 +352,48 @@ impl<'a> Walk<'a> {
         false
     }
 
+    fn note(&mut self, effect: String) {
+        let line = self.top().line;
+        self.effects.push((line, effect));
+    }
+
     fn note_drops(&mut self, how: &str, drops: impl IntoIterator<Item = String>) {
-        let drops = Vec::from_iter(drops);
-        if !drops.is_empty() {
-            self.effects
-                .push(format!("{how} {}", drops.join(", then ")));
-            self.drops.extend(drops);
+        let line = self.top().line;
+        for drop in drops {
+            match self.effects.last_mut() {
+                Some((at, last)) if *at == line && last.starts_with(how) => {
+                    *last += &format!(", then {drop}");
+                }
+                _ => self.note(format!("{how} {drop}")),
+            }
+            self.drops.push(drop);
         }
     }
 
-    fn wait(&mut self, text: &str, callee: Option<&Callee>) {
-        let (source, top) = (self.source, self.top());
-        let arrives = format!("line {} sets the label to `{}`", top.line, top.label_name());
+    fn wait(&mut self, wait: &Await) {
+        let arrives = format!("sets the label to `{}`", self.top().label_name());
+        self.note(arrives);
+        let (source, top, callee) = (self.source, self.top(), wait.callee.as_ref());
         let routine = (callee.and_then(|it| top.routine.find(source, it))).and_then(|function| {
             let compile = || Routine::of(source, function).ok().map(Rc::new);
             let known = self.routines.entry(function.bytes().start);
             known.or_insert_with(compile).clone()
         });
         let Some(routine) = routine else {
-            return self.stop(
-                Pause::Asked,
-                format!("{arrives} and polls `{text}`, so say whether that is ready"),
-            );
+            let remark = match self.top().routine.lifted.states[wait.label].kind {
+                Kind::Opaque(_) => ", a macro that may hold an await",
+                _ => "",
+            };
+            self.note(format!("polls `{}`{remark}", wait.text));
+            return self.stop(Pause::Asked, None);
         };
         self.top().leave_arm();
         let name = &routine.function.name;
-        let sentence = format!("{arrives} and calls `{name}`, whose frame joins the chain");
+        self.note(format!("calls `{name}`, whose frame joins the chain"));
         self.chain.push(Activation::new(routine, self.calls));
         self.top().is_waiting = false;
         self.calls += 1;
-        self.stop(Pause::Shown, sentence);
+        self.stop(Pause::Shown, None);
     }
 
     fn give_back(&mut self) {
@@ -370,21 +401,20 @@ impl<'a> Walk<'a> {
         self.effects.clear();
         let drops = self.top().close(0);
         self.drops.extend(drops);
-        let (dropped, top) = (self.dropped(), self.top());
-        let (name, line) = (&top.routine.function.name, top.line);
+        let name = &self.top().routine.function.name;
+        let returns = format!("returns from `{name}`");
+        self.note(returns);
+        if !self.drops.is_empty() {
+            self.note(self.dropped());
+        }
         if self.chain.len() == 1 {
-            let sentence = format!(
-                "`{name}` returns at line {line}, so the poll gives `Ready`, and {dropped}"
-            );
-            return self.stop(Pause::Over, sentence);
+            return self.stop(Pause::Over, "the poll gives `Ready`".to_owned());
         }
         self.chain.pop();
         self.resting = self.resting.min(self.chain.len() - 1);
         self.top().finish_await();
         let caller = &self.top().routine.function.name;
-        let sentence = format!(
-            "`{name}` returns to `{caller}` from line {line}, so its frame leaves the chain, and {dropped}"
-        );
+        let sentence = format!("its frame leaves the chain, and `{caller}` goes on");
         self.stop(Pause::Shown, sentence);
     }
 }

@@ -1,13 +1,17 @@
 //! The steps of patterns, branches and loops.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lifetime, Pat, Stmt};
 use unawait_transform::{Lifted, Taken, Word};
 
-use super::{Exit, ITEMS, Step, Target, Writer, bare};
-use crate::source::{Extent, abridged};
+use super::{Branch, Exit, Step, Target, Writer, bare};
+use crate::source::{Extent, abridged, last_name};
+
+/// The question of a `for` loop.
+pub const NEXT_ITEM: &str = "asks for the next item";
 
 impl Writer<'_> {
     /// Asks the question. `way` writes the steps of each answer, after which they meet.
@@ -22,8 +26,8 @@ impl Writer<'_> {
             self.target(),
         );
         let answers = ways.iter().cloned().zip(targets.iter().map(|it| it.0));
-        self.steps
-            .push(Step::Branch(question.to_owned(), answers.collect()));
+        let (question, ways) = (question.to_owned(), answers.collect());
+        self.steps.push(Step::Branch(Branch { question, ways }));
         for (index, target) in targets.into_iter().enumerate() {
             self.mark(target);
             way(self, index);
@@ -71,21 +75,98 @@ impl Writer<'_> {
         }
     }
 
-    /// A pattern as an answer. The transform writes some of its own, as for a `select!`.
-    pub(super) fn pattern(&self, pat: &Pat) -> String {
-        let made_up = match pat {
-            Pat::TupleStruct(syn::PatTupleStruct { path, .. })
-            | Pat::Path(syn::PatPath { path, .. }) => {
-                let is_made_up = self.line_of(path.segments[0].ident.span()).is_none();
-                path.segments.last().filter(|_| is_made_up)
-            }
-            _ => None,
+    /// Code as the source has it, in backticks.
+    fn quoted(&self, code: &impl Spanned) -> String {
+        format!("`{}`", abridged(self.source.excerpt(Extent::of(code))))
+    }
+
+    /// Whether the transform has left this code as it was written, with no await or macro taken out.
+    fn is_as_written(&self, code: TokenStream) -> bool {
+        code.into_iter().all(|token| {
+            self.line_of(token.span()).is_some()
+                && match token {
+                    TokenTree::Group(group) => self.is_as_written(group.stream()),
+                    TokenTree::Ident(name) => match self.lifted.words.get(&name) {
+                        Some(&Word::Variable(var, _)) => !self.lifted.variables[var].temporary,
+                        word => word.is_none(),
+                    },
+                    _ => true,
+                }
+        })
+    }
+
+    /// An expression in backticks, if the transform has left it so.
+    fn as_written(&self, value: &Expr) -> Option<String> {
+        let value = bare(value);
+        (self.is_as_written(value.to_token_stream())).then(|| self.quoted(value))
+    }
+
+    /// Such as "tests `n > 3`".
+    pub(super) fn question(&self, verb: &str, value: &Expr) -> String {
+        let value = self.as_written(value).unwrap_or("a value".to_owned());
+        format!("{verb} {value}")
+    }
+
+    /// The name of a variant that the transform has made up, as for each branch of a `select!`.
+    fn made_up<'p>(&self, pat: &'p Pat) -> Option<&'p syn::PathSegment> {
+        let (Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | Pat::Path(syn::PatPath { path, .. })) = pat
+        else {
+            return None;
         };
-        match (made_up, self.line_of(pat.span())) {
+        let is_written = self.line_of(path.segments[0].ident.span()).is_some();
+        path.segments.last().filter(|_| !is_written)
+    }
+
+    /// A pattern as an answer.
+    fn pattern(&self, pat: &Pat) -> String {
+        match (self.made_up(pat), self.line_of(pat.span())) {
             (Some(variant), _) => format!("`{}`", variant.ident),
-            (None, Some(_)) => format!("`{}`", abridged(self.source.excerpt(Extent::of(pat)))),
-            (None, None) => "anything else".to_owned(),
+            (None, _) if self.binds_a_temporary(pat) => match pat {
+                Pat::Ident(syn::PatIdent {
+                    subpat: Some((_, written)),
+                    ..
+                }) => self.pattern(written),
+                _ => "`_`".to_owned(),
+            },
+            (None, Some(_)) => self.quoted(pat),
+            (None, None) => "`else`".to_owned(),
         }
+    }
+
+    /// If what is matched has to wait with an arm, the transform writes `rest => ..` for `_ => ..`, and
+    /// `rest @ Err(_) => ..` for `Err(_) => ..`.
+    fn binds_a_temporary(&self, pat: &Pat) -> bool {
+        let is_temporary = |&var: &usize| self.lifted.variables[var].temporary;
+        matches!(pat, Pat::Ident(_)) && self.bindings(pat).iter().any(is_temporary)
+    }
+
+    /// The two answers of an `if let`, a `while let` or a `let … else`.
+    pub(super) fn matches_or_not(&self, pat: &Pat) -> [String; 2] {
+        let other = match inside_some(pat) {
+            Some(inside) if self.matches_all(inside) => "`None`",
+            _ => "`else`",
+        };
+        [self.pattern(pat), other.to_owned()]
+    }
+
+    fn matches_all(&self, pat: &Pat) -> bool {
+        match pat {
+            Pat::Wild(_) => true,
+            Pat::Ident(name) => name.subpat.is_none() && !self.bindings(pat).is_empty(),
+            Pat::Reference(inner) => self.matches_all(&inner.pat),
+            Pat::Tuple(tuple) => tuple.elems.iter().all(|it| self.matches_all(it)),
+            _ => false,
+        }
+    }
+
+    /// The two answers of a `for` loop with this pattern.
+    pub(super) fn item_or_not(&self, pat: &Pat) -> [String; 2] {
+        let item = match self.line_of(pat.span()) {
+            Some(_) => abridged(self.source.excerpt(Extent::of(pat))),
+            None => "_".to_owned(),
+        };
+        [format!("`Some({item})`"), "`None`".to_owned()]
     }
 
     /// Goes on where the condition holds, and else jumps to `failed`.
@@ -96,14 +177,15 @@ impl Writer<'_> {
                 return self.condition(&both.right, keyword, failed);
             }
             Expr::Let(test) if matches!(self.word(&test.expr), Some(Word::Next)) => {
-                (ITEMS.0, ITEMS.1.map(str::to_owned), Some(test))
+                let ways = self.item_or_not(inside_some(&test.pat).unwrap_or(&test.pat));
+                (NEXT_ITEM.to_owned(), ways, Some(test))
             }
             Expr::Let(test) => {
-                let ways = [self.pattern(&test.pat), "anything else".to_owned()];
-                ("matches a value", ways, Some(test))
+                let ways = self.matches_or_not(&test.pat);
+                (self.question("matches", &test.expr), ways, Some(test))
             }
             _ => (
-                "tests a condition",
+                self.question("tests", condition),
                 ["`true`", "`false`"].map(str::to_owned),
                 None,
             ),
@@ -116,7 +198,7 @@ impl Writer<'_> {
             }
         };
         self.at(keyword);
-        self.branch(question, &ways, |this, way| {
+        self.branch(&question, &ways, |this, way| {
             if way == 1 {
                 this.bind(None, matched);
                 this.jump(failed);
@@ -139,27 +221,61 @@ impl Writer<'_> {
         self.mark(end);
     }
 
-    /// A guard is part of its arm's answer, so the arm that is chosen is the one that runs.
+    /// A guard is part of its arm's answer, so the arm that is chosen is the one that runs. A guard
+    /// that awaits has an answer of its own, after which the value is matched again.
     pub(super) fn choice(&mut self, choice: &syn::ExprMatch) {
         let matched = self.matched(&choice.expr);
-        let arms = Vec::from_iter(choice.arms.iter().filter(|arm| !self.is_never(&arm.body)));
-        let way = |arm: &&syn::Arm| match arm.guard {
-            Some(_) => self.pattern(&arm.pat) + ", and its guard holds",
-            None => self.pattern(&arm.pat),
-        };
-        let ways = Vec::from_iter(arms.iter().map(way));
-        self.at(choice.match_token.span);
-        self.branch("matches a value", &ways, |this, index| {
-            this.scope(|this| {
-                this.at(arms[index].pat.span());
-                this.bind(Some(&arms[index].pat), matched);
-                for test in arms[index].guard.iter().flat_map(|it| lets(&it.1)) {
-                    let matched = this.matched(&test.expr);
-                    this.bind(Some(&test.pat), matched);
+        let (mut answers, mut ways) = (Vec::new(), Vec::new());
+        let mut question = self.question("matches", &choice.expr);
+        for arm in choice.arms.iter().filter(|arm| !self.is_never(&arm.body)) {
+            let mut answer = self.pattern(&arm.pat);
+            if self.made_up(&arm.pat).is_some() {
+                question = "goes on in the branch that has won".to_owned();
+                answer += " wins";
+            }
+            if let Some((_, guard)) = &arm.guard {
+                let test = self.as_written(guard).unwrap_or("`..`".to_owned());
+                answer = format!("{} if {}", answer.trim_end_matches('`'), &test[1..]);
+                if let Some(leaving) = self.leaves_to_await(guard) {
+                    answers.push(format!("{answer} has yet to await"));
+                    ways.push((arm, Some(leaving)));
                 }
-                this.tail(&arms[index].body);
-            });
+            }
+            answers.push(answer);
+            ways.push((arm, None));
+        }
+        self.at(choice.match_token.span);
+        self.branch(&question, &answers, |this, index| match ways[index] {
+            (_, Some(leaving)) => this.visit_block(leaving),
+            (arm, None) => this.scope(|this| this.enter(arm, matched)),
         });
+    }
+
+    /// The transform writes such a guard as `if is_new { ..; break 'guard } else { verdict }`.
+    fn leaves_to_await<'e>(&self, guard: &'e Expr) -> Option<&'e syn::Block> {
+        let Expr::If(test) = bare(guard) else {
+            return None;
+        };
+        let leaves = matches!(
+            test.then_branch.stmts.last(),
+            Some(Stmt::Expr(Expr::Break(_), _))
+        );
+        leaves.then_some(&test.then_branch)
+    }
+
+    fn enter(&mut self, arm: &syn::Arm, matched: Option<(usize, Taken)>) {
+        let guard = arm.guard.as_ref().map(|it| &*it.1);
+        let guard = guard.filter(|it| self.leaves_to_await(it).is_none());
+        self.at(arm.pat.span());
+        if let Some(guard) = guard.filter(|it| !has_let(it)) {
+            self.visit_expr(guard);
+        }
+        self.bind(Some(&arm.pat), matched);
+        for test in guard.into_iter().flat_map(lets) {
+            let matched = self.matched(&test.expr);
+            self.bind(Some(&test.pat), matched);
+        }
+        self.tail(&arm.body);
     }
 
     fn is_never(&self, expr: &Expr) -> bool {
@@ -224,6 +340,14 @@ impl Writer<'_> {
                 this.steps.append(&mut steps)
             });
         }
+    }
+}
+
+/// The `x` of `Some(x)`.
+fn inside_some(pat: &Pat) -> Option<&Pat> {
+    match pat {
+        Pat::TupleStruct(variant) if last_name(&variant.path) == "Some" => variant.elems.first(),
+        _ => None,
     }
 }
 

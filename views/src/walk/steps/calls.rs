@@ -5,7 +5,7 @@ use syn::Expr;
 use syn::visit::Visit;
 use unawait_transform::{Taken, Word};
 
-use super::{Callee, Step, Writer, bare};
+use super::{Await, Callee, Step, Writer, bare};
 use crate::source::type_name;
 
 impl Writer<'_> {
@@ -34,8 +34,12 @@ impl Writer<'_> {
                 self.visit_expr(future);
                 self.at(self.lifted.states[label].span);
                 let text = text.trim_end_matches(".await").to_owned();
-                self.steps
-                    .push(Step::Await(label, text, self.callee(future)));
+                self.steps.push(Step::Await(Await {
+                    label,
+                    text,
+                    callee: self.callee(future),
+                    borrows: self.borrows(future),
+                }));
             }
             (Some(Word::Label(label)), _) => {
                 let head = self.target();
@@ -75,12 +79,15 @@ impl Writer<'_> {
 
     /// A macro's `jumps` are a `break` and a `continue` for each loop around it, outermost first.
     fn outcome(&mut self, name: &Ident, jumps: &[&Expr]) {
-        let mut ways = vec!["it ends as usual".to_owned(), "it returns".to_owned()];
+        let mut ways = vec![
+            "the macro ends as usual".to_owned(),
+            "the macro returns".to_owned(),
+        ];
         ways.extend((0..jumps.len()).map(|at| {
             let verb = ["breaks", "continues"][at % 2];
             match jumps.len() {
-                2 => format!("it {verb} the loop"),
-                _ => format!("it {verb} loop {} from the outside", at / 2 + 1),
+                2 => format!("the macro {verb} the loop"),
+                _ => format!("the macro {verb} loop {} from the outside", at / 2 + 1),
             }
         }));
         self.at(name.span());
@@ -90,6 +97,19 @@ impl Writer<'_> {
             1 => this.steps.push(Step::Return),
             _ => this.visit_expr(jumps[way - 2]),
         });
+    }
+
+    fn borrows(&self, future: &Expr) -> Vec<usize> {
+        let (Expr::Call(syn::ExprCall { args, .. })
+        | Expr::MethodCall(syn::ExprMethodCall { args, .. })) = bare(future)
+        else {
+            return Vec::new();
+        };
+        let borrowed = |argument| match bare(argument) {
+            Expr::Reference(reference) => self.variable(&reference.expr),
+            _ => None,
+        };
+        args.iter().filter_map(borrowed).collect()
     }
 
     fn callee(&self, future: &Expr) -> Option<Callee> {

@@ -12,7 +12,8 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Lifetime, Stmt};
 use unawait_transform::{Lifted, Taken, Word};
 
-use crate::source::{Function, Source};
+use crate::source::{Extent, Function, Source};
+use branches::NEXT_ITEM;
 
 /// A `usize` is a variable, a label of the machine, or the number of a [`Step::Mark`].
 pub enum Step {
@@ -36,16 +37,33 @@ pub enum Step {
     },
     Mark(usize),
     Jump(usize),
-    /// What is asked, and each answer with its mark.
-    Branch(String, Vec<(String, usize)>),
+    Branch(Branch),
     Label(usize),
     /// What is taken from here to the `Await` goes into its future.
     Future,
-    Await(usize, String, Option<Callee>),
+    Await(Await),
     Return,
     Panic,
     /// Control never gets here.
     Never,
+}
+
+/// A place at which only a value could tell the way.
+pub struct Branch {
+    /// What its line does, as in "tests `n > 3`".
+    pub question: String,
+    /// Each answer, with its mark.
+    pub ways: Vec<(String, usize)>,
+}
+
+/// A suspension point.
+pub struct Await {
+    pub label: usize,
+    /// The awaited future, as the source has it.
+    pub text: String,
+    pub callee: Option<Callee>,
+    /// The variables that the call is given as `&name` or `&mut name`.
+    pub borrows: Vec<usize>,
 }
 
 /// What an await calls: `name(..)`, or `owner::name(..)` in any spelling.
@@ -60,6 +78,8 @@ pub fn of(source: &Source, function: &Function, lifted: &Lifted) -> (Vec<Step>, 
     let is_option = output
         .split(['<', ' '])
         .find(|word| ["Option", "Result"].contains(word));
+    let mut lets = Lets(Vec::new());
+    lets.visit_block(&function.item.block);
     let mut writer = Writer {
         source,
         lifted,
@@ -68,6 +88,7 @@ pub fn of(source: &Source, function: &Function, lifted: &Lifted) -> (Vec<Step>, 
             _ => ["`Ok`", "`Err`"],
         },
         braces: function.item.block.brace_token.span.join(),
+        lets: lets.0,
         steps: Vec::new(),
         marks: 0,
         depth: 0,
@@ -77,6 +98,26 @@ pub fn of(source: &Source, function: &Function, lifted: &Lifted) -> (Vec<Step>, 
     writer.visit_block(&lifted.body);
     writer.steps.push(Step::Never);
     (writer.steps, writer.marks)
+}
+
+/// The pattern of each `let` of the source, with the `}` at which its variables end.
+struct Lets(Vec<(Extent, Span)>);
+
+impl Visit<'_> for Lets {
+    fn visit_block(&mut self, block: &syn::Block) {
+        let end = block.brace_token.span.close();
+        self.0
+            .extend(patterns(block).map(|pat| (Extent::of(pat), end)));
+        visit::visit_block(self, block);
+    }
+}
+
+/// Those of a block's own `let`s.
+fn patterns(block: &syn::Block) -> impl Iterator<Item = &syn::Pat> {
+    block.stmts.iter().filter_map(|stmt| match stmt {
+        Stmt::Local(local) => Some(&local.pat),
+        _ => None,
+    })
 }
 
 /// A mark, and how many scopes are open there.
@@ -97,6 +138,7 @@ struct Writer<'a> {
     outcomes: [&'static str; 2],
     /// Those around the function's body.
     braces: Span,
+    lets: Vec<(Extent, Span)>,
     steps: Vec<Step>,
     marks: usize,
     depth: usize,
@@ -134,6 +176,15 @@ impl Writer<'_> {
         inside(self);
         self.depth -= 1;
         self.steps.push(Step::Close(self.depth));
+    }
+
+    /// A block that awaits has lost the source's braces, but its variables know them.
+    fn end_of(&self, block: &syn::Block) -> Option<Span> {
+        let vars = patterns(block).flat_map(|pat| self.bindings(pat));
+        let mut variables = vars.map(|var| &self.lifted.variables[var]);
+        let name = Extent::from(variables.find(|it| !it.temporary)?.span);
+        let (_, end) = self.lets.iter().find(|(pat, _)| pat.contains(name))?;
+        Some(*end)
     }
 
     fn word(&self, expr: &Expr) -> Option<&Word> {
@@ -186,14 +237,11 @@ impl Writer<'_> {
     }
 }
 
-/// The question of a `for` loop, and its answers.
-const ITEMS: (&str, [&str; 2]) = ("asks for the next item", ["`Some(item)`", "`None`"]);
-
 impl Visit<'_> for Writer<'_> {
     fn visit_block(&mut self, block: &syn::Block) {
         self.scope(|this| {
             block.stmts.iter().for_each(|it| this.visit_stmt(it));
-            this.at(block.brace_token.span.close());
+            this.at(this.end_of(block).unwrap_or(block.brace_token.span.close()));
         });
     }
 
@@ -214,9 +262,9 @@ impl Visit<'_> for Writer<'_> {
         let Some(init) = &local.init else { return };
         let matched = self.matched(&init.expr);
         if let Some((keyword, otherwise)) = &init.diverge {
-            let ways = [self.pattern(&local.pat), "anything else".to_owned()];
+            let ways = self.matches_or_not(&local.pat);
             self.at(keyword.span);
-            self.branch("matches a value", &ways, |this, way| {
+            self.branch(&self.question("matches", &init.expr), &ways, |this, way| {
                 if way == 1 {
                     this.bind(None, matched);
                     this.visit_expr(otherwise);
@@ -268,7 +316,7 @@ impl Visit<'_> for Writer<'_> {
                 self.visit_expr(&repeat.expr);
                 self.repeat(&repeat.label, &repeat.body, |this, end| {
                     this.at(repeat.for_token.span);
-                    this.branch(ITEMS.0, &ITEMS.1.map(str::to_owned), |this, way| {
+                    this.branch(NEXT_ITEM, &this.item_or_not(&repeat.pat), |this, way| {
                         (way == 1).then(|| this.jump(end));
                     });
                     this.bind(Some(&repeat.pat), None);
