@@ -49,7 +49,8 @@ export function showCode(trace, step, job, frame, isChosen) {
 
   fill(byId("machine-title"), [traced && say`of ${code(traced.name)}`]);
   if (traced && view) {
-    const line = exact ? isInside && exact.line : exit;
+    // The machine has a branch's line where it begins the `select!`, which is past by now.
+    const line = exact ? !step.branch && isInside && exact.line : exit;
     const statement = line ? source?.split("\n")[line - 1] : undefined;
     const [shown, parts] = viewOf(traced, byId("whole").ariaPressed === "true");
     machineListing.show(shown.machine, ...placeIn(shown, view.label, state, statement), parts);
@@ -61,11 +62,13 @@ export function showCode(trace, step, job, frame, isChosen) {
 }
 
 /**
- * The very line of a spawn, a blocking call or a panic. Other steps are known only by their label.
+ * The very line of a spawn, a blocking call, a panic or the branch that wins a `select!`. Other
+ * steps are known only by their label.
  * @param {Trace} trace
  * @param {Step} step
  */
-function exactPlace(trace, { event, panic, blocker }) {
+function exactPlace(trace, { event, panic, blocker, branch, frame }) {
   if (panic && Object.hasOwn(trace.files, panic.file)) return panic;
+  if (branch && frame) return { file: frame.file, line: branch };
   return event.kind === "spawn" ? event : blocker;
 }

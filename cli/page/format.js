@@ -15,7 +15,7 @@
 /**
  * @typedef {{machine: string, arms: Record<string, Lines>}} Machine
  * @typedef {Machine & {name: string, file: string, lines: Lines, short?: Machine,
- *   reasons?: Record<string, Reasons>}} TracedFunction
+ *   reasons?: Record<string, Reasons>, block?: string}} TracedFunction
  * @typedef {[name: string, why: string][]} Reasons
  */
 
@@ -45,7 +45,8 @@
  *   | {kind: "wake" | "resume" | "cancel" | "finish"}
  *   | {kind: "suspend", wait: string, lock?: number}
  *   | {kind: "fail" | "stuck", message: string}
- *   | {kind: "enter", frame: number, views: View[], reached?: boolean, gave?: string}
+ *   | {kind: "enter", frame: number, views: View[], reached?: boolean, gave?: string,
+ *       branch?: number}
  *   | {kind: "save", frame: number, views: View[]}
  *   | {kind: "return", frame: number, value?: string, line?: number}
  *   | {kind: "drop", frames: number[], panicked: boolean}

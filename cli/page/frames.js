@@ -27,7 +27,10 @@ export function showFrames(chains, outlook) {
   const { job, choose } = outlook;
   const pane = byId("frames");
   const hadFocus = pane.contains(document.activeElement);
-  const owners = [...new Set([...chains.keys(), job])].sort((a, b) => (a?.id ?? 0) - (b?.id ?? 0));
+  const current = job || chains.size === 0 ? [job] : [];
+  const owners = [...new Set([...chains.keys(), ...current])].sort(
+    (a, b) => (a?.id ?? 0) - (b?.id ?? 0),
+  );
   const { shown, before, after } = around(owners, job, MAX_CHAINS);
   fill(pane, [
     drawMore(before, "job", "above", () => choose(owners[before - 1])),
@@ -126,6 +129,8 @@ function drawFrame(frame, { step: scene, isEnd, frame: focus }, choose) {
     element("div", "field age", element("span", "", `as at step ${seen + 1}; it has run since`));
   const gave = frame === scene.frame && scene.gave;
   const result = state === "returned" && frame.result?.value;
+  // An await that has given its output has no future any more.
+  const hasFuture = !result && frame.awaitEnded.at(step) < seen;
   const moved = before.label !== now.label;
   const labelChange = !moved ? "" : before.label ? "changed" : "added";
   const heading = element(
@@ -156,8 +161,7 @@ function drawFrame(frame, { step: scene, isEnd, frame: focus }, choose) {
     gave && drawPassing("await gave", gave),
     age,
     label,
-    // An await that has given its output has no future any more.
-    ...drawFields(gave || result ? { ...now, awaited: undefined } : now, before, reasons),
+    ...drawFields(hasFuture ? now : { ...now, awaited: undefined }, before, reasons),
   );
   box.classList.toggle("is-old", Boolean(age));
   box.classList.toggle("focus", frame === focus);

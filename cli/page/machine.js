@@ -53,7 +53,9 @@ export function placeIn({ machine, arms }, label, state, statement) {
       ({ text }) => EXIT.test(text) || /\breturn (?!.*Suspended)/.test(text),
     );
     const twin = mostAlike(statement, [...exits, ...own]) ?? (exits.length === 1 && exits[0]);
-    if (twin) return [twin.line, twin.arm];
+    // `Ok(0) => return` is most like the head of its arm, which may drop values before it returns.
+    const exit = twin && /\breturn\b/.test(statement) && exits.find((it) => it.line >= twin.line);
+    if (twin) return [(exit || twin).line, twin.arm];
   } else if (statement !== undefined) {
     const twin = mostAlike(statement, [...own, ...all]);
     if (twin) return [twin.line, twin.arm];

@@ -5,7 +5,7 @@ import { cycleAt } from "./deadlock.js";
 import { byId, element, fill } from "./dom.js";
 import { showFrames } from "./frames.js";
 import { listedJobs, search, showJobs } from "./jobs.js";
-import { chainsAt, concerns, hostOf } from "./model.js";
+import { chainsAt, concerns, hostOf, treeAt } from "./model.js";
 import { showNotices } from "./notices.js";
 import { showOutput } from "./output.js";
 import { replay } from "./replay.js";
@@ -57,6 +57,8 @@ function usualJob(step) {
   const [deadlocked] = isLast && !step.held ? cycleAt(step) : [];
   if (deadlocked) return deadlocked;
   if (event.kind === "spawn" && actor) return actor;
+  // A server that is stopped while all its jobs wait is shown where the oldest does.
+  if (event.kind === "end" && event.silence !== undefined) return actor ?? treeAt(run, index).at(0);
   if (event.kind === "end" && !event.success) return actor;
   return hostOf(
     job ?? actor ?? run.steps.findLast((other) => other.index < index && other.job)?.job,
@@ -98,8 +100,9 @@ function updateLink() {
   linkTimer = setTimeout(() => history.replaceState(null, "", link), 150);
 }
 
-function followLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
+/** @param {string} address By now `updateLink` may have replaced it in `location`. */
+function followLink(address) {
+  const link = new URLSearchParams(new URL(address).hash.slice(1));
   const number = (/** @type {string} */ key) => parseInt(link.get(key) ?? "");
   byId("whole").ariaPressed = String(link.get("view") === "real");
   const index = (number("step") || 1) - 1;
@@ -182,7 +185,7 @@ for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("c
 slider.addEventListener("input", () => go(Number(slider.value) - 1));
 search.addEventListener("input", show);
 search.addEventListener("focus", () => search.select());
-window.addEventListener("hashchange", followLink);
+window.addEventListener("hashchange", ({ newURL }) => followLink(newURL));
 window.addEventListener("resize", show);
 
 document.title = `${trace.program}: unawait trace`;
@@ -191,4 +194,4 @@ slider.max = String(steps.length);
 restoreTheme();
 listRuns(model.runs, go);
 showNotices(trace, model, go);
-followLink();
+followLink(location.href);

@@ -36,6 +36,7 @@ export const LATE = 50_000;
  * @property {number} [held] How long the job had kept its thread since the step before.
  * @property {Job[]} [alsoHeld] If the program is stopped here, the other jobs that keep a thread.
  * @property {string} [gave] The output of the await that has ended.
+ * @property {number} [branch] If that is a `select!`, the line of the branch that has won.
  * @property {boolean} [isAfterCut] Nothing is known of what ran since the step before.
  * @property {Panic} [panic] The panic that began since the step before.
  * @property {number} [others] How many more jobs were cancelled at once.
@@ -79,9 +80,11 @@ export const LATE = 50_000;
 /**
  * `linked` says that `caller` awaits it directly. `poller` is the nearest frame above that does not.
  * A frame cannot be read while it runs, so `runsSince` has the step of its `view` if it has run on.
+ * `awaitEnded` is the last step at which an await gave its output.
  * @typedef {Life & {name: string, file: string, size: number, caller?: Frame, linked: boolean,
  *   poller?: Frame, job: History<Job | undefined>, view: History<View>, traced?: TracedFunction,
- *   runsSince: History<number>, result?: {value?: string, line?: number},
+ *   runsSince: History<number>, awaitEnded: History<number>,
+ *   result?: {value?: string, line?: number},
  *   state: History<"running" | "calling" | "suspended" | "returned" | "dropped" | "unwound">}} Frame
  */
 
@@ -240,7 +243,10 @@ export const colourOf = (job) => `colour-${job.id && 1 + ((job.id - 1) % 5)}`;
  */
 export function badge(job) {
   if (job.scope) return element("span", "badge scope", job.name);
-  return element("span", `badge ${colourOf(job)}`, nameOf(job));
+  // A long name is cut, but not the number that tells a task from its namesakes.
+  const parts = nameOf(job).split(/(?= #\d+$)/);
+  const name = parts.length > 1 ? parts.map((part) => element("span", "", part)) : parts;
+  return element("span", `badge ${colourOf(job)}`, ...name);
 }
 
 /**

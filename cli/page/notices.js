@@ -30,8 +30,7 @@ export function showNotices({ events, plain = [] }, { steps, trouble }, go) {
       button("notice", () => list.showPopover(), `${counted(plain.length, "function")} left plain`),
   ]);
   const reasons = plain.map(
-    (it) =>
-      say`${code(it.name)} at ${placeName(it)} ran without #[suspend], so it has no frame. With it: ${it.why}`,
+    (it) => say`${code(it.name)} at ${placeName(it)} stays plain, and has no frame: ${it.why}`,
   );
   fill(
     list,

@@ -317,12 +317,12 @@ class Player {
       if (event.kind === "enter" && cursor.last === step) step.outer ??= step.frame;
       step.frame = frame;
     }
-    if (event.kind === "enter") step.gave = event.gave;
+    if (event.kind === "enter") [step.gave, step.branch] = [event.gave, event.branch];
     if (event.kind === "return") frame.result = event;
 
     if (event.kind === "call" || event.kind === "enter") {
       frame.state.set(index, "running");
-      if (!("gave" in event)) frame.runsSince.set(index, index);
+      ("gave" in event ? frame.awaitEnded : frame.runsSince).set(index, index);
       cursor.frame = frame;
       adopt(frame, step.run.id === 0 ? taskOf(frame, event, step) : job, index);
     } else if (event.kind === "save") {
@@ -353,8 +353,8 @@ class Player {
       before.died = index - 1;
       handOver(before, index);
     }
-    // `main::{async block}` may begin in the same line as `main`.
-    const isBlock = call.function === "async_block";
+    // Blocks may begin in the line of their function, or of each other.
+    const block = /^async_block(_\d+)?$/.exec(call.function)?.[0];
     /** @type {View} */
     const unseen = { frame: call.frame, label: "", line: 0, variables: [] };
     /** @type {Frame} */
@@ -369,10 +369,11 @@ class Player {
       job: new History(job),
       view: new History(unseen),
       traced: functionAt(
-        this.functions.filter((it) => it.name.endsWith("}") === isBlock),
+        this.functions.filter((it) => it.block === block),
         { file: call.file, line: call.views.at(-1)?.line ?? 0 },
       ),
       runsSince: new History(Infinity),
+      awaitEnded: new History(-1),
       state: new History(/** @type {Frame["state"]["latest"]} */ ("suspended")),
     };
     if (call.linked) {

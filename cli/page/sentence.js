@@ -109,16 +109,21 @@ const quoted = (value) => code(clipped(value, 40));
  * @param {Frame} frame
  * @param {{reached?: boolean, gave?: string}} event
  */
-function aboutEntry({ index, outer, gave }, frame, event) {
+function aboutEntry({ index, outer, gave, branch }, frame, event) {
   const view = frame.view.at(index);
   const [name, label] = [code(frame.name), code(view.label)];
   const output = gave !== undefined && quoted(gave);
-  if (event.gave !== undefined) return say`the await at label ${label} of ${name} gives ${output}`;
+  const winner = branch && `the branch in line ${branch}`;
+  const outcome = winner ? say`wins${gave !== "()" && say` with ${output}`}` : say`gives ${output}`;
+  if (event.gave !== undefined) {
+    return say`${winner || say`the await at label ${label}`} of ${name} ${outcome}`;
+  }
+  const source = winner || "the await";
   if (event.reached) {
-    const atOnce = output && say`, where the await is ready at once and gives ${output}`;
+    const atOnce = output && say`, where ${source} is ready at once and ${outcome}`;
     return say`${name} comes to label ${label}, in line ${String(view.line)}${atOnce}`;
   }
-  const gives = output && say`, and the await gives ${output}`;
+  const gives = output && say`, and ${source} ${outcome}`;
   if (outer) {
     return say`${code(outer.name)} is resumed and polls its future, which resumes ${name} at label ${label}${gives}`;
   }

@@ -37,6 +37,17 @@ pub struct Edit {
     pub probe: Option<usize>,
 }
 
+impl Edit {
+    /// Text that stands before the byte `at`.
+    pub fn insertion(at: usize, text: impl Into<String>) -> Edit {
+        Edit {
+            bytes: at..at,
+            text: text.into(),
+            probe: None,
+        }
+    }
+}
+
 /// One file, with its edits in order.
 #[derive(Hash)]
 pub struct Draft<'project> {

@@ -107,9 +107,13 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     }
     let bodies = project.bodies();
     let report = build.map(|build| rustc::report(&project, &bodies, &build));
-    let counts = |file, conditions: &[_]| project.counts(file)(conditions);
-    let mut subjects = Subjects::new(&bodies, report.as_ref()).with(&project.plain_bodies());
-    subjects.counts = &counts;
+    let is_native = |file, conditions: &[_]| project.is_native(file, conditions);
+    let subjects = Subjects::new(
+        &bodies,
+        &project.plain_bodies(),
+        report.as_ref(),
+        &is_native,
+    );
     let gate = Gate {
         subjects: &subjects,
         sources: project.sources(),

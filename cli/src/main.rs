@@ -47,7 +47,7 @@ Examples:
   cargo unawait trace --example greet --output greet.html";
 
 fn main() -> ExitCode {
-    if let Some(outcome) = rustc::stand_in() {
+    if let Some(outcome) = rustc::stand_in().or_else(trace::stand_in) {
         return outcome.unwrap_or_else(|error| fail(&error));
     }
     // Cargo passes a subcommand its own name first; a direct call does not.

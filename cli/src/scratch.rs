@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{self, ChildStdout, Command, ExitStatus};
+use std::process::{self, Command, ExitStatus};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
 
 use tempfile::TempDir;
@@ -70,11 +70,6 @@ impl Child {
         let child = Arc::new(Mutex::new(command.spawn()?));
         leftovers.children.push(Arc::downgrade(&child));
         Ok(Child(child))
-    }
-
-    /// Its standard output, if that is piped.
-    pub fn stdout(&self) -> Option<ChildStdout> {
-        lock(&self.0).stdout.take()
     }
 
     /// How it has ended, if it has. An end that our own signal handler brought about is never seen.

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { after, test } from "node:test";
+import { after, describe, test } from "node:test";
 
 import puppeteer from "puppeteer-core";
 
@@ -39,19 +39,31 @@ async function launch(name, commands, options) {
   return { name, browser, at: new Visit(await browser.newPage(), name) };
 }
 
+/** Each test's way to its page, in order. @type {(() => Promise<string>)[]} */
+const addresses = [];
+
+/** Writes the pages ahead of their tests, so that no browser waits while a program sleeps. */
+export async function writeAhead() {
+  // A page that cannot be written fails its own test.
+  for (const address of addresses) await address().catch(() => {});
+}
+
 /**
- * A test of one page, in each browser.
+ * A test of one page, in both browsers at once.
  * @param {string} title
- * @param {() => string} address
+ * @param {() => Promise<string>} address
  * @param {(at: Visit) => Promise<void>} body
  */
 export function check(title, address, body) {
-  for (const { name, at } of browsers) {
-    test(`${title} (${name})`, { skip: !at && `no ${name} is on PATH` }, async () => {
-      if (!at) return;
-      await at.open(address(), PROJECTOR);
-      await body(at);
-      at.assertQuiet();
-    });
-  }
+  addresses.push(address);
+  describe(title, { concurrency: true }, () => {
+    for (const { name, at } of browsers) {
+      test(name, { skip: !at && `no ${name} is on PATH` }, async () => {
+        if (!at) return;
+        await at.open(await address(), PROJECTOR);
+        await body(at);
+        at.assertQuiet();
+      });
+    }
+  });
 }

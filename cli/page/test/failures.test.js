@@ -96,6 +96,17 @@ check(
 );
 
 check(
+  "a program that is stopped while it waits shows where",
+  () => recorded("idle", "--timeout=1"),
+  (at) =>
+    assertEnd(at, {
+      "#sentence": /^The program was stopped after 1 s/,
+      "#source .lit": /delay\(.*3600/,
+      ".chain": /^main waits for a timer[^\n]*$/,
+    }),
+);
+
+check(
   "a job that locks one mutex twice",
   () => recorded("deadlock"),
   (at) =>

@@ -121,7 +121,7 @@ check(
 
 check("every panel and both lit lines are in view on a projector", stored, async (at) => {
   for (const size of [PROJECTOR, { width: 1024, height: 768 }]) {
-    await at.open(stored(), size);
+    await at.open(await stored(), size);
     await at.find(/load sets a timer/);
     for (const selector of ["#sentence", "#source .lit", "#machine .lit", "#timers", "#legend"]) {
       await at.assertInView(selector);
@@ -157,7 +157,7 @@ check(
   () => recorded("wordy"),
   async (at) => {
     for (const size of [PHONE, { width: PHONE.height, height: PHONE.width }]) {
-      await at.open(recorded("wordy"), size);
+      await at.open(await recorded("wordy"), size);
       await at.find(/spawns/);
       await at.page.$eval("#output", (pane) => pane.scrollIntoView());
       for (const id of ["#first", "#back", "#next", "#last", "#sentence"])
@@ -172,7 +172,7 @@ check(
   () => recorded("tasks"),
   async (at) => {
     for (const size of [PROJECTOR, PHONE]) {
-      await at.open(recorded("tasks"), size);
+      await at.open(await recorded("tasks"), size);
       const edges = await at.page.$$eval(".tick:not(.crowded)", (labels) =>
         labels
           .map((it) => it.getBoundingClientRect())

@@ -48,7 +48,7 @@ describe("the stored version-1 trace", () => {
 
   check(
     "opens at the step that a link names, and keeps the link up to date",
-    () => `${stored()}#step=7`,
+    async () => `${await stored()}#step=7`,
     async (at) => {
       assert.equal(await at.step(), 7);
       await at.page.click("#next");
@@ -276,7 +276,7 @@ describe("the examples", () => {
       await at.find(/blocking call on thread main ends/);
       assert.match(await at.text("#jobs"), /tickeris .* overdue/);
       // On a virtual clock, so that the lengths are known: due after 2 s of the 3 s of blocking.
-      await at.open(stored(), PROJECTOR);
+      await at.open(await stored(), PROJECTOR);
       const [blocked, overdue] = await Promise.all(
         [".of-thread .blocked", ".of-job .overdue"].map(async (bar) =>
           (await at.page.$(bar))?.boundingBox(),

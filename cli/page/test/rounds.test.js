@@ -58,6 +58,7 @@ check(
     const step = await at.step();
     await at.find(/divide by zero/);
     assert.match(await at.text(".is-old"), new RegExp(`as at step ${step}; it has run since.*d5`));
+    assert.equal(await at.count(".awaited"), 0);
   },
 );
 
@@ -109,18 +110,64 @@ check(
 );
 
 check(
+  "a watched task has a turn for each poll",
+  () => lone("watched"),
+  async (at) => {
+    const steps = await at.walk("next", await at.steps());
+    // The first poll, and one after each of its two sleeps.
+    assert.equal(steps.filter((step) => step.includes("polls task session")).length, 3);
+    await at.press("Home");
+    await at.find(/polls task session/);
+    assert.equal(await at.count(".of-job.current i.running"), 3);
+  },
+);
+
+check(
+  "a select! lights the branch that wins, with its value",
+  () => lone("two_tasks"),
+  async (at) => {
+    await at.find(/he branch in line \d+ of async_block wins with Some\(1\)/);
+    assert.match(await at.text("#source .lit"), /^m = next/);
+    assert.equal(await at.text(".passing"), "await gaveSome(1)");
+  },
+);
+
+check(
+  "a task's name is cut, but not its number",
+  () => lone("two_tasks"),
+  async (at) => {
+    await at.open(await lone("two_tasks"), { width: 920, height: 720 });
+    await at.find(/polls task async block #3/);
+    const name = ".job:last-child .badge span";
+    assert.ok(await at.page.$eval(name, (it) => it.scrollWidth > it.clientWidth));
+    await at.assertInView(`${name} + span`);
+  },
+);
+
+check(
   "tasks fail and are aborted, and a refused function is named",
   () => lone("mishaps"),
   async (at) => {
     await at.find(/^Task divide #3 fails with “attempt to divide by zero”/);
-    await at.find(/^Task wait #2 is dropped before its end/);
+    await at.find(/^Task waiting #2 is dropped before its end/);
     assert.equal(await at.text("#notices"), "1 function left plain");
     await at.page.click(".notice");
     await at.assertInView("#plain p");
     assert.match(
       await at.text("#plain"),
-      /^refused at mishaps.rs:\d+ ran without .*cannot evaluate/,
+      /^refused at mishaps.rs:\d+ stays plain.*cannot evaluate/,
     );
+  },
+);
+
+check(
+  "each of two blocks in one line has its own machine",
+  () => lone("mishaps"),
+  async (at) => {
+    await at.find(/starts async_block,/);
+    assert.match(await at.text("#machine"), /divide\(1\)/);
+    await at.find(/starts async_block_2,/);
+    assert.match(await at.text("#machine"), /divide\(2\)/);
   },
 );
 

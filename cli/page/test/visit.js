@@ -40,7 +40,7 @@ export class Visit {
     // Or else an address that differs only in its step would not load the page anew.
     await this.page.goto("about:blank");
     this.#problems = [];
-    await this.page.setViewport(size);
+    if (size !== this.page.viewport()) await this.page.setViewport(size);
     await this.page.goto(address);
   }
 

@@ -25,7 +25,7 @@ pub struct Cargo {
 impl Cargo {
     /// `cargo build` or `cargo clean`, which touch nothing outside `folder`.
     pub fn subcommand(&self, name: &str) -> Command {
-        let mut command = command(&self.working);
+        let mut command = tool("cargo", &self.working);
         command.arg(name).args(&self.settings);
         command.arg("--target-dir").arg(&self.folder);
         // Otherwise `build.build-dir` would have us share a folder with the user's own builds.
@@ -36,7 +36,7 @@ impl Cargo {
 
 /// The workspace of the package whose `Cargo.toml` has this absolute path.
 pub fn metadata(working: &Path, manifest: &Path) -> Result<Metadata> {
-    let mut command = command(working);
+    let mut command = tool("cargo", working);
     command.args([
         "metadata",
         "--format-version=1",
@@ -56,13 +56,14 @@ pub fn metadata(working: &Path, manifest: &Path) -> Result<Metadata> {
     ))?)
 }
 
-fn command(working: &Path) -> Command {
+/// `cargo` or `rustc`, of the toolchain that the folder `working` has.
+pub fn tool(name: &str, working: &Path) -> Command {
     // rustup chose this run's toolchain by the current folder, unless the user named one.
     let is_named = env::var("RUSTUP_TOOLCHAIN_SOURCE").is_ok_and(|it| it == "cli" || it == "env");
     let here = env::current_dir().unwrap_or_default();
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut command = Command::new(env::var_os(name.to_uppercase()).unwrap_or(name.into()));
     if !is_named && toolchain_file(working) != toolchain_file(&here) {
-        command = Command::new("cargo");
+        command = Command::new(name);
         command.env_remove("CARGO").env_remove("RUSTUP_TOOLCHAIN");
     }
     if let Some(Ok(folder)) = env::var_os("CARGO_TARGET_DIR").map(path::absolute) {

@@ -55,8 +55,9 @@ pub fn unified<'m>(
         }
     }
     for package in members {
-        let entries = on.entry(package.name.as_str()).or_default();
-        entries.retain(|it| package.features.contains_key(it));
+        if let Some(entries) = on.get_mut(package.name.as_str()) {
+            entries.retain(|it| package.features.contains_key(it));
+        }
     }
     on
 }

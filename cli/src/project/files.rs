@@ -22,6 +22,8 @@ pub struct Files {
     pub links: Vec<(usize, PathBuf)>,
     /// The files that no `#[cfg]` and no macro can leave out.
     pub certain: HashSet<usize>,
+    /// The inside of each `#[cfg]` on the modules that lead to a file.
+    pub conditions: HashMap<usize, Vec<syn::Meta>>,
     known: HashMap<PathBuf, Option<usize>>,
 }
 
@@ -60,10 +62,18 @@ impl Files {
         while let Some((path, folder, declared)) = waiting.pop() {
             let (count, module) = (self.sources.len(), declared.as_ref().map(|it| &it.1));
             let file = self.read(&path, edition, module.map_or(&[], |it| &it.path));
-            let Some(file) = file.filter(|file| !files.contains(file)) else {
+            let Some(file) = file else { continue };
+            // Of a file that is declared twice, each declaration may be for another platform.
+            if files.contains(&file) {
+                self.conditions.remove(&file);
                 continue;
-            };
+            }
             files.push(file);
+            if let Some((outer, module)) = &declared {
+                let outer = self.conditions.get(outer).map_or(&[][..], Vec::as_slice);
+                self.conditions
+                    .insert(file, [outer, &module.conditions].concat());
+            }
             let is_certain = |it: &Module| !it.in_macro && with.requires(&it.conditions);
             if (declared.as_ref())
                 .is_none_or(|it| self.certain.contains(&it.0) && is_certain(&it.1))
@@ -100,7 +110,7 @@ impl Files {
     }
 
     /// Gives a file what holds where the `outer` one declares it: clippy's allowances, and for an
-    /// `include!` the imports.
+    /// `include!` or a `use super::*` the imports.
     fn inherit(&mut self, file: usize, outer: usize, module: &Module) {
         let around = self.sources[outer].allowances.iter();
         let around = around
@@ -114,11 +124,16 @@ impl Files {
             functions,
             blocks,
             plain,
+            modules,
             ..
         } = &mut self.sources[file];
-        allowances.extend(around);
-        for function in functions.iter_mut().chain(blocks).chain(plain) {
-            (module.imports.iter()).for_each(|it| function.context.imports.inherit(it));
+        allowances.splice(..0, around);
+        let functions = functions.iter_mut().chain(blocks).chain(plain);
+        let inner = modules.iter_mut().map(|it| &mut it.imports);
+        for imports in functions.map(|it| &mut it.context.imports).chain(inner) {
+            if module.is_included || imports.globs().any(|it| it == "super") {
+                imports.inherit(&module.imports);
+            }
         }
     }
 }

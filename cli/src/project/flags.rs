@@ -27,7 +27,7 @@ pub struct Flags {
     profile: Option<String>,
     /// Build for this target triple
     #[arg(long, value_name = "TRIPLE")]
-    target: Option<String>,
+    pub(super) target: Option<String>,
     /// Build in `unawait` under this folder [default: cargo's target folder]
     #[arg(long, value_name = "FOLDER")]
     pub(super) target_dir: Option<PathBuf>,
@@ -93,9 +93,17 @@ pub struct Choice<'metadata> {
     pub features: BTreeSet<String>,
 }
 
+/// The crates of a workspace that `cargo build` would compile.
+pub struct Choices<'metadata> {
+    /// The chosen targets of the chosen packages.
+    pub asked: Vec<Choice<'metadata>>,
+    /// The other libraries, which those may call.
+    pub used: Vec<Choice<'metadata>>,
+}
+
 impl Flags {
-    /// The crates that `cargo build` would compile from the chosen packages' own targets.
-    pub(super) fn choose<'m>(&self, metadata: &'m Metadata) -> Result<Vec<Choice<'m>>> {
+    /// What these flags choose in a workspace.
+    pub(super) fn choose<'m>(&self, metadata: &'m Metadata) -> Result<Choices<'m>> {
         let members = metadata.workspace_packages();
         let mut workspace = self.workspace.clone();
         let names = || members.iter().map(|package| package.name.as_str());
@@ -134,7 +142,23 @@ impl Flags {
                 }));
             }
         }
-        Ok(choices)
+        let library = |&package: &&'m Package| {
+            let is_library = |it: &&Target| it.is_lib() || it.is_rlib() || it.is_dylib();
+            let target = package.targets.iter().find(is_library)?;
+            let features = unified.get(package.name.as_str())?.clone();
+            let is_asked = choices.iter().any(|it| it.target == target);
+            (!is_asked).then_some(Choice {
+                package,
+                target,
+                test: false,
+                features,
+            })
+        };
+        let used = members.iter().filter_map(library).collect();
+        Ok(Choices {
+            asked: choices,
+            used,
+        })
     }
 
     fn named_features(&self) -> impl Iterator<Item = &str> {

@@ -8,10 +8,10 @@ mod files;
 mod flags;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use cargo_metadata::Metadata;
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use unawait_views::source::{self, Body, Function, Source, Unread};
 
@@ -21,7 +21,7 @@ pub use cfg::Configuration;
 pub use clippy::forbidden_types;
 pub use files::{Files, canonical};
 pub use flags::Flags;
-use flags::Targets;
+use flags::{Choice, Targets};
 
 /// Source files, and the crates that they make up.
 pub struct Project {
@@ -31,7 +31,12 @@ pub struct Project {
     pub crates: Vec<Crate>,
     /// How cargo builds them, if they belong to a package.
     pub cargo: Option<Cargo>,
+    /// The workspace's other libraries that they use. Those are read only to follow calls into them.
+    used: Vec<Crate>,
+    /// The files that only those have.
+    unasked: Range<usize>,
     files: Files,
+    target: cfg::Target,
     /// The canonical form of `path`, unless that names whole packages.
     part: Option<PathBuf>,
 }
@@ -70,11 +75,16 @@ impl Project {
             path: given.unwrap_or(Path::new(".")).to_owned(),
             crates: Vec::new(),
             cargo: None,
+            used: Vec::new(),
+            unasked: 0..0,
             files: Files::default(),
+            target: cfg::Target::default(),
             part: None,
         };
         let path = (project.path.canonicalize())
             .with_context(|| format!("cannot read {}", project.path.display()))?;
+        project.target.working = std::env::current_dir()?;
+        project.target.triple.clone_from(&flags.target);
         let is_manifest = path.ends_with("Cargo.toml");
         if !path.is_dir() && !is_manifest {
             project.files.insert(input::read(&project.path, edition)?);
@@ -91,12 +101,10 @@ impl Project {
         if let Some(manifest) = flags.manifest_path.clone().or(nearest) {
             let manifest = std::path::absolute(manifest)?;
             // With `--manifest-path`, cargo keeps the configuration of the current folder.
-            let working = manifest
-                .parent()
-                .filter(|_| is_path_given)
-                .map(Path::to_owned);
-            let working = working.map_or_else(std::env::current_dir, Ok)?;
-            project.read_packages(working, &manifest, edition, flags.clone())?;
+            if let Some(folder) = manifest.parent().filter(|_| is_path_given) {
+                project.target.working = folder.to_owned();
+            }
+            project.read_packages(&manifest, edition, flags.clone())?;
         }
         if project.cargo.is_none() {
             project.read_loose(&path, edition.unwrap_or(input::LATEST_EDITION))?;
@@ -107,32 +115,40 @@ impl Project {
     /// Reads the chosen targets. Reads none if `part` is no part of any.
     fn read_packages(
         &mut self,
-        working: PathBuf,
         manifest: &Path,
         edition: Option<u16>,
         mut flags: Flags,
     ) -> Result<()> {
+        let working = self.target.working.clone();
         let metadata = cargo::metadata(&working, manifest)?;
-        self.crates = self.read_crates(&metadata, edition, &flags)?;
+        self.crates = self.read_crates(&flags.choose(&metadata)?.asked, edition)?;
         if self.part.is_some() && flags.targets == Targets::default() && !self.holds_part() {
             // An example or a test, which cargo builds only when asked.
             let mut wide = flags.clone();
             wide.targets = Targets::all();
             let mut found = BTreeSet::new();
-            let crates = self.read_crates(&metadata, edition, &wide)?;
-            for (choice, each) in wide.choose(&metadata)?.iter().zip(crates) {
+            let choices = wide.choose(&metadata)?.asked;
+            for (choice, each) in choices.iter().zip(self.read_crates(&choices, edition)?) {
                 if each.files.iter().any(|&file| self.is_asked_about(file))
                     && found.insert(each.root)
                 {
                     flags.targets.add(choice.target, choice.test);
                 }
             }
-            self.crates = self.read_crates(&metadata, edition, &flags)?;
+            self.crates = self.read_crates(&flags.choose(&metadata)?.asked, edition)?;
         }
         if self.part.is_some() && !self.holds_part() {
             self.crates.clear();
             return Ok(());
         }
+        ensure!(
+            !self.crates.is_empty(),
+            "these flags choose no target of {}",
+            manifest.display()
+        );
+        let first = self.sources().len();
+        self.used = self.read_crates(&flags.choose(&metadata)?.used, edition)?;
+        self.unasked = first..self.sources().len();
         let (selection, mut settings) = (flags.selection(), flags.settings());
         settings.extend(["--manifest-path".into(), manifest.into()]);
         let folder = flags.target_dir.unwrap_or(metadata.target_directory.into());
@@ -147,20 +163,15 @@ impl Project {
         Ok(())
     }
 
-    fn read_crates(
-        &mut self,
-        metadata: &Metadata,
-        edition: Option<u16>,
-        flags: &Flags,
-    ) -> Result<Vec<Crate>> {
+    fn read_crates(&mut self, choices: &[Choice], edition: Option<u16>) -> Result<Vec<Crate>> {
         let mut crates = Vec::new();
-        for choice in flags.choose(metadata)? {
+        for choice in choices {
             let entry = PathBuf::from(&choice.target.src_path);
             let (id, manifest) = (&choice.package.id, &choice.package.manifest_path);
             let edition = edition.unwrap_or(choice.target.edition.as_str().parse()?);
             let configuration = Configuration {
                 test: choice.test,
-                features: choice.features,
+                features: choice.features.clone(),
             };
             crates.push(Crate {
                 name: choice.target.name.replace('-', "_"),
@@ -264,7 +275,8 @@ impl Project {
     /// Whether a file lies under the path that was asked about.
     pub fn is_asked_about(&self, file: usize) -> bool {
         let mut links = self.files.links.iter().filter(|it| it.0 == file);
-        self.covers(&self.files.paths[file]) || links.any(|it| self.covers(&it.1))
+        !self.unasked.contains(&file)
+            && (self.covers(&self.files.paths[file]) || links.any(|it| self.covers(&it.1)))
     }
 
     /// Whether a file is compiled on every platform, whatever macros do.
@@ -308,7 +320,7 @@ impl Project {
             let (mut all, counts) = (functions(source), self.counts(file));
             all.retain(|function| counts(&function.context.conditions));
             all.sort_by_key(|function| function.extent().start);
-            let home = self.crates.iter().find(|each| each.files.contains(&file));
+            let home = self.crates_of(file).next();
             bodies.extend(all.into_iter().map(|function| Body {
                 file,
                 source,
@@ -319,9 +331,22 @@ impl Project {
         bodies
     }
 
+    /// Whether code of this file is for the target platform, given its conditions, if it counts at all.
+    pub fn is_native(&self, file: usize, conditions: &[syn::Meta]) -> Option<bool> {
+        let of_file = self.files.conditions.get(&file);
+        (conditions.is_empty() || self.counts(file)(conditions)).then(|| {
+            self.target.allows(conditions) && of_file.is_none_or(|it| self.target.allows(it))
+        })
+    }
+
+    fn crates_of(&self, file: usize) -> impl Iterator<Item = &Crate> {
+        let all = self.crates.iter().chain(&self.used);
+        all.filter(move |each| each.files.contains(&file))
+    }
+
     /// Tells whether code of this file counts, given its conditions.
-    pub fn counts(&self, file: usize) -> impl Fn(&[syn::Meta]) -> bool {
-        let crates = Vec::from_iter(self.crates.iter().filter(|each| each.files.contains(&file)));
+    fn counts(&self, file: usize) -> impl Fn(&[syn::Meta]) -> bool {
+        let crates = Vec::from_iter(self.crates_of(file));
         let is_named = self.is_asked_about(file) && (self.is_file() || self.crates.is_empty());
         move |conditions| {
             is_named && Configuration::any_allows(conditions)

@@ -1,16 +1,17 @@
 //! What is added to the copy of a program: `#[suspend]`, and a wrapper around each foreign task.
 //!
-//! No addition has a newline, so each line of the copy has the number of the user's own.
+//! No addition changes the count of newlines, so each line of the copy has the number of the user's own.
 
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, Token};
-use unawait_views::source::{Function, Imports, Mistake, Owner, Source, last_name};
+use unawait_views::source::{Form, Function, Imports, Mistake, Owner, Source, last_name};
 
-use super::blocks;
+use super::blocks::Block;
 use super::package::Package;
 use crate::copy::Edit;
 
@@ -26,9 +27,36 @@ pub struct Addition {
     pub function: Option<String>,
     /// The lines that it changes the meaning of.
     pub lines: RangeInclusive<usize>,
-    pub edits: Vec<Edit>,
+    pub change: Change,
     /// Why it is left out, if it is.
     pub refusal: Option<String>,
+}
+
+pub enum Change {
+    Edits(Vec<Edit>),
+    /// Its edits depend on those of the blocks around it and inside it.
+    Block(Block),
+}
+
+impl Addition {
+    pub fn block(&self) -> Option<&Block> {
+        match &self.change {
+            Change::Block(block) => Some(block),
+            Change::Edits(_) => None,
+        }
+    }
+}
+
+/// What these additions do to a file, in order.
+pub fn edits(additions: &[&Addition], file: usize) -> Vec<Edit> {
+    let own = || additions.iter().filter(|it| it.file == file);
+    let blocks = Vec::from_iter(own().filter_map(|it| it.block()));
+    let mut edits = Vec::from_iter(own().flat_map(|it| match &it.change {
+        Change::Edits(edits) => edits.clone(),
+        Change::Block(block) => block.edits(&blocks),
+    }));
+    edits.sort_by_key(|edit| (edit.bytes.start, edit.bytes.end));
+    edits
 }
 
 /// A program that has attributes of its own gets no more, unless `all` asks for them.
@@ -37,6 +65,9 @@ pub fn of(package: &Package, all: bool) -> Vec<Addition> {
     let mut functions = files.clone().flat_map(|file| package.functions(file));
     let annotates = all || functions.all(|function| function.suspends.is_empty());
     let is_foreign = EXECUTORS.iter().any(|name| package.names(name));
+    let functions = files.clone().flat_map(|file| package.functions(file));
+    let mut names = HashSet::from_iter(functions.map(|it| it.item.sig.ident.to_string()));
+    names.insert("watch".to_owned());
     let mut additions = Vec::new();
     for file in files {
         let (source, unawait) = (&package.files.sources[file], &package.unawait[file]);
@@ -45,6 +76,7 @@ pub fn of(package: &Package, all: bool) -> Vec<Addition> {
             source,
             unawait,
             imports: Imports::default(),
+            futures: names.clone(),
             additions: &mut additions,
         };
         for function in package.functions(file).filter(|it| it.suspends.is_empty()) {
@@ -57,8 +89,8 @@ pub fn of(package: &Package, all: bool) -> Vec<Addition> {
                 adder.main_task(function);
             }
         }
-        if annotates && unawait == "unawait" {
-            source.blocks.iter().for_each(|block| adder.block(block));
+        if annotates {
+            package.blocks(file).for_each(|block| adder.block(block));
         }
         if is_foreign {
             adder.tasks();
@@ -70,47 +102,49 @@ pub fn of(package: &Package, all: bool) -> Vec<Addition> {
 struct Adder<'a> {
     file: usize,
     source: &'a Source,
+    /// What the file's crate calls unawait. The copy knows it by its own name too.
     unawait: &'a str,
     imports: Imports,
+    /// The names of the package's `async fn`s, and of the variables so far that hold a future.
+    futures: HashSet<String>,
     additions: &'a mut Vec<Addition>,
 }
 
 impl Adder<'_> {
     /// False if the attribute refuses the function.
     fn attribute(&mut self, function: &Function) -> bool {
-        let unawait = self.unawait;
         // A plain `async fn` must still be able to override a trait's default method.
-        let form = match function.context.owner {
-            Owner::Trait => ", impl_future",
-            _ => "",
+        let text = match function.context.owner {
+            Owner::Trait => "#[::unawait::suspend(impl_future)] ",
+            _ => "#[::unawait::suspend] ",
         };
-        let text = format!("#[::{unawait}::suspend(crate = ::{unawait}{form})] ");
-        self.machine(function, vec![insertion(function.bytes().start, text)])
+        let edit = Edit::insertion(function.bytes().start, text);
+        self.machine(function, Change::Edits(vec![edit]), None)
     }
 
-    fn block(&mut self, block: &Function) {
-        if let Some((start, end)) = blocks::around(self.source, block) {
-            let body = block.item.block.span().byte_range();
-            let edits = vec![
-                insertion(body.start, start),
-                insertion(body.end, end.into()),
-            ];
-            self.machine(block, edits);
+    fn block(&mut self, function: &Function) {
+        if function.form == Form::Closure {
+            let why = "an `async` closure cannot be given a machine".to_owned();
+            self.machine(function, Change::Edits(Vec::new()), Some(why));
+        } else {
+            let block = Block::new(self.source, function);
+            let doubt = block.doubt();
+            self.machine(function, Change::Block(block), doubt);
         }
     }
 
-    fn machine(&mut self, function: &Function, edits: Vec<Edit>) -> bool {
-        let refusal = self.source.compile(function).err();
-        let refusal = refusal.map(|error| match error.downcast_ref::<Mistake>() {
-            Some(mistake) => mistake.message.clone(),
-            None => error.to_string(),
+    fn machine(&mut self, function: &Function, change: Change, doubt: Option<String>) -> bool {
+        let refusal = doubt.or_else(|| {
+            let error = self.source.compile(function).err()?;
+            let mistake = error.downcast_ref::<Mistake>();
+            Some(mistake.map_or_else(|| error.to_string(), |it| it.message.clone()))
         });
         let is_accepted = refusal.is_none();
         self.additions.push(Addition {
             file: self.file,
             function: Some(function.name.clone()),
             lines: function.extent().line()..=*function.lines().end(),
-            edits,
+            change,
             refusal,
         });
         is_accepted
@@ -119,7 +153,7 @@ impl Adder<'_> {
     /// The body of a plain `#[tokio::main]`.
     fn main_task(&mut self, function: &Function) {
         let body = &function.item.block;
-        let wrapper = format!("{{ ::{}::traced_task(\"main\", async move ", self.unawait);
+        let wrapper = "{ ::unawait::traced_task(\"main\", async move ".to_owned();
         self.wrap(
             body.span().byte_range(),
             function.lines(),
@@ -143,10 +177,10 @@ impl Adder<'_> {
     fn task(&mut self, future: &Expr) {
         let name = match future {
             Expr::Async(_) => "async block".to_owned(),
-            _ => callee(future).unwrap_or("future".to_owned()),
+            _ => name_of(future).unwrap_or("future".to_owned()),
         };
-        let (span, unawait) = (future.span(), self.unawait);
-        let wrapper = format!("::{unawait}::traced_task({name:?}, ");
+        let span = future.span();
+        let wrapper = format!("::unawait::traced_task({name:?}, ");
         let lines = span.start().line..=span.end().line;
         self.wrap(span.byte_range(), lines, wrapper, ")");
     }
@@ -156,21 +190,20 @@ impl Adder<'_> {
             file: self.file,
             function: None,
             lines,
-            edits: vec![insertion(at.start, start), insertion(at.end, end.into())],
+            change: Change::Edits(vec![
+                Edit::insertion(at.start, start),
+                Edit::insertion(at.end, end),
+            ]),
             refusal: None,
         });
     }
 
     /// Tells the argument of `tasks.spawn(work())` from that of `threads.spawn(|| …)`.
     fn is_future(&self, value: &Expr) -> bool {
-        let is_async = |name: String| {
-            let mut functions = self.source.functions.iter();
-            name == "watch" || functions.any(|it| it.item.sig.ident == name)
-        };
         match value {
             Expr::Async(_) => true,
             Expr::MethodCall(call) if self.is_future(&call.receiver) => true,
-            _ => callee(value).is_some_and(is_async),
+            _ => name_of(value).is_some_and(|name| self.futures.contains(&name)),
         }
     }
 }
@@ -178,6 +211,15 @@ impl Adder<'_> {
 impl Visit<'_> for Adder<'_> {
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
         self.imports.add([&item.clone().into()]);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        visit::visit_local(self, local);
+        if let (syn::Pat::Ident(name), Some(init)) = (&local.pat, &local.init)
+            && self.is_future(&init.expr)
+        {
+            self.futures.insert(name.ident.to_string());
+        }
     }
 
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {
@@ -217,21 +259,12 @@ impl Visit<'_> for Adder<'_> {
     }
 }
 
-fn callee(call: &Expr) -> Option<String> {
-    match call {
+/// The name of a variable, or of what is called.
+fn name_of(value: &Expr) -> Option<String> {
+    match value {
+        Expr::Path(variable) => Some(last_name(&variable.path)),
         Expr::MethodCall(call) => Some(call.method.to_string()),
-        Expr::Call(call) => match &*call.func {
-            Expr::Path(function) => Some(last_name(&function.path)),
-            _ => None,
-        },
+        Expr::Call(call) => name_of(&call.func),
         _ => None,
-    }
-}
-
-fn insertion(at: usize, text: String) -> Edit {
-    Edit {
-        bytes: at..at,
-        text,
-        probe: None,
     }
 }

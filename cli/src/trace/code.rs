@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use unawait_views::expansion::{formatted, short};
-use unawait_views::source::{self, Source};
+use unawait_views::source::{self, Form, Source};
 
-use super::arms;
 use super::format::{Event, Function, Kind, Panic};
+use super::{arms, blocks};
 
 /// The files and functions that `events` name. What cannot be read is left out, with a warning.
 pub fn collect(events: &[Event], workspace: &Path) -> (BTreeMap<String, String>, Vec<Function>) {
@@ -75,6 +75,7 @@ fn describe(source: &Source, function: &source::Function, file: &str) -> Result<
     let labels = Vec::from_iter(states.into_iter().map(|state| state.label));
     Ok(Function {
         name: function.name.clone(),
+        block: (function.form == Form::Block).then(|| blocks::frame_name(source, function)),
         file: file.to_owned(),
         lines: [*function.lines().start(), *function.lines().end()],
         expansion: arms::in_expansion(formatted(source, function)?, &labels)?,

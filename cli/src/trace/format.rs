@@ -59,6 +59,9 @@ pub fn check_version(json: &str) -> Result<()> {
 #[derive(Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
+    /// For an `async` block, the `function` of its `call` events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
     pub file: String,
     pub lines: Lines,
     /// The code that runs.
@@ -196,6 +199,9 @@ pub enum Kind {
         /// The frame was running already, and its await has ended with this output.
         #[serde(skip_serializing_if = "Option::is_none")]
         gave: Option<String>,
+        /// If that is a `select!`, the line of the branch that has won.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        branch: Option<usize>,
         views: Vec<View>,
     },
     Save {

@@ -67,23 +67,36 @@ fn redirect(table: &mut Table, is_dependency: bool, new_path: &impl Fn(&str) -> 
 /// The unawait that the workspace has, since a program with two would record with only one of them.
 fn unawait_for(workspace: &Metadata) -> Result<Value> {
     let mut packages = workspace.packages.iter();
-    let Some(had) = packages.find_map(unawait_of) else {
+    let Some((package, had)) = packages.find_map(|it| Some((it, unawait_of(it)?))) else {
         return Ok(our_unawait()?.parse()?);
     };
-    let mut spec = Table::from_iter([("package".to_owned(), "unawait".into())]);
-    let mut set = |key: &str, value: &str| spec.insert(key.to_owned(), value.into());
-    let source = had.source.as_ref().map(|source| source.repr.as_str());
-    match (&had.path, source.and_then(|it| it.strip_prefix("git+"))) {
-        (Some(path), _) => set("path", path.as_str()),
-        // As in `https://host/unawait?tag=v1`.
-        (_, Some(url)) => {
-            let (url, query) = url.split_once('?').unwrap_or((url, ""));
-            query.split_once('=').map(|(key, value)| set(key, value));
-            set("git", url)
-        }
-        _ => set("version", &had.req.to_string()),
-    };
-    Ok(spec.into())
+    let name = name_of_unawait(package);
+    let mut entry = entry_in(&read(&folder_of(package))?, name);
+    if entry
+        .as_ref()
+        .is_some_and(|it| it.contains_key("workspace"))
+    {
+        let mut root = read(workspace.workspace_root.as_ref())?;
+        entry = (root.remove("workspace")).and_then(|it| entry_in(it.as_table()?, name));
+    }
+    let mut entry = entry.unwrap_or_default();
+    entry.remove("optional");
+    entry.insert("package".to_owned(), "unawait".into());
+    match &had.path {
+        Some(path) => _ = entry.insert("path".to_owned(), path.as_str().into()),
+        None if entry.contains_key("git") => {}
+        None => _ = entry.insert("version".to_owned(), had.req.to_string().into()),
+    }
+    Ok(entry.into())
+}
+
+/// The dependency of this name, unless it is only a version.
+fn entry_in(table: &Table, name: &str) -> Option<Table> {
+    table.iter().find_map(|(key, value)| match key.as_str() {
+        "dependencies" | "dev-dependencies" => value.get(name)?.as_table().cloned(),
+        "target" => (value.as_table()?.values()).find_map(|it| entry_in(it.as_table()?, name)),
+        _ => None,
+    })
 }
 
 /// The unawait that writes the machines which this command shows: that of the checkout which the
@@ -119,7 +132,7 @@ pub fn quoted(path: &Path) -> Result<Value> {
     Ok(path.to_str().with_context(cannot)?.into())
 }
 
-fn folder_of(package: &Package) -> PathBuf {
+pub fn folder_of(package: &Package) -> PathBuf {
     canonical(package.manifest_path.with_file_name("").as_ref())
 }
 
@@ -127,4 +140,43 @@ fn read(folder: &Path) -> Result<Table> {
     let path = folder.join("Cargo.toml");
     let parse = || anyhow::Ok(fs::read_to_string(&path)?.parse()?);
     parse().with_context(|| format!("cannot read {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The entry that the copy's library gets, beside a program that has `unawait` as `rt`.
+    fn added(own: &str, shared: &str) -> Value {
+        let folder = tempfile::tempdir().unwrap();
+        let head = |name| format!("package.name = '{name}'\nlib.path = 'lib.rs'\n");
+        let rest = format!("{own}\n[workspace]\nmembers = ['shelf']\n{shared}");
+        fs::create_dir(folder.path().join("shelf")).unwrap();
+        fs::write(folder.path().join("Cargo.toml"), head("app") + &rest).unwrap();
+        fs::write(folder.path().join("shelf/Cargo.toml"), head("shelf")).unwrap();
+        let mut command = cargo_metadata::MetadataCommand::new();
+        let workspace = command.current_dir(folder.path()).no_deps().exec().unwrap();
+        let copies = copies(&workspace, &workspace.workspace_packages()).unwrap();
+        let (_, shelf) = copies.last().unwrap();
+        shelf.parse::<Table>().unwrap()["dependencies"]["unawait"].clone()
+    }
+
+    #[test]
+    fn a_library_gets_the_unawait_that_its_program_has() {
+        for source in [
+            "version = '^0.2'",
+            "git = 'file:///unawait', branch = 'fix/a+b'",
+            "git = 'file:///unawait', rev = '3ed9efd'",
+        ] {
+            let entry = format!("{{ package = 'unawait', {source} }}");
+            let shared = format!("dependencies.rt = {entry}");
+            for (own, shared) in [
+                (&*shared, ""),
+                (&format!("target.'cfg(unix)'.dev-{shared}"), ""),
+                ("dependencies.rt.workspace = true", &shared),
+            ] {
+                assert_eq!(added(own, shared), entry.parse().unwrap(), "{own}");
+            }
+        }
+    }
 }

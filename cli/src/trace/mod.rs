@@ -1,16 +1,19 @@
 //! `trace`: runs a program and records what its coroutines do.
 //!
 //! [`target`] says which it is, and [`package`] reads it. [`build`] makes a copy with the
-//! [`additions`] and [`manifests`] that it needs, and [`program`] runs that. [`recording`],
-//! [`panics`] and [`code`] make a [`Trace`] of what it left, and [`page`] and [`chrome`] are views.
+//! [`additions`] and [`manifests`] that it needs, less the [`refusals`], and [`program`] runs that.
+//! [`recording`], [`panics`] and [`code`] make a [`Trace`] of what it left, and [`page`] and
+//! [`chrome`] are views.
 
 mod additions;
 mod arms;
 mod blocks;
 mod build;
+mod captures;
 mod chrome;
 mod code;
 mod format;
+mod home;
 mod manifests;
 mod output;
 mod package;
@@ -18,12 +21,15 @@ mod page;
 mod panics;
 mod program;
 mod recording;
+mod refusals;
 mod target;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+
+pub use home::stand_in;
 
 use additions::Addition;
 use format::{Plain, Trace};

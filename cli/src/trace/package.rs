@@ -31,8 +31,12 @@ pub struct Package {
     pub name: String,
     /// What the paths in `file!()` are relative to.
     pub root: PathBuf,
+    /// The folder of the program's own manifest.
+    pub folder: PathBuf,
     pub files: Files,
-    /// For each of those, the name by which its crate knows unawait.
+    /// Those at which a crate begins.
+    pub roots: BTreeSet<usize>,
+    /// For each file, the name by which its crate knows unawait.
     pub unawait: Vec<String>,
     /// The manifests and the lock file of the copy, each by its path beside the user's files.
     pub manifests: Vec<(PathBuf, String)>,
@@ -56,12 +60,18 @@ impl Package {
 
     /// The `async fn`s of a file that may be compiled.
     pub fn functions(&self, file: usize) -> impl Iterator<Item = &Function> {
-        self.files.sources[file]
-            .functions
-            .iter()
-            .filter(|function| {
-                (self.configurations.iter()).any(|it| it.allows(&function.context.conditions))
-            })
+        self.compiled(&self.files.sources[file].functions)
+    }
+
+    /// The same for its `async` blocks and closures.
+    pub fn blocks(&self, file: usize) -> impl Iterator<Item = &Function> {
+        self.compiled(&self.files.sources[file].blocks)
+    }
+
+    fn compiled<'a>(&'a self, all: &'a [Function]) -> impl Iterator<Item = &'a Function> {
+        all.iter().filter(|function| {
+            (self.configurations.iter()).any(|it| it.allows(&function.context.conditions))
+        })
     }
 
     /// Whether some path in its source begins with this crate's name.
@@ -75,7 +85,9 @@ impl Package {
         Package {
             name: name.to_owned(),
             root: canonical(root),
+            folder: canonical(root),
             files: Files::default(),
+            roots: BTreeSet::new(),
             unawait: Vec::new(),
             manifests: Vec::new(),
             options: Vec::new(),
@@ -91,7 +103,8 @@ impl Package {
                 test: false,
                 features,
             };
-            self.files.of_crate(root, edition, &configuration);
+            let files = self.files.of_crate(root, edition, &configuration);
+            self.roots.extend(files.first());
             self.configurations.push(configuration);
         }
         (self.unawait).resize(self.files.sources.len(), unawait.replace('-', "_"));
@@ -146,6 +159,7 @@ impl Package {
         } = member;
         let root = workspace.workspace_root.as_std_path();
         let mut package = Package::new(&target.name, root, workspace.target_directory.as_ref());
+        package.folder = manifests::folder_of(own);
         let used = used_members(member);
         for member in &used {
             let libraries = member

@@ -63,6 +63,8 @@ fn what_is_not_read_fails_a_gate_unless_it_is_allowed() {
     for unread in [
         "macro_rules! make { ($name:ident) => { async fn $name() {} } }",
         "include!(concat!(env!(\"OUT_DIR\"), \"/x.rs\"));",
+        "macro_rules! hold { ($m:ident) => { let g = $m.lock(); pause().await } }",
+        "async fn f() { include!(\"steps.rs\") }",
         "routes! { get / => |request| serve(request).await }",
     ] {
         let folder = library(unread);
@@ -167,11 +169,11 @@ fn patterns_choose_packages_and_a_sibling_switches_features_on() {
             "[workspace]\nmembers = ['svc-a', 'util']\nresolver = '3'",
         ),
         ("svc-a/Cargo.toml", &package("svc-a", user)),
-        ("svc-a/src/lib.rs", "async fn a() {}"),
+        ("svc-a/src/lib.rs", "async fn a() { util::nap() }"),
         ("util/Cargo.toml", &package("util", "[features]\nbig = []")),
         (
             "util/src/lib.rs",
-            "async fn u() {} #[cfg(feature = \"big\")] async fn big() {}",
+            "pub fn nap() { std::thread::sleep(D) } async fn u() {} #[cfg(feature = \"big\")] async fn big() {}",
         ),
     ]);
     let found = |arguments| folder.explain(arguments).names().join(" ");
@@ -179,6 +181,25 @@ fn patterns_choose_packages_and_a_sibling_switches_features_on() {
     assert_eq!(found("--workspace --exclude svc-?"), "u");
     assert_eq!(found("--workspace"), "a u");
     assert_eq!(found("--workspace -F all"), "a u big");
+    (folder.explain("-p svc-a")).assert_note("a", "blocking", &["`nap`"]);
+    let (_, error) = folder.failure("explain --workspace --exclude * --deny guard");
+    assert!(error.contains("choose no target"), "{error}");
+}
+
+#[test]
+fn a_glob_brings_only_what_its_module_has() {
+    let folder =
+        library("use std::{fs, thread::sleep}; mod near; mod far; fn load() { fs::read(P); }");
+    folder.write(
+        "src/near.rs",
+        "use super::*; fn sleep() {} async fn own() { sleep() }
+         async fn imported() { fs::write(P, B); } async fn declared() { load() }",
+    );
+    folder.write("src/far.rs", "use other::*; async fn f() { load() }");
+    let functions = folder.explain("");
+    let names = ["near::own", "near::imported", "near::declared", "far::f"];
+    let counts = names.map(|it| functions.notes(it, "blocking").len());
+    assert_eq!(counts, [0, 1, 1, 0]);
 }
 
 #[test]
@@ -244,6 +265,32 @@ fn the_build_is_the_users_own() {
         .env_remove("CARGO_PROFILE_DEV_DEBUG")
         .env_remove("RUSTFLAGS");
     Functions::parse(&stdout_of(&mut command)).assert_sizes("fill 116");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_toolchain_is_that_of_the_named_folder() {
+    let folder = Folder::with(&[
+        ("shop/Cargo.toml", MANIFEST.1),
+        ("shop/src/lib.rs", ""),
+        ("shop/rust-toolchain.toml", "toolchain.channel = 'theirs'"),
+        // Stands for rustup, which obeys this variable before any file.
+        (
+            "bin/script",
+            "#!/bin/sh\necho \"${RUSTUP_TOOLCHAIN:-by file} in ${PWD##*/}\" >&2; exit 1",
+        ),
+    ]);
+    stdout_of(folder.command("install").args(["bin/script", "bin/cargo"]));
+    for (source, said) in [("default", "by file in shop"), ("cli", "ours in shop")] {
+        let mut command = folder.unawait("explain shop");
+        command.env("PATH", folder.path.join("bin"));
+        command.envs([
+            ("RUSTUP_TOOLCHAIN", "ours"),
+            ("RUSTUP_TOOLCHAIN_SOURCE", source),
+        ]);
+        let (_, error) = crate::failure_of(&mut command);
+        assert!(error.contains(said), "{error}");
+    }
 }
 
 #[test]

@@ -30,10 +30,13 @@ fn blocking_behind_calls() {
     let items = "use std::{fs, path::Path};
         fn load() { parse() } fn parse() { fs::read(P); parse() } fn pure() {}
         fn retry(work: impl Fn()) { work() } fn later(work: impl Fn()) { std::thread::spawn(move || work()); }
+        async fn offload(work: impl Fn()) { if pool() { spawn_blocking(work).await } else { work() } }
         fn start() { tokio::spawn(async { pure() }); std::thread::spawn(|| load()); }
         struct Store; struct App { store: Arc<Mutex<Store>>, other: Other }
         impl Store { fn new() -> Self { Store } fn save(&self) { fs::write(P, B); } fn get(&self) { load() } }
         mod quiet { pub fn load() {} }
+        struct Log(BufWriter<fs::File>); static STORE: LazyLock<Store> = LazyLock::new(Store::new);
+        impl Log { fn add(&mut self) -> io::Result<()> { writeln!(self.0, \"x\") } }
         trait Sink { fn drain_all(&self); } impl Sink for Store { fn drain_all(&self) { load() } }";
     let cases = [
         (
@@ -42,6 +45,17 @@ fn blocking_behind_calls() {
         ),
         ("app.store.lock().unwrap().get()", "`Store::get`"),
         ("let store = Store::new(); store.save()", "`Store::save`"),
+        ("STORE.get()", "`Store::get`"),
+        ("state.get()", "`Store::get`"),
+        ("<Store as Sink>::drain_all(S)", "`Store::drain_all`"),
+        ("log.add()", "`.write_fmt()`"),
+        ("let _ = handle.join();", "`.join()`"),
+        ("warn!(size = %load(), \"x\")", "`load`"),
+        (
+            "let all: Vec<PathBuf> = list(); all.iter().any(|p| p.is_dir())",
+            "`.is_dir()`",
+        ),
+        ("H.spawn_blocking(|| H.block_on(async { load() }))", ""),
         ("sink.drain_all()", "`Store::drain_all`"),
         ("all.iter().map(|p| fs::read(p)).count()", "`std::fs::read`"),
         ("all.iter().map(fs::read).count()", "`std::fs::read`"),
@@ -56,10 +70,8 @@ fn blocking_behind_calls() {
             "`.output()`",
         ),
         ("fs::OpenOptions::new().append(true).open(P)", "`.open()`"),
-        (
-            "#[cfg(not(unix))] fs::read(P)?;",
-            "where `cfg(not(unix))` holds",
-        ),
+        ("#[cfg(slow)] fs::read(P)?;", "where `cfg(slow)` holds"),
+        ("#[cfg(target_os = \"wasi\")] load();", ""),
         ("#[cfg(false)] load();", ""),
         (
             "let all: Vec<PathBuf> = list(); for p in &all { p.is_file(); }",
@@ -67,6 +79,7 @@ fn blocking_behind_calls() {
         ),
         ("use std::thread::*; sleep(D)", "`std::thread::sleep`"),
         ("while let Ok(x) = RX.recv() {}", "`.recv()`"),
+        ("offload(|| load()).await; H.to_socket_addrs(Private)", ""),
         ("pure(); quiet::load(); start()", ""),
         ("app.other.save(); unknown().get()", ""),
         (
@@ -82,10 +95,22 @@ fn blocking_behind_calls() {
     ];
     check(
         "blocking",
-        "app: &App, path: &Path, sink: &dyn Sink",
+        "app: &App, path: &Path, sink: &dyn Sink, log: &mut Log, State(state): State<Arc<Store>>",
         items,
         &cases,
     );
+}
+
+#[test]
+fn two_structs_of_one_name_are_told_apart() {
+    let pool = |client| {
+        format!("struct Pool {{ client: {client} }} async fn f(p: Pool) {{ p.client.get() }}")
+    };
+    let slow = "struct Slow; impl Slow { fn get(&self) { std::thread::sleep(D) } }";
+    let folder = Folder::with(&[("a.rs", &pool("Fast")), ("b.rs", &(pool("Slow") + slow))]);
+    let functions = folder.explain(".").0;
+    let counts = functions.iter().map(|it| items(&it["notes"]).len());
+    assert_eq!(Vec::from_iter(counts), [0, 1]);
 }
 
 #[test]
@@ -130,6 +155,11 @@ fn what_a_race_loses() {
         ),
         (race("", "tx.send(queue.pop())"), "`queue.pop()`"),
         (race("", "s.write_all(B)"), "written only a part"),
+        (race("", "AsyncWriteExt::write_all(s, B)"), "only a part"),
+        (
+            "let mut m = first(); loop { select! { _ = tx.send(m) => {} _ = tick() => {} } m = rx.recv().await }".into(),
+            "its message, `m`",
+        ),
         (race("", "relay(rx, tx)"), "holds `rx.recv().await`"),
         (race("", "pop(queue)"), "holds `job`"),
         (
@@ -143,6 +173,29 @@ fn what_a_race_loses() {
         ),
         (race("let m = rx.recv().await", "tx.send(m.clone())"), ""),
         (race("let m = Ping::new()", "tx.send(m)"), ""),
+        (race("let mut m = rx.recv().await; m = Ping", "tx.send(m)"), ""),
+        (race("let mut m = rx.recv().await; m = m.encode()", "tx.send(m)"), "its message, `m`"),
+        (
+            "loop { select! { #[cfg(all())] _ = frame(s, limit) => {} _ = tick() => {} } }".into(),
+            "`frame`",
+        ),
+        (
+            "while !done { select! { _ = frame(s, limit) => {} _ = tick() => done = true } }".into(),
+            "",
+        ),
+        (
+            "loop { select! { _ = frame(s, limit) => {} x = tick() => if x { break } else { exit(1) } } }".into(),
+            "",
+        ),
+        (
+            "while let Some(_) = select! { x = frame(s, limit) => Some(x), _ = tick() => None } {}".into(),
+            "",
+        ),
+        (
+            "loop { if let Some(_) = select! { x = frame(s, limit) => Some(x), _ = tick() => None } {} }".into(),
+            "`frame`",
+        ),
+        ("for i in 0..3 { timeout(D, s[i].write_all(B)).await; }".into(), ""),
         (race("", "s.send(&B)"), ""),
         (race("", "s.write_all_buf(b)"), ""),
         (race("", "s.read_u8()"), ""),
@@ -190,6 +243,7 @@ fn what_a_race_loses() {
 #[test]
 fn a_lock_that_is_taken_twice() {
     let items = "struct App { a: Mutex<u8>, b: Mutex<u8> }
+        impl App { fn state(&self) -> MutexGuard<u8> { self.b.lock().unwrap() } }
         impl App { async fn size(&self) -> u8 { self.count().await } async fn count(&self) -> u8 { *self.a.lock().await } }";
     let again = "takes the lock again";
     let cases = [
@@ -214,6 +268,14 @@ fn a_lock_that_is_taken_twice() {
         (
             "let n = m.clone(); let g = m.lock().await; n.lock().await;",
             again,
+        ),
+        ("let g = &mut *m.lock().await; m.lock().await;", again),
+        ("let g = app.state(); app.state();", again),
+        ("let g = app.state(); pause().await;", "held across"),
+        ("let n = *app.state(); app.state(); pause().await;", ""),
+        (
+            "let g = m.lock_owned().await; spawn(async move { g.work() }); m.lock().await;",
+            "",
         ),
         ("let g = app.b.lock().await; app.size().await;", ""),
         ("let g = m.read().await; let h = m.read().await;", ""),

@@ -49,6 +49,19 @@ fn a_first_program_has_its_rounds_and_its_result() {
 }
 
 #[test]
+fn an_exit_in_a_macro_has_its_line() {
+    let (_, trace) = lone("macros.rs", "", &[]);
+    let expected = [
+        ("first?,", "None"),
+        ("second?", "None"),
+        ("assert!(third? > 0);", "None"),
+        ("let _ = vec![fourth?; 2];", "None"),
+        ("Some(())", "Some(())"),
+    ];
+    assert_eq!(exits(&trace), expected);
+}
+
+#[test]
 fn a_task_of_tokio_is_one_task_and_a_poll_is_one_turn() {
     let annotated = "#[unawait::suspend] async fn";
     for (start, options, has_main) in [
@@ -73,6 +86,20 @@ fn a_task_of_tokio_is_one_task_and_a_poll_is_one_turn() {
     }
 }
 
+#[test]
+fn a_join_has_its_outputs_and_a_select_its_winner() {
+    let (_, trace) = lone("combinators.rs", "", &[]);
+    let outputs = of_kind(&trace, "enter").filter(|it| it["frame"] == 0);
+    let outputs = outputs.filter_map(|it| Some((it["branch"].as_u64(), it["gave"].as_str()?)));
+    let expected = [
+        (None, "(1, 'a')"),
+        (Some(12), "Some(1)"),
+        (Some(11), "<Secret>"),
+        (Some(13), "()"),
+    ];
+    assert_eq!(Vec::from_iter(outputs), expected);
+}
+
 /// Its clock is virtual, so the polls can be counted by hand.
 #[test]
 fn a_watched_task_has_its_name_and_as_many_turns_as_polls() {
@@ -85,16 +112,78 @@ fn a_watched_task_has_its_name_and_as_many_turns_as_polls() {
     assert!(events(&trace).iter().any(|it| it["namesake"] == 2));
 }
 
-/// The last block takes only a part of a variable, and so gets no machine.
+/// A machine would drop `last` before the last block drops `pair.0`, so that block gets none.
 #[test]
 fn a_block_has_a_frame_and_drops_its_captures_as_it_did() {
     let (_, trace) = lone("blocks.rs", "", &[]);
     let printed = events(&trace)
         .iter()
         .filter_map(|it| it["printed"].as_str());
-    assert_eq!(String::from_iter(printed), "b a b a taken end left ");
-    assert_eq!(called(&trace), ["async_block"]);
+    assert_eq!(
+        String::from_iter(printed),
+        "b a b a taken first second end left "
+    );
+    assert_eq!(called(&trace), ["async_block"; 2]);
     assert_eq!(trace["functions"][0]["name"], "main::{async block}");
+    assert!(text(&trace["plain"][0]["why"]).starts_with("`last` would be dropped before"));
+}
+
+#[test]
+fn a_block_that_borrows_has_a_frame_and_does_what_it_did() {
+    let (_, trace) = lone("borrows.rs", "", &[]);
+    let printed = events(&trace)
+        .iter()
+        .filter_map(|it| it["printed"].as_str());
+    assert_eq!(
+        String::from_iter(printed),
+        "Ada Till { sales: [2, 5, 2], total: 7 }\npaid 5 [2, 5] [2, 3]\n"
+    );
+    let blocks = called(&trace).into_iter().filter(|it| *it == "async_block");
+    assert_eq!(blocks.count(), 8);
+    let plain = trace["plain"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(plain.iter().map(|it| &it["line"])), [60]);
+    assert!(exits(&trace).contains(&("digits.len() as u32", "1")));
+    assert!(exits(&trace).contains(&("receipt", "\"paid\"")));
+}
+
+/// The package calls unawait by another name, and its library does not depend on it.
+#[test]
+fn what_a_program_writes_in_its_package_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path().canonicalize().unwrap().join("my app");
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime");
+    let manifest = format!(
+        "package = {{ name = 'notes', edition = '2021' }}
+        dependencies.rt = {{ package = 'unawait', path = {runtime:?} }}
+        dependencies.shelf.path = 'shelf'
+        [workspace]"
+    );
+    let main = r#"fn main() {
+        let at_run = std::env::var("CARGO_MANIFEST_DIR").unwrap();
+        rt::block_on(async { shelf::save(env!("CARGO_MANIFEST_DIR"), &at_run).await })
+    }"#;
+    let library = r#"pub async fn save(at_build: &str, at_run: &str) {
+        std::fs::write(format!("{at_build}/built"), at_build).unwrap();
+        std::fs::write(format!("{at_run}/src/run"), at_run).unwrap();
+        std::fs::rename(format!("{at_run}/old"), concat!(env!("CARGO_MANIFEST_DIR"), "/new")).unwrap();
+    }"#;
+    let files = [
+        ("Cargo.toml", &*manifest),
+        ("old", "moved"),
+        ("src/main.rs", main),
+        (
+            "shelf/Cargo.toml",
+            "package = { name = 'shelf', edition = '2021' }",
+        ),
+        ("shelf/src/lib.rs", library),
+    ];
+    write(&home, &files);
+    let (_, trace) = run(&home, &[]);
+    assert_eq!(called(&trace), ["async_block", "save"]);
+    let written =
+        ["built", "src/run", "shelf/new"].map(|it| fs::read_to_string(home.join(it)).unwrap());
+    let path = home.to_str().unwrap();
+    assert_eq!(written, [path, path, "moved"]);
 }
 
 #[test]

@@ -23,5 +23,10 @@ fn main() {
     }
     let pair = (Loud("taken"), Loud("left"));
     block_on(async move { look(&pair.0) });
+    let (pair, last) = ((Loud("first"), ()), Loud("second"));
+    block_on(async move {
+        look(&pair.0);
+        look(&last);
+    });
     print!("end ");
 }

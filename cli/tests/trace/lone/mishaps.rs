@@ -20,9 +20,11 @@ async fn refused() -> u32 {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let sleeper = tokio::spawn(wait());
+    let waiting = wait();
+    let sleeper = tokio::runtime::Handle::current().spawn(waiting);
     _ = tokio::spawn(divide(0)).await;
     sleeper.abort();
     _ = sleeper.await;
     println!("{}", refused().await);
+    tokio::join!(async { divide(1).await }, async { divide(2).await });
 }

@@ -108,6 +108,12 @@ pub async fn forever() {
     block_for(Duration::MAX);
 }
 
+/// As a server does that has no clients.
+#[suspend]
+pub async fn idle() {
+    unawait::delay(Duration::from_secs(3600)).await;
+}
+
 #[suspend]
 pub async fn countdown() -> u32 {
     let mut d = 5;

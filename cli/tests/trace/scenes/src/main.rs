@@ -38,6 +38,7 @@ fn main() {
         Some("siblings") => block_on(failures::siblings()),
         Some("refused") => simulate(failures::refused()),
         Some("forever") => block_on(failures::forever()),
+        Some("idle") => block_on(failures::idle()),
         Some("forever-simulated") => simulate(failures::forever()),
         Some("guests") => simulate(crowds::guests()),
         Some("runs") => crowds::runs(),
