@@ -64,7 +64,13 @@ impl Judge {
             let problem = format!("the pack itself does not build:\n{}", library.text);
             return Err(io::Error::other(problem));
         }
-        // This build uses every core. The one for each program below only reads off its result.
+        // After this build, a program has a binary only if it compiles.
+        for program in programs {
+            match fs::remove_file(self.executable(program)) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
         self.cargo(&["build", "--bins", "--keep-going"])?;
         programs
             .iter()
@@ -82,16 +88,19 @@ impl Judge {
     }
 
     fn try_one(&self, program: &Program) -> io::Result<Outcome> {
-        let binary = self.binary(program);
-        let built = self.cargo(&["build", "--bin", &binary])?;
-        if !succeeded(&built) {
-            return Ok(Outcome {
-                compiled: false,
-                succeeded: false,
-                text: built.text,
-            });
+        let executable = self.executable(program);
+        if !executable.exists() {
+            // Built alone, it has only its own errors.
+            let built = self.cargo(&["build", "--bin", &self.binary(program)])?;
+            if !succeeded(&built) {
+                return Ok(Outcome {
+                    compiled: false,
+                    succeeded: false,
+                    text: built.text,
+                });
+            }
         }
-        let mut command = Command::new(self.pack.join("target/debug").join(binary));
+        let mut command = Command::new(executable);
         let patience = program.patience.map_or_else(usual_patience, Ok)?;
         command.env("COURSE_PATIENCE", patience.to_string());
         // The checks say more about a hang, so they get the time to notice it first.
@@ -141,6 +150,11 @@ impl Judge {
 
     fn folder(&self) -> PathBuf {
         self.pack.join("target").join(&self.package)
+    }
+
+    fn executable(&self, program: &Program) -> PathBuf {
+        let file = self.binary(program) + env::consts::EXE_SUFFIX;
+        self.pack.join("target/debug").join(file)
     }
 
     fn binary(&self, program: &Program) -> String {

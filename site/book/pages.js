@@ -110,6 +110,7 @@ class Page {
   stage(compiler) {
     visit(this.tree, (node) => {
       if (node.type === "code" && node.lang === "console") this.#example(node);
+      if (node.type === "code" && node.lang === "text") this.#output(node);
       if (node.type === "link") this.#link(node);
       if (node.type === "image") this.#copy(node.url);
       if (node.type === "code" && node.lang === "mermaid") this.#graph(node);
@@ -179,6 +180,15 @@ class Page {
       links.push(this.#button("Open in the playground", link("short")));
     }
     this.#putUnder(node, links, name);
+  }
+
+  /**
+   * On a phone, output wraps unless it is set in columns, as a timeline is.
+   * @param {Code} node
+   */
+  #output(node) {
+    const from = extent(node).from + "```text".length;
+    if (!node.value.includes("  ")) this.#edits.push({ from, to: from, text: ",may-wrap" });
   }
 
   /**

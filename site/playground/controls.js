@@ -58,3 +58,9 @@ export function say(text, isError = false) {
   // A screen reader speaks each change.
   if (sentence.textContent !== line.textContent) sentence.replaceChildren(line);
 }
+
+/** On a phone the whole page scrolls, and its header can make way for the view. */
+export function scrollPastHeader() {
+  const header = document.querySelector("header")?.getBoundingClientRect();
+  if (header && header.bottom > 0) scrollBy(0, header.bottom);
+}

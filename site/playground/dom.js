@@ -18,3 +18,14 @@ export function prose(text) {
   const pieces = text.split(/`([^`]+)`/);
   return make("span", {}, ...pieces.map((it, at) => (at % 2 === 1 ? make("code", {}, it) : it)));
 }
+
+/**
+ * Lets a chain such as `a.b(c).await` wrap at a bracket, and not within a word.
+ * @param {Element} code
+ */
+export function allowBreaks(code) {
+  for (const text of [...code.childNodes].filter((it) => it instanceof Text)) {
+    const pieces = text.data.split(/(?<=\))(?=\.)|(?<=\()(?=[&\w])/);
+    text.replaceWith(...pieces.flatMap((it, at) => (at > 0 ? [make("wbr", {}), it] : [it])));
+  }
+}

@@ -3,16 +3,12 @@
 import { standardKeymap } from "@codemirror/commands";
 import { rust } from "@codemirror/lang-rust";
 import { Compartment, EditorState } from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { EditorView, keymap } from "@codemirror/view";
 
 import { ARM, colours, reveal, setTwins, TWIN, twins, wrapping } from "./marks.js";
+import { forPage } from "./report.js";
 
 /** @import { Twin } from "./engine.js" */
-
-const UNWRAPPED = Decoration.line({ class: "unwrapped" });
-
-/** @type {Record<string, string>} */
-const ANSI = { 1: "bold", 2: "faint", 32: "green", 33: "yellow", 35: "magenta", 36: "cyan" };
 
 export class Listing {
   #editor;
@@ -54,18 +50,12 @@ export class Listing {
    * @param {boolean} isAnother whether it is no mere update of what is shown
    */
   show(text, isAnother) {
-    const isReport = text.includes("\x1b[");
-    const { plain, marks } = withoutEscapes(isReport ? reflowed(text) : text);
-    // A line of source does not wrap, since the `^^^^^` has to stay under its words.
-    const quoted = isReport ? [...plain.matchAll(/^ *\d* \|/gm)] : [];
-    marks.push(...quoted.map(({ index }) => UNWRAPPED.range(index)));
-    const style = isReport
-      ? [wrapping, EditorView.decorations.of(Decoration.set(marks, true))]
-      : this.#rust;
+    const report = text.includes("\x1b[") ? forPage(text) : undefined;
+    const style = report ? [wrapping, EditorView.decorations.of(report.marks)] : this.#rust;
     const { scrollDOM, state } = this.#editor;
     this.#editor.dispatch({
-      changes: difference(state.doc.toString(), plain),
-      effects: this.#style.reconfigure(style),
+      changes: difference(state.doc.toString(), report?.text ?? text),
+      effects: this.#style.get(state) === style ? [] : this.#style.reconfigure(style),
     });
     if (isAnother) scrollDOM.scrollTo(0, 0);
   }
@@ -92,8 +82,8 @@ export class Listing {
   #arm(label) {
     const { doc } = this.#editor.state;
     const lines = Array.from({ length: doc.lines }, (_, index) => doc.line(index + 1));
-    const heads = [`${label} =>`, `Label::${label} =>`];
-    const first = lines.findIndex(({ text }) => heads.some((it) => text.trim().startsWith(it)));
+    const head = (/** @type {string} */ text) => text.match(/^ *(?:\S+::)?(\S+) =>/)?.[1];
+    const first = lines.findIndex(({ text }) => head(text) === label);
     if (first < 0) return [];
     const depth = (/** @type {number} */ index) => lines[index].text.search(/\S/);
     let end = first + 1;
@@ -114,51 +104,4 @@ function difference(before, after) {
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
-}
-
-/**
- * Turns `ESC[32m … ESC[0m` into a mark on the text in between.
- * @param {string} text
- */
-function withoutEscapes(text) {
-  const [head, ...pieces] = text.split("\x1b[");
-  const marks = [];
-  let [plain, classes] = [head, ""];
-  for (const piece of pieces) {
-    const end = piece.indexOf("m");
-    const [style, words] = [ANSI[piece.slice(0, end)], piece.slice(end + 1)];
-    classes = style ? `${classes} ansi-${style}` : "";
-    if (classes && words) {
-      marks.push(
-        Decoration.mark({ class: classes }).range(plain.length, plain.length + words.length),
-      );
-    }
-    plain += words;
-  }
-  return { plain, marks };
-}
-
-/**
- * A report is laid out for a terminal. This puts each of its paragraphs and rows on one line, for
- * the page to wrap at its own width.
- * @param {string} report
- */
-function reflowed(report) {
-  /** @type {string[]} */
-  const lines = [];
-  // How far the row before is indented, and how many lines of a note there have been.
-  let [rowDepth, noteLines] = [Infinity, 0];
-  for (const line of report.split("\n")) {
-    const { plain } = withoutEscapes(line);
-    const depth = plain.match(/^ +\| +(?=[^ ^])/)?.[0].length;
-    noteLines = /^\w+: /.test(plain) || (noteLines > 0 && plain !== "") ? noteLines + 1 : 0;
-    const words = line.replace(/^(?:[ |]|\p{Cc}\[\d*m)*/u, (margin) => margin.replace(/[ |]/g, ""));
-    if (noteLines > 2) lines[lines.length - 1] += ` ${words}`;
-    else if (depth && depth > rowDepth) lines[lines.length - 1] += ` ${words}`;
-    else {
-      lines.push(depth ? `      ${words}` : line);
-      rowDepth = depth ?? Infinity;
-    }
-  }
-  return lines.join("\n");
 }

@@ -211,7 +211,12 @@ controls.functions.onchange = () => {
 controls.passes.onchange = () => change({ pass: controls.passes.selectedIndex });
 controls.edition.onchange = () => change({ edition: controls.edition.value });
 controls.releaseDead.onchange = () => change({ releaseDead: controls.releaseDead.checked });
-for (const view of controls.views) view.onchange = () => change({ view: view.value });
+for (const view of controls.views) {
+  view.onchange = () => {
+    change({ view: view.value });
+    controls.scrollPastHeader();
+  };
+}
 element("share", HTMLElement).onclick = share;
 element("run", HTMLElement).onclick = () => offerRun(source.code);
 element("theme", HTMLElement).onclick = switchTheme;

@@ -2,7 +2,7 @@
 
 import { syntaxHighlighting } from "@codemirror/language";
 import { StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView } from "@codemirror/view";
+import { Decoration, EditorView, MatchDecorator, ViewPlugin } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 /** @import { Range, StateEffectType } from "@codemirror/state" */
@@ -11,9 +11,25 @@ export const colours = syntaxHighlighting(classHighlighter);
 
 const INDENT = Decoration.mark({ class: "indent-of-line" });
 
+/** A chain such as `a.b().await` has no space, and is to wrap at a bracket, not within a word. */
+const BREAKS = new MatchDecorator({
+  regexp: /\)(?=\.\w)|\((?=[&\w]{8})/g,
+  decoration: Decoration.mark({ class: "may-break" }),
+});
+const breaks = ViewPlugin.define(
+  (view) => ({
+    marks: BREAKS.createDeco(view),
+    update(update) {
+      this.marks = BREAKS.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
+
 /** A long line wraps, and goes on under its own indentation. style.css does the drawing. */
 export const wrapping = [
   EditorView.lineWrapping,
+  breaks,
   EditorView.decorations.compute(["doc"], ({ doc }) => {
     const marks = [];
     for (let number = 1; number <= doc.lines; number++) {

@@ -1,6 +1,6 @@
 // The book's questions, which mark themselves: those of a lesson, and the practice page's.
 
-import { make, prose } from "./dom.js";
+import { allowBreaks, make, prose } from "./dom.js";
 import { practice } from "./engine.js";
 import { fragment } from "./link.js";
 import { Store } from "./storage.js";
@@ -14,25 +14,32 @@ import { Store } from "./storage.js";
  * @property {boolean} ordered
  * @property {number[]} answer
  * @property {string[]} reasons
+ * @property {string} [absence]
  * @property {number[]} [walk]
+ * @property {number[]} [stops]
  * @property {string} [trace]
  */
 
 /** For a lesson's question, its key holds the right answer once that has been given. */
 const progress = new Store("localStorage", "progress");
+/** The last answer that was checked, by the question's key. The reader comes back to it from the walk. */
+const attempts = new Store("sessionStorage", "attempt");
 
 /**
- * Why an answer is wrong, or nothing if it is right.
+ * Why an answer is wrong, or nothing if it is right. `at` is the position of each reason.
  * @param {Question} question
  * @param {number[]} given
  */
-function faults({ options, ordered, answer, reasons }, given) {
-  if (!ordered) return reasons.filter((_, at) => answer.includes(at) !== given.includes(at));
+function faults({ options, ordered, answer, reasons, absence }, given) {
+  if (!ordered) {
+    const all = reasons.map((reason, at) => ({ at, reason }));
+    return all.filter(({ at }) => answer.includes(at) !== given.includes(at));
+  }
   const at = [...answer, undefined].findIndex((option, at) => option !== given[at]);
   if (at < 0) return [];
-  const fault =
-    at < given.length ? `Number ${at + 1} is not ${options[given[at]]}.` : "There is more.";
-  return [`${fault} ${reasons[at]}`];
+  if (at === given.length) return [{ at, reason: `There is more. ${reasons[at]}` }];
+  const why = (!answer.includes(given[at]) && absence) || reasons[at];
+  return [{ at, reason: `Number ${at + 1} is not ${options[given[at]]}. ${why}` }];
 }
 
 /** @param {string} code */
@@ -46,6 +53,7 @@ function listing(code) {
       text.style.setProperty("--depth", String(Math.max(0, line.search(/\S/))));
       // mdBook's own colours.
       Reflect.get(window, "hljs")?.highlightBlock(text);
+      allowBreaks(text);
       return [make("span", {}, String(at + 1)), text];
     });
   return make("pre", { tabIndex: -1 }, ...lines);
@@ -67,7 +75,8 @@ function ticks(options, given, changed) {
   };
   const labels = boxes.map((box, at) => make("label", {}, box, " ", prose(options[at])));
   return [
-    make("p", { className: "options", onchange }, "Tick all that apply, or none: ", ...labels),
+    make("p", {}, "Tick all that apply, or none."),
+    make("p", { className: "options", onchange }, ...labels),
   ];
 }
 
@@ -88,7 +97,7 @@ function sequence(options, given, changed) {
     );
   draw();
   return [
-    make("p", {}, "Press them in order. One may come twice, or not at all."),
+    make("p", {}, "Press your answers in order. Each may come once, more often, or not at all."),
     make(
       "p",
       { className: "options" },
@@ -103,13 +112,15 @@ function sequence(options, given, changed) {
 }
 
 /**
- * @param {Question} question
+ * @param {Question & { key: string }} question
  * @param {string} title
  * @param {(isRight: boolean) => void} marked
  * @param {boolean} isSolved
  */
 function form(question, title, marked, isSolved) {
-  const given = isSolved ? [...question.answer] : [];
+  const attempt = attempts.all().get(question.key);
+  /** @type {number[]} */
+  const given = isSolved ? [...question.answer] : JSON.parse(attempt ?? "[]");
   const verdict = make("div", { role: "status" });
   const unmark = () => {
     verdict.className = "";
@@ -117,7 +128,8 @@ function form(question, title, marked, isSolved) {
   };
   const mark = () => {
     const reasons = faults(question, given);
-    const { code, walk, trace } = question;
+    const { code, trace } = question;
+    const walk = question.walk?.slice(0, question.stops?.[reasons[0]?.at]);
     const href =
       trace ??
       new URL(`index.html#${fragment({ code, view: "walk", walk })}`, import.meta.url).href;
@@ -125,19 +137,21 @@ function form(question, title, marked, isSolved) {
     verdict.className = reasons.length > 0 ? "verdict wrong" : "verdict right";
     verdict.replaceChildren(
       make("strong", {}, reasons.length > 0 ? "Not quite. " : "Right. "),
-      ...reasons.flatMap((reason) => [prose(reason), " "]),
+      ...reasons.map(({ reason }) => make("p", {}, prose(reason))),
       link,
     );
     return reasons.length === 0;
   };
-  if (isSolved) mark();
+  if (isSolved || attempt) mark();
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
+    attempts.set(question.key, JSON.stringify(given));
     marked(mark());
   };
   return make(
     "form",
-    { className: "question", ariaLabel: title, onsubmit },
+    // After Back, the browser would tick boxes of its own accord.
+    { className: "question", ariaLabel: title, autocomplete: "off", onsubmit },
     make("p", {}, make("strong", {}, `${title}. `), prose(question.prompt)),
     listing(question.code),
     ...(question.ordered ? sequence : ticks)(question.options, given, unmark),
@@ -148,6 +162,7 @@ function form(question, title, marked, isSolved) {
 
 /** @param {HTMLElement} parent */
 function showLesson(parent) {
+  document.querySelectorAll("code.language-rust, code.language-rs, td code").forEach(allowBreaks);
   /** @type {(Question & { key: string })[]} */
   const questions = JSON.parse(parent.dataset.questions ?? "");
   const score = make("p", { className: "score" });
@@ -192,7 +207,8 @@ async function showPractice(parent) {
     await showPractice(parent);
     parent.querySelector("pre")?.focus();
   };
-  parent.replaceChildren(form(answer.question, "Question", marked, false), next, score);
+  const question = { ...answer.question, key: String(number) };
+  parent.replaceChildren(form(question, "Question", marked, false), next, score);
   count();
 }
 

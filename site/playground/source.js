@@ -4,7 +4,7 @@ import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { rust } from "@codemirror/lang-rust";
 import { indentOnInput, indentUnit } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 
@@ -90,6 +90,7 @@ export class Source {
 
   /** @param {Problem | undefined} problem */
   mark(problem) {
+    if (!problem && diagnosticCount(this.#editor.state) === 0) return;
     const severity = /** @type {const} */ ("error");
     const marks = [];
     if (problem?.place) {

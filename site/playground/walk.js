@@ -1,12 +1,12 @@
 // Draws one moment of a walk, and hears the reader's choice. views/src/walk/moment.rs has the types.
 
-import { element } from "./controls.js";
+import { element, scrollPastHeader } from "./controls.js";
 import { make, prose } from "./dom.js";
 
 /** @typedef {"same" | "new" | "gone"} Change */
 /** @typedef {{ name: string, line: number, why: string, change: Change }} Value */
 /** @typedef {{ function: string, locals: Value[], change: Change }} Call */
-/** @typedef {{ text: string, lent: string[], given: string[] }} Awaited */
+/** @typedef {{ text: string, borrows: string[], mayBorrow: string[], given: string[] }} Awaited */
 /** @typedef {{ function: string, label: string, fields: Value[], awaited: Awaited | null, change: Change }} Frame */
 /**
  * @typedef {object} Moment
@@ -21,6 +21,16 @@ import { make, prose } from "./dom.js";
  */
 
 const WORDS = { poll: "Poll", next: "Next", ready: "Ready", notYet: "Not yet", cancel: "Cancel" };
+/**
+ * Whose part the reader plays, by the first of the choices.
+ * @type {Record<string, string>}
+ */
+const ROLES = {
+  poll: "You are the scheduler.",
+  next: "The poll is running.",
+  ready: "Is that future ready?",
+  way: "No values here, so choose.",
+};
 
 export class Walk {
   #panel = element("walk", HTMLElement);
@@ -58,6 +68,7 @@ export class Walk {
    * @param {number[]} choices those that were asked for, of which some may not have been on offer
    */
   show(moment, choices) {
+    const wasHidden = this.#panel.hidden;
     this.#panel.hidden = !moment;
     if (!moment) return;
     this.#choices = choices.slice(0, moment.taken);
@@ -67,16 +78,16 @@ export class Walk {
       const words = choice.kind === "way" ? choice.way : WORDS[choice.kind];
       return make("button", { onclick }, make("kbd", {}, String(at + 1)), prose(words));
     });
-    this.#ways.replaceChildren(...(buttons.length > 0 ? buttons : ["The walk is over."]));
+    this.#ways.replaceChildren(...buttons);
+    element("role", HTMLElement).textContent =
+      ROLES[moment.choices[0]?.kind] ?? "The walk is over.";
     this.#back.ariaDisabled = this.#restart.ariaDisabled = String(moment.taken === 0);
     if (hadFocus) (buttons[0] ?? this.#back).focus({ preventScroll: true });
-    // On a phone the page scrolls. Its header makes way for the frames.
-    const header = document.querySelector("header")?.getBoundingClientRect();
-    if (hadFocus && header && header.bottom > 0) scrollBy(0, header.bottom);
 
     const drops = moment.drops.map((drop) => make("li", {}, prose(drop)));
     const dropped = [make("h3", {}, "Dropped, in this order"), make("ol", {}, ...drops)];
-    element("memory", HTMLElement).replaceChildren(
+    const memory = element("memory", HTMLElement);
+    memory.replaceChildren(
       ...(drops.length > 0 ? [make("div", { className: "dropped" }, ...dropped)] : []),
       column(
         "The stack",
@@ -91,6 +102,9 @@ export class Walk {
         "",
       ),
     );
+    // The drops are at the top, and the innermost frame is at the bottom.
+    memory.scrollTop = drops.length > 0 ? 0 : memory.scrollHeight;
+    if (hadFocus || (wasHidden && moment.taken > 0)) scrollPastHeader();
   }
 }
 
@@ -124,9 +138,15 @@ function frame({ function: name, label, fields, awaited, change }) {
   );
   const rows = fields.map(value);
   if (awaited && change !== "gone") {
-    const names = (/** @type {string} */ words, /** @type {string[]} */ names) =>
-      names.length > 0 ? `, ${words} \`${names.join("`, `")}\`` : "";
-    const holds = names("which is lent", awaited.lent) + names("which owns", awaited.given);
+    const verbs = {
+      borrows: awaited.borrows,
+      "may borrow": awaited.mayBorrow,
+      owns: awaited.given,
+    };
+    const holds = Object.entries(verbs)
+      .filter(([, names]) => names.length > 0)
+      .map(([verb, names]) => `; it ${verb} \`${names.join("`, `")}\``)
+      .join("");
     rows.push(
       make(
         "p",
@@ -144,7 +164,7 @@ function frame({ function: name, label, fields, awaited, change }) {
 function value({ name, line, why, change }) {
   const about =
     change === "gone"
-      ? fate(change, "gone")
+      ? fate(change, why || "gone")
       : make("small", {}, prose(` from line ${line}; ${why}`));
   return make("p", { className: `is-${change}` }, make("code", {}, name), about);
 }

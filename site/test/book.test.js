@@ -134,7 +134,7 @@ async function answer(number, ...options) {
 for (const [name, size] of Object.entries({ laptop: PROJECTOR, phone: PHONE })) {
   test(`on a ${name}, questions mark themselves, and lead to the walk`, async () => {
     await visit(LESSONS[0], size);
-    await page.evaluate(() => localStorage.clear());
+    await page.evaluate(() => [localStorage, sessionStorage].forEach((it) => it.clear()));
     await page.reload();
     assert.match(await answer(1, "ordered", "tea"), /^Not quite. Number 2 is not tea. A call/);
     await page.click(".take-back");
@@ -142,11 +142,17 @@ for (const [name, size] of Object.entries({ laptop: PROJECTOR, phone: PHONE })) 
     assert.match(await answer(1, "tea"), /^Right/);
     await page.reload();
     await page.waitForSelector(".score ::-p-text(1 of 3)");
+    assert.match(await answer(2, "Start", "SendWelcome"), /^Not quite. Number 2/);
+    await Promise.all([page.waitForNavigation(), page.click(".wrong a")]);
+    await settled();
+    assert.match(await text("#sentence"), /^Poll 2 reads the label/);
 
     await visit(LESSONS[2], size);
-    assert.match(await answer(3, "the awaited", "paying", "whole"), /^Right/);
+    assert.match(await answer(3, "the awaited", "asking"), /not asking. It has no value there/);
+    await page.click(".question:nth-of-type(3) .take-back");
+    assert.match(await answer(3, "paying", "whole"), /^Right/);
     const verdict = await answer(1, "grams", "postage", "name");
-    assert.match(verdict, /^Not quite. grams is dead.* _watch is in the frame \(destructor\)/);
+    assert.match(verdict, /^Not quite. grams is not kept.*_watch is in the frame \(destructor\)/);
     await page.evaluate(axe.source);
     const report = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run('#quiz')"));
     assert.deepEqual(
@@ -156,6 +162,11 @@ for (const [name, size] of Object.entries({ laptop: PROJECTOR, phone: PHONE })) 
     await follow("See it in the walk");
     await settled();
     assert.match(await text("#memory"), /thrown away.*ship at PrintLine.*postage.*_watch.*name/);
+
+    // Back from the walk, the answer is there to be mended.
+    await page.goBack();
+    await page.waitForSelector(".wrong");
+    assert.match(await answer(1, "grams", "_watch"), /^Right/);
   });
 }
 
@@ -174,6 +185,8 @@ test("every lesson has questions, and every table fits a phone", async () => {
           .parseFromString(html, "text/html")
           .querySelectorAll(".table-wrapper");
         main.replaceChildren(...tables);
+        // As mdBook's script does.
+        for (const code of main.querySelectorAll("code")) code.classList.add("hljs");
         return [...tables].some((it) => it.scrollWidth > it.clientWidth + 1);
       },
       html,
@@ -181,6 +194,22 @@ test("every lesson has questions, and every table fits a phone", async () => {
     if (overflows) wide.push(path);
   }
   assert.deepEqual(wide, []);
+});
+
+test("on a phone, lessons 1 and 3 hide no output and cut no word of a table", async () => {
+  for (const lesson of [LESSONS[0], LESSONS[2]]) {
+    await visit(lesson, PHONE);
+    const hidden = await page.$$eval("main pre > code, main td code", (all) =>
+      all.filter((it) => it.scrollWidth > it.clientWidth + 1).map((it) => it.textContent),
+    );
+    assert.deepEqual(hidden, []);
+    const cut = await page.$$eval("main td code", (all) =>
+      all
+        .filter((it) => /^\w+$/.test(it.textContent ?? "") && it.clientHeight > 25)
+        .map((it) => it.textContent),
+    );
+    assert.deepEqual(cut, []);
+  }
 });
 
 test("the practice page makes one function after another, and keeps the score", async () => {

@@ -45,6 +45,7 @@ test("each view shows the function", async () => {
   assert.match(await machine(), /Label::Charge/);
   await choose("awaits");
   assert.match(await text("#machine .ansi-green"), /keeps tax +live/);
+  assert.deepEqual(await texts("#machine .pointed-at"), ["await"]);
   await choose("graph");
   assert.match(await text("#graph text"), /destructor: timer$/m);
   await choose("passes");
@@ -210,6 +211,13 @@ test("an async block is listed, and its warning is shown", async () => {
   assert.match(await machine(), /guard. looks like a lock guard/);
 });
 
+test("statements need no function around them", async () => {
+  await openPlayground({ code: "let n: u32 = one().await;\ntwo(n).await;", view: "walk" });
+  for (const key of /** @type {const} */ (["1", "1", "1", "1", "2"])) await press(key);
+  assert.match(await text("#memory"), /main at Two/);
+  assert.equal(await text("#source .twin-arm"), "two(n).await;");
+});
+
 test("a refused function leaves the others to choose, and a chosen one comes into sight", async () => {
   const refused = "#[suspend(nonsense)]\nasync fn bad() { nap().await }";
   const method = "impl Shop {\n    async fn open(&self) { unlock().await }\n}";
@@ -266,16 +274,17 @@ test("the reader's program is offered as a file, with the command that traces it
   await file.close();
 });
 
-test("a link of release 0.1.0 opens as it did", async () => {
-  // What its Copy link gave. An `async` block stands before the function that it names.
-  const link =
-    "view=passes&pass=4&edition=2021&release_dead=on&function=1&code=async+fn+a%28%29+%7B+" +
-    "spawn%28async+%7B+x%28%29.await+%7D%29%3B+%7D%0Aasync+fn+b%28%29+%7B+nap%28%29.await+%7D";
-  await visit(`playground/#${link}`);
-  await settled();
-  assert.match(await machine(), /Nap =>/);
-  await click("#share");
-  assert.equal(new URL(page.url()).hash, `#${link}`);
+test("the links of release 0.1.0 open as they did", async () => {
+  // That release's link.js wrote them.
+  for (const { link, code, shows } of JSON.parse(read("site/test/links-0.1.0.json"))) {
+    await visit(`playground/#${link}`);
+    await settled();
+    assert.equal(await source(), code);
+    const shown = await text("#machine .cm-line, #graph text");
+    assert.ok(shown.includes(shows), shown);
+    await click("#share");
+    assert.equal(new URL(page.url()).hash, `#${link}`);
+  }
 });
 
 test("the reader's text stays text", async () => {
@@ -325,7 +334,7 @@ for (const [name, size] of Object.entries({ projector: PROJECTOR, phone: PHONE }
       await page.$eval("#machine .cm-scroller", (it) => it.scrollTo(0, it.scrollHeight));
       await page.waitForSelector("#machine ::-p-text(warning)");
       const wide = await page.$$eval(
-        "#machine .cm-line:not(.unwrapped)",
+        "#machine .cm-line",
         (lines) =>
           lines.filter((it) => it.scrollWidth > (it.closest("section")?.clientWidth ?? 0)).length,
       );
@@ -354,6 +363,19 @@ for (const [name, size] of Object.entries({ projector: PROJECTOR, phone: PHONE }
     assert.equal(backgrounds.size, 2);
   });
 }
+
+test("on a phone, a view that is chosen comes into sight", async () => {
+  await openPlayground({ code: read("site/playground/examples/12_select.rs") }, PHONE);
+  await choose("awaits");
+  const top = await page.$eval("#machine", (it) => it.getBoundingClientRect().top);
+  assert.ok(top < 0.75 * PHONE.height, `at ${top}`);
+});
+
+test("an arm is lit whatever the labels' enum is called", async () => {
+  await openPlayground({ code: "async fn f() { unknown!(); nap().await }", view: "expansion" });
+  await clickWord("#source", "await");
+  await page.waitForSelector("#machine .twin-arm ::-p-text(Nap)");
+});
 
 test("the first load is under 1.5 MB compressed", (context) => {
   const folder = join(SITE, "playground");

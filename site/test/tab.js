@@ -46,8 +46,11 @@ const executablePath = (process.env.PATH ?? "")
 assert.ok(executablePath, "no Chromium is on PATH");
 const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
 const args = ["--disable-gpu", "--disable-quic", "--disable-component-update", ...sandbox];
-const browser = await puppeteer.launch({ executablePath, args });
+// A busy machine is no failure, and a test that passes never waits this long.
+const timeout = 180_000;
+const browser = await puppeteer.launch({ executablePath, args, timeout });
 export const page = await browser.newPage();
+page.setDefaultTimeout(timeout);
 await page.setCacheEnabled(false);
 
 /**

@@ -34,7 +34,10 @@ test("the line, the arm, the stack and the frames move together", async () => {
   assert.match(await text("#memory"), /The stack.*tax from line 3.*The frame.*note from line 4/);
   await go("Next", "Next", "Next");
   assert.deepEqual(await place(), ["    write(text).await;", "    Write => {"]);
-  assert.match(await text("#memory"), /chain of frames.*pay at Send.*is lent note.*send at Write/);
+  assert.match(
+    await text("#memory"),
+    /chain of frames.*pay at Send.*it borrows note.*send at Write/,
+  );
 
   await go("Not yet");
   assert.deepEqual(await texts("#memory .record.is-gone"), ["pay thrown away", "send thrown away"]);
@@ -53,7 +56,7 @@ test("the keyboard steps on and back, and a link holds the walk", async () => {
   await openPlayground({ code, view: "walk" });
   for (let steps = 0; steps < 4; steps++) await press("ArrowRight");
   await press("2");
-  assert.match(await text("#sentence"), /Err: pay returns at line 4.*drops timer/);
+  assert.match(await text("#sentence"), /Err: line 4 returns from pay and drops timer/);
   await press("ArrowLeft");
   assert.deepEqual(await texts("#ways span"), ["Ok", "Err"]);
   await click("#share");
@@ -74,9 +77,16 @@ test("a walk that the code does not allow goes as far as it can", async () => {
   assert.match(await text("#sentence"), /never returns/);
 });
 
-test("a phone shows the line, the buttons and the frame at once", async () => {
-  await openPlayground({ code, view: "walk" }, PHONE);
-  await go("Poll", "Next", "Next", "Next", "Ok");
+test("a phone shows the line, the buttons, the frame and the arm at once", async () => {
+  await openPlayground({ code: code.split("async fn send")[0], view: "walk" }, PHONE);
+  await go("Poll", "Next", "Next", "Next", "Ok", "Next");
+  const tops = await page.$$eval("#ways button", (all) => all.map((it) => it.offsetTop));
+  assert.deepEqual(tops, [tops[0], tops[0], tops[0]]);
+  await page.waitForFunction(() => {
+    const arm = document.querySelector("#machine .twin-arm");
+    const box = arm?.getBoundingClientRect();
+    return box && arm?.contains(document.elementFromPoint(box.x + 20, box.y + box.height / 2));
+  });
   for (const selector of ["#sentence", "#source .twin-arm", "#ways", "#memory"]) {
     const box = await (await page.$(selector))?.boundingBox();
     assert.ok(box && box.y >= 0 && box.y + box.height <= PHONE.height, selector);

@@ -1,10 +1,13 @@
 //! Each solution passes. Each starter and wrong answer fails, with the message on file.
 
+use std::process::Command;
+use std::time::Duration;
+
 use toml::{Table, Value};
 
 use crate::exercise::Exercise;
-use crate::judge::{Judge, Program};
-use crate::{assert_none, exercises, pack, read};
+use crate::judge::{Judge, Outcome, Program};
+use crate::{assert_none, cargo_in_pack, exercises, limits, pack, read};
 
 /// An answer, and the text that its failure must show. A solution has none.
 struct Case {
@@ -21,7 +24,8 @@ fn solutions_pass() {
         program: program(exercise, "", &source(exercise, "solutions")),
         message: None,
     };
-    judge("solutions", exercises().iter().map(solution).collect());
+    let cases = exercises().iter().map(solution).collect();
+    compare(cases, |programs| run_in_pack(programs, "_sol"));
 }
 
 #[test]
@@ -56,7 +60,8 @@ fn starters_fail() {
         program: program(exercise, "", &source(exercise, "exercises")),
         message: Some(text(&on_file(exercise), "starter")),
     };
-    judge("starters", exercises().iter().map(starter).collect());
+    let cases = exercises().iter().map(starter).collect();
+    compare(cases, |programs| run_in_pack(programs, ""));
 }
 
 #[test]
@@ -95,10 +100,32 @@ fn rustlings_lists_the_exercises_in_the_order_of_their_paths() {
 }
 
 fn judge(name: &str, cases: Vec<Case>) {
+    compare(cases, |programs| {
+        let outcomes = Judge::new(&pack(), name).run(programs);
+        outcomes.unwrap_or_else(|error| panic!("{error}"))
+    });
+}
+
+/// Runs the pack's own binaries of these names, which rustlings then need not build again.
+fn run_in_pack(programs: &[Program], suffix: &str) -> Vec<Outcome> {
+    let run = |command: &mut Command| limits::run(command, Duration::MAX).unwrap();
+    run(cargo_in_pack("build").args(["--bins", "--keep-going"]));
+    let outcome = |program: &Program| {
+        let binary = format!("{}{suffix}", program.name);
+        let ran = run(cargo_in_pack("run").args(["--bin", &binary]));
+        Outcome {
+            compiled: !ran.text.contains("error: could not compile"),
+            succeeded: ran.status.is_some_and(|status| status.success()),
+            text: ran.text,
+        }
+    };
+    programs.iter().map(outcome).collect()
+}
+
+fn compare(cases: Vec<Case>, run: impl FnOnce(&[Program]) -> Vec<Outcome>) {
     let split = |case: Case| (case.program, (case.title, case.message));
     let (programs, expectations): (Vec<_>, Vec<_>) = cases.into_iter().map(split).unzip();
-    let outcomes = Judge::new(&pack(), name).run(&programs);
-    let outcomes = outcomes.unwrap_or_else(|error| panic!("{error}"));
+    let outcomes = run(&programs);
     let mut problems = Vec::new();
     for ((title, message), outcome) in expectations.into_iter().zip(outcomes) {
         let shown = &outcome.text;

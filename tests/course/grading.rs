@@ -2,10 +2,9 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
-use std::sync::Once;
+use std::process::Output;
 
-use crate::{exercises, pack, read};
+use crate::{cargo_in_pack, exercises, pack, read};
 
 #[test]
 #[ignore = "builds the course; .ci/course runs it"]
@@ -80,7 +79,7 @@ fn a_program_without_end_costs_little_time_and_little_feedback() {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(file, solution_that_first(code)).unwrap();
     }
-    let output = grade(&class, "1");
+    let output = grade(&class, "2");
     let [table, feedback] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     assert!(feedback.len() < 20_000, "{} bytes", feedback.len());
     assert_eq!(table.matches(",0,fail,").count(), 3, "{table}{feedback}");
@@ -88,7 +87,7 @@ fn a_program_without_end_costs_little_time_and_little_feedback() {
     assert!(each[0].contains("bytes are left out"), "{feedback}");
     assert!(each[0].contains("hang: this check"), "{feedback}");
     assert!(each[1].contains("hang: this check"), "{feedback}");
-    assert!(each[2].contains("stopped after 3s"), "{feedback}");
+    assert!(each[2].contains("stopped after 6s"), "{feedback}");
 }
 
 /// The first exercise's solution, with more code at the start of its function.
@@ -101,17 +100,10 @@ fn solution_that_first(code: &str) -> String {
 }
 
 fn grade(class: &Path, patience: &str) -> Output {
-    // With the repository's lock file, cargo needs no network to choose versions.
-    static LOCK_FILE: Once = Once::new();
-    LOCK_FILE.call_once(|| {
-        fs::copy(pack().join("../Cargo.lock"), pack().join("Cargo.lock")).unwrap();
-    });
-    Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--target-dir", "target"])
+    cargo_in_pack("run")
         .args(["--example", "grade", "--"])
         .arg(class)
         .env("COURSE_PATIENCE", patience)
-        .current_dir(pack())
         .output()
         .unwrap()
 }

@@ -14,9 +14,31 @@ mod judge;
 mod limits;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
 
 fn pack() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("course")
+}
+
+fn cargo_in_pack(subcommand: &str) -> Command {
+    // With the repository's lock file, cargo needs no network to choose versions.
+    static LOCK_FILE: Once = Once::new();
+    LOCK_FILE.call_once(|| {
+        std::fs::copy(pack().join("../Cargo.lock"), pack().join("Cargo.lock")).unwrap();
+    });
+    let mut command = Command::new(env!("CARGO"));
+    command
+        .args([
+            subcommand,
+            "--quiet",
+            "--color=never",
+            "--target-dir=target",
+        ])
+        // A busy machine is no hang.
+        .env("COURSE_PATIENCE", "120")
+        .current_dir(pack());
+    command
 }
 
 fn read(path: &Path) -> String {

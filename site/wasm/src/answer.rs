@@ -1,13 +1,13 @@
 //! What the page asks, and what it is told. `site/playground/engine.js` has the same types.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use unawait_transform::Machine;
 use unawait_views::expansion;
 use unawait_views::explain::{self, Subjects, text};
 use unawait_views::graph::{Graph, svg};
 use unawait_views::quiz::{self, Topic};
-use unawait_views::source::{Body, Form, Function, Mistake, Outline, Source};
+use unawait_views::source::{Body, Form, Function, Mistake, Source};
 use unawait_views::walk::{self, Moment};
 
 use crate::reading::{self, Range};
@@ -133,9 +133,10 @@ fn reply(question: &Question) -> Result<Answer> {
     );
     let source = reading::parse(code, question.edition, question.release_dead)?;
     let all = Vec::from_iter(source.functions.iter().chain(&source.blocks));
-    let chosen = choose(&all, question.function).ok_or_else(|| {
-        anyhow!("There is no `async fn` with a body here. Write one, or choose an example.")
-    })?;
+    let Some(chosen) = choose(&all, question.function) else {
+        let none = "There is no `async fn` with a body here. Write one, or choose an example.";
+        bail!(reading::stray_await(&source).unwrap_or(none.to_owned()));
+    };
     let choice = |function: &&Function| Choice {
         name: match function.form {
             Form::Function => function.name.clone(),
@@ -166,8 +167,9 @@ fn show(question: &Question, source: &Source, all: &[&Function], among: Among) -
             .unwrap_or(&function);
     }
     let machine = source.compile(function)?;
-    let (mut sentence, mut passes, mut pass) =
-        (sentence(source, function, &machine), Vec::new(), 0);
+    let mut sentence =
+        reading::stray_await(source).unwrap_or_else(|| sentence(source, function, &machine));
+    let (mut passes, mut pass) = (Vec::new(), 0);
     let text = match question.view {
         View::Short | View::Walk => expansion::short(source, function)?,
         View::Expansion => expansion::formatted(source, function)?,
@@ -205,12 +207,7 @@ fn show(question: &Question, source: &Source, all: &[&Function], among: Among) -
 
 /// The function that was asked for, or else the first that waits, or else the first.
 fn choose(functions: &[&Function], wanted: Option<usize>) -> Option<usize> {
-    let waits = |function: &&Function| {
-        let waits = Outline::of(&function.item.sig, &function.item.block).waits;
-        waits
-            .iter()
-            .any(|wait| wait.macro_name.is_none() || !wait.handlers.is_empty())
-    };
+    let waits = |function: &&Function| reading::waits(&function.item);
     let chosen = wanted.filter(|&at| at < functions.len());
     let chosen = chosen.or_else(|| functions.iter().position(waits));
     chosen.or((!functions.is_empty()).then_some(0))
@@ -239,7 +236,7 @@ fn awaits(source: &Source, chosen: &Function) -> String {
         .collect();
     bodies.sort_by_key(|body| body.function.extent().start);
     let plain: Vec<_> = source.plain.iter().map(body).collect();
-    let subjects = Subjects::new(&bodies, None).with(&plain);
+    let subjects = Subjects::new(&bodies, &plain, None, &|_, _| Some(true));
     let is_chosen = |&at: &usize| {
         let function = bodies[at].function;
         std::ptr::eq(function, chosen)

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use proc_macro2::{TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
 use serde::Serialize;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Block, Stmt};
-use unawait_views::source::{Extent, Lines, Mistake, Source};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, File, ItemFn, Stmt};
+use unawait_views::source::{Extent, Lines, Outline, Source};
 
 /// What the views call the file.
 const PATH: &str = "playground.rs";
@@ -44,8 +45,7 @@ impl Range {
 
 /// The text as a file. With `release_dead`, each function counts as having that argument.
 pub fn parse(code: &str, edition: u16, release_dead: bool) -> Result<Source> {
-    let parse = |code: &str| Source::parse(Path::new(PATH), code, edition, &[]);
-    let mut source = parse(code).or_else(|error| parse(&without_statements(code, error)?))?;
+    let mut source = Source::parse_with(file, Path::new(PATH), code, edition, &[])?;
     let all = source.functions.iter_mut().chain(&mut source.blocks);
     for function in all.filter(|_| release_dead) {
         let arguments = function.attribute.take().unwrap_or_default();
@@ -58,31 +58,79 @@ pub fn parse(code: &str, edition: u16, release_dead: bool) -> Result<Source> {
     Ok(source)
 }
 
-/// A sample of a manual has statements between its functions, as in `assert_eq!(run(f()), 6);` or
-/// `let n = 1;`. This makes them spaces. `error` is why the text is no file.
-fn without_statements(code: &str, error: anyhow::Error) -> Result<String> {
-    let tokens = code.parse::<TokenStream>().ok();
-    let Some(tokens) = tokens.filter(|it| unawait_transform::check_nesting(it).is_ok()) else {
-        return Err(error);
+/// Statements may stand between the items, as `spawn(async { .. });` or `assert_eq!(run(f()), 6);`
+/// do in a sample. They become the body of a `main` at the end of the file.
+fn file(tokens: TokenStream) -> syn::Result<File> {
+    let as_file = match syn::parse2(tokens.clone()) {
+        Ok(file) => return Ok(file),
+        Err(error) => error,
     };
-    let statements = Block::parse_within.parse2(tokens).map_err(|other| {
-        // The parser that got further is the one that found the typo.
-        let other = Mistake::new(Path::new(PATH), code, &other);
-        let reach = |it: &Mistake| it.extent.map_or((usize::MAX, 0), |it| it.start);
-        match error
-            .downcast_ref()
-            .is_some_and(|it| reach(it) < reach(&other))
-        {
-            true => other.into(),
-            false => error,
+    // The parser that got further is the one that found the typo.
+    let reach = |it: &syn::Error| (it.span().source_text().is_none(), it.span().start());
+    let statements = (Block::parse_within.parse2(tokens))
+        .map_err(|as_block| with_hint(std::cmp::max_by_key(as_block, as_file, reach)))?;
+    let is_item = |it: &Stmt| matches!(it, Stmt::Item(_));
+    let (items, loose): (Vec<_>, Vec<_>) = statements.into_iter().partition(is_item);
+    let mut file: File = syn::parse2(quote!(#(#items)*))?;
+    if let Some(first) = quote!(#(#loose)*).into_iter().next() {
+        let (name, whole) = (Ident::new("main", first.span()), quote!(#(#loose)*).span());
+        let body = quote_spanned!(whole=> {});
+        let mut main: ItemFn = syn::parse2(quote_spanned!(first.span()=> async fn #name() #body))?;
+        main.block.stmts = loose;
+        if !waits(&main) {
+            main.sig.asyncness = None;
         }
+        file.items.push(main.into());
+    }
+    Ok(file)
+}
+
+/// Other languages have `await fetch()`.
+fn with_hint(error: syn::Error) -> syn::Error {
+    let hint = "`await` comes after its future, as in `fetch().await`";
+    match error.span().source_text().as_deref() {
+        Some("await") => syn::Error::new(error.span(), hint),
+        _ => error,
+    }
+}
+
+/// A sentence about an await in a function or a closure that is not `async`. The command leaves that
+/// to rustc, but this page has none.
+pub fn stray_await(source: &Source) -> Option<String> {
+    struct Finder {
+        is_async: bool,
+        line: Option<usize>,
+    }
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let around = self.is_async;
+            match expr {
+                Expr::Closure(closure) => self.is_async = closure.asyncness.is_some(),
+                Expr::Async(_) => self.is_async = true,
+                Expr::Await(wait) if !around => {
+                    self.line = Some(wait.await_token.span.start().line)
+                }
+                _ => {}
+            }
+            visit::visit_expr(self, expr);
+            self.is_async = around;
+        }
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+    let mut all = source.functions.iter().chain(&source.plain);
+    let line = all.find_map(|function| {
+        let (is_async, line) = (function.item.sig.asyncness.is_some(), None);
+        let mut finder = Finder { is_async, line };
+        finder.visit_block(&function.item.block);
+        finder.line
     })?;
-    let loose = statements.iter().filter(|it| !matches!(it, Stmt::Item(_)));
-    let loose: Vec<_> = loose.map(|it| it.span().byte_range()).collect();
-    let blank = |(byte, character)| match character {
-        '\n' => '\n',
-        _ if loose.iter().any(|it| it.contains(&byte)) => ' ',
-        _ => character,
-    };
-    Ok(code.char_indices().map(blank).collect())
+    Some(format!(
+        "Line {line} awaits in a function or a closure that is not `async`, which rustc refuses."
+    ))
+}
+
+/// Whether it has an await of its own, or a `select!` or the like.
+pub fn waits(function: &ItemFn) -> bool {
+    let waits = Outline::of(&function.sig, &function.block).waits;
+    (waits.iter()).any(|wait| wait.macro_name.is_none() || !wait.handlers.is_empty())
 }

@@ -71,13 +71,54 @@ examples! {
     select: "12_select.rs" shows "`from`",
 }
 
-/// The Awaits view, with one space between words.
-fn awaits(code: &str) -> String {
+#[test]
+fn statements_outside_a_function_are_the_body_of_a_main() {
+    let spawn = "tokio::spawn(async move { let guard = m.lock().unwrap(); fetch().await; });";
+    for code in [
+        spawn,
+        &format!("use a::b;\nfn idle() {{}}\n{spawn}\nstruct Last;"),
+    ] {
+        let shown = awaits(code);
+        assert!(shown.starts_with("main::{async block}"), "{shown}");
+        assert!(shown.contains("`guard` looks like a lock guard"), "{shown}");
+    }
+    let shown = awaits("let é: u32 = one().await;\ntwo().await;\né");
+    assert!(shown.contains("has 2 suspension points"), "{shown}");
+    assert!(shown.contains("keeps é live"), "{shown}");
+}
+
+#[test]
+fn a_misplaced_await_is_told_where_it_belongs() {
+    let said = |code| {
+        let answer = ask(code);
+        let sentence = answer["shown"]["sentence"].as_str();
+        sentence
+            .or(answer["problem"]["message"].as_str())
+            .unwrap()
+            .to_owned()
+    };
+    assert!(said("async fn f() { await g(); }").ends_with("as in `fetch().await`"));
+    for code in [
+        "fn f() {\n g().await; }",
+        "async fn g() {}\nfn main() { g().await; }",
+        "async fn f() {\n all.map(|x| g(x).await); }",
+    ] {
+        assert!(said(code).starts_with("Line 2 awaits in"), "{code}");
+    }
+    let good = "async fn f() { all.map(|x| async move { g(x).await }); run(async || h().await); }";
+    assert!(said(good).contains("can stop at 1 await"));
+}
+
+fn ask(code: &str) -> Value {
     let question =
         json!({ "code": code, "edition": 2024, "releaseDead": false, "view": "awaits", "pass": 0 });
-    let answer: Value = unawait_playground::answer(&question.to_string())
-        .parse()
-        .unwrap();
+    let answer = unawait_playground::answer(&question.to_string());
+    answer.parse().unwrap()
+}
+
+/// The Awaits view, with one space between words.
+fn awaits(code: &str) -> String {
+    let answer = ask(code);
     let text = answer["shown"]["text"].as_str();
     let text = anstream::adapter::strip_str(text.unwrap_or_else(|| panic!("{answer}"))).to_string();
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -3,6 +3,7 @@
 
 mod corpus;
 mod programs;
+mod words;
 mod world;
 
 use std::collections::VecDeque;
