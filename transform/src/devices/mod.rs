@@ -6,6 +6,7 @@
 //! | `ship(cart.items).await`, or a pattern that takes a variable apart | [`parts`] |
 //! | a closure or an `async` block that names a variable of the frame | [`closures`] |
 //! | a macro that the attribute does not know | [`macros`] |
+//! | `let mut best = None;`, and uses of it in two branches of which the first awaits | [`inference`] |
 //! | anything that a snapshot can show | [`inspection`] |
 //!
 //! In each, `plan.rs` decides, `arm.rs` prints what runs, and `check.rs` prints what rustc checks.
@@ -15,6 +16,7 @@
 //! steps.
 
 pub mod closures;
+pub mod inference;
 pub mod inspection;
 pub mod last_call;
 pub mod macros;

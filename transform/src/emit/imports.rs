@@ -9,7 +9,7 @@ use crate::plan::Plan;
 
 /// The items of `unawait::machine` that a machine names.
 const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left Never \
-    Parts Replay Returned Returns See Slot Suspended Type alias any any_order bound boxed closure_in \
+    Parts Replay Returned Returns Same See Slot Suspended Type alias any any_order bound boxed closure_in \
     clear consumed diverges drop first forget forget_part iterate late leaking left left_side lent \
     lent_mut like moved never next_of nothing pause pinned plain plain_value requoted returned \
     right second settled shown stay taken_apart unchanged unit_call unordered used_up";
@@ -19,10 +19,11 @@ const BASICS: &str =
     "machine Await Awaited Done IfPlain IfShared Listing Printer Returns Slot Suspended unit_call";
 
 /// Its traits, each with the methods that it has.
-const TRAITS: [(&str, &str); 14] = [
+const TRAITS: [(&str, &str); 15] = [
     ("Await", ".resume"),
     ("Borrows", ".kept"),
     ("Captures", ".captured .captured_mut"),
+    ("HoldsClosure", ".is_kept_in"),
     ("NoDestructor", ".has_no_destructor"),
     ("Otherwise", ".past_deref"),
     ("Overloaded", ".order"),

@@ -13,7 +13,7 @@ use crate::syntax::{self, bare};
 /// The labels from whose arms control arrives somewhere.
 type Reach = BTreeSet<usize>;
 
-pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Label>) {
+pub fn place_labels(program: &mut Program, lowered: &mut Lowered) -> (Block, Vec<Label>) {
     let mut root = lowered.root.clone();
     let mut placer = Placer {
         program,
@@ -25,10 +25,12 @@ pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Lab
         exits: Vec::new(),
         blocks: Vec::new(),
         age: 0,
+        dead: Vec::new(),
     };
     let start = placer.number(&mut 0);
     let reach = placer.block(&mut root, start);
-    let labels = placer.labels;
+    let (labels, dead) = (placer.labels, placer.dead);
+    trim(program, &mut lowered.root, &mut dead.into_iter());
     // An argument is in the frame from the start.
     for statement in &root.statements {
         if let Statement::Parameter(var) = statement {
@@ -40,6 +42,20 @@ pub fn place_labels(program: &mut Program, lowered: &Lowered) -> (Block, Vec<Lab
         (root.statements).push(Statement::Plain(syntax::statement(program.never())));
     }
     (root, labels)
+}
+
+/// Drops the `dead` statements of each block from the lifted function too. In `let mut n = 1; return;
+/// n = 2_u8;` it would otherwise have another type for `n` than the arms.
+fn trim(program: &mut Program, block: &mut Block, dead: &mut impl Iterator<Item = usize>) {
+    if let Some(count @ 1..) = dead.next() {
+        let end = Statement::Proof(syntax::statement(program.never()));
+        (block.statements).splice(block.statements.len() - count.., [end]);
+    }
+    for statement in &mut block.statements {
+        if let Statement::Nested(nested) = statement {
+            (nested.construct.blocks_mut().into_iter()).for_each(|it| trim(program, it, dead));
+        }
+    }
 }
 
 struct Placer<'a> {
@@ -55,12 +71,15 @@ struct Placer<'a> {
     /// The variables of each block.
     blocks: Vec<Vec<Var>>,
     age: usize,
+    /// How many statements at the end of each block control cannot reach, if they name a variable.
+    dead: Vec<usize>,
 }
 
 impl Placer<'_> {
     fn block(&mut self, block: &mut Block, mut reach: Reach) -> Reach {
         block.id = self.blocks.len();
         self.blocks.push(Vec::new());
+        self.dead.push(0);
         let first_label = self.labels.len();
         self.declare(block.id, &block.bindings);
         let mut statements = std::mem::take(&mut block.statements);
@@ -68,8 +87,10 @@ impl Placer<'_> {
         // The construct that control has just left, and whether it may settle a variable's type.
         let mut passed = None;
         let mut last_mentions = HashMap::new();
-        for mut statement in statements {
-            let Some(&latest) = reach.last() else { break };
+        let mut statements = statements.into_iter();
+        while let Some(&latest) = reach.last()
+            && let Some(mut statement) = statements.next()
+        {
             if let (true, Statement::Goto(_)) = (is_headless, &statement) {
                 let first = block.statements.last().and_then(first_await).cloned();
                 statement = first.map_or(statement, Statement::Again);
@@ -91,6 +112,10 @@ impl Placer<'_> {
                 passed = Some((name, span, mentioned.iter().any(|&it| self.is_vague(it))));
             }
             last_mentions.extend(mentioned.into_iter().map(|var| (var, self.labels.len())));
+        }
+        let dead = block.with(statements.collect());
+        if dead.all().any(|it| !it.uses().is_empty()) {
+            self.dead[block.id] = dead.statements.len();
         }
         for var in self.blocks[block.id].clone() {
             self.close(var);

@@ -115,9 +115,9 @@ impl Plan {
         // Each await becomes a statement, and the function is cut there.
         let source = Graph::of_source(&program, &resolved);
         let last_uses = Liveness::of(&source, program.variables.len()).last_uses(&source);
-        let lifted = lower::lower(&mut program, &function.item.sig.ident, &resolved, last_uses);
+        let mut lifted = lower::lower(&mut program, &function.item.sig.ident, &resolved, last_uses);
         program.refusal()?;
-        let (labelled, labels) = labels::place_labels(&mut program, &lifted);
+        let (labelled, labels) = labels::place_labels(&mut program, &mut lifted);
         let arms = arms::cut_arms(&program, &labelled, &labels);
 
         // What crosses each label, and where does it live?

@@ -1,15 +1,15 @@
 //! What rustc must be asked, beyond whether the source compiles.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use syn::Expr;
 
 use super::probes::{self, Probes};
 use super::{Action, Mode, Plan, returning};
-use crate::devices::macros::plan::Handing;
+use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Block, Suspend};
+use crate::ir::tree::{Block, Statement, Suspend};
 use crate::ir::usage::How;
 use crate::ir::{Guess, Role, Use, Var, query};
 use crate::parse::Function;
@@ -30,6 +30,8 @@ pub struct Proofs {
     pub has_constants: bool,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
     pub returns_nothing: bool,
+    /// The variables that must have one type in the arms and in the check, each with a label.
+    pub compared: BTreeMap<Var, usize>,
     pub probes: Probes,
 }
 
@@ -53,7 +55,8 @@ impl Proofs {
         made_mutable.retain(|&var| !plan[var].mutable);
         // The labelled function lacks the statements that control cannot reach. Elsewhere a macro
         // that goes on leaves an arm without a label to give, which does not compile.
-        let steps = |root: &Block| root.all().filter(|it| !it.code().is_empty()).count();
+        let is_step = |it: &&Statement| !it.code().is_empty() || matches!(it, Statement::Proof(_));
+        let steps = |root: &Block| root.all().filter(is_step).count();
         let has_dead_code = steps(&plan.labelled) < steps(&plan.lifted.root);
         let mut guesses = plan.program.guesses.iter();
         Proofs {
@@ -63,6 +66,7 @@ impl Proofs {
             made_mutable,
             has_constants: guesses.any(|guess| matches!(guess, Guess::Constant)),
             returns_nothing: returns_nothing(&plan.function),
+            compared: inference::plan::compared(plan),
             probes: probes::probes(plan),
         }
     }

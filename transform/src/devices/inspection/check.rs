@@ -12,7 +12,7 @@ use syn::{Expr, Ident, Stmt, visit_mut};
 
 use super::{plan::Sight, table::ask};
 use crate::emit::check::lifted::Lifted;
-use crate::ir::{Role, Var};
+use crate::ir::Var;
 use crate::plan::Plan;
 use crate::syntax::{self, doc};
 
@@ -77,23 +77,11 @@ impl Lifted<'_> {
     pub fn claims(&mut self, label: usize) -> TokenStream {
         let (plan, mut certain, mut gated) = (self.plan, Vec::new(), Vec::new());
         for (var, sight) in claimed(plan, label) {
-            let (ident, last_use) = (&plan[var].ident, self.used.get(&var));
-            // The source has no name for it, or its claim would keep rustc from calling it unused.
-            let is_unused =
-                last_use.is_none() && !ident.to_string().starts_with('_') && ident != "self";
-            let is_shadowed =
-                crate::plan::facts::is_shadowed(&plan.program, &plan.scopes[label], var);
-            let is_unnamed = !plan[var].is_named() || is_unused || is_shadowed;
-            self.differs |= is_unnamed && plan[var].role != Role::Iterator;
             self.claimed.insert(var);
-            // If the user reads a value after moving it, the error belongs at that read.
-            let span = last_use.map_or(ident.span(), |&it| plan.program.span_of(it));
-            let name = self.name(var, ident.span().located_at(span));
-            let sign = syntax::located(quote!(&), span);
-            let borrow = match printer(plan, var).map(|it| answer(plan, &it)) {
-                Some(printer) => quote!(#printer.shows(#sign #name)),
-                None => quote!(#sign #name),
-            };
+            let mut borrow = self.borrow(var, label);
+            if let Some(printer) = printer(plan, var).map(|it| answer(plan, &it)) {
+                borrow = quote!(#printer.shows(#borrow));
+            }
             let gates = conditions(sight).map(|it| answer(plan, &it));
             let calls = plan.last_calls_on(var).filter(|_| sight.follows_last_call);
             match quote!(#(#gates.pass();)* #(#calls.by_reference();)*) {
@@ -101,6 +89,7 @@ impl Lifted<'_> {
                 gates => gated.push(quote!(if false { #gates _ = #borrow; })),
             }
         }
+        gated.extend(self.types_at(label));
         match certain.as_slice() {
             [] => quote!(#(#gated)*),
             [only] => quote!(_ = #only; #(#gated)*),

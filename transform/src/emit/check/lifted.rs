@@ -17,8 +17,8 @@ use crate::emit::template;
 use crate::ir::marker;
 use crate::ir::place::{self, Place};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Shape, Use, Var};
-use crate::plan::Plan;
+use crate::ir::{Role, Shape, Use, Var};
+use crate::plan::{Plan, facts::is_shadowed};
 use crate::syntax::call::Call;
 use crate::syntax::{self, verbatim};
 
@@ -117,6 +117,22 @@ impl<'a> Lifted<'a> {
 
     pub fn local(&self, var: Var) -> Ident {
         self.name(var, self.plan[var].ident.span())
+    }
+
+    /// `&name` at a label, where the source has no such borrow.
+    pub fn borrow(&mut self, var: Var, label: usize) -> TokenStream {
+        let (plan, ident, last_use) = (self.plan, &self.plan[var].ident, self.used.get(&var));
+        // The source has no name for it, or the borrow would keep rustc from calling it unused.
+        let is_unused =
+            last_use.is_none() && !ident.to_string().starts_with('_') && ident != "self";
+        let is_shadowed = is_shadowed(&plan.program, &plan.scopes[label], var);
+        let is_unnamed = !plan[var].is_named() || is_unused || is_shadowed;
+        self.differs |= is_unnamed && plan[var].role != Role::Iterator;
+        // If the user reads a value after moving it, the error belongs at that read.
+        let span = last_use.map_or(ident.span(), |&it| plan.program.span_of(it));
+        let name = self.name(var, ident.span().located_at(span));
+        let sign = syntax::located(quote!(&), span);
+        quote!(#sign #name)
     }
 
     /// A step that the source does not have.

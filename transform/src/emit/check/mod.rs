@@ -14,7 +14,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, Stmt};
 
 use super::output::Body;
-use crate::devices::inspection;
+use crate::devices::{inference, inspection};
 use crate::ir::marker::Marker;
 use crate::parse::Parameter;
 use crate::plan::Plan;
@@ -37,14 +37,17 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let lint = denies.then(|| quote!(#[deny(non_snake_case)]));
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
+    let written = quote!(async move #written);
+    let copy = if differs { &lifted } else { &written };
+    let [before, after] = inference::check::around(plan, copy).unwrap_or_default();
     let check = match () {
-        () if !differs => quote!(#alone #lint #call.check(async move #written);),
+        () if !differs => quote!(#alone #lint #call.check(#written);),
         () if plan.proofs.lifted_decides => quote! {
-            if false { #first #lint let _ = async move #written; loop {} }
+            if false { #first #lint let _ = #written; loop {} }
             #second #silence #call.check(#lifted);
         },
         () => quote! {
-            #call.check(if false { #first #lint #either::Left(async move #written) }
+            #call.check(if false { #first #lint #either::Left(#written) }
                 else { #second #silence #either::Right(#lifted) });
         },
     };
@@ -58,7 +61,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     });
     let (probes, gates) = (&plan.proofs.probes.inner, inspection::check::gates(plan));
     let orders = statements::orders(plan, &targets);
-    let check = quote!(if false { #probes #units #gates #orders #check });
+    let check = quote!(if false { #probes #units #gates #orders #before #check #after });
     (check, differs)
 }
 
