@@ -7,7 +7,7 @@
 //! its jobs.
 //!
 //! The wait ends, since a paused job steps only on the news that another has ended, and what is born
-//! after the limit brings no news. So each of a fixed number of jobs can cause one more step.
+//! in such a step brings no news. So each of a fixed number of jobs can cause one more step.
 
 use super::{JobId, JobRef, OpenScope};
 
@@ -56,6 +56,18 @@ impl OpenScope {
 }
 
 impl JobRef {
+    /// A new scope counts as born in time if the step that opens it had begun before the limit.
+    #[cold]
+    pub(super) fn count_in_time(&self) {
+        let host = self.host();
+        if host.state.load().is_paused() && !host.family().is_excused {
+            for job in host.ancestors() {
+                let mut family = job.family();
+                family.first_late = family.first_late.map(|it| it.max(JobId(self.id.0 + 1)));
+            }
+        }
+    }
+
     #[cold]
     pub(super) fn is_born_late(&self) -> bool {
         let is_late = |job: JobRef| job.family().first_late.is_some_and(|late| self.id >= late);

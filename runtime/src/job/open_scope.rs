@@ -33,6 +33,9 @@ impl OpenScope {
             unsafe { JobRef::allocate::<std::future::Ready<()>, Infallible, 2>(None, birth) };
         scope.family().is_open = true;
         parent.adopt(child);
+        if scope.state.load().is_paused() {
+            scope.count_in_time();
+        }
         scope.scheduler().emit(|| Event::Spawned(&scope));
         Self(Some(scope))
     }

@@ -56,6 +56,7 @@ impl JobRef {
             }
             is_excused = true;
         }
+        self.family().is_excused = is_excused;
         // A cancellation may have come down to an ancestor that we had passed on our way up.
         !is_excused && self.state.load().is_paused() && self.skips_turn(flags)
     }

@@ -42,6 +42,8 @@ pub(crate) struct Family {
     pub(super) guardian: Option<JobRef>,
     /// For a `timeout` whose limit has run out, the number of the first job that was born after that.
     pub(super) first_late: Option<JobId>,
+    /// The job's step has begun after the limit of a `timeout` around it.
+    pub(super) is_excused: bool,
     /// The body is gone, and so are the scopes that outlived it.
     pub(super) has_let_go: bool,
     /// Descendants that have skipped a turn because of this job, and `timeout`s that wait for it.

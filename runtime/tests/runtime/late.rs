@@ -86,6 +86,19 @@ fn it_waits_however_long_the_step_takes() {
     }
 }
 
+#[test]
+fn it_gives_the_value_of_a_scope_that_the_step_opens_after_the_limit() {
+    async fn opens_late() -> u8 {
+        block_for(seconds(3));
+        with_value(0, with_value("", leaves_a_child(7))).await
+    }
+    for seed in 0..10 {
+        for work in forms(|| Box::pin(opens_late())) {
+            assert_eq!(limited(seed, work), (Some(7), 3));
+        }
+    }
+}
+
 /// Its step ends only when it is dropped.
 async fn stops_its_step_when_dropped() {
     let guard = Arc::new(());
