@@ -115,12 +115,12 @@ impl Resolver<'_> {
 
     /// Moves one item of an inner block, whose tokens are `source`, and says whether it has.
     fn hoist_inner(&mut self, item: &Item, source: &TokenStream, macros: usize) -> bool {
-        for name in &names_of(item) {
-            let count = |code: &TokenStream| {
-                tokens::find(code.clone(), name)
-                    .filter(|it| !it.is_member())
-                    .count()
-            };
+        // At the top, a trait would offer its methods to the whole function.
+        let (names, members) = (names_of(item), members_of(item));
+        for name in names.iter().chain(&members) {
+            let counts = |it: &Cursor| !it.is_member() || members.contains(name);
+            let count =
+                |code: &TokenStream| tokens::find(code.clone(), name).filter(counts).count();
             // In `helper(); { fn helper() {} .. }`, the first `helper` is another.
             if count(&self.source) > count(source) {
                 // Like a `use`, these can be repeated in each arm.
@@ -133,8 +133,8 @@ impl Resolver<'_> {
                 );
                 self.program.refuse(name.span(), message);
             }
-            self.inner_items.push((name.clone(), macros));
         }
+        (self.inner_items).extend(names.into_iter().map(|name| (name, macros)));
         self.items.push(item.clone());
         true
     }
@@ -160,6 +160,13 @@ fn names_of(item: &Item) -> Vec<Ident> {
         Item::Fn(function) => vec![function.sig.ident.clone()],
         Item::ForeignMod(syn::ItemForeignMod { items, .. }) => declared_in(quote!(#(#items)*)),
         Item::Macro(it) if it.ident.is_none() => declared_in(it.mac.tokens.clone()),
+        _ => Vec::new(),
+    }
+}
+
+fn members_of(item: &Item) -> Vec<Ident> {
+    match item {
+        Item::Trait(syn::ItemTrait { items, .. }) => declared_in(quote!(#(#items)*)),
         _ => Vec::new(),
     }
 }
