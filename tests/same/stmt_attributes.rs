@@ -37,6 +37,23 @@ async fn subject() -> u32 {
     }
 }
 
+/// A tail may have an attribute, which the value of a `return` may not.
+#[suspend]
+async fn tails() -> u32 {
+    let sum = mark("first", 1) + later(2_u32).await;
+    if sum > later(5).await {
+        #[allow(unused_parens)]
+        (sum + 1)
+    } else if sum == 0 {
+        #[allow(unused)]
+        sum
+    } else {
+        #[allow(unused)]
+        sum.max(later(7).await)
+    }
+}
+
 fn main() {
+    cancel_at_each(tails);
     cancel_at_each(subject);
 }

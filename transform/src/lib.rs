@@ -59,7 +59,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// # Errors
 /// Gives the error that the attribute would.
 pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Machine> {
-    let plan = plan_for_view(arguments, item, edition)?;
+    let plan = view(arguments, item, edition, true)?;
     Ok(report::machine(&plan, emit::function(&plan, false)))
 }
 
@@ -68,14 +68,7 @@ pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::
 /// # Errors
 /// Gives the error that the attribute would.
 pub fn states(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<State>> {
-    let (function, options) = assumed(arguments, item)?;
-    let plan = Plan::of(
-        function,
-        &options,
-        options.edition.unwrap_or(edition),
-        false,
-    )?;
-    Ok(report::states(&plan))
+    Ok(report::states(&view(arguments, item, edition, false)?))
 }
 
 /// The machine as notation that fits a slide. It takes what [`compile`] does.
@@ -84,7 +77,7 @@ pub fn states(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn short(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<String> {
-    Ok(emit::short::text(&plan_for_view(arguments, item, edition)?))
+    Ok(emit::short::text(&view(arguments, item, edition, true)?))
 }
 
 /// The function after each stage of the compiler, the last being its [`short`] view.
@@ -93,9 +86,7 @@ pub fn short(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Re
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<Stage>> {
-    Ok(emit::passes::stages(&plan_for_view(
-        arguments, item, edition,
-    )?))
+    view(arguments, item, edition, true).map(|plan| emit::passes::stages(&plan))
 }
 
 /// The function as its machine runs it, for a view that steps through it.
@@ -104,17 +95,22 @@ pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn lifted(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Lifted> {
-    plan_for_view(arguments, item, edition).map(|plan| report::lifted::lifted(&plan))
+    view(arguments, item, edition, true).map(|plan| report::lifted::lifted(&plan))
 }
 
-fn plan_for_view(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Plan> {
-    let (function, options) = assumed(arguments, item)?;
-    Plan::of(function, &options, options.edition.unwrap_or(edition), true)
-}
-
-/// A view has no compiler to ask about a `#[cfg]`.
-fn assumed(arguments: TokenStream, item: TokenStream) -> syn::Result<(syn::ItemFn, Options)> {
+/// The plan for a view, which has no compiler to ask about a `#[cfg]`.
+fn view(
+    arguments: TokenStream,
+    item: TokenStream,
+    edition: u16,
+    is_printed: bool,
+) -> syn::Result<Plan> {
     let (options, mut function) = (Options::parse(arguments)?, parse::parse(item)?);
     configure::assume(&mut function);
-    Ok((function, options))
+    Plan::of(
+        function,
+        &options,
+        options.edition.unwrap_or(edition),
+        is_printed,
+    )
 }

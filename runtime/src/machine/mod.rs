@@ -62,21 +62,19 @@ pub use std::task::Poll::{Pending as Suspended, Ready as Done};
 
 pub use crate::frames::Coroutine;
 pub use crate::frames::node::Continuation;
-pub use awaits::{Await, Awaited};
+pub use awaits::Awaited;
 pub use call::{Returns, unit_call};
 
-pub use captures::{Captures, Shares, Unboxed};
 pub use checks::*;
-pub use guards::{See, SeePart, Seen};
-pub use inference::{HoldsClosure, Same};
+pub use guards::{See, Seen};
+pub use inference::Same;
 pub use last_call::{Either, LastCall, left, right};
-pub use late::{Otherwise, PureDeref, late};
+pub use late::{PureDeref, late};
 pub use leftovers::{closure_in, leaking, pause};
-pub use listed::{IfPlain, IfShared, Listing, Printer, Unprintable};
 pub use moves::{Parts, Replay, bound, forget_part};
 pub use opaque::Ended::Returned;
 pub use opaque::{Alias, Ended, Exit, Opaque, alias, requoted, returned, stay};
-pub use operators::{Borrows, Left, Overloaded, left_side, settled, unordered};
+pub use operators::{Left, left_side, settled, unordered};
 pub use slot::{Remains, Scope, Slot, Whole, clear};
 
 pub use sugar::*;
@@ -85,11 +83,23 @@ pub use crate::__unawait_verbatim as verbatim;
 
 /// What nearly every machine names.
 pub mod basics {
-    pub use super::{
-        Await as _, Awaited, Done, IfPlain as _, IfShared as _, Listing as _, Printer as _,
-        Returns, Slot, Suspended, unit_call,
-    };
+    pub use super::traits::*;
+    pub use super::{Awaited, Done, Returns, Slot, Suspended, unit_call};
     pub use crate::machine;
+}
+
+/// The traits whose methods a machine calls. Only our own types have them, and they hide no name.
+pub mod traits {
+    pub use super::awaits::Await as _;
+    pub use super::captures::{Captures as _, Shares as _, Unboxed as _};
+    pub use super::checks::NoDestructor as _;
+    pub use super::guards::SeePart as _;
+    pub use super::inference::HoldsClosure as _;
+    pub use super::late::Otherwise as _;
+    pub use super::listed::{
+        IfPlain as _, IfShared as _, Listing as _, Printer as _, Unprintable as _,
+    };
+    pub use super::operators::{Borrows as _, Overloaded as _};
 }
 
 /// Hides a machine from another attribute, whose parser may be too old to read it.

@@ -61,7 +61,7 @@ fn pieces(list: &[Piece], arguments: &[Expr]) -> TokenStream {
 pub fn restore(expr: &mut Expr) {
     match expr {
         Expr::Match(choice) => {
-            if let Some(path) = marker::take_written_as(choice)
+            if let Some(path) = marker::take_note::<syn::Path>(&mut choice.attrs, marker::MATCHES)
                 && let [arm, _] = choice.arms.as_slice()
                 && matches!(*arm.body, Expr::Lit(_))
             {

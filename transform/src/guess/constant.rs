@@ -3,7 +3,6 @@
 //! `&[1, 2]` can be borrowed for ever, so it must not point into a frame.
 
 use syn::Expr;
-use syn::visit::{self, Visit};
 
 use crate::ir::marker::{INERT_MACROS, Marker};
 use crate::ir::query::{contains, mentions, only_builds};
@@ -19,18 +18,7 @@ const PROMOTED: &str =
 /// It does of `match next().await { _ => 5 }` too. But where statements, branches or loops run, the
 /// value is taken for a temporary, and the check has it as one.
 pub fn may_be(program: &Program, expr: &Expr) -> bool {
-    struct Search<'a>(&'a Program, bool);
-    impl Visit<'_> for Search<'_> {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.1 = self.1 && !varies(self.0, expr);
-            if self.1 && !matches!(expr, Expr::Closure(_) | Expr::Const(_)) {
-                visit::visit_expr(self, expr);
-            }
-        }
-    }
-    let mut search = Search(program, true);
-    search.visit_expr(expr);
-    search.1
+    !contains(expr, |part| varies(program, part))
 }
 
 /// Whether it builds a struct or a variant, which may have a destructor and then is no constant.

@@ -176,7 +176,8 @@ impl Marker {
 }
 
 // What a pass has to say of a node that stays plain Rust, it notes in an attribute.
-const MATCHES: &str = "__unawait_matches";
+/// On a `match` that was written as a `matches!`, with that macro's path.
+pub const MATCHES: &str = "__unawait_matches";
 const LASTING: &str = "__unawait_lasting";
 
 /// Puts the attribute `#[name(content)]` on a node.
@@ -189,15 +190,6 @@ pub fn note(attributes: &mut Vec<syn::Attribute>, name: &str, content: impl quot
 pub fn take_note<T: Parse>(attributes: &mut Vec<syn::Attribute>, name: &str) -> Option<T> {
     let note = attributes.pop_if(|last| last.path().is_ident(name))?;
     note.parse_args().ok()
-}
-
-/// Notes that a `match` was written as this `matches!`.
-pub fn written_as(choice: &mut syn::ExprMatch, call: &syn::Macro) {
-    note(&mut choice.attrs, MATCHES, &call.path);
-}
-
-pub fn take_written_as(choice: &mut syn::ExprMatch) -> Option<syn::Path> {
-    take_note(&mut choice.attrs, MATCHES)
 }
 
 /// Notes that a borrow of this path is taken to last: it is a `static`, or a constant that rustc

@@ -8,44 +8,29 @@ use crate::syntax::{bare, is_constructor};
 
 /// Code that can be searched.
 pub trait Code {
-    fn accept<'ast>(&'ast self, visitor: &mut impl Visit<'ast>);
+    fn accept<'ast>(&'ast self, visitor: &mut dyn Visit<'ast>);
 }
 
 impl Code for Expr {
-    fn accept<'ast>(&'ast self, visitor: &mut impl Visit<'ast>) {
+    fn accept<'ast>(&'ast self, visitor: &mut dyn Visit<'ast>) {
         visitor.visit_expr(self);
     }
 }
 
 impl Code for Stmt {
-    fn accept<'ast>(&'ast self, visitor: &mut impl Visit<'ast>) {
+    fn accept<'ast>(&'ast self, visitor: &mut dyn Visit<'ast>) {
         visitor.visit_stmt(self);
     }
 }
 
 impl Code for syn::Block {
-    fn accept<'ast>(&'ast self, visitor: &mut impl Visit<'ast>) {
+    fn accept<'ast>(&'ast self, visitor: &mut dyn Visit<'ast>) {
         visitor.visit_block(self);
     }
 }
 
-/// An expression or a statement.
-pub enum Piece<'a> {
-    Expr(&'a Expr),
-    Stmt(&'a Stmt),
-}
-
-impl Code for Piece<'_> {
-    fn accept<'ast>(&'ast self, visitor: &mut impl Visit<'ast>) {
-        match self {
-            Piece::Expr(expr) => visitor.visit_expr(expr),
-            Piece::Stmt(stmt) => visitor.visit_stmt(stmt),
-        }
-    }
-}
-
 /// Whether `test` holds of some expression that runs as a part of `code`, and not in a closure.
-pub fn contains(code: &impl Code, test: impl FnMut(&Expr) -> bool) -> bool {
+pub fn contains(code: &dyn Code, test: impl FnMut(&Expr) -> bool) -> bool {
     struct Search<F>(F, bool);
     impl<F: FnMut(&Expr) -> bool> Visit<'_> for Search<F> {
         fn visit_expr(&mut self, expr: &Expr) {
@@ -62,7 +47,7 @@ pub fn contains(code: &impl Code, test: impl FnMut(&Expr) -> bool) -> bool {
 }
 
 /// Calls `found` on every expression in `code`, in closures too.
-pub fn each<'ast>(code: &'ast impl Code, found: &mut dyn FnMut(&'ast Expr)) {
+pub fn each<'ast>(code: &'ast dyn Code, found: &mut dyn FnMut(&'ast Expr)) {
     struct Each<'a, 'ast>(&'a mut dyn FnMut(&'ast Expr));
     impl<'ast> Visit<'ast> for Each<'_, 'ast> {
         fn visit_expr(&mut self, expr: &'ast Expr) {
@@ -75,7 +60,7 @@ pub fn each<'ast>(code: &'ast impl Code, found: &mut dyn FnMut(&'ast Expr)) {
 }
 
 /// Whether it has an await, a macro that may have one, or the way back to a loop's label.
-pub fn suspends(program: &Program, code: &impl Code) -> bool {
+pub fn suspends(program: &Program, code: &dyn Code) -> bool {
     contains(code, |expr| match program.marker(expr) {
         Some(marker) => matches!(*marker, Marker::Unknown(_) | Marker::Goto(_)),
         None => matches!(expr, Expr::Await(_)),
@@ -83,7 +68,7 @@ pub fn suspends(program: &Program, code: &impl Code) -> bool {
 }
 
 /// Every mention of a variable, in closures and patterns too.
-pub fn mentions(code: &impl Code) -> Vec<Use> {
+pub fn mentions(code: &dyn Code) -> Vec<Use> {
     struct Collect(Vec<Use>);
     impl Visit<'_> for Collect {
         fn visit_ident(&mut self, ident: &syn::Ident) {
@@ -96,7 +81,7 @@ pub fn mentions(code: &impl Code) -> Vec<Use> {
 }
 
 /// The labels that a `break` in this code names.
-pub fn breaks(code: &impl Code) -> Vec<Lifetime> {
+pub fn breaks(code: &dyn Code) -> Vec<Lifetime> {
     let mut labels = Vec::new();
     contains(code, |expr| {
         if let Expr::Break(jump) = expr {

@@ -3,37 +3,47 @@
 use syn::Expr;
 
 use super::marker::Marker;
-use super::query::{self, Piece};
+use super::query;
 use super::tree::{Block, Statement};
 use super::usage::{How, Usage, Usages};
-use super::{Guess, Program, Use};
+use super::{Guess, Program, Use, Var};
 
 impl Block {
     /// Every statement inside it, in the order of the source.
     pub fn all(&self) -> impl Iterator<Item = &Statement> {
-        let mut all = Vec::new();
-        self.each(&mut |statement| all.push(statement));
-        all.into_iter()
+        self.statements.iter().flat_map(Statement::all)
     }
 }
 
 impl Statement {
+    /// This statement, and then every one inside it.
+    pub fn all(&self) -> Vec<&Statement> {
+        let Statement::Nested(nested) = self else {
+            return vec![self];
+        };
+        let inner = nested.construct.blocks().into_iter().flat_map(Block::all);
+        std::iter::once(self).chain(inner).collect()
+    }
+
+    /// The variables that those name.
+    pub fn all_mentions(&self) -> Vec<Var> {
+        self.all().into_iter().flat_map(Self::mentions).collect()
+    }
+
     /// Every expression in its own code, in closures too.
     pub fn expressions(&self) -> Vec<&Expr> {
         let mut all = Vec::new();
         for code in self.code() {
-            match code {
-                Piece::Expr(expr) => query::each(expr, &mut |part| all.push(part)),
-                Piece::Stmt(stmt) => query::each(stmt, &mut |part| all.push(part)),
-            }
+            query::each(code, &mut |part| all.push(part));
         }
         all
     }
 
     /// Whether `test` holds of an expression that its own code runs.
     pub fn contains(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
-        let code = self.code();
-        code.iter().any(|code| query::contains(code, &mut test))
+        self.code()
+            .into_iter()
+            .any(|it| query::contains(it, &mut test))
     }
 }
 

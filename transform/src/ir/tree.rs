@@ -6,7 +6,7 @@
 use proc_macro2::Span;
 use syn::{Expr, Lifetime, Pat};
 
-use super::query::{self, Piece};
+use super::query::{self, Code};
 use super::{Use, Var, pattern::bindings};
 
 /// The function as a tree of statements, and the labels that they refer to.
@@ -186,11 +186,6 @@ impl Label {
 }
 
 impl Block {
-    /// Calls `found` on every statement inside it, in the order of the source.
-    pub fn each<'tree>(&'tree self, found: &mut impl FnMut(&'tree Statement)) {
-        self.statements.iter().for_each(|inner| inner.each(found));
-    }
-
     /// Whether its last statement gives its value.
     pub fn has_tail(&self) -> bool {
         match self.statements.last() {
@@ -273,31 +268,19 @@ impl Construct {
 }
 
 impl Statement {
-    /// Calls `found` on this statement and on all inside it, in the order of the source.
-    pub fn each<'tree>(&'tree self, found: &mut impl FnMut(&'tree Statement)) {
-        found(self);
-        if let Statement::Nested(nested) = self {
-            for block in nested.construct.blocks() {
-                block.each(found);
-            }
-        }
-    }
-
     /// The statement's own code, without that in its blocks.
-    pub fn code(&self) -> Vec<Piece<'_>> {
+    pub fn code(&self) -> Vec<&dyn Code> {
         match self {
-            Statement::Plain(stmt) => vec![Piece::Stmt(stmt)],
-            Statement::Suspend(suspend) => vec![Piece::Expr(&suspend.awaited)],
-            Statement::Op(Op::Define(_, Some(value))) => vec![Piece::Expr(value)],
-            Statement::Nested(nested) => {
-                Vec::from_iter(nested.construct.heads().into_iter().map(Piece::Expr))
-            }
+            Statement::Plain(stmt) => vec![stmt],
+            Statement::Suspend(suspend) => vec![&suspend.awaited],
+            Statement::Op(Op::Define(_, Some(value))) => vec![&**value],
+            Statement::Nested(it) => it.construct.heads().into_iter().map(|it| it as _).collect(),
             _ => Vec::new(),
         }
     }
 
     pub fn uses(&self) -> Vec<Use> {
-        self.code().iter().flat_map(query::mentions).collect()
+        self.code().into_iter().flat_map(query::mentions).collect()
     }
 
     pub fn mentions(&self) -> Vec<Var> {
@@ -306,7 +289,7 @@ impl Statement {
 
     /// The labelled blocks that its own code breaks out of.
     pub fn breaks(&self) -> Vec<Lifetime> {
-        self.code().iter().flat_map(query::breaks).collect()
+        self.code().into_iter().flat_map(query::breaks).collect()
     }
 
     /// The label at which the machine goes on after it.

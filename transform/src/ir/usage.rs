@@ -93,8 +93,8 @@ impl Usages {
             around: Around::default(),
             guarded: Vec::new(),
         };
-        for statement in statements {
-            statement.each(&mut |statement| finder.statement(statement));
+        for statement in statements.iter().flat_map(Statement::all) {
+            finder.statement(statement);
         }
         finder.usages
     }
@@ -117,7 +117,7 @@ impl Usages {
     }
 
     /// Those of one variable in some code.
-    pub fn within(&self, code: &impl Code, var: Var) -> Vec<&Usage> {
+    pub fn within(&self, code: &dyn Code, var: Var) -> Vec<&Usage> {
         let mentions = query::mentions(code).into_iter();
         (mentions.filter(|mention| mention.var == var))
             .filter_map(|mention| self.get(mention))

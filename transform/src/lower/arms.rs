@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use syn::Lifetime;
 
-use crate::ir::tree::{Arm, Block, Construct, Label, Nested, Statement, Suspend};
+use crate::ir::tree::{Block, Construct, Label, Nested, Statement, Suspend};
 use crate::ir::{Program, Var, reach::diverges};
 
 /// One arm of the machine's `match`.
@@ -117,34 +117,14 @@ impl Cutter<'_> {
     }
 
     fn construct(&mut self, construct: &Construct) -> Construct {
-        match construct {
-            Construct::Block(label, block) => {
-                let block = self.cut(block);
-                Construct::Block(self.used(label.as_ref()), block)
-            }
-            Construct::If {
-                keyword,
-                condition,
-                then,
-                otherwise,
-            } => Construct::If {
-                keyword: *keyword,
-                condition: condition.clone(),
-                then: self.cut(then),
-                otherwise: otherwise.as_ref().map(|block| self.cut(block)),
-            },
-            Construct::Match(scrutinee, arms) => {
-                let arm = |arm: &Arm| Arm {
-                    pat: arm.pat.clone(),
-                    guard: arm.guard.clone(),
-                    body: self.cut(&arm.body),
-                };
-                Construct::Match(scrutinee.clone(), arms.iter().map(arm).collect())
-            }
-            Construct::LetElse(pat, value, otherwise) => {
-                Construct::LetElse(pat.clone(), value.clone(), self.cut(otherwise))
-            }
+        let mut cut = construct.clone();
+        for block in cut.blocks_mut() {
+            *block = self.cut(block);
         }
+        if let Construct::Block(label, _) = &mut cut {
+            *label = self.used(label.as_ref());
+        }
+        cut
     }
 
     /// The label of a block that has just been cut, if this arm breaks out of it.

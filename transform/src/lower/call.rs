@@ -85,11 +85,10 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it.
-    pub(super) fn invocation(&mut self, expr: Expr, context: Context) -> Expr {
+    pub(super) fn invocation(&mut self, mut expr: Expr, context: Context) -> Expr {
         let result = self.shape(&expr);
-        let mut call = match Call::of(expr) {
-            Ok(call) => call,
-            Err(other) => return other,
+        let Some(mut call) = Call::take(&mut expr) else {
+            return expr;
         };
         self.late_statics(Vec::from_iter(&call.arguments));
         let waits = context.is_own_scope || call.arguments.iter().any(|it| self.suspends(it));

@@ -106,8 +106,7 @@ impl Placer<'_> {
             }
             reach = self.add(statement, block, reach);
             let statement = block.statements.last().expect("it was just added");
-            let mut mentioned = Vec::new();
-            statement.each(&mut |inner| mentioned.extend(inner.mentions()));
+            let mentioned = statement.all_mentions();
             if let Statement::Nested(Nested { name, span, .. }) = *statement {
                 passed = Some((name, span, mentioned.iter().any(|&it| self.is_vague(it))));
             }

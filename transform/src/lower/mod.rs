@@ -171,7 +171,7 @@ impl Context {
 }
 
 impl Lowerer<'_> {
-    fn suspends(&self, code: &impl Code) -> bool {
+    fn suspends(&self, code: &dyn Code) -> bool {
         query::suspends(self.program, code)
     }
 
@@ -264,7 +264,7 @@ impl Lowerer<'_> {
             let mut is_early = false;
             let is_younger = |other: &Var| vars[index..].contains(other);
             let start = self.out[position..].iter().position(|statement| {
-                statement.each(&mut |inner| is_early |= inner.mentions().iter().any(is_younger));
+                is_early |= statement.all_mentions().iter().any(is_younger);
                 matches!(statement, Statement::Suspend(suspend) if suspend.slot == var)
             });
             position += start.filter(|_| !is_early).map_or(0, |start| start + 1);

@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, FnArg, ItemFn, Pat, Stmt};
 
-use crate::syntax::tokens;
+use crate::syntax::{attributes, tokens};
 
 /// The two versions of the function, if it has a condition inside.
 pub fn split(krate: &syn::Path, arguments: &TokenStream, function: &ItemFn) -> Option<TokenStream> {
@@ -123,22 +123,4 @@ impl VisitMut for Settler<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-}
-
-fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
-    macro_rules! of {
-        ($($kind:ident)*) => {
-            match expr {
-                // syn hangs a statement's attributes on its leftmost operand.
-                Expr::Assign(syn::ExprAssign { left, .. })
-                | Expr::Binary(syn::ExprBinary { left, .. })
-                | Expr::Cast(syn::ExprCast { expr: left, .. }) => attributes(left),
-                $(Expr::$kind(inner) => Some(&mut inner.attrs),)*
-                _ => None,
-            }
-        };
-    }
-    of!(Array Async Await Block Break Call Closure Const Continue Field ForLoop Group If Index Infer
-        Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try
-        Tuple Unary Unsafe While)
 }

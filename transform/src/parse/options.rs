@@ -13,25 +13,19 @@ pub struct Options {
     pub edition: Option<u16>,
 }
 
-impl Default for Options {
-    fn default() -> Options {
-        Options {
-            krate: syn::parse_quote!(::unawait),
-            release_dead: false,
-            impl_future: false,
-            is_traced: false,
-            edition: None,
-        }
-    }
-}
-
 const EDITIONS: [u16; 3] = [2018, 2021, 2024];
 const UNKNOWN: &str = "unknown argument: `#[suspend]` takes `release_dead`, `impl_future`, \
     `edition = ..` and `crate = ..`";
 
 impl Options {
     pub fn parse(arguments: TokenStream) -> syn::Result<Options> {
-        let mut options = Options::default();
+        let mut options = Options {
+            krate: syn::parse_quote!(::unawait),
+            release_dead: false,
+            impl_future: false,
+            is_traced: false,
+            edition: None,
+        };
         let parser = syn::meta::parser(|argument| {
             let name = argument.path.get_ident().map(ToString::to_string);
             match name.as_deref() {

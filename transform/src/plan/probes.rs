@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashSet};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Pat};
 
 use super::{Absence, Mode, Plan};
@@ -220,14 +219,10 @@ fn not_declared(plan: &Plan) -> Option<[TokenStream; 2]> {
 fn outer_items(plan: &Plan) -> Vec<Ident> {
     const PRELUDE: &str = "Box Clone Default Err From Future Into Iterator None Ok Option Result \
         Send Some String Sync TryFrom Vec";
-    let (names, body) = (&plan.program.names, plan.function.body.to_token_stream());
-    let signature = syntax::idents(&plan.function.item.sig);
+    let (names, signature) = (&plan.program.names, syntax::idents(&plan.function.item.sig));
     let is_free = !["self", "Self", "use"]
         .iter()
         .any(|it| names.is_written(it));
-    let heads = tokens::cursors(body)
-        .into_iter()
-        .filter(|it| is_free && !it.has(-2, ':'));
     let is_item = |name: &Ident| {
         let is_short = name.to_string().len() < 3;
         syntax::is_capitalised(name)
@@ -235,7 +230,17 @@ fn outer_items(plan: &Plan) -> Vec<Ident> {
             && !syntax::lists(PRELUDE, name)
             && !signature.contains(name)
     };
-    once_each(heads.filter_map(|it| it.word(0).cloned()).filter(is_item)).collect()
+    once_each(path_heads(&plan.function.body).filter(|it| is_free && is_item(it))).collect()
+}
+
+/// Each name that does not follow a `::`.
+fn path_heads(code: &impl ToTokens) -> impl Iterator<Item = Ident> {
+    let all = tokens::cursors(code.to_token_stream()).into_iter();
+    all.filter_map(|it| {
+        it.word(0)
+            .filter(|_| !(it.has(-1, ':') && it.has(-2, ':')))
+            .cloned()
+    })
 }
 
 /// Whether a `use` in the body has the name, which a probe at the top might then not find.
@@ -289,30 +294,23 @@ fn variants(plan: &Plan) -> TokenStream {
 
 /// A dead `Vec` is dropped early, which would show if it were the user's own type of that name.
 fn containers(plan: &Plan) -> TokenStream {
-    struct Firsts(Vec<Ident>);
-    impl Visit<'_> for Firsts {
-        fn visit_path(&mut self, path: &syn::Path) {
-            self.0.push(path.segments[0].ident.clone());
-            visit::visit_path(self, path);
-        }
-    }
     let left = plan.crossings.iter().flat_map(|crossings| &crossings.left);
     let dead: HashSet<Var> = left
         .filter(|it| it.1 == Absence::Dead)
         .map(|it| it.0)
         .collect();
-    let (mut types, mut macros) = (Firsts(Vec::new()), Vec::new());
+    let (mut types, mut macros) = (Vec::new(), Vec::new());
     for var in plan.program.vars().filter(|var| dead.contains(var)) {
         match (&plan[var].written_type, plan[var].origin.as_deref()) {
             _ if !matches!(plan[var].shape, Shape::Owned(_)) => {}
-            (Some(written), _) => types.visit_type(written),
-            (None, Some(Expr::Call(call))) => types.visit_expr(&call.func),
+            (Some(written), _) => types.extend(path_heads(written)),
+            (None, Some(Expr::Call(call))) => types.extend(path_heads(&call.func)),
             (None, Some(Expr::Macro(call))) => macros.extend(call.mac.path.get_ident().cloned()),
             _ => {}
         }
     }
     let [plain, plain_value] = ["plain", "plain_value"].map(|name| plan.program.names.word(name));
-    let types = once_each(types.0).filter_map(|name| {
+    let types = once_each(types).filter_map(|name| {
         let (_, arity) = CONTAINERS.iter().find(|(known, _)| name == known)?;
         let elements = std::iter::repeat_n(quote!(()), *arity);
         let elements = (*arity > 0).then(|| quote!(<#(#elements),*>));

@@ -7,7 +7,8 @@ use crate::ir::marker::Marker;
 use crate::ir::tree::Block;
 use crate::ir::{Program, Shape, query};
 use crate::parse::Function;
-use crate::syntax::{self, bare};
+use crate::syntax::tokens::{Cursor, cursors};
+use crate::syntax::{self, bare, lists};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Returning {
@@ -65,8 +66,13 @@ pub fn variant_of(value: &Expr) -> Option<&syn::Ident> {
 
 /// Whether each copy of the body may return a type of its own: an `impl Trait` that is a closure.
 pub fn has_own_results(function: &Function) -> bool {
-    let is_closure = |expr: &Expr| matches!(expr, Expr::Closure(_) | Expr::Async(_));
-    syntax::has_word(&function.output, "impl")
-        && (query::contains(&function.body, is_closure)
-            || syntax::tokens::calls_a_macro(function.body.to_token_stream()))
+    syntax::has_word(&function.output, "impl") && has_own_types(function)
+}
+
+/// Whether each copy may have types of its own: closures, inner items, or what a macro makes.
+pub fn has_own_types(function: &Function) -> bool {
+    let is_own =
+        |it: &Cursor| it.is_macro() || it.word(0).is_some_and(|it| lists("async enum struct", it));
+    query::contains(&function.body, |expr| matches!(expr, Expr::Closure(_)))
+        || cursors(function.body.to_token_stream()).iter().any(is_own)
 }

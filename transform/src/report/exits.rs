@@ -9,7 +9,6 @@ use syn::{Expr, Lifetime, Pat};
 
 use super::model::Exit;
 use crate::ir::marker::{Family, Marker};
-use crate::ir::query::Code;
 use crate::ir::tree::{Block, Construct, Statement};
 use crate::ir::{Role, Use};
 use crate::plan::{Plan, Returning};

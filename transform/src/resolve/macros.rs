@@ -296,7 +296,7 @@ fn matches(call: &syn::Macro, input: ParseStream) -> syn::Result<Expr> {
     input.parse::<Option<Token![,]>>()?;
     let mut choice: syn::ExprMatch = parse_quote!(match () { #pat #guard => true, _ => false });
     *choice.expr = scrutinee;
-    marker::written_as(&mut choice, call);
+    marker::note(&mut choice.attrs, marker::MATCHES, &call.path);
     Ok(Expr::Match(choice))
 }
 

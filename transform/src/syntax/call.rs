@@ -1,6 +1,6 @@
 //! Calls, whether they have a dot or not.
 
-use syn::{Expr, Ident};
+use syn::{Expr, Ident, Token, punctuated::Punctuated};
 
 use super::take;
 
@@ -9,70 +9,40 @@ use super::take;
 pub struct Call {
     /// What stands before the dot, or what is called.
     pub receiver: Expr,
-    pub method: Option<Method>,
     pub arguments: Vec<Expr>,
-    /// A `#[track_caller]` method sees their span.
-    pub parentheses: syn::token::Paren,
+    /// The call without those. A `#[track_caller]` method sees the spans of its tokens.
+    rest: Expr,
 }
 
-/// What follows the dot in a method call, up to the arguments.
-#[derive(Clone)]
-pub struct Method {
-    pub name: Ident,
-    pub turbofish: Option<syn::AngleBracketedGenericArguments>,
+fn parts_mut(call: &mut Expr) -> Option<(&mut Expr, &mut Punctuated<Expr, Token![,]>)> {
+    match call {
+        Expr::MethodCall(call) => Some((&mut call.receiver, &mut call.args)),
+        Expr::Call(call) => Some((&mut call.func, &mut call.args)),
+        _ => None,
+    }
 }
 
 impl Call {
-    #[expect(clippy::result_large_err, reason = "it gives back what is no call")]
-    pub fn of(expr: Expr) -> Result<Call, Expr> {
-        let (receiver, method, arguments, parentheses) = match expr {
-            Expr::MethodCall(call) => {
-                let (name, turbofish) = (call.method, call.turbofish);
-                (
-                    call.receiver,
-                    Some(Method { name, turbofish }),
-                    call.args,
-                    call.paren_token,
-                )
-            }
-            Expr::Call(call) => (call.func, None, call.args, call.paren_token),
-            other => return Err(other),
-        };
-        Ok(Call {
-            receiver: *receiver,
-            method,
-            arguments: arguments.into_iter().collect(),
-            parentheses,
+    /// Takes the call out of the tree, if it is one.
+    pub fn take(expr: &mut Expr) -> Option<Call> {
+        let (receiver, arguments) = parts_mut(expr)?;
+        Some(Call {
+            receiver: take(receiver),
+            arguments: std::mem::take(arguments).into_iter().collect(),
+            rest: take(expr),
         })
     }
 
     pub fn name(&self) -> Option<&Ident> {
-        self.method.as_ref().map(|method| &method.name)
+        call_parts(&self.rest)?.1
     }
 
     /// The same call on another receiver, with other arguments.
     pub fn with(&self, receiver: Expr, arguments: impl IntoIterator<Item = Expr>) -> Expr {
-        let attrs = Vec::new();
-        let args = arguments.into_iter().collect();
-        let paren_token = self.parentheses;
-        let receiver = Box::new(receiver);
-        match self.method.clone() {
-            None => Expr::Call(syn::ExprCall {
-                attrs,
-                func: receiver,
-                paren_token,
-                args,
-            }),
-            Some(Method { name, turbofish }) => Expr::MethodCall(syn::ExprMethodCall {
-                attrs,
-                receiver,
-                dot_token: syn::Token![.](name.span()),
-                method: name,
-                turbofish,
-                paren_token,
-                args,
-            }),
-        }
+        let mut call = self.rest.clone();
+        let parts = parts_mut(&mut call).expect("it was a call");
+        (*parts.0, *parts.1) = (receiver, arguments.into_iter().collect());
+        call
     }
 
     pub fn into_expr(mut self) -> Expr {

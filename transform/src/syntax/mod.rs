@@ -259,3 +259,22 @@ pub fn names_lifetime(ty: &syn::Type) -> bool {
     let mut names = text.split('\'').skip(1);
     names.any(|name| name.split(' ').next() != Some("_") && !name.starts_with("life"))
 }
+
+/// Those of an expression, if it can have any.
+pub fn attributes(expr: &mut Expr) -> Option<&mut Vec<syn::Attribute>> {
+    macro_rules! of {
+        ($($kind:ident)*) => {
+            match expr {
+                // syn hangs a statement's attributes on its leftmost operand.
+                Expr::Assign(syn::ExprAssign { left, .. })
+                | Expr::Binary(syn::ExprBinary { left, .. })
+                | Expr::Cast(syn::ExprCast { expr: left, .. }) => attributes(left),
+                $(Expr::$kind(inner) => Some(&mut inner.attrs),)*
+                _ => None,
+            }
+        };
+    }
+    of!(Array Async Await Block Break Call Closure Const Continue Field ForLoop Group If Index Infer
+        Lit Loop Macro Match MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try
+        Tuple Unary Unsafe While)
+}

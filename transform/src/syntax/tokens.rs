@@ -96,7 +96,7 @@ impl Cursor {
     }
 
     /// It is the `vec` of `vec![..]`.
-    fn is_macro(&self) -> bool {
+    pub fn is_macro(&self) -> bool {
         self.word(0).is_some() && self.has(1, '!') && self.group(2).is_some()
     }
 
@@ -134,10 +134,6 @@ impl Cursor {
             _ => None,
         }
     }
-}
-
-pub fn calls_a_macro(tokens: TokenStream) -> bool {
-    cursors(tokens).iter().any(Cursor::is_macro)
 }
 
 pub fn is_keyword(name: &str) -> bool {

@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use proc_macro2::TokenStream;
 
 /// What an analysis can get wrong.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Answer {
     /// A variable points into nothing.
     Borrow,
@@ -23,24 +23,14 @@ pub enum Answer {
     Sight,
 }
 
-const ANSWERS: [Answer; 5] = [
-    Answer::Borrow,
-    Answer::Read,
-    Answer::Move,
-    Answer::Temporary,
-    Answer::Sight,
-];
-
 thread_local! {
     static SEED: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
-/// Whether to get this answer wrong. A seed picks one analysis, and one in three of its `questions`.
+/// Whether to get this answer wrong. A seed picks one of the five analyses, and one in three of its `questions`.
 pub fn is(answer: Answer, question: impl Hash) -> bool {
     let seed = SEED.get().filter(|_| cfg!(feature = "wrong-answers"));
-    seed.is_some_and(|seed| {
-        ANSWERS[(seed % 5) as usize] == answer && hash((seed, question)).is_multiple_of(3)
-    })
+    seed.is_some_and(|seed| seed % 5 == answer as u64 && hash((seed, question)).is_multiple_of(3))
 }
 
 /// Whether rustc is to skip the borrows and moves of the check, so that the test finds errors.

@@ -4,9 +4,8 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use crate::guess::methods;
-use crate::ir::query::{self, Piece};
 use crate::ir::tree::{Block, Statement};
-use crate::ir::{Program, Role, Use, Var, pattern};
+use crate::ir::{Program, Role, Use, Var, pattern, query};
 use crate::syntax::{self, bare};
 
 /// A closure or an `async` block that stands in no other.
@@ -33,10 +32,7 @@ pub fn outermost<'a>(program: &Program, root: &'a Block) -> Vec<Found<'a>> {
         finder.mentions[var.0] += 1;
     }
     for code in root.all().flat_map(Statement::code) {
-        match code {
-            Piece::Expr(expr) => finder.visit_expr(expr),
-            Piece::Stmt(stmt) => finder.visit_stmt(stmt),
-        }
+        code.accept(&mut finder);
     }
     finder.found
 }

@@ -7,10 +7,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Ident, ext::IdentExt};
 
-use super::plan::has_own_types;
 use crate::emit::{check::lifted::Lifted, output};
 use crate::ir::Var;
-use crate::plan::Plan;
+use crate::plan::{Plan, returning::has_own_types};
 use crate::syntax::{self, doc};
 
 const NOTES: [&str; 2] = [
@@ -39,7 +38,7 @@ impl Lifted<'_> {
 /// What stands before the check and after it. `copy` is its `async` block.
 pub fn around(plan: &Plan, copy: &TokenStream) -> Option<[TokenStream; 2]> {
     let vars = || plan.proofs.compared.keys().copied();
-    let has_closures = vars().next().map(|_| has_own_types(plan))?;
+    let has_closures = vars().next().map(|_| has_own_types(&plan.function))?;
     let [types, others] = ["type", if has_closures { "again" } else { "type" }]
         .map(|ending| Vec::from_iter(vars().map(|var| name(plan, var, ending))));
     let [same, never, call, frame] = plan.words(["Same", "never", "call", "frame"]);

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quote::quote;
-use syn::Expr;
 
 use crate::ir::Var;
 use crate::ir::tree::{Block, Kind, Statement};
@@ -24,15 +23,6 @@ pub fn compared(plan: &Plan) -> BTreeMap<Var, usize> {
     vars.into_iter().filter_map(place).collect()
 }
 
-/// Whether each copy of the body may have types of its own: closures, or items of an inner block.
-pub fn has_own_types(plan: &Plan) -> bool {
-    let makes_one =
-        |it| matches!(it, &Expr::Closure(_) | Expr::Async(_)) || plan.program.is_unknown(it);
-    let is_written = |keyword| plan.program.names.is_written(keyword);
-    (plan.labelled.all().flat_map(Statement::expressions)).any(makes_one)
-        || ["struct", "enum", "union"].into_iter().any(is_written)
-}
-
 fn is_inferred(plan: &Plan, var: Var) -> bool {
     let is_open = |ty| quote!(#ty).to_string().contains(['_', '!']);
     plan[var].is_named()
@@ -48,7 +38,8 @@ fn overtakes(plan: &Plan, start: usize, arm: &Block) -> bool {
     arm.all().any(|statement| {
         // The guards of a `match` stand between its branches.
         if matches!(statement, Statement::Nested(it) if it.construct.heads().len() > 1) {
-            statement.each(&mut |inner| left_at.extend(inner.goes_to().filter(is_ahead)));
+            let inner = statement.all().into_iter();
+            left_at.extend(inner.filter_map(Statement::goes_to).filter(is_ahead));
         }
         let is_older = |var: Var| left_at.iter().any(|&label| plan[var].in_scope_at(label));
         let found =

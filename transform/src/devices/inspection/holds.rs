@@ -50,7 +50,7 @@ pub struct Borrows<'a> {
 pub fn is_plain(variable: &Variable) -> bool {
     let is_call = |part: &syn::Expr| matches!(part, syn::Expr::MethodCall(_));
     let is_evident =
-        |origin| !query::contains(origin, is_call) && syntax::ident_of(origin).is_none();
+        |it: &syn::Expr| !query::contains(it, is_call) && syntax::ident_of(it).is_none();
     let is_written = variable.written_type.is_some();
     variable.shape.is_closed() && (is_written || variable.origin.as_deref().is_some_and(is_evident))
 }

@@ -84,7 +84,7 @@ pub fn sights(facts: &Facts, root: &Block, decided: &Decided) -> Vec<Vec<Sight>>
     let is_log = |it: &Marker| matches!(it, Marker::Known(known) if known.family == Family::Log);
     let expressions = root.all().flat_map(Statement::expressions);
     let logs = expressions.filter(|expr| facts.program.marks(expr, is_log));
-    let logged: HashSet<Use> = logs.flat_map(query::mentions).collect();
+    let logged: HashSet<Use> = logs.flat_map(|it| query::mentions(it)).collect();
     let is_certain = |it: &Usage| (!it.around.in_macro || it.around.is_shown) && !facts.has_exit;
     let counts = |it: Use| !logged.contains(&it) && facts.usages.get(it).is_some_and(is_certain);
     let (count, sites) = (decided.modes.len(), facts.graph.sites.iter());

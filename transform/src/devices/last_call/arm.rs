@@ -34,7 +34,7 @@ impl<'a> Rewriter<'a> {
     /// `response.text()`, if that is a last call.
     pub fn last_call(&mut self, expr: &mut Expr) -> Option<Expr> {
         let (root, LastCall { outside, .. }) = self.planned(call_parts(expr)?.0)?;
-        let mut call = Call::of(syntax::take(expr)).ok()?;
+        let mut call = Call::take(expr)?;
         let is_filled_here = place::is_hold(&self.plan.program, place::root(&call.receiver));
         let slot = self.slot(&mut call.receiver, root);
         let mut arguments = self.all_rewritten(std::mem::take(&mut call.arguments));

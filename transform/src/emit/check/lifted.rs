@@ -177,10 +177,6 @@ impl<'a> Lifted<'a> {
             Expr::Field(field) => self.place(&mut field.base),
             Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.place(&mut it.expr),
             Expr::Path(path) => {
-                // A tail may have an attribute, but not the value of a `return`.
-                let is_kept =
-                    |it: &syn::Attribute| self.is_as_written || !it.path().is_ident("allow");
-                path.attrs.retain(is_kept);
                 // A `const` with a destructor is a temporary, which is gone after this `let`.
                 if marker::take_lasting(path) {
                     let [it, moved] = self.plan.words(["it", "moved"]);
@@ -223,9 +219,7 @@ impl VisitMut for Lifted<'_> {
             (_, Expr::Call(call)) if is_nothing(&call.func) => *expr = plan.helper("any", []),
             (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
-                let written = std::mem::take(attributes(expr));
-                *expr = Call::of(syntax::take(expr)).map_or_else(|other| other, |it| self.call(it));
-                *attributes(expr) = written;
+                *expr = self.call(Call::take(expr).expect("it is a call"));
             }
             (_, Expr::Await(_) | Expr::ForLoop(_)) if self.is_as_written && self.depth == 0 => {
                 self.claim_in_source(expr);
@@ -241,6 +235,13 @@ impl VisitMut for Lifted<'_> {
         for store in self.stores.split_off(count).into_iter().rev() {
             *expr = plan.helper("second", [store, syntax::take(expr)]);
         }
+    }
+
+    /// A tail may have an attribute, as in `{ #[allow(deprecated)] old() }`, but the value of a `return`
+    /// may not.
+    fn visit_expr_return_mut(&mut self, jump: &mut syn::ExprReturn) {
+        visit_mut::visit_expr_return_mut(self, jump);
+        (jump.expr.as_deref_mut().and_then(syntax::attributes)).map(Vec::clear);
     }
 
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
@@ -284,13 +285,5 @@ impl VisitMut for Lifted<'_> {
         {
             *item = syn::Item::Verbatim(quote!(#item #probe));
         }
-    }
-}
-
-fn attributes(call: &mut Expr) -> &mut Vec<syn::Attribute> {
-    match call {
-        Expr::Call(call) => &mut call.attrs,
-        Expr::MethodCall(call) => &mut call.attrs,
-        _ => unreachable!("a call stays a call"),
     }
 }
