@@ -1,4 +1,4 @@
-//! The same mistake in a function with a closure, whose types cannot all be those of the check.
+//! The arms would infer an `Option<&str>`, in a function whose closure has a type in each copy.
 use unawait::{block_on, suspend, yield_now};
 
 fn show(_: &str) {}

@@ -191,9 +191,9 @@ pub fn second<U, T>(_before: U, value: T) -> T {
     value
 }
 
-/// A borrow that asks nothing of `T`, not even `Sync`.
-pub fn unchanged<T: ?Sized>(_: &T) -> PhantomData<&()> {
-    PhantomData
+/// A borrow that lasts until it is dropped, and asks nothing of `T`, not even `Sync`.
+pub fn unchanged<T: ?Sized>(_: &T) -> Box<dyn Send + Sync + '_> {
+    never()
 }
 
 /// Compiles if nobody can see a `T` being dropped.

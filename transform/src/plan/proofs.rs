@@ -47,11 +47,13 @@ impl Proofs {
         };
         let lifted_decides = !made_mutable.is_empty() && !plan.suspensions().any(outlasts_await);
         made_mutable.extend(plan.captures.leftovers());
-        made_mutable.extend(
-            plan.handovers
-                .values()
-                .flat_map(|it| it.those(Handing::Take)),
-        );
+        for handover in plan.handovers.values() {
+            made_mutable.extend(
+                handover
+                    .those(Handing::Take)
+                    .chain(handover.refilled.clone()),
+            );
+        }
         made_mutable.retain(|&var| !plan[var].mutable);
         // The labelled function lacks the statements that control cannot reach. Elsewhere a macro
         // that goes on leaves an arm without a label to give, which does not compile.

@@ -35,28 +35,27 @@ impl Lifted<'_> {
     }
 }
 
-/// What stands before the check and after it. `copy` is its `async` block.
-pub fn around(plan: &Plan, copy: &TokenStream) -> Option<[TokenStream; 2]> {
+/// The `check` with the questions around it. `copy` is its `async` block.
+pub fn compared(plan: &Plan, check: TokenStream, copy: &TokenStream) -> TokenStream {
+    if plan.proofs.compared.is_empty() {
+        return check;
+    }
     let vars = || plan.proofs.compared.keys().copied();
-    let has_closures = vars().next().map(|_| has_own_types(&plan.function))?;
-    let [types, others] = ["type", if has_closures { "again" } else { "type" }]
-        .map(|ending| Vec::from_iter(vars().map(|var| name(plan, var, ending))));
-    let [same, never, call, frame] = plan.words(["Same", "never", "call", "frame"]);
+    let names = |ending| Vec::from_iter(vars().map(|var| name(plan, var, ending)));
+    let (types, mut others, mut again) = (names("type"), names("type"), None);
+    let [same, call, frame] = plan.words(["Same", "call", "frame"]);
     let ([first, second], silence) = (NOTES.map(doc), plan.silence());
-    let returns = (plan.proofs.has_own_results).then(|| output::returns(plan, true));
-    let again = has_closures.then(|| {
-        let names = quote!(#(#silence let #others = #same::UNKNOWN;)*);
-        quote!(#second #names #silence if false { #(let #types = #others;)* #returns _ = #copy; #never() })
-    });
+    let unknown = vec![quote!(#same::UNKNOWN); types.len()];
+    let unknown = quote!(let (#(#types,)*) = (#(#unknown,)*););
+    if has_own_types(&plan.function) {
+        let returns = (plan.proofs.has_own_results).then(|| output::returns(plan, true));
+        let block = quote!({ #unknown #returns _ = #copy; (#(#types,)*) });
+        others = names("again");
+        again = Some(quote!(#second let (#(#others,)*) = #block;));
+    }
     let tests = vars().zip(&types).zip(&others).map(|((var, ty), other)| {
-        let slot = plan.slot(var);
-        syntax::located(
-            quote!(#ty.and(&#other).is_kept_in(&#slot);),
-            plan[var].ident.span(),
-        )
+        let (slot, span) = (plan.slot(var), plan[var].ident.span());
+        syntax::located(quote!(#ty.and(&#other).is_kept_in(&#slot);), span)
     });
-    Some([
-        quote!(#first #(#silence let #types = #same::UNKNOWN;)* #again),
-        quote!(#silence { let #frame = #call.frame(); #(#tests)* }),
-    ])
+    quote!(#first #silence #unknown #check #silence { #again let #frame = #call.frame(); #(#tests)* })
 }

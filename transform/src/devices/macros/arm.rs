@@ -22,6 +22,8 @@ const GUARD: [&str; 2] = [
     "and then waits for ever, which keeps its temporaries alive. So neither arm of that `match` runs.",
 ];
 
+const JUMPS: &str = "A `loop` that runs once stands in for yours: the macro's `break` is jump 0, and its `continue` jump 1.";
+
 /// The statement that puts the macro's block in the slot of `running`.
 pub fn run(plan: &Plan, running: Var, unknown: &Unknown) -> TokenStream {
     let handover = &plan.handovers[&running];
@@ -90,14 +92,9 @@ impl Block<'_> {
             unknown,
             handover,
         } = *self;
-        let [exit, given, ended, forget] = plan.words(["exit", "given", "Ended", "forget"]);
-        let [never, it, unchanged] = plan.words(["never", "it", "unchanged"]);
+        let [exit, given, ended, never, it] = plan.words(["exit", "given", "Ended", "never", "it"]);
         let (call, saves) = (plan.without_self(&unknown.call), self.saves());
-        let may_shadow = unknown.statement && !handover.live.is_empty();
-        let leave = match may_shadow {
-            true => Some(quote!(break 'ended <_ as ::core::default::Default>::default();)),
-            false => (!unknown.loops.is_empty()).then(|| quote!(break 'ended;)),
-        };
+        let leave = (!unknown.loops.is_empty()).then(|| quote!(break 'ended;));
         let is_simple = saves.is_empty() && handover.not_places.is_empty() && !handover.lends;
         let hand_out = match handover.lends {
             true => quote!(#exit.lend(#given, |#it| (#never(), #it).1).await),
@@ -111,15 +108,7 @@ impl Block<'_> {
             let pairs = (0..names.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
             let pairs = pairs.map(|(a, b)| [&names[a], &names[b]].map(|it| parse_quote!(&#it)));
             let orders = pairs.map(|pair| plan.helper("any_order", pair));
-            // `counter!(hits)` might declare a new `hits`. A borrow of that one could not leave the
-            // block.
-            let live = handover.live.iter().map(|&var| self.name(var));
-            let borrows = live.fold(quote!(()), |rest, it| quote!((#unchanged(&#it), #rest)));
-            let (assigned, boxed) = (handover.assigned.iter(), plan.word("boxed"));
-            let assigned = assigned.map(|&var| self.name(var));
-            let same = quote!(if false { #(#assigned = *#boxed();)* break 'ended #borrows; });
-            let same = may_shadow.then_some(same);
-            quote!(#call; #same #(#orders;)* #saves #(#slots.save(#names);)* #exit.value(()).await; #leave)
+            quote!(#call; #(#orders;)* #saves #(#slots.save(#names);)* #exit.value(()).await; #leave)
         } else if is_extended {
             quote!({ let #given = #call; #report })
         } else if !is_simple {
@@ -140,11 +129,14 @@ impl Block<'_> {
                 .filter(|&var| self.is_copied_late(var));
             let copies = unique.map(|var| self.copy(var));
             let jump = self.jumps(quote!(#(#copies)* #run));
-            run = quote!(let #given = #jump; #saves #exit.with(#ended::Jump(#given)).await; #leave);
+            let (note, report) = (
+                syntax::doc(JUMPS),
+                quote!(#exit.with(#ended::Jump(#given)).await),
+            );
+            run = quote!(#note let #given = #jump; #saves #report; #leave);
         }
         let end = self.after_scope(handover.leftovers.len());
         match () {
-            () if may_shadow => quote!(#forget('ended: { #run }); #end),
             () if !unknown.loops.is_empty() => quote!('ended: { #run } #end),
             () if unknown.statement => quote!({ #run } #end),
             () => quote!(#run #end),

@@ -10,9 +10,9 @@ use syn::{Expr, Stmt};
 use super::plan::{Handing, Handover};
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
-use crate::ir::Role;
 use crate::ir::marker::Unknown;
 use crate::ir::tree::Suspend;
+use crate::ir::{Role, Var};
 use crate::syntax::{self, tokens, verbatim};
 
 impl Lifted<'_> {
@@ -45,8 +45,7 @@ impl Lifted<'_> {
         }
         // After `look!(span); span = next;` the old value stays in the macro's block until the macro's
         // scope ends. So one of its type stays here too.
-        let assigned = handover.assigned.iter();
-        for &var in assigned.filter(|it| handover.leftovers.contains(it)) {
+        for &var in (handover.refilled.iter()).filter(|it| handover.leftovers.contains(it)) {
             let (name, old) = (self.local(var), plan.word("old_value"));
             before.extend(quote!(let #old = #like(&#name);));
         }
@@ -58,7 +57,8 @@ impl Lifted<'_> {
         match suspend.result {
             _ if unknown.statement => {
                 let probe = plan.proofs.probes.declarations.iter().map(|[_, it]| it);
-                out.push(verbatim(quote!(#call; #(#probe)*)));
+                let call = self.without_shadowing(suspend.slot, quote!(#call;));
+                out.push(verbatim(quote!(#call #(#probe)*)));
                 // The frame has what `pair!(a, b);` declares in the order of those tokens.
                 let names = unknown.declares.iter().map(|&var| self.local(var));
                 out.extend(names.map(|name| verbatim(quote!(let mut #name = #name;))));
@@ -72,6 +72,24 @@ impl Lifted<'_> {
             Some(var) => self.define(var, Expr::Verbatim(call), out),
             None => {}
         }
+    }
+
+    /// `count!(hits);` might declare a new `hits`, where the machine goes on with the old one. A new one
+    /// would be dropped before a variable that is declared ahead of the macro, which could not borrow it.
+    fn without_shadowing(&mut self, slot: Var, call: TokenStream) -> TokenStream {
+        let Some(handover) = (self.plan.handovers.get(&slot)).filter(|it| !it.live.is_empty())
+        else {
+            return call;
+        };
+        let [older, unchanged, boxed] = self.plan.words(["older", "unchanged", "boxed"]);
+        let refilled = Vec::from_iter(handover.refilled.iter().map(|&var| self.local(var)));
+        let live = handover
+            .live
+            .iter()
+            .map(|&var| self.borrow(var, self.label_of[&slot]));
+        let note = syntax::doc("The macro declares no new variable under one of these names.");
+        let borrows = quote!(#(#refilled = *#boxed();)* #older = [#(#unchanged(#live)),*];);
+        quote!(let #older; #call #note if false { #borrows return *#boxed(); })
     }
 
     /// In `(first!(Span(&log).id()), second!(log))` the machine still has the `Span` when it moves

@@ -33,8 +33,8 @@ pub struct Handover {
     pub leftovers: Vec<Var>,
     /// Those that are read again or assigned, which the macro must not shadow.
     pub live: Vec<Var>,
-    /// Those that it may consume, and that the code after it assigns.
-    pub assigned: Vec<Var>,
+    /// Those of them that may lack some or all of their value once it has ended.
+    pub refilled: Vec<Var>,
     /// Those that the macro must not be a place in, as `field!(row)` would be.
     pub not_places: Vec<Var>,
     /// Those that are certain to have a value.
@@ -172,10 +172,10 @@ impl Call<'_> {
                 let is_later = self.mentions.iter().all(|it| it.id < usage.place.root.id);
                 is_later && matches!(usage.how, How::Assigned)
             });
-            handover
-                .live
-                .extend((is_live || is_assigned).then_some(var));
-            (handover.assigned).extend((is_assigned && is_taken && !is_live).then_some(var));
+            if is_live || is_assigned {
+                handover.live.push(var);
+                (handover.refilled).extend((is_taken && !is_live || !is_whole).then_some(var));
+            }
             let is_borrowed = |kept: &Crossing| kept.var == var && kept.reason == Reason::Borrowed;
             if is_taken && is_live || way == Handing::Fill {
                 handover.saved.push(var);
@@ -225,7 +225,8 @@ impl Call<'_> {
         let holders = facts.scopes[self.label].iter().copied();
         let holders = holders.filter(|&holder| holder != self.slot);
         let is_reference = |&it: &Var| {
-            matches!(facts[it].shape, Shape::Shared(_) | Shape::Iterator(_)) && self.is_live(it)
+            use Shape::{Iterator, Shared, Unique};
+            matches!(facts[it].shape, Shared(_) | Unique(_) | Iterator(_)) && self.is_live(it)
         };
         let held = facts.held_at(self.node(), holders.clone().filter(is_reference));
         let may_be_held = facts.held_at(self.node(), holders).contains(var.0);

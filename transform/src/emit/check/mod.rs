@@ -39,7 +39,6 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let written = with_parameters(plan, body(plan));
     let written = quote!(async move #written);
     let copy = if differs { &lifted } else { &written };
-    let [before, after] = inference::check::around(plan, copy).unwrap_or_default();
     let check = match () {
         () if !differs => quote!(#alone #lint #call.check(#written);),
         () if plan.proofs.lifted_decides => quote! {
@@ -51,6 +50,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
                 else { #second #silence #either::Right(#lifted) });
         },
     };
+    let check = inference::check::compared(plan, check, copy);
     let units = plan.suspensions().filter(|from| from.is_unit);
     let units = units.filter(|from| !plan.program.marks(&from.awaited, Marker::is_join));
     let units = Vec::from_iter(units.map(|from| plan.slot(from.slot)));
@@ -61,7 +61,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     });
     let (probes, gates) = (&plan.proofs.probes.inner, inspection::check::gates(plan));
     let orders = statements::orders(plan, &targets);
-    let check = quote!(if false { #probes #units #gates #orders #before #check #after });
+    let check = quote!(if false { #probes #units #gates #orders #check });
     (check, differs)
 }
 

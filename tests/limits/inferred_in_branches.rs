@@ -1,5 +1,6 @@
 //! rustc infers an `Option<&String>`. The arms have the `else` first, which would make it an
 //! `Option<&str>`, and the `clone` a mere copy of the reference.
+#![allow(warnings)]
 use unawait::{block_on, suspend, yield_now};
 
 fn show(_: &str) {}
