@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 
 use super::data::Data;
 
@@ -90,21 +91,42 @@ impl<G: Gate> Type<G> {
     reason = "the question is whether it has an `impl Drop` of its own"
 )]
 impl<T: Drop> Type<T> {
-    /// The `match` would leave a value to drop. This inherent method wins over [`NoDestructor`].
+    /// The `match` would leave a value to drop. This inherent method wins over [`Fallback`].
     pub fn has_no_destructor<Matched: MatchByReference>(self) -> Matched {
         never()
     }
 }
 
-/// Has the method for a type without an `impl Drop`.
-pub trait NoDestructor: Sized {
-    /// Once all fields of a variant have been moved out, nothing is left.
-    fn has_no_destructor(self) -> ! {
-        never()
+impl<T: Copy> Type<T> {
+    /// A closure has only a reference to such a field, so it must change nothing on the way there.
+    pub fn lent_if_copy(self, field: &T) -> impl Sized {
+        unchanged(field)
     }
 }
 
-impl<T> NoDestructor for Type<T> {}
+/// Has the methods of a [`Type`] again, for the types that the inherent ones are not for. rustc
+/// prefers an inherent method wherever its bounds hold.
+pub trait Fallback: Sized {
+    /// Without an `impl Drop`, nothing is left once all fields of a variant have been moved out.
+    fn has_no_destructor(self) -> ! {
+        never()
+    }
+
+    /// A closure owns a field that is not `Copy`.
+    fn lent_if_copy<T>(self, _field: &T) {}
+
+    /// A type that holds a closure is another in each copy of the body, and cannot be compared.
+    fn is_kept_in<S>(self, _slot: &S) {}
+
+    /// For a `dyn` whose trait does not imply `Debug`, gives the slot behind a `Deref`. Past that,
+    /// each question of the table finds only its last answer.
+    #[inline]
+    fn if_printable<S>(self, slot: &S) -> ManuallyDrop<&S> {
+        ManuallyDrop::new(slot)
+    }
+}
+
+impl<T> Fallback for Type<T> {}
 
 /// Gives back a value that a `match` takes apart. The closure asks the question of each enum in it.
 pub fn taken_apart<T>(value: T, _never_called: fn(T)) -> T {

@@ -23,17 +23,9 @@ impl<T> Same<T> {
 }
 
 impl<T> Type<(T, T)> {
-    /// Compiles if the slot has that type too. This inherent method wins over [`HoldsClosure`].
+    /// Compiles if the slot has that type too.
     pub fn is_kept_in<U: InferredAs<T>, R: Remains<U>>(self, _: &Slot<U, R>) {}
 }
-
-/// Has the method for a variable that has another type in each copy.
-pub trait HoldsClosure: Sized {
-    /// Asks nothing.
-    fn is_kept_in<S>(self, _: &S) {}
-}
-
-impl<T> HoldsClosure for Type<T> {}
 
 /// Holds between a type and itself.
 #[diagnostic::on_unimplemented(

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, needs_drop};
+use std::mem::needs_drop;
 use std::sync::Mutex;
 
 use super::captures::Unique;
@@ -112,23 +112,12 @@ questions! {
 // `&'a (dyn Shape + 'a)`, which then does not compile. It does not fit `dyn Unpin + Shape`, as the
 // `Debug` of `trait Shape: Debug` does.
 impl<Object: Debug + ?Sized> Type<&Object> {
-    /// The slot of a variable with a `dyn` in its type. This wins over [`Unprintable`].
+    /// The slot of a variable with a `dyn` in its type. This wins over that of `Fallback`.
     #[inline]
     pub fn if_printable<S>(self, slot: &S) -> &S {
         slot
     }
 }
-
-/// Has the method for a `dyn` whose trait does not imply `Debug`.
-pub trait Unprintable: Sized {
-    /// The slot behind a `Deref`, past which each question finds only its last answer.
-    #[inline]
-    fn if_printable<S>(self, slot: &S) -> ManuallyDrop<&S> {
-        ManuallyDrop::new(slot)
-    }
-}
-
-impl<T> Unprintable for Type<T> {}
 
 /// The table prints a value with `Debug`.
 ///

@@ -74,7 +74,7 @@ pub use leftovers::{closure_in, leaking, pause};
 pub use moves::{Parts, Replay, bound, forget_part};
 pub use opaque::Ended::Returned;
 pub use opaque::{Alias, Ended, Exit, Opaque, alias, requoted, returned, stay};
-pub use operators::{Left, left_side, settled, unordered};
+pub use operators::{Left, borrowed_side, left_side, settled};
 pub use slot::{Remains, Scope, Slot, Whole, clear};
 
 pub use sugar::*;
@@ -92,13 +92,10 @@ pub mod basics {
 pub mod traits {
     pub use super::awaits::Await as _;
     pub use super::captures::{Captures as _, Shares as _, Unboxed as _};
-    pub use super::checks::NoDestructor as _;
+    pub use super::checks::Fallback as _;
     pub use super::guards::SeePart as _;
-    pub use super::inference::HoldsClosure as _;
     pub use super::late::Otherwise as _;
-    pub use super::listed::{
-        IfPlain as _, IfShared as _, Listing as _, Printer as _, Unprintable as _,
-    };
+    pub use super::listed::{IfPlain as _, IfShared as _, Listing as _, Printer as _};
     pub use super::operators::{Borrows as _, Overloaded as _};
 }
 

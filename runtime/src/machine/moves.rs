@@ -155,14 +155,14 @@ impl<T, F: Replay<T>> Slot<T, Parts<F>> {
         }
     }
 
-    /// A copy of the variable for `Name { .. , ..whole.field }`. If that only copies, perhaps through
+    /// A copy of the `part` for `Name { .. , ..whole.part }`. If that only copies, perhaps through
     /// a pointer, there is nothing to replay. A closure with that literal then owns nothing.
-    pub unsafe fn base<Closure>(&self, index: u32, _never_called: fn(T) -> Closure) -> T {
+    pub unsafe fn base<P, Closure>(&self, index: u32, part: *const P, _: fn(T) -> Closure) -> P {
         if needs_drop::<Closure>() {
             self.mark(index);
         }
         // SAFETY: as in `duplicate`.
-        unsafe { self.pointer().read() }
+        unsafe { part.read_unaligned() }
     }
 
     /// A copy of the variable for a `move` closure to take fields from, inside

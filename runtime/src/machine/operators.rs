@@ -15,6 +15,13 @@ pub fn left_side<P: ?Sized, Order>(place: *mut P) -> Target<P, Order> {
     Target(place, PhantomData)
 }
 
+/// The same in the check. The place stays borrowed, but the right side may read it, as Rust allows.
+/// Behind the `*mut`, its type has exactly the lifetimes of the place's.
+#[allow(clippy::mut_from_ref, reason = "it never runs")]
+pub fn borrowed_side<P: ?Sized>(_place: (&P, *mut P)) -> &mut &mut P {
+    super::checks::never()
+}
+
 impl<P: ?Sized, Order> Deref for Target<P, Order> {
     type Target = *mut P;
 
@@ -63,9 +70,6 @@ impl<P: ?Sized, V, Order> Overloaded<Order> for Sides<P, V, Order> {}
 
 /// Compiles if the two are one type, and so tells rustc the first.
 pub fn settled<Order>(_: (PhantomData<Order>, PhantomData<Order>)) {}
-
-/// In code that never runs, leaves the question unasked.
-pub fn unordered<P: ?Sized>(_: &Target<P, ()>) {}
 
 /// A type whose operators are built in.
 pub trait Number {}

@@ -10,10 +10,10 @@ use crate::syntax::{lists, tokens::cursors};
 
 /// The items of `unawait::machine` that a machine names.
 const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left Never \
-    Parts Replay Returned Returns Same See Slot Suspended Type alias any any_order bound boxed closure_in \
+    Parts Replay Returned Returns Same See Slot Suspended Type alias any any_order borrowed_side bound boxed closure_in \
     clear consumed diverges drop first forget forget_part iterate late leaking left left_side lent \
     lent_mut like moved never next_of nothing pause pinned plain plain_value requoted returned \
-    right second settled shown stay taken_apart unchanged unit_call unordered used_up";
+    right second settled shown stay taken_apart unchanged unit_call used_up";
 
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
 const BASICS: &str = "machine Awaited Done Returns Slot Suspended unit_call";

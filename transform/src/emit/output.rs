@@ -3,9 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Ident, ReturnType, Type, parse_quote};
+use syn::{Ident, ReturnType, Type, TypeParamBound::Trait, parse_quote};
 
 use super::declarations::parameter;
+use crate::devices::closures::plan::Way;
 use crate::plan::Plan;
 use crate::syntax::{self, doc, tokens, tokens::Cursor};
 
@@ -53,6 +54,10 @@ pub fn returns(plan: &Plan, has_lifted: bool) -> Option<TokenStream> {
     let ([returns, function], output) =
         (plan.words(["Returns", "result_type"]), &plan.program.output);
     let (mut generic, mut shape) = (Generic::default(), plan.function.output.clone());
+    // The machine's `|| job.run()` may be an `Fn` where the source's is only an `FnOnce`. So the check
+    // too must meet each bound.
+    let mut ways = plan.captures.all().flat_map(|closure| &closure.ways);
+    generic.keeps_all = ways.any(|(_, way)| matches!(way, Way::Receiver(_)));
     generic.visit_type_mut(&mut shape);
     // A returned closure takes its signature from `impl Fn(i64)`, and only an item can have such a
     // bound. An item cannot name the function's generics, so it gets a parameter for each type.
@@ -79,7 +84,7 @@ fn elides(ty: &Type) -> bool {
 fn is_callable(bound: &syn::TypeParamBound) -> bool {
     let has_parentheses =
         |it: &syn::PathSegment| matches!(it.arguments, syn::PathArguments::Parenthesized(_));
-    let syn::TypeParamBound::Trait(it) = bound else {
+    let Trait(it) = bound else {
         return false;
     };
     it.lifetimes.is_none() && it.path.segments.iter().any(has_parentheses)
@@ -90,6 +95,7 @@ fn is_callable(bound: &syn::TypeParamBound) -> bool {
 struct Generic {
     parameters: Vec<TokenStream>,
     arguments: Vec<TokenStream>,
+    keeps_all: bool,
     has_callable: bool,
     in_callable: bool,
 }
@@ -107,18 +113,16 @@ impl VisitMut for Generic {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         match ty {
             Type::ImplTrait(opaque) => {
-                let bound = opaque
-                    .bounds
-                    .iter_mut()
-                    .find(|it| is_callable(it))
-                    .map(|bound| {
-                        (self.has_callable, self.in_callable) = (true, true);
-                        self.visit_type_param_bound_mut(bound);
-                        self.in_callable = false;
-                        quote!(: #bound)
-                    });
+                let is_kept = |it: &_| is_callable(it) || self.keeps_all && matches!(it, Trait(_));
+                let mut bounds = Vec::from_iter(opaque.bounds.iter().cloned().filter(is_kept));
+                for bound in &mut bounds {
+                    (self.has_callable, self.in_callable) = (true, true);
+                    self.visit_type_param_bound_mut(bound);
+                    self.in_callable = false;
+                }
                 *ty = parse_quote!(_);
-                self.replace(ty, bound.unwrap_or_default());
+                let colon = bounds.first().map(|_| quote!(:));
+                self.replace(ty, quote!(#colon #(#bounds)+*));
             }
             Type::Reference(it)
                 if self.in_callable && it.lifetime.is_none() && !elides(&it.elem) =>

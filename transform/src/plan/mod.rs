@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Index;
 
 use quote::ToTokens;
+use syn::ext::IdentExt;
 
 use crate::devices::closures::{self, plan::Captures};
 use crate::devices::inspection::{self, plan::Decided, plan::Sight};
@@ -191,6 +192,11 @@ impl Plan {
 
     pub fn mode(&self, var: Var) -> Mode {
         self.modes[var.0]
+    }
+
+    /// Whether the arms have another name for it than a macro's tokens, in which `self` is replaced.
+    pub fn is_renamed(&self, var: Var) -> bool {
+        self[var].ident != "self" && self.naming.local(var).unraw() != self[var].ident.unraw()
     }
 
     /// Each await and each unknown macro.

@@ -329,7 +329,7 @@ fn containers(plan: &Plan) -> TokenStream {
 /// A constant that was taken for a binding would turn into one under a new name, or in the frame.
 fn bindings(plan: &Plan) -> TokenStream {
     let is_in_doubt = |&var: &Var| {
-        plan[var].refutable && plan.naming.local(var).unraw() != plan[var].ident.unraw()
+        plan[var].refutable && plan.is_renamed(var)
             || syntax::is_capitalised(&plan[var].ident) && plan.mode(var) != Mode::Local
     };
     let in_doubt = plan.program.vars().filter(is_in_doubt);

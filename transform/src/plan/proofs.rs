@@ -11,7 +11,7 @@ use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Statement, Suspend};
 use crate::ir::usage::How;
-use crate::ir::{Guess, Role, Use, Var, query};
+use crate::ir::{Guess, Role, Use, Var, Variable, query};
 use crate::parse::Function;
 use crate::syntax;
 
@@ -45,7 +45,11 @@ impl Proofs {
             plan.program.marks(&from.awaited, is_value)
                 && plan[from.slot].in_scope_at(from.label + 1)
         };
-        let lifted_decides = !made_mutable.is_empty() && !plan.suspensions().any(outlasts_await);
+        // Nor does it hold what the `Deref` of `stats` gives in `stats.add(next().await)`.
+        let is_begun = |it: &Variable| it.words.as_ref().is_some_and(|it| it.1 == "receiver");
+        let is_lacking =
+            plan.suspensions().any(outlasts_await) || plan.program.variables.iter().any(is_begun);
+        let lifted_decides = !made_mutable.is_empty() && !is_lacking;
         made_mutable.extend(plan.captures.leftovers());
         for handover in plan.handovers.values() {
             made_mutable.extend(

@@ -105,7 +105,9 @@ impl Rewriter<'_> {
                 (quote!(let #pat = #slot.duplicate(#index);), Access::Direct)
             }
             Way::Used => {
-                let (note, captured) = (used_note(quote!(#name)), captured(plan, var));
+                let ending = if plan[var].mutable { "_mut" } else { "" };
+                let (note, captured) =
+                    (used_note(quote!(#name)), format_ident!("captured{ending}"));
                 let statement = quote!(#note let #pat = #slot.used().#captured(););
                 (statement, Access::Reference)
             }
@@ -130,7 +132,7 @@ impl Rewriter<'_> {
     fn fields_of_one(&mut self, sites: &[usize]) -> TokenStream {
         let (plan, [whole, stem]) = (self.plan, self.plan.words(["whole", "field"]));
         let var = plan.graph.sites[sites[0]].mention.var;
-        let (slot, local, captured) = (plan.slot(var), plan.naming.local(var), captured(plan, var));
+        let (slot, local) = (plan.slot(var), plan.naming.local(var));
         let (mut parts, mut lets) = (Vec::new(), Vec::new());
         for (number, &site) in (self.fields.len() + 1..).zip(sites) {
             let (path, index) = (&plan.graph.sites[site].path, self.flag(site));
@@ -147,7 +149,7 @@ impl Rewriter<'_> {
         for (position, (path, _)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
             self.fields.push((var, path, quote!(#tuple.#position)));
         }
-        quote!(#(#lets)* let mut #tuple = (#(#names.#captured(),)*);)
+        quote!(#(#lets)* let mut #tuple = (#(#names.captured(),)*);)
     }
 
     /// Gives `value`, which has each name for its place. In a match guard a binding is the matched
@@ -172,13 +174,6 @@ fn used_note(place: TokenStream) -> TokenStream {
     doc(&format!(
         "The closure borrows `{place}` if that is `Copy`, and else takes it."
     ))
-}
-
-fn captured(plan: &Plan, var: Var) -> TokenStream {
-    match plan[var].mutable {
-        true => quote!(captured_mut),
-        false => quote!(captured),
-    }
 }
 
 /// Makes the closure in a block that has the `leftovers` as variables, and drops each in its turn.

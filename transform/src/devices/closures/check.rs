@@ -9,8 +9,8 @@ use syn::{Expr, Stmt, visit_mut};
 
 use super::plan::{Closure, Way};
 use crate::emit::check::lifted::Lifted;
-use crate::ir::place;
 use crate::ir::usage::{How, Usage};
+use crate::ir::{Var, place};
 use crate::syntax;
 
 impl Lifted<'_> {
@@ -35,7 +35,10 @@ impl Lifted<'_> {
     fn proofs(&self, closure: &Closure, is_move: bool) -> (TokenStream, TokenStream) {
         let [moved, unchanged, never] = self.plan.words(["moved", "unchanged", "never"]);
         let in_block = Vec::from_iter(closure.those(&Way::InBlock).map(|var| self.local(var)));
-        let whole = closure.borrows_whole.iter().map(|&var| self.local(var));
+        // Where a variable has another name in the arms, a `match` in the closure gives it its own.
+        let is_renamed = |&var: &Var| !is_move && self.plan.is_renamed(var);
+        let whole = closure.those(&Way::Read).filter(is_renamed);
+        let whole = (whole.chain(closure.borrows_whole.clone())).map(|var| self.local(var));
         let mut before = quote!(#(#in_block = #moved(#in_block);)*);
         let mut inside = quote!(#(#unchanged(&#whole);)*);
         for name in closure.guessed.iter().map(|&var| self.local(var)) {
@@ -49,9 +52,14 @@ impl Lifted<'_> {
         }
         let is_evident = |usage: &Usage| matches!(usage.how, How::Value) && !usage.around.in_macro;
         for site in closure.fields.iter().map(|&it| &self.plan.graph.sites[it]) {
+            let (name, [held, ty]) = (
+                self.local(site.mention.var),
+                self.plan.words(["held", "Type"]),
+            );
+            let field = place::follow(quote!(#name), &site.path);
+            // The machine finds the field when it makes the closure, perhaps through a `Deref`.
+            inside.extend(quote!(let #held = #ty::of(&#field).lent_if_copy(&#field);));
             if !self.plan.usages.get(site.mention).is_some_and(is_evident) {
-                let name = self.local(site.mention.var);
-                let field = place::follow(quote!(#name), &site.path);
                 inside.extend(quote!(if false { #moved(#field); #never() }));
             }
         }

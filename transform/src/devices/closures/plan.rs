@@ -60,8 +60,8 @@ pub enum Way {
     /// `move || println!("{id}")` likewise. The macro might ignore `id`, so rustc checks that it is
     /// `Copy`.
     Copied,
-    /// `move || unknown!(job.id)` likewise. The closure is made in a match guard, where it can copy
-    /// parts of a place and move none.
+    /// `move || unknown!(job.id)` likewise, or the same without `move`. The closure is made in a match
+    /// guard, where it can copy or borrow parts of a place and move none.
     Read,
     /// `move || send(job.text)`: it takes parts from a copy that is never dropped, at this site.
     Duplicated(usize),
@@ -243,7 +243,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
                     fields.push(site);
                     way
                 }
-                Move::Patterned if can_move && named.all(only_moves) => Way::Duplicated(site),
                 Move::Receiver if !has_inner_move && can_own_receiver => {
                     named.undecided_calls().map_or(way, Way::Receiver)
                 }
@@ -267,7 +266,7 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             .iter()
             .any(|it| it.any(|usage| usage.around.closures > 1)),
         Way::Used => facts.program.edition.captures_whole(),
-        way => matches!(way, Way::Duplicated(_)),
+        _ => false,
     };
     closure.is_stored = found.stored.is_some();
     closure.adds_move = can_move && closure.ways.iter().any(wants_move);
@@ -279,9 +278,17 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         (closure.ways).extend(read.map(|it| (it.first, Way::Lent(Reference::Shared))));
     }
     // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
-    for (first, way) in &closure.ways {
+    for (first, way) in &mut closure.ways {
+        let in_tokens =
+            |it: &Named| it.first == *first && it.any(|it| matches!(it.how, How::Tokens));
+        let in_tokens = framed.iter().any(in_tokens);
+        // An unknown macro gets its variable from a `match` of ours, which borrows all of it. Outside
+        // the closure, that leaves the closure to capture what the source does.
+        if in_tokens && !closure.adds_move && *way == Way::Lent(Reference::Shared) {
+            *way = Way::Read;
+        }
         let holds_slot = matches!(way, Way::Receiver(_) | Way::Slot)
-            || closure.adds_move && matches!(way, Way::Lent(_) | Way::Used);
+            || (closure.adds_move || in_tokens) && matches!(way, Way::Lent(_) | Way::Used);
         closure
             .borrows_whole
             .extend(holds_slot.then_some(first.var));
@@ -290,7 +297,8 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
 }
 
 /// `|| { let Job { ref text, .. } = job; send(job.text) }` has two ways to `text`. If the closure got
-/// that field on its own, the pattern would still find the one in the frame.
+/// that field on its own, the pattern would still find the one in the frame. Nor can it get the
+/// `count` of `|| { tally.count += 1; show(tally.count) }` so, which may take a `DerefMut`.
 fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> bool {
     let reaches = |part: Path| place::overlap(&[&place.path[..], &part].concat(), field);
     let parts = match how {
@@ -300,7 +308,8 @@ fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> boo
             .collect(),
         _ => vec![Path::new()],
     };
-    !place.path.starts_with(field) && parts.into_iter().any(reaches)
+    let is_written = matches!(how, How::Assigned | How::Updated);
+    (is_written || !place.path.starts_with(field)) && parts.into_iter().any(reaches)
 }
 
 /// Whether the variable is called at a place after which nothing reads it.
@@ -340,11 +349,4 @@ fn is_only_read(named: &Named) -> bool {
 
 fn is_whole_value(usage: &Usage) -> bool {
     matches!(usage.how, How::Value) && usage.place.is_whole()
-}
-
-/// Whether it is a pattern without `ref`, for which a closure takes the same with `move` or
-/// without.
-fn only_moves(Usage { place, how, .. }: &Usage) -> bool {
-    place.is_whole()
-        && matches!(how, How::Matched { patterns, .. } if !patterns.iter().any(pattern::borrows))
 }

@@ -5,7 +5,6 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use syn::ext::IdentExt;
 use syn::{Expr, parse_quote};
 
 use super::plan::{Handing, Handover};
@@ -309,7 +308,7 @@ impl Rewriter<'_> {
             arguments.iter().filter_map(|it| Some((it, Use::of(it)?)))
         {
             let (name, is_direct) = (&plan[var].ident, self.access(var) == Access::Direct);
-            if !is_direct || name != "self" && plan.naming.local(var).unraw() != name.unraw() {
+            if !is_direct || plan.is_renamed(var) {
                 // With `match list { name => .. }`, the closure would take `list` and not borrow
                 // it.
                 let borrowed = is_direct.then(|| quote!(*&));

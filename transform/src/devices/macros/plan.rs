@@ -225,8 +225,7 @@ impl Call<'_> {
         let holders = facts.scopes[self.label].iter().copied();
         let holders = holders.filter(|&holder| holder != self.slot);
         let is_reference = |&it: &Var| {
-            use Shape::{Iterator, Shared, Unique};
-            matches!(facts[it].shape, Shared(_) | Unique(_) | Iterator(_)) && self.is_live(it)
+            !matches!(facts[it].shape, Shape::Unknown | Shape::Owned(_)) && self.is_live(it)
         };
         let held = facts.held_at(self.node(), holders.clone().filter(is_reference));
         let may_be_held = facts.held_at(self.node(), holders).contains(var.0);

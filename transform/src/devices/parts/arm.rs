@@ -62,7 +62,7 @@ impl Rewriter<'_> {
         Expr::Verbatim(quote!(#slot.refill(&[#(#indices),*], #finder, #value, #replay)))
     }
 
-    /// `Name { given, ..base }`, which takes from a copy of the variable that is never dropped.
+    /// `Name { given, ..base }`, which takes from a copy of `base` that is never dropped.
     pub fn update(&mut self, literal: &mut syn::ExprStruct) -> Option<Expr> {
         let base = literal.rest.as_deref_mut()?;
         let (place, &Action::Part(site)) = self.action_at(base)? else {
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
         };
         let [whole, stem] = self.plan.words(["whole", "field"]);
         let (slot, index) = (self.slot(base, place.root), self.flag(site));
-        *base = Expr::Verbatim(follow(quote!(#whole), &place.path));
+        *base = syntax::path(whole.clone());
         let (mut names, mut values) = (Vec::new(), Vec::new());
         for (position, field) in literal.fields.iter_mut().enumerate() {
             names.push(syntax::path(format_ident!("{stem}_{position}")));
@@ -78,9 +78,11 @@ impl Rewriter<'_> {
                 .push(self.rewritten(std::mem::replace(&mut field.expr, names[position].clone())));
         }
         let (name, given) = (&literal.path, literal.fields.iter().map(|it| &it.member));
-        let (base, [any, never]) = (&literal.rest, self.plan.words(["any", "never"]));
+        let [any, never] = self.plan.words(["any", "never"]);
+        let [base, part] =
+            [quote!(#whole), quote!((*#whole.pointer()))].map(|it| follow(it, &place.path));
         let taker = quote!(|#whole| { #never(); || #name { #(#given: #any(),)* ..#base } });
-        let copy = quote!(let #whole = #whole.base(#index, #taker););
+        let copy = quote!(let #whole = #whole.base(#index, &raw const #part, #taker););
         let built = self.leaking(&copy, &quote!(#literal));
         let arm = syntax::arm(parse_quote!((#(#names,)* #whole,)), None, built);
         let given = Expr::Verbatim(quote!((#(#values,)* &#slot,)));

@@ -38,7 +38,7 @@ pub struct Lifted<'a> {
     pub types: TokenStream,
     /// How many names it has made up.
     pub count: usize,
-    /// The raw pointers that stand for the left side of a `+=`.
+    /// The temporaries that stand for the left side of a `+=`.
     pub targets: Vec<Var>,
     /// The macros that it prints where their values are used, by the variables for those.
     pub deferred: HashMap<Var, TokenStream>,
@@ -90,7 +90,7 @@ impl<'a> Lifted<'a> {
             None => block,
         };
         // Lowering has opened any `unsafe` block that awaits.
-        match !printer.targets.is_empty() || plan.program.names.is_written("unsafe") {
+        match plan.program.names.is_written("unsafe") {
             true => (quote!(unsafe { #block }), printer.differs, printer.targets),
             false => (block, printer.differs, printer.targets),
         }
@@ -199,7 +199,8 @@ impl<'a> Lifted<'a> {
 impl VisitMut for Lifted<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let (plan, count) = (self.plan, self.stores.len());
-        let is_nothing = |function| syntax::ident_of(function) == Some(&plan.word("nothing"));
+        let calls =
+            |call: &syn::ExprCall, name| syntax::ident_of(&call.func) == Some(&plan.word(name));
         let is_place = place::is_place(&plan.program, expr);
         match (plan.program.marker(expr).as_deref(), &mut *expr) {
             _ if is_place => {
@@ -216,7 +217,10 @@ impl VisitMut for Lifted<'_> {
             }
             (_, Expr::Closure(_) | Expr::Async(_)) => self.closure(expr),
             (_, Expr::Assign(it)) => self.assignment(it),
-            (_, Expr::Call(call)) if is_nothing(&call.func) => *expr = plan.helper("any", []),
+            (_, Expr::Call(call)) if calls(call, "nothing") => *expr = plan.helper("any", []),
+            (_, Expr::Call(it)) if calls(it, "left_side") => {
+                *expr = self.left_side(it.args[0].clone())
+            }
             (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
                 *expr = self.call(Call::take(expr).expect("it is a call"));

@@ -34,8 +34,7 @@ impl Lifted<'_> {
             }
             _ => {}
         }
-        let [iterate, next_of, like, unordered] =
-            plan.words(["iterate", "next_of", "like", "unordered"]);
+        let [iterate, next_of, like] = plan.words(["iterate", "next_of", "like"]);
         let mut arguments = arguments.into_iter().map(|it| self.rewritten(it));
         let mut next = || arguments.next().unwrap_or(Expr::PLACEHOLDER);
         let first = next();
@@ -46,9 +45,20 @@ impl Lifted<'_> {
             Iterate => quote!(#first = #iterate(#second)),
             Next => quote!(#next_of(&mut #first)),
             Marker::See => quote!(#first = #like(&#second)),
-            Marker::Order => quote!(#unordered(&#first)),
+            Marker::Order => quote!(()),
             _ => return plan.helper("never", []),
         })
+    }
+
+    /// The arms have `left_side(&raw mut place)` for the left of a `+=`, and here that is a borrow too.
+    pub(super) fn left_side(&mut self, pointer: Expr) -> Expr {
+        let Expr::RawAddr(address) = &pointer else {
+            return pointer;
+        };
+        let borrow = self.rewritten(syntax::borrow((*address.expr).clone(), false));
+        let (pointer, any) = (self.rewritten(pointer), self.plan.helper("any", []));
+        let both = quote!(if false { (#borrow, #any) } else { (#any, #pointer) });
+        self.plan.helper("borrowed_side", [Expr::Verbatim(both)])
     }
 
     /// A macro may be anybody's. If the machine has evaluated an argument for it, so must it.

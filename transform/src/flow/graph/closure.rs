@@ -164,16 +164,16 @@ impl Builder<'_> {
         }
     }
 
-    /// A field that the closure uses by value is taken when the closure is made. If it uses what
-    /// is around that field too, it takes all of that.
+    /// A field that the closure uses by value is taken when the closure is made, unless it goes with
+    /// one that is around it.
     fn captured_fields(&mut self, capture: &Capture) {
-        let mut taken: Vec<&Path> = Vec::new();
         for (root, field) in &capture.fields {
-            let around = capture.parts.iter().filter(|it| field.starts_with(it));
-            let path = around.min_by_key(|path| path.len()).unwrap_or(field);
-            if !taken.contains(&path) {
-                taken.push(path);
-                self.take(Place::at(*root, path.clone()), Move::VALUE);
+            let around = capture.fields.iter().filter(|it| field.starts_with(&it.1));
+            if around
+                .min_by_key(|it| it.1.len())
+                .is_some_and(|it| it.0 == *root)
+            {
+                self.take(Place::at(*root, field.clone()), Move::VALUE);
             }
         }
     }
