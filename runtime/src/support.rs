@@ -1,6 +1,6 @@
 //! Small helpers for the locks, queues and thread-locals of every layer.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::LocalKey;
@@ -53,4 +53,20 @@ impl<T> Local<T> {
         let looked = key.try_with(|local| local.0.borrow_mut().as_mut().map(look));
         looked.ok()?
     }
+}
+
+thread_local! {
+    /// The address and the size of the last future that [`only_borrows`].
+    static BORROWER: Cell<(*const (), usize)> = const { Cell::new((std::ptr::null(), 0)) };
+}
+
+/// Notes that a wrapper with a destructor has polled a future without one, as in
+/// `watch("work", &mut work)`. A `timeout` must treat that as it does the `&mut work` alone.
+#[inline]
+pub(crate) fn only_borrows<F>(wrapper: *const F) {
+    BORROWER.replace((wrapper.cast(), size_of::<F>()));
+}
+
+pub(crate) fn has_only_borrowed<F>(future: &F) -> bool {
+    BORROWER.get() == (std::ptr::from_ref(future).cast(), size_of::<F>())
 }

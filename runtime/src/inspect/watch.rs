@@ -18,7 +18,7 @@ use super::notes::{Notes, Visit, strike_out};
 use crate::frames::hook::{Hook, Observe};
 use crate::frames::value::Values;
 use crate::frames::view::FrameView;
-use crate::support::lock;
+use crate::support::{lock, only_borrows};
 
 /// By their numbers, and so oldest first.
 static TASKS: Mutex<BTreeMap<u64, Arc<Task>>> = Mutex::new(BTreeMap::new());
@@ -230,7 +230,7 @@ impl<F: Future> Future for Watched<F> {
     type Output = F::Output;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
-        let this = self.project();
+        let (address, this) = (&raw const *self, self.project());
         // It goes back only if the future suspends, so a panic takes the task off the list too.
         let Some(listed) = this.listed.take() else {
             return this.future.poll(cx);
@@ -249,6 +249,9 @@ impl<F: Future> Future for Watched<F> {
                 visit.leaves_task(task.notes.frames());
             }
             *this.listed = Some(listed);
+            if !std::mem::needs_drop::<F>() {
+                only_borrows(address);
+            }
         }
         polled
     }

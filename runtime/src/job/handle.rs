@@ -114,8 +114,9 @@ impl<T> Future for Job<T> {
             // A waiter that was cancelled along with the job is dropped here, and sees no error.
             Some(Err(_)) if current::is_cancelled() => current::suspend(Wait::Job),
             // One that is paused may yet go on, and then looks again.
-            Some(Err(_)) if current::with_job(JobRef::is_paused) == Some(true) => {
-                cx.waker().wake_by_ref();
+            Some(Err(_))
+                if current::with_job(|it| it.is_paused(Some(cx.waker()))) == Some(true) =>
+            {
                 current::suspend(Wait::Job)
             }
             Some(result) => Poll::Ready(result),
@@ -186,7 +187,7 @@ pub fn yield_now() -> impl Future<Output = ()> + Send + Unpin {
 pub enum JobState {
     /// In its dispatcher's queue.
     Ready,
-    /// On a thread now.
+    /// On a thread now, for a step, or for the moment in which [`job_tree`](crate::job_tree) reads it.
     Running,
     /// At a suspension point, until something wakes it.
     Suspended,
@@ -217,7 +218,7 @@ impl JobState {
             (true, true) => Self::Cancelled,
             (true, false) => Self::Completed,
             (false, true) => Self::Cancelling,
-            _ if job.is_paused() => Self::Cancelling,
+            _ if job.is_paused(None) => Self::Cancelling,
             _ if closing => Self::Completing,
             _ if flags.is_running() => Self::Running,
             _ if flags.is_scheduled() => Self::Ready,

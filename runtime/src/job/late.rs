@@ -9,7 +9,10 @@
 //! The wait ends, since a paused job steps only on the news that another has ended, and what is born
 //! in such a step brings no news. So each of a fixed number of jobs can cause one more step.
 
-use super::{JobId, JobRef, OpenScope};
+use std::mem::take;
+use std::task::Waker;
+
+use super::{JobId, JobRef, OpenScope, Parked};
 
 impl OpenScope {
     /// Makes the scope late. Gives the jobs and scopes in it from which a result may still come.
@@ -21,36 +24,37 @@ impl OpenScope {
         let jobs = Vec::from_iter(jobs.inspect(|job| _ = job.state.pause()));
         // A result goes up the tree, so it cannot pass a search that goes the same way.
         let jobs = jobs.into_iter().skip(1).rev();
-        Vec::from_iter(jobs.filter(|job| job.id < first_late && job.is_busy()))
+        // A scope that has just told its owner is worth one more poll.
+        let has_told = |job: &JobRef| job.with_family(|it| take(&mut it.has_told)) == Some(true);
+        Vec::from_iter(jobs.filter(|job| job.id < first_late && (job.is_busy() || has_told(job))))
     }
 
     /// One of the jobs that were `busy` before the body's poll, or are now, if the body awaits it. The
-    /// scope's owner will then be woken, to look again.
-    pub fn await_any(&self, mut busy: Vec<JobRef>) -> Option<JobRef> {
+    /// `waker` will then be woken, to look again.
+    pub fn await_any(&self, mut busy: Vec<JobRef>, waker: &Waker) -> Option<JobRef> {
         let scope = self.job();
         let mut family = scope.family();
         family.first_late = family.first_late.min(Some(scope.scheduler().upcoming_id()));
         drop(family);
         busy.extend(self.pause());
+        let between = |job: &JobRef| job.ancestors().take_while(|it| it.id != scope.id);
+        // A `scope` around it would return as if the job's children had done their work.
+        let must_finish =
+            |job: &JobRef| job.is_completing() && between(job).any(|it| it.family().waits_for_all);
+        let reaches_body =
+            |job: &JobRef| job.is_awaited() && between(job).all(|it| it.is_awaited());
         // One that has ended since may have brought its result too late for that poll.
-        let reaches_body = |job: &JobRef| {
-            let mut between = job.ancestors().take_while(|it| it.id != scope.id);
-            job.is_awaited() && between.all(|it| it.is_awaited())
-        };
-        busy.retain(|job| job.state.load().is_done() || reaches_body(job));
-        let has_returned = |job: &&JobRef| job.family().has_result;
-        (busy.iter().filter(has_returned)).for_each(JobRef::cancel_children);
-        let job = busy.into_iter().next()?;
-        let mut family = job.family();
-        if family.waiting.iter().all(|other| other.id != scope.id) {
-            family.waiting.push(scope.clone());
-        }
-        drop(family);
-        // It may have woken those who wait just before we joined them.
-        if job.state.pause().is_done() || !job.is_busy() {
+        busy.retain(|job| job.state.load().is_done() || reaches_body(job) && !must_finish(job));
+        let job = busy.first()?.clone();
+        job.family()
+            .wake_later(Parked::inside(waker, scope.scheduler()));
+        // It may have returned, and woken those who wait, just before we joined them.
+        if job.state.pause().is_done() || !job.is_busy() || must_finish(&job) {
             std::thread::yield_now();
-            scope.wake_owner();
+            waker.wake_by_ref();
         }
+        busy.retain(|job| job.is_completing() && !must_finish(job));
+        busy.iter().for_each(JobRef::cancel_children);
         Some(job)
     }
 }
@@ -79,6 +83,11 @@ impl JobRef {
         let flags = self.state.load();
         let may_step = flags.is_running() || flags.is_scheduled() && flags.has_news();
         flags.has_handle() && may_step || self.with_family(|it| it.has_result) == Some(true)
+    }
+
+    /// It has returned a value, and waits for its children.
+    fn is_completing(&self) -> bool {
+        self.with_family(|it| it.has_result && !it.children.is_empty()) == Some(true)
     }
 
     fn is_awaited(&self) -> bool {

@@ -6,6 +6,7 @@
 //! the body has been dropped. A scope that is still open then moves up the tree, and goes on.
 
 use std::mem::take;
+use std::task::Waker;
 
 use super::state::Flags;
 use super::{JobRef, Parked};
@@ -26,9 +27,16 @@ impl JobRef {
         }
     }
 
-    /// Whether it is paused by a cancellation.
-    pub(super) fn is_paused(&self) -> bool {
-        let pauses = |job: JobRef| job.state.load().is_cancelled() && !job.family().has_let_go;
+    /// Whether it is paused by a cancellation. The `waker` is woken when that pause ends.
+    pub(super) fn is_paused(&self, waker: Option<&Waker>) -> bool {
+        let pauses = |job: JobRef| {
+            let mut family = job.family();
+            let pauses = job.state.load().is_cancelled() && !family.has_let_go;
+            if let Some(waker) = waker.filter(|_| pauses) {
+                family.wake_later(Parked::inside(waker, job.scheduler()));
+            }
+            pauses
+        };
         self.state.load().is_paused() && self.ancestors().any(pauses)
     }
 
@@ -51,7 +59,7 @@ impl JobRef {
             };
             self.state.pause();
             if has_future && !may_step {
-                family.waiting.push(self.clone());
+                family.wake_later(Parked::Inside(self.clone()));
                 return true;
             }
             is_excused = true;
@@ -64,16 +72,10 @@ impl JobRef {
     #[cold]
     pub(super) fn wake_waiting(&self) {
         let waiting = self.with_family(|family| take(&mut family.waiting));
-        waiting.iter().flatten().for_each(JobRef::wake_owner);
+        waiting.into_iter().flatten().for_each(Parked::wake);
     }
 
-    /// Wakes a job, or the coroutine that has opened a scope.
-    pub(super) fn wake_owner(&self) {
-        let owner = self.with_family(|family| family.owner.take()).flatten();
-        owner.map_or_else(|| self.wake(), Parked::wake);
-    }
-
-    pub(super) fn ancestors(&self) -> impl Iterator<Item = JobRef> {
+    pub(super) fn ancestors(&self) -> impl Iterator<Item = JobRef> + use<> {
         std::iter::successors(self.guardian(), JobRef::guardian)
     }
 
@@ -98,6 +100,28 @@ impl JobRef {
         self.family().has_let_go = true;
         self.wake_waiting();
         self.close()
+    }
+
+    /// Takes over a scope that this job or scope polls, and that was opened further up. The `timeout` in
+    /// `timeout(limit, work)` thus finds the jobs of `work`, even if that has been polled before.
+    pub fn take_over(&self, scope: &JobRef) {
+        let guardian = scope.guardian().filter(|it| it.id != self.id);
+        let mut above = self.ancestors().take_while(|it| it.id != scope.id);
+        let Some(guardian) = guardian.filter(|old| above.any(|it| it.id == old.id)) else {
+            return;
+        };
+        let mut moving = scope.family();
+        let has_moved = moving
+            .guardian
+            .as_ref()
+            .is_some_and(|it| it.id != guardian.id);
+        let mut family = guardian.family();
+        if !has_moved && !family.closing {
+            let moved = family.remove(scope);
+            drop(family);
+            self.adopt(moved);
+            moving.guardian = Some(self.clone());
+        }
     }
 
     fn hand_up(&self, scope: &JobRef) {

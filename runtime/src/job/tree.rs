@@ -47,9 +47,13 @@ pub(crate) struct Family {
     /// The body is gone, and so are the scopes that outlived it.
     pub(super) has_let_go: bool,
     /// Descendants that have skipped a turn because of this job, and `timeout`s that wait for it.
-    pub(super) waiting: Vec<JobRef>,
+    pub(super) waiting: Vec<Parked>,
     /// The body has returned a value, or the last child has left, and the owner is yet to be told.
     pub has_result: bool,
+    /// A scope has told its owner so, and no late `timeout` has seen that yet.
+    pub(super) has_told: bool,
+    /// A scope whose output says that all its jobs have ended, so that a `timeout` may not hurry them.
+    pub waits_for_all: bool,
     /// The job's cancellation has reached a child, so what the job returns is not the whole of its work.
     pub is_cut_short: bool,
     /// How many [`LockWait`](super::LockWait)s the job has.
@@ -67,6 +71,16 @@ impl Family {
     pub(super) fn add(&mut self, child: JobRef) {
         child.index.store(self.children.len() as u32, Relaxed);
         self.children.push(child);
+    }
+
+    pub(super) fn wake_later(&mut self, waiter: Parked) {
+        if self
+            .waiting
+            .last()
+            .is_none_or(|last| !last.is_same(&waiter))
+        {
+            self.waiting.push(waiter);
+        }
     }
 
     #[inline]
@@ -244,7 +258,9 @@ impl JobRef {
                 None => parent.wake(),
             }
             if parent.is_scope() {
-                parent.family().has_result = false;
+                let mut family = parent.family();
+                (family.has_result, family.has_told) = (false, true);
+                drop(family);
                 parent.wake_waiting();
             }
         }
@@ -302,7 +318,7 @@ impl JobRef {
             let above = family.keeper.as_ref().or(family.guardian.as_ref());
             let next = match (above.or(job.parent.as_ref()), family.policy) {
                 (Some(next), Policy::Propagate) => next.clone(),
-                (_, policy) => break (policy, family.owner.take()),
+                (_, policy) => break (policy, family.owner.clone()),
             };
             drop(family);
             passed.push(std::mem::replace(&mut job, next));

@@ -120,8 +120,9 @@ impl JobRef {
     /// Lends out a turn that no queue gave, if this thread can have one now.
     pub fn borrow_turn<R>(&self, look: impl FnOnce(&Turn<'_>) -> R) -> Option<R> {
         let on_main = self.surroundings().workers.is_none();
-        // A job of the main thread need not be `Send`.
-        if on_main && !self.scheduler().is_main_thread() {
+        // A job of the main thread need not be `Send`. One whose body has ended has nothing to show.
+        let has_ended = self.with_family(|family| family.closing) == Some(true);
+        if on_main && !self.scheduler().is_main_thread() || has_ended {
             return None;
         }
         let flags = self.state.load();
@@ -228,6 +229,7 @@ impl<'job> Turn<'job> {
 }
 
 /// A waiting coroutine, as the runtime's own primitives keep it.
+#[derive(Clone)]
 pub(crate) enum Parked {
     /// Only another job of the same runtime will wake it. If every job waits so, that is a deadlock.
     Inside(JobRef),
@@ -248,6 +250,14 @@ impl Parked {
     #[inline]
     pub fn open(waker: &Waker) -> Self {
         Self::Open(waker.clone())
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Inside(job), Self::Inside(other)) => job.id == other.id,
+            (Self::Open(waker), Self::Open(other)) => waker.will_wake(other),
+            _ => false,
+        }
     }
 
     pub fn wake(self) {

@@ -8,6 +8,7 @@ use std::task::{Context, Poll};
 use pin_project_lite::pin_project;
 
 use crate::job::{Failure, JobRef, OpenScope, Parked, Policy, Values, Wait, current};
+use crate::support::{has_only_borrowed, only_borrows};
 
 pin_project! {
     /// Polls a body with a node of its own in the job tree as the parent of all that it spawns.
@@ -102,9 +103,12 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
             current::count_call();
             let parent = current::job_for(this.name, this.location);
             let values = this.kind.values();
-            OpenScope::under(&parent, this.name, this.location, K::POLICY, &values)
+            let node = OpenScope::under(&parent, this.name, this.location, K::POLICY, &values);
+            node.job().family().waits_for_all = K::WAITS_FOR_ALL;
+            node
         });
         let scope = node.job();
+        current::with_job(|poller| poller.take_over(scope));
         let owner = Parked::inside(cx.waker(), scope.scheduler());
         let previous = scope.family().owner.replace(owner);
         drop(previous);
@@ -116,6 +120,7 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
         // without a destructor, such as `&mut work`, loses nothing when it is dropped.
         let may_lose = must_stop && needs_drop::<F>() && this.body.is_some();
         let busy = may_lose.then(|| node.pause());
+        only_borrows::<()>(std::ptr::null());
 
         // `scope` takes a panic of the body, or of its destructors, as one more failure.
         let guarded = |step: &mut dyn FnMut()| {
@@ -135,15 +140,17 @@ impl<F: Future, K: Kind<F::Output>> Future for Scoped<F, K> {
                 if let Some(Poll::Ready(output)) = polled {
                     *this.output = Some(output);
                     this.body.set(None);
-                    scope.release_open_scopes();
+                    // Past the limit, its jobs stay paused until they are cancelled.
+                    _ = must_stop || scope.release_open_scopes();
                     scope.family().has_result = gives_value && !K::WAITS_FOR_ALL;
                 }
             });
         }
         if let Some(busy) = busy
-            && this.body.is_some()
+            && let Some(body) = this.body.as_ref().as_pin_ref()
+            && !has_only_borrowed(&*body)
             && !has_failed()
-            && let Some(awaited) = node.await_any(busy)
+            && let Some(awaited) = node.await_any(busy, cx.waker())
         {
             this.kind.overrun(scope, &awaited, cx);
             return current::suspend(Wait::Job);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Wake, Waker};
 use std::time::Duration;
 
-use unawait::*;
+use unawait::{inspect::watch, *};
 
 use crate::{Log, assert_mentions, complaint_of, panic_of, poll_once, seconds, seeded};
 
@@ -36,6 +36,12 @@ fn forms<T: Send + 'static>(work: fn() -> Work<T>) -> [Work<T>; 10] {
         Box::pin(with_context(&Dispatcher::main(), own_waker(away()))),
         Box::pin(by_sibling),
     ]
+}
+
+/// Those but the one with a `scope`, which gives no value while it has jobs.
+fn hurried<T: Send + 'static>(work: fn() -> Work<T>) -> impl Iterator<Item = Work<T>> {
+    let forms = forms(work).into_iter().enumerate();
+    forms.filter_map(|(index, form)| (index != 2).then_some(form))
 }
 
 /// Polls `future` with a waker that is no job's, as a `FuturesUnordered` does.
@@ -81,7 +87,7 @@ fn it_waits_however_long_the_step_takes() {
     for work in forms(|| Box::pin(slow(async {}))) {
         assert_eq!(limited(0, work), (Some(()), 3600));
     }
-    for work in forms(|| Box::pin(slow(leaves_a_child(7)))) {
+    for work in hurried(|| Box::pin(slow(leaves_a_child(7)))) {
         assert_eq!(limited(1, work), (Some(7), 3600));
     }
 }
@@ -93,7 +99,7 @@ fn it_gives_the_value_of_a_scope_that_the_step_opens_after_the_limit() {
         with_value(0, with_value("", leaves_a_child(7))).await
     }
     for seed in 0..10 {
-        for work in forms(|| Box::pin(opens_late())) {
+        for work in hurried(|| Box::pin(opens_late())) {
             assert_eq!(limited(seed, work), (Some(7), 3));
         }
     }
@@ -164,10 +170,7 @@ fn it_gives_a_value_that_exists_though_it_cancels_jobs() {
             Box::pin(leaves_a_child(7)),
             Box::pin(with_value(0, leaves_a_child(7))),
         ];
-        for work in forms(|| Box::pin(leaves_a_child(7)))
-            .into_iter()
-            .chain(here)
-        {
+        for work in hurried(|| Box::pin(leaves_a_child(7))).chain(here) {
             assert_eq!(limited(seed, work), (Some(7), 1));
         }
     }
@@ -180,6 +183,8 @@ fn it_never_says_that_jobs_are_done_which_it_has_cancelled() {
     assert_eq!(limited(0, away), (None, 1));
     assert!(limited(0, scope(leaves_a_child(7))).0.is_none());
     assert!(limited(0, supervisor(leaves_a_child(7), drop)).0.is_none());
+    let away = with_context(&Dispatcher::pool(1), leaves_a_child(7));
+    assert!(limited(0, scope(away)).0.is_none());
 }
 
 #[test]
@@ -322,5 +327,146 @@ fn work_that_was_only_borrowed_goes_on_after_the_step() {
             assert!(timeout(seconds(1), borrows).await.is_err());
             assert_eq!((work.await, now()), (7, seconds(2)));
         });
+    }
+}
+
+#[test]
+fn it_gives_the_result_of_work_that_was_polled_before() {
+    for seed in 0..10 {
+        let mut work = Box::pin(with_context(&Dispatcher::blocking(), async {
+            block_for(seconds(3));
+            7
+        }));
+        seeded(seed).block_on(async {
+            assert!(timeout(seconds(1), &mut work).await.is_err());
+            assert_eq!(timeout(seconds(1), work).await, Ok(7));
+        });
+    }
+}
+
+#[test]
+fn it_gives_a_value_whose_last_job_ends_later_in_the_same_poll() {
+    let mut with_helper = Box::pin(with_value(0, async {
+        let builder = JobBuilder::new().on(&Dispatcher::blocking());
+        builder.spawn(async { block_for(seconds(2)) });
+        delay(seconds(1)).await;
+        7
+    }));
+    let work = poll_fn(move |cx| {
+        let polled = with_helper.as_mut().poll(cx);
+        block_for(seconds(if now() == seconds(1) { 2 } else { 0 }));
+        polled
+    });
+    assert_eq!(limited(0, work), (Some(7), 3));
+}
+
+#[test]
+fn a_supervisor_hears_of_a_failure_from_before_the_limit() {
+    let (pool, log) = (Dispatcher::pool(1), Log::default());
+    let note = log.clone();
+    let body = async {
+        JobBuilder::new().on(&Dispatcher::main()).try_spawn(async {
+            delay(seconds(2)).await;
+            Err::<(), _>("no luck")
+        });
+    };
+    let work = with_context(&pool, supervisor(body, move |_| note.note("heard")));
+    simulate(async {
+        // This keeps the supervisor from its thread until the limit is over.
+        JobBuilder::new().on(&pool).spawn(async {
+            delay(seconds(1)).await;
+            block_for(seconds(4));
+        });
+        assert_eq!(timeout(seconds(3), work).await, Ok(()));
+    });
+    assert_eq!(log.take(), ["heard"]);
+}
+
+#[test]
+fn watching_borrowed_work_does_not_make_it_wait_for_a_step() {
+    let end = simulate(async {
+        let mut work = Box::pin(scope(stops_its_step_when_dropped()));
+        assert!(timeout(seconds(1), watch("work", &mut work)).await.is_err());
+        now()
+    });
+    assert_eq!(end, seconds(1));
+}
+
+#[test]
+fn a_job_tree_does_not_poll_its_body() {
+    let polls = [false, true].map(|looks| {
+        let mut count = 0;
+        let mut work = Box::pin(with_context(&Dispatcher::blocking(), async {
+            spawn(async { block_for(seconds(9)) });
+            7
+        }));
+        simulate(async {
+            spawn(async move {
+                for _ in 0..8 {
+                    delay(seconds(1)).await;
+                    _ = looks.then(job_tree);
+                }
+            });
+            let count = &mut count;
+            let body = poll_fn(move |cx| {
+                *count += 1;
+                work.as_mut().poll(cx)
+            });
+            assert_eq!(timeout(seconds(1), body).await, Ok(7));
+        });
+        count
+    });
+    assert_eq!(polls[0], polls[1]);
+}
+
+/// Wraps `work` in the way with this number.
+fn wrapped(work: Work<Option<u64>>, way: u64, time: Duration) -> Work<Option<u64>> {
+    let on = [Dispatcher::main, Dispatcher::blocking][way as usize / 8 % 2]();
+    match way % 8 {
+        0 | 1 => Box::pin(with_context(&on, work)),
+        2 => Box::pin(async move { JobBuilder::new().on(&on).spawn(work).await.ok()? }),
+        3 => Box::pin(with_value(0, work)),
+        4 => Box::pin(async move { timeout(time, work).await.ok()? }),
+        5 => Box::pin(own_waker(work)),
+        6 => Box::pin(async move {
+            JobBuilder::new().on(&on).spawn(async move {
+                block_for(time);
+                std::future::pending::<()>().await
+            });
+            work.await
+        }),
+        _ => Box::pin(async move {
+            let message = work.await;
+            block_for(time);
+            message
+        }),
+    }
+}
+
+#[test]
+fn a_message_is_given_or_stays_in_its_channel_whatever_wraps_the_receiver() {
+    for seed in 0..2000_u64 {
+        let mut state = seed;
+        let mut below = move |limit: u64| {
+            state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1);
+            (state >> 33) % limit
+        };
+        let (sender, receiver) = channel(1);
+        sender.try_send(seed).unwrap();
+        let (taker, before, after) = (receiver.clone(), below(4), below(4));
+        let mut work: Work<_> = Box::pin(async move {
+            block_for(seconds(before));
+            let message = taker.recv().await;
+            block_for(seconds(after));
+            message
+        });
+        for _ in 0..=below(5) {
+            work = wrapped(work, below(16), seconds(below(6)));
+        }
+        let given = seeded(seed).block_on(timeout(seconds(below(8)), work));
+        let found = given.ok().flatten().xor(receiver.try_recv());
+        assert_eq!(found, Some(seed));
     }
 }
