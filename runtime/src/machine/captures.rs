@@ -30,18 +30,11 @@ impl<T, R: Remains<T>> Slot<T, R> {
 
 impl<T, F: Replay<T>> Slot<T, Parts<F>> {
     /// The same for a field.
-    pub unsafe fn used_part<P, const BOXED: bool>(
+    pub unsafe fn used_part<P>(
         &self,
         index: u32,
-        _boxed: Boxed<BOXED>,
         part: impl FnOnce(*mut T) -> *const P,
     ) -> Used<P, impl FnOnce()> {
-        const {
-            assert!(
-                !(BOXED && needs_drop::<P>()),
-                "`#[suspend]` cannot let a closure take a field of a `Box`: give its `let` a type"
-            );
-        }
         let place = part(self.pointer()).cast_mut();
         let moved = move || _ = needs_drop::<P>().then(|| self.mark(index));
         Used { place, moved }
@@ -143,27 +136,6 @@ impl<T, R: Remains<T>, Like> Deref for Receiver<T, R, Like> {
         self.frame.map_or(&self.own, |slot| unsafe { &*slot })
     }
 }
-
-/// Whether a variable is a `Box`, of which a `move` closure in a replay would take all.
-pub struct Boxed<const IS_BOX: bool>;
-
-// This inherent method wins over `Unboxed::boxed`.
-impl<T: ?Sized, R: Remains<Box<T>>> Slot<Box<T>, R> {
-    /// It is.
-    pub fn boxed(&self) -> Boxed<true> {
-        Boxed
-    }
-}
-
-/// See `Boxed`.
-pub trait Unboxed {
-    /// It is not.
-    fn boxed(&self) -> Boxed<false> {
-        Boxed
-    }
-}
-
-impl<T, R: Remains<T>> Unboxed for Slot<T, R> {}
 
 /// A type that a method can borrow mutably although its variable is not `mut`.
 pub trait Unique {}

@@ -68,6 +68,11 @@ impl<T> Type<T> {
         Type::UNKNOWN
     }
 
+    /// That of a value.
+    pub fn from(_: T) -> Self {
+        Type::UNKNOWN
+    }
+
     /// A value of the type.
     pub fn any(self) -> T {
         never()
@@ -102,18 +107,35 @@ impl<T: Copy> Type<T> {
     pub fn lent_if_copy(self, field: &T) -> impl Sized {
         unchanged(field)
     }
+
+    /// A place that can be read, and not changed.
+    pub fn place<'any>(self) -> &'any T {
+        never()
+    }
+
+    /// Such a field may lie in anything.
+    pub fn lies_in<Outer>(self, _: Outer) {}
 }
 
 /// Has the methods of a [`Type`] again, for the types that the inherent ones are not for. rustc
 /// prefers an inherent method wherever its bounds hold.
-pub trait Fallback: Sized {
+pub trait Fallback<T>: Sized {
     /// Without an `impl Drop`, nothing is left once all fields of a variant have been moved out.
     fn has_no_destructor(self) -> ! {
         never()
     }
 
     /// A closure owns a field that is not `Copy`.
-    fn lent_if_copy<T>(self, _field: &T) {}
+    fn lent_if_copy(self, _field: &T) {}
+
+    /// A place that can be changed and emptied.
+    fn place(self) -> Box<T> {
+        never()
+    }
+
+    /// rustc gives the closure all of a `Box` that such a field lies in, and all of anything whose
+    /// `Deref` the closure uses. The machine gives it only the field.
+    fn lies_in(self, _: impl WithoutDeref) {}
 
     /// A type that holds a closure is another in each copy of the body, and cannot be compared.
     fn is_kept_in<S>(self, _slot: &S) {}
@@ -126,7 +148,15 @@ pub trait Fallback: Sized {
     }
 }
 
-impl<T> Fallback for Type<T> {}
+impl<T> Fallback<T> for Type<T> {}
+
+/// The answer for a type that has no `Deref`.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` cannot let a closure take a field of a `Box` or the like: add `move`"
+)]
+pub trait WithoutDeref {}
+
+impl WithoutDeref for () {}
 
 /// Gives back a value that a `match` takes apart. The closure asks the question of each enum in it.
 pub fn taken_apart<T>(value: T, _never_called: fn(T)) -> T {

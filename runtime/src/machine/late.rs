@@ -30,6 +30,11 @@ impl<T: ?Sized + Deref> Late<T> {
         never()
     }
 
+    /// It has a `Deref`, and so is not `WithoutDeref`.
+    pub fn derefs(self) -> Self {
+        self
+    }
+
     /// There are more `Deref`s in a row than the check has looked at.
     pub fn has_no_deref<TooDeep: PureDeref>(self) {}
 }
@@ -61,6 +66,9 @@ pub trait Otherwise: Sized {
     fn past_deref(self) -> Self {
         self
     }
+
+    /// It has none.
+    fn derefs(self) {}
 
     /// Nor is there another.
     fn has_no_deref(self) {}

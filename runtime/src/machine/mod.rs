@@ -91,7 +91,7 @@ pub mod basics {
 /// The traits whose methods a machine calls. Only our own types have them, and they hide no name.
 pub mod traits {
     pub use super::awaits::Await as _;
-    pub use super::captures::{Captures as _, Shares as _, Unboxed as _};
+    pub use super::captures::{Captures as _, Shares as _};
     pub use super::checks::Fallback as _;
     pub use super::guards::SeePart as _;
     pub use super::late::Otherwise as _;

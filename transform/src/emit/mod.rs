@@ -25,6 +25,7 @@ use quote::{ToTokens, quote};
 use crate::parse::Form;
 use crate::plan::Plan;
 use crate::syntax;
+use output::Body;
 
 /// The function that returns the machine. If that `is_hidden`, an attribute below ours does not get
 /// to parse it.
@@ -39,7 +40,8 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
         Form::Boxed => quote!(Box::pin(#started)),
     };
     let (declarations, probes) = (declarations::all(plan), &plan.proofs.probes.outer);
-    let returns = output::returns(plan, has_lifted);
+    let bodies = [Body::Source, Body::Machine, Body::Lifted];
+    let returns = output::returns(plan, &bodies[..2 + usize::from(has_lifted)]);
     // A `use std::io::Result;` in the body must not change what the signature's `Result` means.
     let mut body = match items.is_empty() {
         true => quote!(#declarations #returns #probes #machine #check #result),

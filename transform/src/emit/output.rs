@@ -46,10 +46,8 @@ impl Body {
 }
 
 /// `let returns = Returns::<T>::new();`
-pub fn returns(plan: &Plan, has_lifted: bool) -> Option<TokenStream> {
-    let lifted = has_lifted.then_some(Body::Lifted);
-    let bodies = [Some(Body::Source), lifted, Some(Body::Machine)];
-    let mut names = Vec::from_iter(bodies.iter().flatten().map(|it| it.returns(plan)));
+pub fn returns(plan: &Plan, bodies: &[Body]) -> Option<TokenStream> {
+    let mut names = Vec::from_iter(bodies.iter().map(|it| it.returns(plan)));
     names.dedup();
     let ([returns, function], output) =
         (plan.words(["Returns", "result_type"]), &plan.program.output);

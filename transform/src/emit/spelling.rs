@@ -27,6 +27,9 @@ pub trait Spelling: VisitMut {
     /// What must follow a pattern that has bound these variables.
     fn after_bindings(&mut self, _vars: &[Var], _out: &mut Vec<Stmt>) {}
 
+    /// Changes the tail of a block that has the user's braces.
+    fn tail(&mut self, _block: &Block, _tail: &mut Expr) {}
+
     /// Where a loop is printed as a `loop`, and not as jumps, the labels of each.
     fn loops(&self) -> Option<&HashMap<usize, LoopLabels>> {
         None
@@ -114,10 +117,12 @@ pub trait Spelling: VisitMut {
     }
 
     fn braced(&mut self, block: &Block) -> syn::Block {
-        syn::Block {
-            brace_token: block.braces.unwrap_or_default(),
-            stmts: self.block(block),
+        let (brace_token, stmts) = (block.braces.unwrap_or_default(), self.block(block));
+        let mut braced = syn::Block { brace_token, stmts };
+        if let Some(tail) = syntax::tail_mut(&mut braced).filter(|_| block.braces.is_some()) {
+            self.tail(block, tail);
         }
+        braced
     }
 
     fn nested(&mut self, nested: &Nested, out: &mut Vec<Stmt>) {

@@ -48,6 +48,9 @@ pub enum Assumption {
     Consumed,
     /// It is an `Iterator`, which its `map` or its `count` uses up.
     Iterator,
+    /// It is a macro's, and nothing changes it if it is `Copy`. For `stats!().hits += 1` the macro
+    /// may stand for a place, of which the machine would change a copy.
+    NoChangedCopy(proc_macro2::Span),
     /// This path is a tuple struct or a variant, so a `let` extends the temporaries in its fields.
     Constructor(syn::Path),
     /// It is matched, and what the patterns for its `enums` find has no `impl Drop`.
@@ -131,6 +134,8 @@ pub struct Unknown {
     pub statement: bool,
     /// The variables that it seems to declare, since later code uses their names.
     pub declares: Vec<Var>,
+    /// The names in it that later code calls, and that are taken for functions.
+    pub called: Vec<Ident>,
     /// The `macro_rules!` of this function that mention its variables, if it may use them.
     pub definitions: Vec<Definition>,
     /// The loops that it could leave or continue, outermost first.

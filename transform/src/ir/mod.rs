@@ -347,6 +347,11 @@ impl Variable {
         (self.ident, self.words) = (Ident::new(&name, self.ident.span()), Some((stem, kind)));
     }
 
+    /// Whether it is one of ours, of this kind.
+    pub fn is(&self, kind: &str) -> bool {
+        self.words.as_ref().is_some_and(|words| words.1 == kind)
+    }
+
     pub fn is_named(&self) -> bool {
         self.role == Role::Named
     }

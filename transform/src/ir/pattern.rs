@@ -319,7 +319,10 @@ pub fn siblings(pat: &Pat) -> Vec<Vec<Var>> {
 pub fn chooses_by_test(pat: &Pat) -> bool {
     let is_test = |part: &Pat| match part {
         Pat::Wild(_) | Pat::Rest(_) => false,
-        Pat::Ident(name) if name.by_ref.is_some() && name.subpat.is_none() => false,
+        // Through a `ref mut`, the other side could come to match.
+        Pat::Ident(name) if name.by_ref.is_some() && name.subpat.is_none() => {
+            name.mutability.is_some()
+        }
         part => moved_by(part).is_empty() || siblings(part).len() > 1,
     };
     // In `Ok(id @ 0) | Err(id)` the test is on the very part that moves.

@@ -83,6 +83,11 @@ impl Usage {
     pub fn only_reads(&self) -> bool {
         matches!(self.how, How::Shared | How::Formatted) || self.around.is_shown
     }
+
+    /// Whether it may give a `mut` variable another value.
+    pub fn may_change(&self) -> bool {
+        !self.only_reads() && !matches!(self.how, How::Value)
+    }
 }
 
 impl Usages {

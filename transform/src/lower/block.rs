@@ -209,7 +209,7 @@ impl Lowerer<'_> {
             return self.plain(Stmt::Local(local));
         };
         // Before the `else`, even the temporaries that the `let` would have extended are dropped.
-        let mut otherwise = self.branch(*otherwise, Context::ALONE.wanting(Want::Nothing));
+        let mut otherwise = self.collect(|this| this.statement(*otherwise, Want::Nothing));
         end_first(&mut otherwise, &self.extended);
         end_first(&mut otherwise, &self.temporaries);
         let never = syntax::statement(self.program.never());

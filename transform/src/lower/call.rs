@@ -7,7 +7,7 @@ use crate::guess::methods::{self, Passing};
 use crate::guess::temporaries::may_borrow_temporaries;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
 use crate::ir::place::{self, Place};
-use crate::ir::{Guess, Shape, Use, query};
+use crate::ir::{Guess, Shape, Use, query, usage::How};
 use crate::syntax::{self, bare, call::Call, take};
 
 impl Lowerer<'_> {
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
             let variable = &self.program[place.root.var];
             place.is_whole() && (variable.is_collection() || variable.shape.target().is_closed())
         };
-        let is_changed = (call.arguments.iter()).any(|it| self.changes(it, &call.receiver));
+        let is_changed = |place: &Place| call.arguments.iter().any(|it| self.changes(it, place));
         // These take their types from the call itself, or borrow what no frame can hold.
         let needs_call = |argument: &Expr| {
             let is_formatted = |part: &Expr| self.program.is_macro(part, "format_args");
@@ -150,7 +150,7 @@ impl Lowerer<'_> {
         let may_deref = !place.as_ref().is_some_and(is_plain)
             && !call.arguments.iter().any(needs_call)
             && (place.is_some() || matches!(place::root(&call.receiver), Expr::Path(_)));
-        is_changed || place.as_ref().is_some_and(may_move) || may_deref
+        may_deref || place.is_some_and(|it| is_changed(&it) || may_move(&it))
     }
 
     /// Evaluates the receiver now, and makes the call once the arguments are there.
@@ -179,21 +179,16 @@ impl Lowerer<'_> {
         (self.program).mark(Marker::FinishCall(Box::new(call)), arguments)
     }
 
-    /// Whether `code` evidently writes to `target`, which then cannot be borrowed meanwhile.
-    fn changes(&self, code: &Expr, target: &Expr) -> bool {
-        let Some(target) = Place::of(self.program, target) else {
-            return false;
-        };
-        query::contains(code, |part| {
-            let written = match part {
-                Expr::Assign(assignment) => &assignment.left,
-                Expr::Binary(binary) if syntax::is_compound_assignment(&binary.op) => &binary.left,
-                Expr::Reference(borrow) if borrow.mutability.is_some() => &borrow.expr,
-                _ => return false,
-            };
-            Place::of(self.program, written).is_some_and(|written| {
-                written.root.var == target.root.var && place::overlap(&written.path, &target.path)
-            })
+    /// Whether `code` may write to `target`. In `count.max(count.bump().await)`, the receiver is a copy
+    /// from before that.
+    fn changes(&self, code: &Expr, target: &Place) -> bool {
+        let variable = &self.program[target.root.var];
+        let may_be_copied = variable.mutable && !matches!(variable.shape, Shape::Owned(_));
+        self.usages.within(code, target.root.var).iter().any(|it| {
+            let is_evident = matches!(it.how, How::Assigned | How::Updated | How::Other);
+            it.may_change()
+                && (is_evident || may_be_copied)
+                && place::overlap(&it.place.path, &target.path)
         })
     }
 }

@@ -26,6 +26,7 @@ pub fn place_labels(program: &mut Program, lowered: &mut Lowered) -> (Block, Vec
         blocks: Vec::new(),
         age: 0,
         dead: Vec::new(),
+        overtaking: &mut lowered.overtaking,
     };
     let start = placer.number(&mut 0);
     let reach = placer.block(&mut root, start);
@@ -71,8 +72,9 @@ struct Placer<'a> {
     /// The variables of each block.
     blocks: Vec<Vec<Var>>,
     age: usize,
-    /// How many statements at the end of each block control cannot reach, if they name a variable.
+    /// How many statements at the end of each block control cannot reach, if they decide a type.
     dead: Vec<usize>,
+    overtaking: &'a mut Vec<Var>,
 }
 
 impl Placer<'_> {
@@ -113,7 +115,13 @@ impl Placer<'_> {
             last_mentions.extend(mentioned.into_iter().map(|var| (var, self.labels.len())));
         }
         let dead = block.with(statements.collect());
-        if dead.all().any(|it| !it.uses().is_empty()) {
+        // The `return` at the function's end is often dead, and tells nothing of a variable.
+        let returns =
+            |it: &Statement| matches!(it, Statement::Plain(Stmt::Expr(Expr::Return(_), _)));
+        if dead
+            .all()
+            .any(|it| !it.uses().is_empty() || !it.code().is_empty() && !returns(it))
+        {
             self.dead[block.id] = dead.statements.len();
         }
         for var in self.blocks[block.id].clone() {
@@ -154,6 +162,15 @@ impl Placer<'_> {
         for label in statement.breaks() {
             let exit = self.exits.iter_mut().rfind(|(name, _)| *name == label);
             exit.into_iter().for_each(|(_, exit)| exit.extend(&reach));
+        }
+        // An `else` stands in the arm of its `if`, and the guards of a `match` in that of its value.
+        let has_guards =
+            matches!(&statement, Statement::Nested(it) if it.construct.heads().len() > 1);
+        if has_guards
+            || reach.first().is_some_and(|arm| arm + 1 < self.labels.len())
+                && !is_trivial(self.program, &statement)
+        {
+            self.overtaking.extend(statement.mentions());
         }
         let mut declared = statement.declares();
         self.way.push((block.statements.len(), 0));

@@ -78,6 +78,7 @@ pub fn lower(
     Lowered {
         root,
         labels: lowerer.labels,
+        overtaking: Vec::new(),
         loops: lowerer.loops,
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! In `price() + tax().await`, the price is computed first, and so needs a variable.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use syn::Expr;
 
@@ -30,10 +30,14 @@ impl Lowerer<'_> {
         context: Context,
     ) {
         let (count, last) = (all.len(), all.iter().rposition(|it| self.suspends(&**it)));
-        let assigned = self.assigned_in(&all[..last.map_or(0, |_| count)]);
+        let changed = self.changed_in(&all[..last.map_or(0, |_| count)]);
         let mut has_temporaries = false;
         for (position, operand) in all.into_iter().enumerate() {
-            let is_steady = !suspension && self.is_steady(operand, &assigned);
+            // In `record(&rest, next_word(&mut rest).await)`, the first argument has the old `rest`.
+            let is_changed = |it: &Use| changed.get(&it.var).is_some_and(|&by| by > position);
+            let is_changed =
+                !changed.is_empty() && query::mentions(&*operand).iter().any(is_changed);
+            let is_steady = !suspension && !is_changed && self.is_steady(operand);
             let waits = suspension || Some(position) < last && !is_steady;
             let before = self.temporaries.len();
             let value = self.value(take(operand), context.hoisting(waits).own_scope(false));
@@ -43,37 +47,41 @@ impl Lowerer<'_> {
             *operand = match context.is_own_scope && position + 1 == count && !suspension {
                 true if has_temporaries => self.spill(value),
                 true => value,
+                false if waits && is_changed && self.is_put_off(&value) => self.operand(value),
                 false => self.keep(value, waits, context),
             };
         }
     }
 
-    /// The variables on the left of a `=` or a `+=` in these expressions.
-    fn assigned_in(&self, all: &[&mut Expr]) -> HashSet<Var> {
-        let mentions = all.iter().flat_map(|expr| query::mentions(&**expr));
-        // Of a mention that lowering has made itself, nothing is known.
-        let writes = |usage: &Usage| matches!(usage.how, How::Assigned | How::Updated);
-        let written = mentions.filter(|&mention| self.usages.get(mention).is_none_or(writes));
-        written.map(|mention| mention.var).collect()
+    /// The variables that these expressions may change, each with the position of the last that does.
+    fn changed_in(&self, all: &[&mut Expr]) -> HashMap<Var, usize> {
+        let mut changed = HashMap::new();
+        for (position, expr) in all.iter().enumerate() {
+            let mentions = query::mentions(&**expr).into_iter();
+            // Of a mention that lowering has made itself, nothing is known.
+            let may_change = |it: &Use| self.usages.get(*it).is_none_or(Usage::may_change);
+            let mutable = mentions.filter(|it| self.program[it.var].mutable && may_change(it));
+            changed.extend(mutable.map(|it| (it.var, position)));
+        }
+        changed
     }
 
-    /// Whether it is the `total` of `total + step().await`: a `Copy` variable that is not `assigned`
-    /// meanwhile, and that nothing has ever had a `&mut` to.
-    fn is_steady(&self, operand: &Expr, assigned: &HashSet<Var>) -> bool {
+    /// Whether it is the `total` of `total + step().await`: a `Copy` variable that nothing has ever had
+    /// a `&mut` to.
+    fn is_steady(&self, operand: &Expr) -> bool {
         Use::of(operand).is_some_and(|Use { var, .. }| {
             let mut usages = self.usages.of_variable(var);
             self.program[var].shape.is_copy()
-                && !assigned.contains(&var)
                 && usages.all(|it| match it.how {
                     How::Assigned | How::Updated => it.around.closures == 0,
-                    _ => it.only_reads() || matches!(it.how, How::Value),
+                    _ => !it.may_change(),
                 })
         })
     }
 
     /// Keeps an operand for the expression in `context`, if it `waits` for a later one.
     pub(super) fn keep(&mut self, value: Expr, waits: bool, context: Context) -> Expr {
-        if !context.is_own_scope || self.can_wait(&value) && Use::of(&value).is_none() {
+        if !context.is_own_scope || self.is_put_off(&value) {
             return if waits { self.spill(value) } else { value };
         }
         let var = self.hidden_for("operand", &value, Role::Temporary);
@@ -103,6 +111,11 @@ impl Lowerer<'_> {
         let var = self.hidden_for("operand", &value, Role::Operand);
         self.send(value, Target::Let(var));
         self.program.mention(var)
+    }
+
+    /// Whether [`Lowerer::spill`] leaves a borrow in it to be made after the suspension.
+    fn is_put_off(&self, value: &Expr) -> bool {
+        self.can_wait(value) && Use::of(value).is_none()
     }
 
     /// Whether it gives the same value after the suspension, and nobody can tell when it ran.

@@ -5,7 +5,7 @@ use syn::{Expr, UnOp};
 
 use super::{Context, Lowerer, value::ends_of};
 use crate::guess::constant;
-use crate::ir::marker::{self, Marker};
+use crate::ir::marker::{self, Assumption, Marker};
 use crate::ir::{Guess, Role, Use, place};
 use crate::syntax::{self, bare, take};
 
@@ -57,7 +57,11 @@ impl Lowerer<'_> {
             self.program.guesses.push(Guess::Value(slot));
         }
         if is_empty_array || !context.hoists && !context.extends {
-            return self.as_value(value);
+            let assumption = Assumption::NoChangedCopy(self.span_of(&value));
+            return match self.as_value(value) {
+                value if is_macro => self.assumed(assumption, value),
+                value => value,
+            };
         }
         let var = self.hidden_for("temporary", &value, Role::Temporary);
         match context.extends {

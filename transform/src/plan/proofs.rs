@@ -1,6 +1,6 @@
 //! What rustc must be asked, beyond whether the source compiles.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use syn::Expr;
 
@@ -30,8 +30,8 @@ pub struct Proofs {
     pub has_constants: bool,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
     pub returns_nothing: bool,
-    /// The variables that must have one type in the arms and in the check, each with a label.
-    pub compared: BTreeMap<Var, usize>,
+    /// The variables that must have one type in the arms and in the check.
+    pub compared: Vec<Var>,
     pub probes: Probes,
 }
 
@@ -46,7 +46,7 @@ impl Proofs {
                 && plan[from.slot].in_scope_at(from.label + 1)
         };
         // Nor does it hold what the `Deref` of `stats` gives in `stats.add(next().await)`.
-        let is_begun = |it: &Variable| it.words.as_ref().is_some_and(|it| it.1 == "receiver");
+        let is_begun = |it: &Variable| it.is("receiver");
         let is_lacking =
             plan.suspensions().any(outlasts_await) || plan.program.variables.iter().any(is_begun);
         let lifted_decides = !made_mutable.is_empty() && !is_lacking;

@@ -36,7 +36,9 @@ impl Resolver<'_> {
         let (Item::Macro(definition), Some(name)) = (&item, macro_name(&item)) else {
             return Some(Stmt::Item(item));
         };
-        let redefined = self.local_macros.contains(name);
+        // At the top, it would take the calls of an outer macro, or of an earlier one of this name.
+        let first = tokens::find(self.source.clone(), name).next();
+        let redefined = self.local_macros.contains(name) || first.is_some_and(|it| it.is_macro());
         self.local_macros.push(name.clone());
         let sees = self.named_in(tokens::without_metavariables(definition.mac.tokens.clone()));
         if self.blocks == 1 && sees.is_empty() && !redefined {

@@ -45,6 +45,7 @@ impl Resolver<'_> {
             call: call.clone(),
             statement: rest.is_some(),
             declares: rest.map_or_else(Vec::new, |rest| self.new_names(call, rest)),
+            called: self.called_in(call),
             definitions,
             loops,
             quotes_self: self.depth == 0 && quotes_self(call),
@@ -64,7 +65,17 @@ impl Resolver<'_> {
         named
     }
 
-    /// The function's own macros that this call may reach.
+    /// The names among its tokens that the function calls, and that are no variables here.
+    fn called_in(&self, call: &syn::Macro) -> Vec<Ident> {
+        let mut names = possible_variables(call.tokens.clone());
+        names.retain(|it| self.scopes.find(it).is_none() && !syntax::is_capitalised(it));
+        names.retain(|it| !tokens::is_called(call.tokens.clone(), it));
+        names.retain(|it| tokens::is_called(self.source.clone(), it));
+        names
+    }
+
+    /// The function's own macros that this call may reach. One of another macro's could call any
+    /// other, which then has no rules here.
     fn definitions_for(&self, call: &syn::Macro) -> Vec<Definition> {
         let (mut words, mut needed) = (syntax::idents(call), BTreeSet::new());
         while let Some(word) = words.pop() {
@@ -74,7 +85,13 @@ impl Resolver<'_> {
                 }
             }
         }
-        Vec::from_iter(needed.iter().map(|&index| self.definitions[index].clone()))
+        let all = self.definitions.iter().cloned().enumerate();
+        Vec::from_iter(all.map(|(index, mut it)| {
+            if !needed.contains(&index) {
+                (it.item.mac.tokens, it.sees) = (quote::quote!((unseen_macro) => {}), Vec::new());
+            }
+            it
+        }))
     }
 
     /// Declares each name that the macro is given and that later code uses as a variable, as it
@@ -111,8 +128,10 @@ impl Resolver<'_> {
     }
 
     pub(super) fn pattern_macro(&mut self, call: &syn::Macro) {
-        if let (0, Some(&var)) = (self.depth, self.named_in(call.tokens.clone()).first()) {
-            let name = &self.program[var].ident;
+        let variables = self.named_in(call.tokens.clone()).into_iter();
+        let mut names =
+            (variables.map(|it| self.program[it].ident.clone())).chain(self.called_in(call));
+        if let (0, Some(name)) = (self.depth, names.next()) {
             let message = format!(
                 "`#[suspend]` cannot see whether this macro binds a new `{name}`: give it another name"
             );

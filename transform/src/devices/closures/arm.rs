@@ -139,9 +139,7 @@ impl Rewriter<'_> {
             let name = format_ident!("{stem}_{number}");
             let field = follow(quote!((*#whole)), path);
             let note = used_note(follow(quote!(#local), path));
-            lets.push(
-                quote!(#note let #name = #slot.used_part(#index, #slot.boxed(), |#whole| &#field);),
-            );
+            lets.push(quote!(#note let #name = #slot.used_part(#index, |#whole| &#field);));
             parts.push((path, name));
         }
         parts.sort_by_key(|(path, _)| Vec::from_iter(path.iter().map(Step::as_position)));

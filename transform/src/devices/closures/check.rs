@@ -52,11 +52,18 @@ impl Lifted<'_> {
         }
         let is_evident = |usage: &Usage| matches!(usage.how, How::Value) && !usage.around.in_macro;
         for site in closure.fields.iter().map(|&it| &self.plan.graph.sites[it]) {
-            let (name, [held, ty]) = (
+            let (name, [held, ty, late]) = (
                 self.local(site.mention.var),
-                self.plan.words(["held", "Type"]),
+                self.plan.words(["held", "Type", "late"]),
             );
             let field = place::follow(quote!(#name), &site.path);
+            let outer =
+                (0..site.path.len()).map(|end| place::follow(quote!(#name), &site.path[..end]));
+            let tests = quote!(#(#ty::of(&#field).lies_in(#late(&raw const #outer).derefs());)*);
+            before.extend(syntax::located(
+                quote!(if false { #never(); #tests }),
+                self.plan.program.span_of(site.mention),
+            ));
             // The machine finds the field when it makes the closure, perhaps through a `Deref`.
             inside.extend(quote!(let #held = #ty::of(&#field).lent_if_copy(&#field);));
             if !self.plan.usages.get(site.mention).is_some_and(is_evident) {

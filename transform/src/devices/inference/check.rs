@@ -5,9 +5,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Ident, ext::IdentExt};
+use syn::{Ident, Stmt, ext::IdentExt};
 
-use crate::emit::{check::lifted::Lifted, output};
+use crate::emit::{check::lifted::Lifted, output, output::Body};
 use crate::ir::Var;
 use crate::plan::{Plan, returning::has_own_types};
 use crate::syntax::{self, doc};
@@ -23,24 +23,22 @@ fn name(plan: &Plan, var: Var, ending: &str) -> Ident {
 }
 
 impl Lifted<'_> {
-    /// `Same { ty: Type::of(&best), ..best_type }`, for each variable that is named at this label.
-    pub fn types_at(&mut self, label: usize) -> Option<TokenStream> {
-        let (plan, [same, ty, never]) = (self.plan, self.plan.words(["Same", "Type", "never"]));
-        let vars = plan.proofs.compared.iter().filter(|it| *it.1 == label);
-        let each = Vec::from_iter(vars.map(|(&var, _)| {
-            let (borrow, name) = (self.borrow(var, label), name(plan, var, "type"));
-            quote!(_ = #same { ty: #ty::of(#borrow), ..#name };)
-        }));
-        (!each.is_empty()).then(|| quote!(if false { #never(); #(#each)* }))
+    /// `Same { ty: Type::of(&best), ..best_type }`, where the variable is declared.
+    pub fn type_of(&mut self, var: Var) -> Option<Stmt> {
+        self.plan.proofs.compared.binary_search(&var).ok()?;
+        let [same, ty, never] = self.plan.words(["Same", "Type", "never"]);
+        let (local, name) = (self.local(var), name(self.plan, var, "type"));
+        let same = quote!(#same { ty: #ty::of(&#local), ..#name });
+        Some(self.own(syntax::verbatim(quote!(if false { #never(); _ = #same; }))))
     }
 }
 
-/// The `check` with the questions around it. `copy` is its `async` block.
+/// The `check` with the questions around it. `copy` is the lifted function.
 pub fn compared(plan: &Plan, check: TokenStream, copy: &TokenStream) -> TokenStream {
     if plan.proofs.compared.is_empty() {
         return check;
     }
-    let vars = || plan.proofs.compared.keys().copied();
+    let vars = || plan.proofs.compared.iter().copied();
     let names = |ending| Vec::from_iter(vars().map(|var| name(plan, var, ending)));
     let (types, mut others, mut again) = (names("type"), names("type"), None);
     let [same, call, frame] = plan.words(["Same", "call", "frame"]);
@@ -48,7 +46,7 @@ pub fn compared(plan: &Plan, check: TokenStream, copy: &TokenStream) -> TokenStr
     let unknown = vec![quote!(#same::UNKNOWN); types.len()];
     let unknown = quote!(let (#(#types,)*) = (#(#unknown,)*););
     if has_own_types(&plan.function) {
-        let returns = (plan.proofs.has_own_results).then(|| output::returns(plan, true));
+        let returns = (plan.proofs.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
         let block = quote!({ #unknown #returns _ = #copy; (#(#types,)*) });
         others = names("again");
         again = Some(quote!(#second let (#(#others,)*) = #block;));

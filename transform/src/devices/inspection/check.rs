@@ -33,9 +33,10 @@ fn conditions(sight: &Sight) -> impl Iterator<Item = (Var, String)> {
     questions.map(|(var, kind)| (var, format!("if_{kind}")))
 }
 
-/// The frame has the very type of an argument, or of a `u32`. Any other is asked again for its `Debug`.
+/// The frame has the very type of an argument that is not `mut`, or of a `u32`. Any other is asked again for its `Debug`.
 fn printer(plan: &Plan, var: Var) -> Option<(Var, String)> {
-    let is_settled = plan[var].in_scope_at(0) || plan.printable_type(var).is_some();
+    let is_settled =
+        plan[var].in_scope_at(0) && !plan[var].mutable || plan.printable_type(var).is_some();
     (!is_settled).then(|| (var, "printer".to_owned()))
 }
 
@@ -89,7 +90,6 @@ impl Lifted<'_> {
                 gates => gated.push(quote!(if false { #gates _ = #borrow; })),
             }
         }
-        gated.extend(self.types_at(label));
         match certain.as_slice() {
             [] => quote!(#(#gated)*),
             [only] => quote!(_ = #only; #(#gated)*),

@@ -58,10 +58,14 @@ impl Lifted<'_> {
             _ if unknown.statement => {
                 let probe = plan.proofs.probes.declarations.iter().map(|[_, it]| it);
                 let call = self.without_shadowing(suspend.slot, quote!(#call;));
-                out.push(verbatim(quote!(#call #(#probe)*)));
+                // In `bind!(label, ..); label(text)`, a `use` of `label` fails if that is a variable.
+                let called = &unknown.called;
+                let functions = quote!(#({ use ::core::stringify as #called; use #called as _; })*);
+                out.push(verbatim(quote!(#call #functions #(#probe)*)));
                 // The frame has what `pair!(a, b);` declares in the order of those tokens.
                 let names = unknown.declares.iter().map(|&var| self.local(var));
                 out.extend(names.map(|name| verbatim(quote!(let mut #name = #name;))));
+                out.extend(unknown.declares.iter().filter_map(|&var| self.type_of(var)));
                 if let Some(var) = suspend.result {
                     self.define(var, syn::parse_quote!(()), out);
                 }

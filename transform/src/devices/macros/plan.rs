@@ -9,7 +9,7 @@ use syn::{Ident, MacroDelimiter};
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
-use crate::ir::{Guess, Role, Shape, Use, Var, query, usage::How};
+use crate::ir::{Guess, Role, Shape, Var, usage::How};
 use crate::lower::arms::Resumption;
 use crate::parse::Function;
 use crate::plan::{Crossing, Crossings, Facts, Reason, returning};
@@ -81,7 +81,6 @@ pub fn handovers(
                 label,
                 slot,
                 unknown: unknown.clone(),
-                mentions: query::mentions(&from.awaited),
             });
         }
     }
@@ -108,7 +107,6 @@ struct Call<'a> {
     label: usize,
     slot: Var,
     unknown: Unknown,
-    mentions: Vec<Use>,
 }
 
 impl Call<'_> {
@@ -149,7 +147,10 @@ impl Call<'_> {
             };
             // What the block has taken is dropped with it, and a younger variable must go before
             // that.
-            let (is_taken, is_noisy) = (way == Some(Handing::Take), !facts[var].is_quiet());
+            let (is_taken, is_noisy) = (
+                matches!(way, Some(Handing::Take | Handing::Fill)),
+                !facts[var].is_quiet(),
+            );
             let has_guard = handover.those(Handing::Guard).next().is_some();
             let goes_first = has_taken && is_noisy || has_guard && !facts[var].shape.has_no_drop();
             if goes_first && !is_taken && crossings.keeps(var) {
@@ -168,10 +169,10 @@ impl Call<'_> {
             }
             let is_whole = facts.is_whole(self.node(), var);
             handover.whole.extend(is_whole.then_some(var));
-            let is_assigned = facts.usages.of_variable(var).any(|usage| {
-                let is_later = self.mentions.iter().all(|it| it.id < usage.place.root.id);
-                is_later && matches!(usage.how, How::Assigned)
-            });
+            let is_assigned = facts
+                .usages
+                .of_variable(var)
+                .any(|it| matches!(it.how, How::Assigned));
             if is_live || is_assigned {
                 handover.live.push(var);
                 (handover.refilled).extend((is_taken && !is_live || !is_whole).then_some(var));

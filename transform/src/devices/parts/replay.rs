@@ -126,7 +126,7 @@ impl Rewriter<'_> {
     /// A statement for which a `move` closure captures what it does for this use. What a pattern
     /// captures differs between `let` and `match`, and between releases of Rust.
     fn use_again(&mut self, usage: &Usage) -> TokenStream {
-        let [whole, any] = self.plan.words(["whole", "any"]);
+        let [whole, any, forget] = self.plan.words(["whole", "any", "forget"]);
         let place = follow(quote!(#whole), &usage.place.path);
         match &usage.how {
             How::Matched { patterns, by, .. } if !usage.place.indexed => {
@@ -142,6 +142,8 @@ impl Rewriter<'_> {
             How::Base(name, given) if !usage.place.indexed => {
                 quote!(_ = #name { #(#given: #any(),)* ..#place };)
             }
+            // Of a packed struct, a borrow would take all.
+            How::Value if !usage.place.indexed => quote!(#forget(#place);),
             _ => quote!(_ = &#place;),
         }
     }

@@ -1,6 +1,6 @@
 //! The known macros, and the steps that Rust has no syntax for, as safe code.
 
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::Expr;
 
 use super::lifted::Lifted;
@@ -55,10 +55,13 @@ impl Lifted<'_> {
         let Expr::RawAddr(address) = &pointer else {
             return pointer;
         };
-        let borrow = self.rewritten(syntax::borrow((*address.expr).clone(), false));
+        // A shared borrow of a constant could last for ever, but the arm has it on its stack.
+        let is_constant = place::Place::of(&self.plan.program, &address.expr).is_none();
+        let borrow = self.rewritten(syntax::borrow((*address.expr).clone(), is_constant));
         let (pointer, any) = (self.rewritten(pointer), self.plan.helper("any", []));
         let both = quote!(if false { (#borrow, #any) } else { (#any, #pointer) });
-        self.plan.helper("borrowed_side", [Expr::Verbatim(both)])
+        self.plan
+            .helper("borrowed_side", [syn::parse_quote!(#both)])
     }
 
     /// A macro may be anybody's. If the machine has evaluated an argument for it, so must it.
@@ -156,6 +159,9 @@ fn assumed(plan: &Plan, assumption: &Assumption, value: Expr) -> Expr {
     let test = match assumption {
         Assumption::Consumed => return plan.helper("consumed", [value]),
         Assumption::Iterator => return plan.helper("used_up", [value]),
+        Assumption::NoChangedCopy(at) => {
+            return Expr::Verbatim(quote_spanned!(*at=> (*#ty::from(#value).place())));
+        }
         // A function or a constant cannot stand in a pattern.
         Assumption::Constructor(path) => quote!(|#it| if let #path(..) = #it {}),
         Assumption::TakenApart { enums, .. } if enums.is_empty() => {

@@ -38,7 +38,6 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
     let written = quote!(async move #written);
-    let copy = if differs { &lifted } else { &written };
     let check = match () {
         () if !differs => quote!(#alone #lint #call.check(#written);),
         () if plan.proofs.lifted_decides => quote! {
@@ -50,7 +49,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
                 else { #second #silence #either::Right(#lifted) });
         },
     };
-    let check = inference::check::compared(plan, check, copy);
+    let check = inference::check::compared(plan, check, &lifted);
     let units = plan.suspensions().filter(|from| from.is_unit);
     let units = units.filter(|from| !plan.program.marks(&from.awaited, Marker::is_join));
     let units = Vec::from_iter(units.map(|from| plan.slot(from.slot)));

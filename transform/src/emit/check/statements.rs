@@ -11,7 +11,7 @@ use super::lifted::Lifted;
 use crate::devices::inspection::check::shown;
 use crate::emit::spelling::{Spelling, awaited};
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Construct, LoopLabels, Nested, Statement, Suspend};
+use crate::ir::tree::{Block, Construct, LoopLabels, Nested, Statement, Suspend};
 use crate::ir::{Role, Shape, Use, Var};
 use crate::plan::{Mode, Plan};
 use crate::syntax::{self, verbatim};
@@ -116,6 +116,17 @@ impl Spelling for Lifted<'_> {
         let (pat, written) = (self.binding(var), self.plan[var].written_type.iter());
         let pat = syn::Pat::Verbatim(quote!(#pat #(: #written)*));
         out.push(syntax::local(pat, value));
+        out.extend(self.type_of(var));
+    }
+
+    /// Before 2024 the temporaries of a tail outlive its block's variables, but those of a macro do not
+    /// in the machine. Nor do they in the branch of an `if`.
+    fn tail(&mut self, block: &Block, tail: &mut Expr) {
+        let is_macro = |it: &Statement| matches!(it, Statement::Suspend(it) if self.plan[it.slot].role == Role::Macro);
+        if block.statements.iter().any(is_macro) {
+            let parts = [syntax::take(tail), self.plan.helper("never", [])];
+            *tail = syntax::fill(syn::parse_quote!(if true { _ } else { _ }), parts);
+        }
     }
 
     fn ahead(&mut self) -> Vec<Stmt> {
@@ -129,6 +140,7 @@ impl Spelling for Lifted<'_> {
                 let name = self.local(var);
                 out.push(verbatim(quote!(let mut #name = #name;)));
             }
+            out.extend(self.type_of(var));
         }
     }
 
@@ -158,8 +170,7 @@ impl Spelling for Lifted<'_> {
         let order = order(self.plan, Use::of(syntax::arguments(question)[0])?.var);
         let [skips, runs] = ways.map(|way| order.as_ref().map(|it| quote!(#it.#way();)));
         let statements = self.block(then);
-        let both = quote!(if false { #skips } else { #runs #(#statements)* });
-        Some(verbatim(both))
+        Some(syn::parse_quote!(if false { #skips } else { #runs #(#statements)* }))
     }
 }
 

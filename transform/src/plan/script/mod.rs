@@ -387,9 +387,16 @@ impl Writer<'_> {
         let (plan, here) = (self.plan, &self.plan.crossings[self.label]);
         let is_mentioned = self.arm.mentioned.contains(&var);
         let dies = |&next: &usize| plan[var].in_scope_at(next) && !plan.crossings[next].keeps(var);
+        // A macro called `eprintln!` may be one that skips `consume(job)`.
+        let in_macro = || {
+            plan.usages
+                .of_variable(var)
+                .any(|it| it.around.in_macro && !it.only_reads())
+        };
+        let may_be_left = || plan.leftovers.contains(&var) || !self.is_short() && in_macro();
         match self.mode(var) {
             _ if !here.keeps(var) && plan.mode(var) != Mode::InPlace => {}
-            _ if here.empty.contains(var.0) && !is_mentioned && !plan.leftovers.contains(&var) => {}
+            _ if here.empty.contains(var.0) && !is_mentioned && !may_be_left() => {}
             Mode::Stack if is_mentioned || self.has_drop(var) && self.arm.next.iter().any(dies) => {
                 op(out, Op::Take(var));
                 self.push(var, Home::Stack);
