@@ -19,6 +19,7 @@ mod tests;
 mod wrong;
 
 use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
 
 #[cfg(feature = "views")]
 pub use emit::{layout::formatted, passes::Stage};
@@ -40,14 +41,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         if let Some(versions) = configure::split(&options.krate, &arguments, &function) {
             return Ok(versions);
         }
-        let edition = options.edition.unwrap_or_else(compiler_edition);
-        let plan = Plan::of(function, &options, edition, true)?;
+        let plan = Plan::of(function, options, compiler_edition(), true)?;
         Ok(emit::function(&plan, true))
     };
     wrong::in_effect(&item, expansion).unwrap_or_else(|error: syn::Error| {
-        [error.into_compile_error(), item.clone()]
-            .into_iter()
-            .collect()
+        TokenStream::from_iter([error.into_compile_error(), item.clone()])
     })
 }
 
@@ -60,7 +58,9 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Gives the error that the attribute would.
 pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Machine> {
     let plan = view(arguments, item, edition, true)?;
-    Ok(report::machine(&plan, emit::function(&plan, false)))
+    let name = plan.function.item.sig.ident.unraw().to_string();
+    let (states, code) = (report::states(&plan), emit::function(&plan, false));
+    Ok(Machine { name, states, code })
 }
 
 /// The [`Machine::states`] alone, for a fraction of the time that [`compile`] takes.
@@ -107,10 +107,5 @@ fn view(
 ) -> syn::Result<Plan> {
     let (options, mut function) = (Options::parse(arguments)?, parse::parse(item)?);
     configure::assume(&mut function);
-    Plan::of(
-        function,
-        &options,
-        options.edition.unwrap_or(edition),
-        is_printed,
-    )
+    Plan::of(function, options, edition, is_printed)
 }

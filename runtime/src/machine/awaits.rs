@@ -37,10 +37,6 @@ pub(super) struct Kind {
 }
 
 impl Current {
-    pub(super) const fn none() -> Current {
-        Current(Cell::new(None))
-    }
-
     pub(super) fn kind(&self) -> Option<&'static Kind> {
         self.0.get()
     }
@@ -93,14 +89,19 @@ impl<F> Waiting<F> {
         self.current.0.set(Some(const { &Self::KIND }));
     }
 
+    /// An awaited future is dropped when its await ends.
+    ///
     /// # Safety
     /// The future is there, and nothing borrows it.
     #[inline]
     unsafe fn finish<T>(&self, step: Poll<T>) -> Poll<T> {
-        finished(step, || {
+        step.map(|output| {
+            // As in rustc's own code, the output leaks if the future's destructor panics.
+            let output = ManuallyDrop::new(output);
             self.current.0.set(None);
             // SAFETY: the union is marked empty first, so a panic cannot lead to a second drop.
-            unsafe { self.place().drop_in_place() }
+            unsafe { self.place().drop_in_place() };
+            ManuallyDrop::into_inner(output)
         })
     }
 }
@@ -110,17 +111,6 @@ impl<F: Future> Waiting<F> {
     pub fn output(&self) -> F::Output {
         super::checks::never()
     }
-}
-
-/// An awaited future is dropped when its await ends.
-#[inline]
-pub(super) fn finished<T>(step: Poll<T>, drop_future: impl FnOnce()) -> Poll<T> {
-    step.map(|output| {
-        // As in rustc's own code, the output leaks if the future's destructor panics.
-        let output = ManuallyDrop::new(output);
-        drop_future();
-        ManuallyDrop::into_inner(output)
-    })
 }
 
 // Awaiting a coroutine links its frames to the caller's. These inherent methods win over

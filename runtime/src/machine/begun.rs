@@ -8,9 +8,10 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll};
 
 use super::slot::{Remains, Scope, Slot};
+use super::sugar::returned;
 
 /// The block, and the place where it finds its arguments.
 pub struct Begun<A, Block> {
@@ -62,8 +63,7 @@ impl<A, Block: Future> Slot<Begun<A, Block>> {
     #[inline]
     unsafe fn step(&self) -> Poll<Block::Output> {
         // SAFETY: the block is there, and a slot does not move.
-        let block = unsafe { Pin::new_unchecked(&mut (*self.pointer()).block) };
-        block.poll(&mut Context::from_waker(Waker::noop()))
+        returned(unsafe { Pin::new_unchecked(&mut (*self.pointer()).block) })
     }
 }
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::task::Poll;
 
 use super::awaits::Current;
-use super::checks::never;
+use super::checks::{Type, never};
 use super::moves::{Gone, Parts};
 use super::rows::Rows;
 use super::slot::Slot;
@@ -15,33 +15,14 @@ use crate::frames::node::{self, Body, Continuation};
 use crate::frames::table;
 
 /// Stands for the type of the function's result.
-pub struct Returns<T>(PhantomData<fn() -> T>);
-
-impl<T> Clone for Returns<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Returns<T> {}
+pub type Returns<T> = Type<T>;
 
 impl<T> Returns<T> {
     /// Names the type.
     #[inline]
     #[allow(clippy::new_without_default, reason = "only generated code calls it")]
     pub fn new() -> Self {
-        Returns(PhantomData)
-    }
-
-    /// In code that never runs, tells rustc what a `return` must give.
-    pub fn any(self) -> T {
-        never()
-    }
-
-    /// Gives back a result. A closure learns its signature from here, and not from `Done(..)`.
-    #[inline]
-    pub fn is(self, result: T) -> T {
-        result
+        Type::UNKNOWN
     }
 
     /// Starts a call, whose variables are an `F` and whose futures are a `W`.
@@ -145,15 +126,13 @@ impl<'frame, T, L, F: 'frame, W: 'frame, Source> Call<'frame, T, L, F, W, Source
             .zip(code.1)
             .expect("a call has its arms and its table");
         let mut frame = std::ptr::null_mut();
-        // SAFETY: every field is written, and zeroes are an empty slot. A label owns nothing.
+        // SAFETY: every field is written, and zeroes are an empty slot, or no future. A label owns nothing.
         unsafe {
             let fill = |machine: *mut Machine<'frame, L, F, W, Arms, Table, Unpolled>| {
                 frame = &raw mut (*machine).frame;
                 frame.write_bytes(0, 1);
                 if size_of::<W>() > 0 {
-                    (&raw mut (*machine).wait)
-                        .cast::<Current>()
-                        .write(Current::none());
+                    std::ptr::write_bytes((&raw mut (*machine).wait).cast::<Current>(), 0, 1);
                 }
                 (&raw mut (*machine).code).write((arms, table, unpolled));
             };

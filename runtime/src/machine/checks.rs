@@ -48,7 +48,7 @@ impl Gate for Infallible {
     }
 }
 
-/// Stands for a type, in code that never runs.
+/// Stands for a type, and has no bytes.
 pub struct Type<T>(PhantomData<fn(T) -> T>);
 
 impl<T> Clone for Type<T> {
@@ -138,7 +138,7 @@ pub trait Fallback<T>: Sized {
     fn lies_in(self, _: impl WithoutDeref) {}
 
     /// A type that holds a closure is another in each copy of the body, and cannot be compared.
-    fn is_kept_in<S>(self, _slot: &S) {}
+    fn kept_in<S>(self, _slot: &S) {}
 
     /// For a `dyn` whose trait does not imply `Debug`, gives the slot behind a `Deref`. Past that,
     /// each question of the table finds only its last answer.
@@ -196,19 +196,9 @@ pub trait Is<T> {}
 
 impl<T> Is<T> for T {}
 
-/// In such a block, starts a `for` loop.
-pub fn iterate<I: IntoIterator>(items: I) -> I::IntoIter {
-    items.into_iter()
-}
-
 /// Compiles if the macro in its argument never ends, as `todo!` and `bail!` usually do not.
 pub fn diverges(never: super::sugar::Never) -> ! {
     never
-}
-
-/// In such a block, gives that loop's next item.
-pub fn next_of<I: Iterator>(iterator: &mut I) -> Option<I::Item> {
-    iterator.next()
 }
 
 /// In such a block, gives an awaited future. It is alive while the second argument borrows each
@@ -286,9 +276,6 @@ impl Edition<'_> {
     pub fn is_before_2024(&self) -> &Self {
         self
     }
-
-    /// Uses that block's value.
-    pub fn check<T>(_: T) {}
 }
 
 impl Drop for Edition<'_> {

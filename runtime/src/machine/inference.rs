@@ -24,7 +24,7 @@ impl<T> Same<T> {
 
 impl<T> Type<(T, T)> {
     /// Compiles if the slot has that type too.
-    pub fn is_kept_in<U: InferredAs<T>, R: Remains<U>>(self, _: &Slot<U, R>) {}
+    pub fn kept_in<U: InferredAs<T>, R: Remains<U>>(self, _: &Slot<U, R>) {}
 }
 
 /// Holds between a type and itself.

@@ -17,7 +17,6 @@
 //! borrows of what follows such a call, and checks the other branch in full.
 
 use std::convert::Infallible;
-use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -26,20 +25,9 @@ use super::checks::{Gate, Type, never};
 use super::slot::{Remains, Slot};
 
 /// Whether one call takes its receiver: `W` is `ByValue` or `ByReference`.
-pub struct LastCall<W>(PhantomData<fn() -> W>);
-
-impl<W> Clone for LastCall<W> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<W> Copy for LastCall<W> {}
+pub type LastCall<W> = Type<W>;
 
 impl<W: Way> LastCall<W> {
-    /// rustc learns the answer from [`ask`](Self::ask).
-    pub const UNKNOWN: Self = LastCall(PhantomData);
-
     /// In the check, gives a closure that makes the call on a [`Ghost`] of the receiver.
     pub fn ask<T, R, Call: FnOnce() -> R + Captures<W>>(
         self,

@@ -1,4 +1,4 @@
-//! Asks rustc whether anybody can tell when a place is named, in code that never runs.
+//! Asks rustc whether anybody can tell when a place is named, and which side of a `+=` comes first.
 //!
 //! For `write!(log, "{}", next().await)` the check has `late(&raw const log).past_deref().has_no_deref()`.
 //! Each method is there twice. The inherent one is for a type with a `Deref`, and wins over that of
@@ -11,10 +11,10 @@ use std::slice::SliceIndex;
 use std::{borrow::Cow, cell, ffi, mem, path, pin::Pin, rc::Rc, sync};
 
 use super::checks::never;
-use super::operators::Number;
+use super::last_call::{ByReference, ByValue, LastCall};
 
 /// The type of a place that the machine names after an await, and the source before it.
-pub struct Late<T: ?Sized>(PhantomData<T>);
+pub struct Late<T: ?Sized>(pub(super) PhantomData<T>);
 
 /// Begins the questions about a place.
 pub fn late<T: ?Sized>(_place: *const T) -> Late<T> {
@@ -54,6 +54,11 @@ impl<T: ?Sized> Late<T> {
 }
 
 impl<P: Number, V: Number> Late<(*const P, V)> {
+    /// The operator is built in, so the value comes first. In a generic function it never is.
+    pub fn order(self) -> LastCall<ByValue> {
+        LastCall::UNKNOWN
+    }
+
     /// In `stats.count += 1`, rustc too names the place last. So nothing is asked of `stats`.
     pub fn unless_numbers<T: ?Sized>(self, _: Late<T>) -> Late<()> {
         never()
@@ -73,13 +78,26 @@ pub trait Otherwise: Sized {
     /// Nor is there another.
     fn has_no_deref(self) {}
 
-    /// The operator is a method, and the place is its receiver.
+    /// The operator is a method, and the place comes first, as its receiver.
+    fn order(self) -> LastCall<ByReference> {
+        LastCall::UNKNOWN
+    }
+
+    /// So the question is about that place.
     fn unless_numbers<T: ?Sized>(self, place: Late<T>) -> Late<T> {
         place
     }
 }
 
 impl<T: ?Sized> Otherwise for Late<T> {}
+
+/// A type whose operators are built in.
+pub trait Number {}
+
+macro_rules! numbers {
+    ($($type:ty)*) => { $(impl Number for $type {})* };
+}
+numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool);
 
 /// A type whose `Deref` only gives an address.
 #[diagnostic::on_unimplemented(

@@ -10,7 +10,9 @@ use std::cell::{Cell, RefCell};
 use std::mem::{ManuallyDrop, transmute};
 use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::task::Poll;
+
+use super::sugar::returned;
 
 /// Where a variable's slot keeps its share of a block.
 pub struct Leftover(pub(super) *const Cell<Option<Share>>);
@@ -25,7 +27,7 @@ pub(crate) struct Share {
 #[derive(Default)]
 pub(super) struct SharedBlock {
     /// It is here from [`hand_over`] until the oldest variable is gone, or a destructor panics.
-    block: Option<Pin<Box<dyn Step>>>,
+    block: Option<Erased<'static>>,
     /// How many variables it still has.
     left: usize,
     /// How many of those it should have. The others have been assigned, or their scopes have ended.
@@ -34,15 +36,7 @@ pub(super) struct SharedBlock {
     is_lent: bool,
 }
 
-pub(super) trait Step {
-    fn step(self: Pin<&mut Self>);
-}
-
-impl<F: Future + ?Sized> Step for F {
-    fn step(self: Pin<&mut Self>) {
-        let _ = self.poll(&mut Context::from_waker(Waker::noop()));
-    }
-}
+type Erased<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
 /// Gives each of the `leftovers`, which are oldest first, its share of a block that is yet to come.
 ///
@@ -65,21 +59,21 @@ pub(super) unsafe fn share_out(leftovers: &[Leftover]) -> Rc<RefCell<SharedBlock
 ///
 /// # Safety
 /// The slots with the shares are cleared before anything that the block borrows.
-pub(super) unsafe fn hand_over<F: Future + ?Sized>(
-    block: Pin<Box<F>>,
+pub(super) unsafe fn hand_over(
+    block: impl Future + Unpin,
     is_lent: bool,
     shared: &mut SharedBlock,
 ) {
-    let block: Pin<Box<dyn Step + '_>> = Box::pin(block);
+    let block: Erased<'_> = Box::pin(async { _ = block.await });
     // SAFETY: the block is dropped with its oldest leftover, while what it borrows is still there.
-    let block = unsafe { transmute::<Pin<Box<dyn Step + '_>>, Pin<Box<dyn Step>>>(block) };
+    let block = unsafe { transmute::<Erased<'_>, Erased<'static>>(block) };
     (shared.block, shared.is_lent) = (Some(block), is_lent);
     shared.keep(shared.wanted);
 }
 
 /// Lets a block leave one scope. A destructor that panics there would unwind the whole block, and
 /// drop its older variables too early. If the frame may still point into those, that is fatal.
-pub(super) fn leave_scope(block: Pin<&mut (impl Step + ?Sized)>, is_lent: bool) {
+pub(super) fn leave_scope(block: impl Future, is_lent: bool) {
     let fatal = scopeguard::guard((), |()| {
         if is_lent {
             eprintln!(
@@ -88,7 +82,7 @@ pub(super) fn leave_scope(block: Pin<&mut (impl Step + ?Sized)>, is_lent: bool) 
             std::process::abort();
         }
     });
-    block.step();
+    _ = returned(block);
     scopeguard::ScopeGuard::into_inner(fatal);
 }
 
@@ -129,7 +123,7 @@ pub unsafe fn closure_in<Closure, Block: Future>(
 ) -> Closure {
     let mut made = None;
     let mut block = Box::pin(block(Made(&raw mut made)));
-    block.as_mut().step();
+    _ = returned(block.as_mut());
     let (closure, is_lent) = made.expect("the block makes its closure at once");
     // SAFETY: the block borrows only from the frame, and its variables are the leftovers' own.
     unsafe { hand_over(block, is_lent, &mut share_out(leftovers).borrow_mut()) };
@@ -143,7 +137,7 @@ pub unsafe fn leaking<T, Block: Future>(block: impl FnOnce(Made<T>) -> Block) ->
     let mut made = None;
     let block = pin!(ManuallyDrop::new(block(Made(&raw mut made))));
     // SAFETY: the block holds nothing that must be dropped before its memory is reused.
-    unsafe { block.map_unchecked_mut(|block| &mut **block) }.step();
+    _ = returned(unsafe { block.map_unchecked_mut(|block| &mut **block) });
     made.expect("the block makes its value at once").0
 }
 

@@ -73,7 +73,7 @@ pub use late::{PureDeref, late};
 pub use leftovers::{closure_in, leaking, pause};
 pub use moves::{Parts, Replay, bound, forget_part};
 pub use opaque::Ended::Returned;
-pub use opaque::{Alias, Ended, Exit, Opaque, alias, requoted, returned, stay};
+pub use opaque::{Alias, Ended, Exit, Opaque, alias, requoted, stay};
 pub use operators::{Left, borrowed_side, left_side, settled};
 pub use slot::{Remains, Scope, Slot, Whole, clear};
 
@@ -96,7 +96,7 @@ pub mod traits {
     pub use super::guards::SeePart as _;
     pub use super::late::Otherwise as _;
     pub use super::listed::{IfPlain as _, IfShared as _, Listing as _, Printer as _};
-    pub use super::operators::{Borrows as _, Overloaded as _};
+    pub use super::operators::Borrows as _;
 }
 
 /// Hides a machine from another attribute, whose parser may be too old to read it.

@@ -70,16 +70,6 @@ impl Drop for Gone {
     }
 }
 
-impl<F> Default for Parts<F> {
-    fn default() -> Self {
-        Parts {
-            moved: Cell::default(),
-            replay: PhantomData,
-            share: Cell::new(None),
-        }
-    }
-}
-
 impl<T, F: Replay<T>> Remains<T> for Parts<F> {
     unsafe fn drop_remains(&self, value: Option<*mut T>) {
         drop(self.share.take());

@@ -12,7 +12,7 @@ use std::marker::PhantomPinned;
 use std::ops::{Deref, DerefMut};
 use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
+use std::task::Poll;
 
 use super::leftovers::{
     Leftover, SharedBlock, hand_over, leave_scope, outliving, pause, share_out,
@@ -168,11 +168,6 @@ impl<V, T> Drop for Opaque<V, T> {
             unsafe { hand_over(block, is_lent, &mut shared.borrow_mut()) }
         }
     }
-}
-
-/// Runs a macro that never waits but may return, such as `ensure!`. It is `Done` if it returned.
-pub fn returned<T>(block: impl Future<Output = T>) -> Poll<T> {
-    pin!(block).poll(&mut Context::from_waker(Waker::noop()))
 }
 
 /// Gives back an error of `ensure!` as a message in which the condition has `self` for `this`.

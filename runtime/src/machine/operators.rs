@@ -3,7 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::last_call::{ByReference, ByValue, LastCall, Way};
+use super::last_call::{LastCall, Way};
+use super::late::Late;
 use super::slot::Slot;
 
 /// The left side of `place += value`. `Order` says which side rustc evaluates first: the value if
@@ -31,7 +32,7 @@ impl<P: ?Sized, Order> Deref for Target<P, Order> {
 }
 
 impl<P: ?Sized, Order: Way> Slot<Target<P, Order>> {
-    /// The answer, which rustc takes from the later call of [`Sides::order`].
+    /// The answer, which rustc takes from the later call of [`settled`].
     pub fn value_comes_first(&self) -> bool {
         Order::TAKES
     }
@@ -42,42 +43,13 @@ impl<P: ?Sized, Order: Way> Slot<Target<P, Order>> {
     }
 
     /// The types of the two sides, once both are known.
-    pub fn and<V>(&self, _value: &Slot<V>) -> Sides<P, V, Order> {
-        Sides(PhantomData, PhantomData)
+    pub fn and<V>(&self, _value: &Slot<V>) -> Late<(*const P, V)> {
+        Late(PhantomData)
     }
 }
-
-/// Asks rustc whether an operator is built in. In a generic function it is not, whatever the type.
-pub struct Sides<P: ?Sized, V, Order>(PhantomData<fn(&P, V)>, PhantomData<Order>);
-
-// This inherent method wins over `Overloaded::order`.
-impl<P: Number, V: Number, Order> Sides<P, V, Order> {
-    /// The value comes first.
-    pub fn order(self) -> (PhantomData<Order>, PhantomData<ByValue>) {
-        (PhantomData, PhantomData)
-    }
-}
-
-/// See `Sides`.
-pub trait Overloaded<Order>: Sized {
-    /// The place comes first.
-    fn order(self) -> (PhantomData<Order>, PhantomData<ByReference>) {
-        (PhantomData, PhantomData)
-    }
-}
-
-impl<P: ?Sized, V, Order> Overloaded<Order> for Sides<P, V, Order> {}
 
 /// Compiles if the two are one type, and so tells rustc the first.
-pub fn settled<Order>(_: (PhantomData<Order>, PhantomData<Order>)) {}
-
-/// A type whose operators are built in.
-pub trait Number {}
-
-macro_rules! numbers {
-    ($($type:ty)*) => { $(impl Number for $type {})* };
-}
-numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool);
+pub fn settled<Order>(_: LastCall<Order>, _: LastCall<Order>) {}
 
 /// The left side of a comparison, as in `table[0] == reload(&mut table).await`.
 ///

@@ -34,7 +34,7 @@ unsafe impl<T, R: Remains<T>> Sync for Slot<T, R> {}
 impl<T, R: Remains<T>> std::panic::RefUnwindSafe for Slot<T, R> {}
 
 /// How to drop what is left of a variable.
-pub trait Remains<T>: Default {
+pub trait Remains<T> {
     /// Drops the value, if the slot was full, and anything that holds parts of it.
     ///
     /// # Safety
@@ -49,7 +49,6 @@ pub trait Remains<T>: Default {
 }
 
 /// The variable is only ever moved as a whole.
-#[derive(Default)]
 pub struct Whole;
 
 impl<T> Remains<T> for Whole {
@@ -74,13 +73,9 @@ impl<T> Remains<T> for Whole {
 impl<T, R: Remains<T>> Slot<T, R> {
     /// A variable that has no value yet.
     #[inline]
-    pub fn empty() -> Self {
-        Slot {
-            value: UnsafeCell::new(MaybeUninit::uninit()),
-            state: Cell::new(State::Empty),
-            remains: R::default(),
-            _aliased: PhantomPinned,
-        }
+    pub(super) fn empty() -> Self {
+        // SAFETY: zeroes are an empty slot, with `Whole` as with `Parts`.
+        unsafe { std::mem::zeroed() }
     }
 
     /// In code that never runs, tells rustc that the slot is for this argument.

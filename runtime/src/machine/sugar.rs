@@ -1,6 +1,7 @@
 //! Stable stand-ins for what rustc uses when it takes `for` and blocks apart.
 
 use std::fmt::{self, Debug};
+use std::task::{Context, Poll, Waker};
 
 use super::slot::Slot;
 
@@ -35,6 +36,12 @@ pub unsafe fn nothing<T>() -> T {
     assert!(size_of::<T>() == 0, "a block without a tail gives `()`");
     // SAFETY: `T` is `()`, which has no bytes to read.
     unsafe { std::ptr::dangling::<T>().read() }
+}
+
+/// Runs a block up to its next await. It is `Done` if it returned, as one around an `ensure!` may.
+#[inline]
+pub fn returned<T>(block: impl Future<Output = T>) -> Poll<T> {
+    std::pin::pin!(block).poll(&mut Context::from_waker(Waker::noop()))
 }
 
 /// What a `join!` gives. A `return` that hides in it would only leave our `async` block, and

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::task::Poll;
 
-use super::step::Stepped;
+use super::{checks::Type, step::Stepped};
 use crate::frames::node::Continuation;
 
 /// Hears of the running frame. The trace, a higher layer, implements [`Listen`] for it.
@@ -55,15 +55,10 @@ pub fn leaving<T>(line: usize, value: T) -> T {
     value
 }
 
-/// Stands for the type `S` that the arms return, which rustc learns from [`any`](Self::any).
-pub struct Arms<S>(pub PhantomData<S>);
+/// Stands for the type `S` that the arms return, which rustc learns from [`any`](Type::any).
+pub type Arms<S> = Type<S>;
 
 impl<T, S: Stepped<Result = T>> Arms<S> {
-    /// In code that never runs, a value of the type.
-    pub fn any(&self) -> S {
-        suspended()
-    }
-
     /// Runs the arms, and shows the function's result if they give it.
     pub fn run<P: Print<T>>(self, _: Shown<fn() -> T, P>, arms: impl FnOnce() -> S) -> S {
         let step = arms().into_step();

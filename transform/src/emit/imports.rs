@@ -9,10 +9,10 @@ use crate::plan::Plan;
 use crate::syntax::{lists, tokens::cursors};
 
 /// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left Never \
+const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left \
     Parts Replay Returned Returns Same See Slot Suspended Type alias any any_order borrowed_side bound boxed closure_in \
-    clear consumed diverges drop first forget forget_part iterate late leaking left left_side lent \
-    lent_mut like moved never next_of nothing pause pinned plain plain_value requoted returned \
+    clear consumed diverges drop first forget forget_part late leaking left left_side lent \
+    lent_mut like moved never nothing pause pinned plain plain_value requoted returned \
     right second settled shown stay taken_apart unchanged unit_call used_up";
 
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
@@ -25,7 +25,7 @@ pub fn imports(plan: &Plan, code: &TokenStream) -> TokenStream {
     let found: HashSet<String> = names
         .filter_map(|it| Some(it.word(0)?.to_string()))
         .collect();
-    let (mut all, krate) = (Vec::new(), &plan.krate);
+    let (mut all, krate) = (Vec::new(), &plan.options.krate);
     let has_basics = BASICS.split(' ').all(|name| plan.word(name) == name);
     let is_needed = |name: &str| !(has_basics && lists(BASICS, name));
     all.push(if has_basics {

@@ -30,7 +30,7 @@ use output::Body;
 /// The function that returns the machine. If that `is_hidden`, an attribute below ours does not get
 /// to parse it.
 pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
-    let (form, krate, items) = (plan.function.form, &plan.krate, &plan.items);
+    let (form, krate, items) = (plan.function.form, &plan.options.krate, &plan.items);
     let (machine, started) = (machine::machine(plan), machine::started(plan));
     let (check, has_lifted) = check::check(plan);
     let end = plan.function.is_unit().then(|| quote!(;));

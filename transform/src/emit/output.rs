@@ -111,8 +111,8 @@ impl VisitMut for Generic {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         match ty {
             Type::ImplTrait(opaque) => {
-                let is_kept = |it: &_| is_callable(it) || self.keeps_all && matches!(it, Trait(_));
-                let mut bounds = Vec::from_iter(opaque.bounds.iter().cloned().filter(is_kept));
+                let is_kept = |it: &&_| is_callable(it) || self.keeps_all && matches!(it, Trait(_));
+                let mut bounds = Vec::from_iter(opaque.bounds.iter().filter(is_kept).cloned());
                 for bound in &mut bounds {
                     (self.has_callable, self.in_callable) = (true, true);
                     self.visit_type_param_bound_mut(bound);

@@ -8,14 +8,14 @@ use super::notation::{self, Level, Notation};
 use super::spelling::Spelling;
 use crate::plan::Plan;
 use crate::plan::script::Script;
-use crate::syntax::text;
 
 const WIDTH: usize = 90;
 
 pub fn text(plan: &Plan) -> String {
-    let field = |var| match (plan.naming.field(var), plan.printable_type(var)) {
-        (name, Some(ty)) => format!("{name}: {}", text::of_type(ty)),
-        (name, None) => name.to_string(),
+    let field = |var| {
+        let (name, ty) = (plan.naming.field(var), plan.printable_type(var).into_iter());
+        let line = notation::lines(&quote!(let #name #(: #ty)*;)).concat();
+        line["let ".len()..line.len() - 1].to_owned()
     };
     let function = plan.function.item.sig.ident.unraw();
     let head =

@@ -13,7 +13,7 @@ pub fn sign(
         attrs, vis, sig, ..
     }: &mut syn::ItemFn,
 ) {
-    let (output, krate) = (&plan.function.output, &plan.krate);
+    let (output, krate) = (&plan.function.output, &plan.options.krate);
     let mut inputs = Inputs {
         names: &plan.program.names,
         is_async: matches!(

@@ -22,10 +22,10 @@ use crate::syntax::{self, last_name, line, lists};
 
 /// Takes the statement `code.arms(|…| …);`, and gives what stands in its place.
 pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
-    if !plan.is_traced {
+    if !plan.options.is_traced {
         return statement;
     }
-    let krate = &plan.krate;
+    let krate = &plan.options.krate;
     let mut tracer = Tracer {
         plan,
         traced: quote!(#krate::machine::traced),
@@ -68,7 +68,7 @@ impl Tracer<'_> {
         let (shown, traced) = (self.new_shown(), &self.traced);
         let arms = Ident::new("arms", Span::mixed_site());
         *body = parse_quote!({
-            let #arms = #traced::Arms(::core::marker::PhantomData);
+            let #arms = #traced::Arms::UNKNOWN;
             if false {
                 return #arms.any();
             }

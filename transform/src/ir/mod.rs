@@ -174,12 +174,12 @@ const TAG: &str = "__unawait_tag";
 const MARKER: &str = "__unawait_m";
 
 impl Program {
-    pub fn new(names: Names, year: u16, output: syn::Type) -> Program {
+    pub fn new(names: Names, given: Option<u16>, year: u16, output: syn::Type) -> Program {
         Program {
             variables: Vec::new(),
             names,
-            edition: Edition(year),
-            edition_is_given: false,
+            edition: Edition(given.unwrap_or(year)),
+            edition_is_given: given.is_some(),
             guesses: Vec::new(),
             output,
             markers: Vec::new(),

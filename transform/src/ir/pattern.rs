@@ -36,6 +36,7 @@ pub fn rewrite(pat: &mut Pat, change: impl FnMut(&mut Pat) -> bool) {
         fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
             field.colon_token.get_or_insert_default();
             self.visit_pat_mut(&mut field.pat);
+            crate::syntax::shorten(field);
         }
     }
     Rewrite(change).visit_pat_mut(pat);

@@ -46,17 +46,19 @@ pub fn contains(code: &dyn Code, test: impl FnMut(&Expr) -> bool) -> bool {
     search.1
 }
 
-/// Calls `found` on every expression in `code`, in closures too.
-pub fn each<'ast>(code: &'ast dyn Code, found: &mut dyn FnMut(&'ast Expr)) {
-    struct Each<'a, 'ast>(&'a mut dyn FnMut(&'ast Expr));
-    impl<'ast> Visit<'ast> for Each<'_, 'ast> {
+/// Every expression in `code`, in closures too.
+pub fn expressions(code: &dyn Code) -> Vec<&Expr> {
+    struct Collect<'ast>(Vec<&'ast Expr>);
+    impl<'ast> Visit<'ast> for Collect<'ast> {
         fn visit_expr(&mut self, expr: &'ast Expr) {
-            (self.0)(expr);
+            self.0.push(expr);
             visit::visit_expr(self, expr);
         }
         fn visit_item(&mut self, _: &syn::Item) {}
     }
-    code.accept(&mut Each(found));
+    let mut collect = Collect(Vec::new());
+    code.accept(&mut collect);
+    collect.0
 }
 
 /// Whether it has an await, a macro that may have one, or the way back to a loop's label.

@@ -32,11 +32,7 @@ impl Statement {
 
     /// Every expression in its own code, in closures too.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let mut all = Vec::new();
-        for code in self.code() {
-            query::each(code, &mut |part| all.push(part));
-        }
-        all
+        Vec::from_iter(self.code().into_iter().flat_map(query::expressions))
     }
 
     /// Whether `test` holds of an expression that its own code runs.

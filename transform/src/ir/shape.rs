@@ -2,7 +2,7 @@
 
 use Shape::{Iterator, Owned, Range, Scalar, Shared, Unique, Unknown};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Shape {
     /// A number and the like, or an array or a tuple of them: `Copy`, and borrows nothing.
     Scalar,
@@ -14,6 +14,7 @@ pub enum Shape {
     Iterator(Box<Shape>),
     /// A range of numbers.
     Range,
+    #[default]
     Unknown,
 }
 

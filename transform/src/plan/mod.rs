@@ -44,9 +44,7 @@ pub use returning::Returning;
 /// All that the passes make of one function. Code and views are both printed from it.
 pub struct Plan {
     pub function: Function,
-    /// The path of the `unawait` crate.
-    pub krate: syn::Path,
-    pub is_traced: bool,
+    pub options: Options,
     pub program: Program,
 
     // The function, from the source to its arms.
@@ -97,18 +95,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A plan that will not be printed can do without the passes that only the printers read.
+    /// `edition` is that of the function's crate. A plan that will not be printed can do without the passes that only the printers read.
     pub fn of(
         item: syn::ItemFn,
-        options: &Options,
+        options: Options,
         edition: u16,
         is_printed: bool,
     ) -> syn::Result<Plan> {
         // Which variable does each name mean?
         let mut names = Names::new(item.to_token_stream());
-        let function = Function::new(item, options, &mut names)?;
-        let mut program = Program::new(names, edition, function.nameable_output());
-        program.edition_is_given = options.edition.is_some();
+        let function = Function::new(item, &options, &mut names)?;
+        let mut program = Program::new(names, options.edition, edition, function.nameable_output());
         let mut resolved = resolve::resolve(&mut program, &function);
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
@@ -157,8 +154,7 @@ impl Plan {
             bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),
             naming: naming::Naming::of(&mut program, &modes),
-            krate: options.krate.clone(),
-            is_traced: options.is_traced,
+            options,
             function,
             program,
             items,

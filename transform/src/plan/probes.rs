@@ -27,9 +27,10 @@ pub struct Probes {
     pub declarations: Option<[TokenStream; 2]>,
 }
 
-/// A statement, with the comment that tells a reader of the expansion what it makes sure of.
-fn probe(purpose: &str, statement: TokenStream) -> TokenStream {
-    TokenStream::from_iter([syntax::doc(purpose), statement])
+/// The statements, if there are any, with a comment that says what they make sure of.
+fn probe(purpose: &str, statements: TokenStream) -> TokenStream {
+    let note = (!statements.is_empty()).then(|| syntax::doc(purpose));
+    quote!(#note #statements)
 }
 
 pub fn probes(plan: &Plan) -> Probes {
@@ -42,7 +43,7 @@ pub fn probes(plan: &Plan) -> Probes {
                 "A `let` keeps the temporaries in a constructor, as it does from Rust 1.89 on.",
                 quote!({
                     let #local = ::core::option::Option::Some(&#edition(&()));
-                    #edition::check(#local);
+                    ::core::mem::drop(#local);
                 }),
             ),
             Guess::Edition => edition_is_right(plan, &edition, &local),
@@ -93,7 +94,7 @@ pub fn probes(plan: &Plan) -> Probes {
         (plan.items.iter()).filter(|it| matches!(it, syn::Item::Macro(it) if it.ident.is_none()));
     let tests = calls.map(|call| quiet(quote!(const _: () = { #call };)));
     let purpose = "This macro, which has moved to the top, runs nothing: it only declares items.";
-    probes.inner.extend(explained(purpose, tests.collect()));
+    probes.inner.extend(probe(purpose, tests.collect()));
     probes
         .inner
         .extend([variants(plan), containers(plan), bindings(plan)]);
@@ -119,7 +120,7 @@ fn edition_is_right(plan: &Plan, edition: &Ident, local: &Ident) -> TokenStream 
     let mut block = syntax::braces(vec![syntax::verbatim(tail)]);
     block.brace_token = plan.function.body.brace_token;
     let purpose = "The body drops its temporaries as the assumed edition does.";
-    probe(purpose, quote!(#edition::check(#block);))
+    probe(purpose, quote!(::core::mem::drop(#block);))
 }
 
 fn precise_closures(span: Span) -> TokenStream {
@@ -166,7 +167,7 @@ fn not_imported(plan: &Plan, import: &syn::ItemUse, outer: &[(Var, bool)]) -> To
         fn #function(#(#names: #ty),*) -> [#ty; #count] { #import [#(#names),*] }
     };);
     let test = (count > 0).then(|| quiet(test)).into_token_stream();
-    explained(
+    probe(
         "This `use` hides none of these variables. If it does, rename one.",
         test,
     )
@@ -289,7 +290,7 @@ fn variants(plan: &Plan) -> TokenStream {
         }
     });
     let purpose = "These names are std's variants, so their patterns leave nothing to drop.";
-    explained(purpose, tests.collect())
+    probe(purpose, tests.collect())
 }
 
 /// A dead `Vec` is dropped early, which would show if it were the user's own type of that name.
@@ -323,7 +324,7 @@ fn containers(plan: &Plan) -> TokenStream {
         false => quote!(#plain_value(&#name!("{}", 0));),
     });
     let purpose = "These are std's containers, so nobody can see one being dropped early.";
-    explained(purpose, types.chain(macros).collect())
+    probe(purpose, types.chain(macros).collect())
 }
 
 /// A constant that was taken for a binding would turn into one under a new name, or in the frame.
@@ -335,16 +336,10 @@ fn bindings(plan: &Plan) -> TokenStream {
     let in_doubt = plan.program.vars().filter(is_in_doubt);
     let names = once_each(in_doubt.map(|var| plan[var].ident.clone()));
     let tests = names.map(|name| quiet(quote!(let _ = |#name: ()| #name;)));
-    explained(
+    probe(
         "In a pattern these names bind a variable, and are no constants.",
         tests.collect(),
     )
-}
-
-fn explained(purpose: &str, tests: TokenStream) -> TokenStream {
-    (!tests.is_empty())
-        .then(|| probe(purpose, tests))
-        .into_token_stream()
 }
 
 fn once_each(names: impl IntoIterator<Item = Ident>) -> impl Iterator<Item = Ident> {

@@ -4,13 +4,12 @@ use std::mem::take;
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Lifetime, Pat};
 
 use super::model::Exit;
 use crate::ir::marker::{Family, Marker};
 use crate::ir::tree::{Block, Construct, Statement};
-use crate::ir::{Role, Use};
+use crate::ir::{Role, Use, pattern};
 use crate::plan::{Plan, Returning};
 use crate::syntax::{self, text};
 
@@ -159,20 +158,15 @@ impl Finder<'_> {
     }
 
     fn text(&self, pat: &Pat) -> String {
-        struct Namer<'a>(&'a Plan);
-        impl VisitMut for Namer<'_> {
-            fn visit_ident_mut(&mut self, ident: &mut syn::Ident) {
-                if let Some(mention) = Use::of_ident(ident) {
-                    ident.clone_from(&self.0.program[mention.var].ident);
-                }
-            }
-            fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-                self.visit_pat_mut(&mut field.pat);
-                syntax::shorten(field);
-            }
-        }
         let mut pat = pat.clone();
-        Namer(self.plan).visit_pat_mut(&mut pat);
+        pattern::rewrite(&mut pat, |part| {
+            if let Pat::Ident(name) = part
+                && let Some(mention) = Use::of_ident(&name.ident)
+            {
+                name.ident = self.plan[mention.var].ident.clone();
+            }
+            true
+        });
         text::spaced(pat.into_token_stream(), usize::MAX)
     }
 
@@ -265,6 +259,6 @@ impl Visit<'_> for Finder<'_> {
 
 /// What a value is that the pattern does not match.
 fn missed(pat: &Pat) -> String {
-    let is_none = crate::ir::pattern::misses_only_none(pat);
+    let is_none = pattern::misses_only_none(pat);
     if is_none { "None" } else { "else" }.to_owned()
 }

@@ -93,7 +93,7 @@ pub fn lifted(plan: &Plan) -> Lifted {
         body: parse_quote!(#body),
         words,
         variables: plan.program.vars().map(variable).collect(),
-        states: super::machine(plan, TokenStream::new()).states,
+        states: super::states(plan),
         kept: (kept.map(|kept| kept.iter().map(|it| (it.var.0, it.is_awaited)).collect()))
             .collect(),
         released: (plan.released.iter())

@@ -8,20 +8,9 @@ pub mod model;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use proc_macro2::TokenStream;
-use syn::ext::IdentExt;
-
 use crate::ir::{Role, Var};
 use crate::plan::Plan;
-use model::{Kept, Left, Machine, State, Variable};
-
-pub fn machine(plan: &Plan, code: TokenStream) -> Machine {
-    Machine {
-        name: plan.function.item.sig.ident.unraw().to_string(),
-        states: states(plan),
-        code,
-    }
-}
+use model::{Kept, Left, State, Variable};
 
 pub fn states(plan: &Plan) -> Vec<State> {
     // The variables of all branches of a `select!` share one long origin, which is printed once.

@@ -67,17 +67,10 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
 }
 
 /// What is known of the value that a pattern matches.
-#[derive(Clone)]
+#[derive(Default)]
 struct Matched {
     shape: Shape,
     origin: Option<Rc<Expr>>,
-}
-
-impl Matched {
-    fn only(shape: Shape) -> Matched {
-        let origin = None;
-        Matched { shape, origin }
-    }
 }
 
 struct Resolver<'a> {
@@ -111,7 +104,8 @@ impl Resolver<'_> {
         let is_named = matches!(&pat, Pat::Ident(it) if it.ident == *name);
         let argument = (!is_named)
             .then(|| (self.program).declare(name.clone(), Role::Argument, shape.clone()));
-        self.bind(&mut pat, &Matched::only(shape), false);
+        let origin = None;
+        self.bind(&mut pat, &Matched { shape, origin }, false);
         let var = argument.or(pattern::simple(&pat)).unwrap_or_else(|| {
             let message = "`#[suspend]` takes this name for a constant: start it in lower case";
             self.program.refuse(name.span(), message);
@@ -323,7 +317,7 @@ impl VisitMut for Resolver<'_> {
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         let Some(init) = &mut local.init else {
-            self.bind(&mut local.pat, &Matched::only(Shape::Unknown), false);
+            self.bind(&mut local.pat, &Matched::default(), false);
             for var in pattern::bindings(&local.pat) {
                 self.program[var].deferred = true;
             }
@@ -351,7 +345,7 @@ impl VisitMut for Resolver<'_> {
             }
             Expr::Closure(closure) => self.enclosed(closure.or1_token.span, |this| {
                 for input in &mut closure.inputs {
-                    this.bind(input, &Matched::only(Shape::Unknown), false);
+                    this.bind(input, &Matched::default(), false);
                 }
                 this.visit_expr_mut(&mut closure.body);
             }),

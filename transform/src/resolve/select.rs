@@ -4,8 +4,6 @@
 //! point. A `select!` only reports there which branch won: its handlers become a `match`, so that
 //! their awaits, `return`, `?`, `break` and `continue` are ordinary code.
 
-use std::collections::HashSet;
-
 use heck::ToUpperCamelCase;
 use quote::quote;
 use syn::{Expr, Ident, Pat, Token, ext::IdentExt, parse::ParseStream, parse_quote};
@@ -53,10 +51,9 @@ impl Resolver<'_> {
         let won = self.program.names.word("won");
         let name = self.program.names.fresh("Select");
         let (mut variants, mut arms, mut may_fail) = (Vec::new(), Vec::new(), false);
-        let mut taken = HashSet::new();
         for (head, handler) in branches {
-            let variant = syntax::unused_name(&stem_of(&head), |name| taken.contains(name));
-            taken.insert(variant.to_string());
+            let is_taken = |name: &str| variants.iter().any(|it: &(Ident, _)| it.0 == name);
+            let variant = syntax::unused_name(&stem_of(&head), is_taken);
             variants.push((variant.clone(), matches!(head, Head::Future(..))));
             match head {
                 Head::Future(parts, condition) => {

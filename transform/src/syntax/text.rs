@@ -17,16 +17,6 @@ pub fn short(tokens: TokenStream) -> String {
     })
 }
 
-/// A type of std's, such as `HashMap<u32, Vec<u8>>`.
-#[cfg(feature = "views")]
-pub fn of_type(tokens: TokenStream) -> String {
-    tokens
-        .to_string()
-        .replace(' ', "")
-        .replace(',', ", ")
-        .replace(';', "; ")
-}
-
 /// Prints brackets to this `depth`.
 pub fn spaced(tokens: TokenStream, depth: usize) -> String {
     let mut text = String::new();

@@ -11,7 +11,7 @@ use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Use, Variable, pattern, query};
 use crate::plan::Facts;
 use crate::syntax::tokens::{self, Seems};
-use crate::syntax::{self, infers_parameters, is_move};
+use crate::syntax::{call::call_parts, infers_parameters, is_move};
 
 pub struct Named<'a> {
     pub facts: &'a Facts<'a>,
@@ -75,11 +75,8 @@ impl<'a> Named<'a> {
             _ => false,
         };
         let names_field = |it: &Marker| matches!(it, Marker::Unknown(it) if tokens::names_field(it.call.tokens.clone(), &self.variable().ident));
-        let (program, mut found) = (self.facts.program, self.any(may_be_struct));
-        query::each(self.closure, &mut |it| {
-            found |= program.marks(it, names_field)
-        });
-        found
+        let has_field = |it: &Expr| self.facts.program.marks(it, names_field);
+        self.any(may_be_struct) || query::expressions(self.closure).into_iter().any(has_field)
     }
 
     /// Whether a label in its scope comes after the closure.
@@ -119,11 +116,8 @@ impl<'a> Named<'a> {
 
     /// The receivers of the calls that may consume it, if rustc can be asked about each.
     pub fn undecided_calls(&self) -> Option<Vec<Use>> {
-        let (mut calls, mut receivers) = (Vec::new(), Vec::new());
-        query::each(self.closure, &mut |it| {
-            calls.extend(syntax::call::call_parts(it))
-        });
-        for (receiver, method, arguments) in calls {
+        let (parts, mut receivers) = (query::expressions(self.closure), Vec::new());
+        for (receiver, method, arguments) in parts.into_iter().filter_map(call_parts) {
             if let Some(mention) = Use::of(receiver).filter(|it| it.var == self.first.var)
                 && methods::passing(self.facts.program, receiver, method) != Passing::Borrows
             {

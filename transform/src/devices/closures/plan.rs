@@ -223,9 +223,8 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let is_used_up = takes_more && found.stored.is_some_and(|var| has_last_call(facts, var));
     let calls = if is_used_up { Calls::Once } else { found.calls };
     let mut closure = Closure::default();
-    let can_move = direct
-        .iter()
-        .all(|it| is_moved_anyway(it) || is_only_read(it));
+    let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
+    let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
     let can_own_receiver = calls == Calls::Once || calls == Calls::Unclear && can_move;
     for named @ &Named { first, .. } in framed {
         let (mut way, mut fields) = (lent(named), Vec::new());
@@ -341,10 +340,6 @@ fn is_moved_anyway(named: &Named) -> bool {
     let variable = &named.facts[named.first.var];
     let is_taken = !variable.shape.is_reference() && named.any(is_whole_value);
     !variable.mutable && (variable.shape.is_copy() || is_taken)
-}
-
-fn is_only_read(named: &Named) -> bool {
-    named.all(|usage| matches!(usage.how, How::Shared | How::Formatted))
 }
 
 fn is_whole_value(usage: &Usage) -> bool {

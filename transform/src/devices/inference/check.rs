@@ -53,7 +53,7 @@ pub fn compared(plan: &Plan, check: TokenStream, copy: &TokenStream) -> TokenStr
     }
     let tests = vars().zip(&types).zip(&others).map(|((var, ty), other)| {
         let (slot, span) = (plan.slot(var), plan[var].ident.span());
-        syntax::located(quote!(#ty.and(&#other).is_kept_in(&#slot);), span)
+        syntax::located(quote!(#ty.and(&#other).kept_in(&#slot);), span)
     });
     quote!(#first #silence #unknown #check #silence { #again let #frame = #call.frame(); #(#tests)* })
 }

@@ -113,11 +113,13 @@ impl Lifted<'_> {
             (Expr::ForLoop(it), Some(iterator)) if self.claimed.contains(&iterator) => {
                 let (attrs, label, pat, items, body) =
                     (&it.attrs, &it.label, &it.pat, &it.expr, &it.body);
-                let ([iterate, next_of], name) =
-                    (plan.words(["iterate", "next_of"]), self.local(iterator));
-                let test = quote!(let ::core::option::Option::Some(#pat) = #next_of(&mut #name));
-                let rounds = quote!(#(#attrs)* #label while #test #body);
-                *expr = syn::parse_quote!(match #iterate(#items) { mut #name => #rounds, });
+                let (iter, name) = (quote!(::core::iter), self.local(iterator));
+                let (next, items) = (
+                    quote!(#iter::Iterator::next(&mut #name)),
+                    quote!(#iter::IntoIterator::into_iter(#items)),
+                );
+                let rounds = quote!(#(#attrs)* #label while let ::core::option::Option::Some(#pat) = #next #body);
+                *expr = syn::parse_quote!(match #items { mut #name => #rounds, });
             }
             _ => {}
         }

@@ -106,7 +106,7 @@ fn row(plan: &Plan, var: Var, runs: &[Run], is_taken: bool) -> String {
 
 /// The machine never stops at this label, so nothing is shown there, whatever a row says.
 fn is_passed(plan: &Plan, label: usize) -> bool {
-    !plan.is_traced && label > 0 && !plan.labels[label].kind.is_suspension_point()
+    !plan.options.is_traced && label > 0 && !plan.labels[label].kind.is_suspension_point()
 }
 
 /// By variable.

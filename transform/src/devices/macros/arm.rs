@@ -55,7 +55,7 @@ pub fn resume(plan: &Plan, running: Var, unknown: &Unknown, pat: &TokenStream) -
     let (slot, suspension) = (plan.slot(running), plan.suspension());
     let requoted = (unknown.quotes_self && plan.returning.is_result()).then(|| {
         let [requoted, never, this] = plan.words(["requoted", "never", "this"]);
-        let (this, path, krate) = (this.to_string(), &unknown.call.path, &plan.krate);
+        let (this, path, krate) = (this.to_string(), &unknown.call.path, &plan.options.krate);
         let again = quote!({ #path!(false, "{}", #requoted(&#result, #this)); #never() });
         quote!(#done(#has_returned(#krate::machine::Err(#result))) => #again)
     });

@@ -90,10 +90,8 @@ impl<'a> Lifted<'a> {
             None => block,
         };
         // Lowering has opened any `unsafe` block that awaits.
-        match plan.program.names.is_written("unsafe") {
-            true => (quote!(unsafe { #block }), printer.differs, printer.targets),
-            false => (block, printer.differs, printer.targets),
-        }
+        let opened = (plan.program.names.is_written("unsafe")).then(|| quote!(unsafe { #block }));
+        (opened.unwrap_or(block), printer.differs, printer.targets)
     }
 
     /// The same function where it does not differ: the source, with the claims and the questions.

@@ -34,7 +34,7 @@ impl Lifted<'_> {
             }
             _ => {}
         }
-        let [iterate, next_of, like] = plan.words(["iterate", "next_of", "like"]);
+        let like = plan.word("like");
         let mut arguments = arguments.into_iter().map(|it| self.rewritten(it));
         let mut next = || arguments.next().unwrap_or(Expr::PLACEHOLDER);
         let first = next();
@@ -42,8 +42,8 @@ impl Lifted<'_> {
         Expr::Verbatim(match marker {
             Moved | Marker::Outcome(_) => return plan.helper("moved", [first]),
             Marker::Assumed(assumption) => return assumed(plan, assumption, first),
-            Iterate => quote!(#first = #iterate(#second)),
-            Next => quote!(#next_of(&mut #first)),
+            Iterate => quote!(#first = ::core::iter::IntoIterator::into_iter(#second)),
+            Next => quote!(::core::iter::Iterator::next(&mut #first)),
             Marker::See => quote!(#first = #like(&#second)),
             Marker::Order => quote!(()),
             _ => return plan.helper("never", []),

@@ -34,7 +34,10 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let [alone, first, second] = NOTES.map(doc);
     // A binding that was taken for a constant breaks this lint.
     let denies = plan.proofs.has_constants && !plan.program.names.is_written("non_snake_case");
-    let lint = denies.then(|| quote!(#[deny(non_snake_case)]));
+    let mut lint = TokenStream::from_iter(denies.then(|| quote!(#[deny(non_snake_case)])));
+    // clippy lets a function give a future, and warns of a block that does.
+    let gives_future = syntax::has_word(&plan.function.output, "Future");
+    lint.extend(gives_future.then(|| quote!(#[allow(clippy::async_yields_async)])));
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
     let written = quote!(async move #written);

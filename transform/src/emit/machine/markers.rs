@@ -45,7 +45,7 @@ impl Rewriter<'_> {
             }
             Marker::Next => quote!(#first.next()),
             Marker::ValueComesFirst => quote!(#first.value_comes_first()),
-            Marker::Order => quote!(#settled(#first.and(&#second).order())),
+            Marker::Order => quote!(#settled(#first.order(), #first.and(&#second).order())),
             Marker::See => {
                 let binding = last();
                 quote!(#first.save(#see(&#binding).seen()))

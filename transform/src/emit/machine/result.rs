@@ -12,7 +12,8 @@ use crate::syntax;
 impl Plan {
     /// `return Suspended`
     pub fn suspension(&self) -> TokenStream {
-        let ([suspended, machine], krate) = (self.words(["Suspended", "machine"]), &self.krate);
+        let ([suspended, machine], krate) =
+            (self.words(["Suspended", "machine"]), &self.options.krate);
         let Returning::Inside { variant } = self.returning else {
             return quote!(return #suspended);
         };
