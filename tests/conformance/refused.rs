@@ -27,6 +27,12 @@ fn wrong_guesses() {
 }
 
 #[test]
+fn wrong_guesses_in_2021() {
+    let compiler = Compiler::new().edition(2021);
+    assert_snapshot!(errors(&compiler, "guesses/edition_2021"));
+}
+
+#[test]
 fn values_that_are_not_send() {
     assert_snapshot!(errors(&Compiler::new(), "not_send"));
 }
