@@ -146,7 +146,7 @@ impl<'frame, T, L, F: 'frame, W: 'frame, Source> Call<'frame, T, L, F, W, Source
 pub struct Code<'frame, T, L, F, W, Arms, Table>(
     Option<Arms>,
     Option<Table>,
-    Types<(&'frame (), T, L, F, W)>,
+    Types<(&'frame (), T, L, F, W, Arms)>,
 );
 
 impl<'frame, T, L, F: 'frame, W: 'frame, Arms, Table> Code<'frame, T, L, F, W, Arms, Table> {
@@ -167,6 +167,13 @@ impl<'frame, T, L, F: 'frame, W: 'frame, Arms, Table> Code<'frame, T, L, F, W, A
         T: Fallible<Step = Step>,
         Arms: Fn(&mut L, &'frame F, &'frame W, &mut Continuation<'_, '_>) -> Step,
     {
+        self.0 = Some(arms);
+    }
+
+    /// The same with code that tells rustc some types. rustc reads a closure after the other
+    /// arguments. It learns the closure's signature from a call of one of those two that never runs.
+    #[inline]
+    pub fn typed_arms(&mut self, arms: Arms, _never_runs: ()) {
         self.0 = Some(arms);
     }
 

@@ -137,7 +137,7 @@ pub trait Fallback<T>: Sized {
     /// `Deref` the closure uses. The machine gives it only the field.
     fn lies_in(self, _: impl WithoutDeref) {}
 
-    /// A type that holds a closure is another in each copy of the body, and cannot be compared.
+    /// A type that holds a closure is another in each copy of the body, so no slot can have it.
     fn kept_in<S>(self, _slot: &S) {}
 
     /// For a `dyn` whose trait does not imply `Debug`, gives the slot behind a `Deref`. Past that,
@@ -203,9 +203,7 @@ pub fn diverges(never: super::sugar::Never) -> ! {
 
 /// In such a block, gives an awaited future. It is alive while the second argument borrows each
 /// variable that inspection shows there.
-pub fn shown<F>(future: F, _claims: ()) -> F {
-    future
-}
+pub use first as shown;
 
 /// Compiles if nobody can see which of two variables is dropped first.
 #[inline]

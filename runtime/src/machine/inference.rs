@@ -1,9 +1,9 @@
-//! Asks whether rustc has inferred one type for a variable in the check and for its slot.
+//! Gives a slot the type that rustc has inferred for its variable in a copy of the function.
 
 use super::checks::Type;
 use super::slot::{Remains, Slot};
 
-/// Takes a type out of the check.
+/// Takes a type out of that copy.
 ///
 /// `Same { ty, ..outer }` has the type of `outer` and takes no field of it. So the `async` block that
 /// says this does not capture `outer`, and the coroutine stays as it was.
@@ -13,25 +13,16 @@ pub struct Same<T> {
 }
 
 impl<T> Same<T> {
-    /// rustc learns the type from the check.
+    /// rustc learns the type from the copy.
     pub const UNKNOWN: Self = Same { ty: Type::UNKNOWN };
 
-    /// The variable's types in two copies of the check.
+    /// The variable's types in two copies.
     pub fn and<U>(&self, _: &Same<U>) -> Type<(T, U)> {
         Type::UNKNOWN
     }
 }
 
 impl<T> Type<(T, T)> {
-    /// Compiles if the slot has that type too.
-    pub fn kept_in<U: InferredAs<T>, R: Remains<U>>(self, _: &Slot<U, R>) {}
+    /// Gives the slot that type.
+    pub fn kept_in<R: Remains<T>>(self, _: &Slot<T, R>) {}
 }
-
-/// Holds between a type and itself.
-#[diagnostic::on_unimplemented(
-    message = "`#[suspend]` would take this variable for a `{Self}`, and rustc for a `{T}`",
-    note = "give its `let` a type"
-)]
-pub trait InferredAs<T> {}
-
-impl<T> InferredAs<T> for T {}

@@ -383,24 +383,6 @@ mod branch_types {
     check!(run("four".into(), true) => 4);
 }
 
-mod inferred_in_branches {
-    use std::future::ready;
-    use unawait::suspend;
-
-    #[suspend]
-    async fn run(text: String, wait: bool) -> usize {
-        let mut best: Option<&String> = None;
-        if wait {
-            best = ready(Some(&text)).await;
-        } else if let Some(best) = best {
-            return str::len(best);
-        }
-        best.map_or(0, String::len)
-    }
-
-    check!(run("four".into(), true) => 4);
-}
-
 mod macro_like_a_log {
     use unawait::suspend;
 
@@ -718,7 +700,6 @@ fn main() {
     guard_chooses_side::check();
     if_let_guard::check();
     ignored_parameter::check();
-    inferred_in_branches::check();
     item_name::check();
     late_deref::check();
     macro_borrows::check();

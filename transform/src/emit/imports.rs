@@ -44,8 +44,5 @@ pub fn imports(plan: &Plan, code: &TokenStream) -> TokenStream {
         let alias = (word != name).then(|| quote!(as #word));
         all.push(quote!(#name #alias));
     }
-    match all.as_slice() {
-        [only] => quote!(use #krate::machine::#only;),
-        all => quote!(use #krate::machine::{#(#all),*};),
-    }
+    quote!(use #krate::machine::{#(#all),*};)
 }

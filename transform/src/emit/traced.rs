@@ -35,7 +35,7 @@ pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
     };
     let mut statement: Stmt = parse_quote!(#statement);
     if let Stmt::Expr(Expr::MethodCall(call), _) = &mut statement
-        && let Some(Expr::Closure(closure)) = call.args.last_mut()
+        && let Some(Expr::Closure(closure)) = call.args.first_mut()
     {
         tracer.closure(&mut closure.body);
     }
@@ -133,11 +133,9 @@ impl Tracer<'_> {
     fn mark_exit(&self, value: &mut Expr, line: usize) {
         let is_ours = |callee: &Expr| self.first_line(callee.to_token_stream()).is_none();
         let branches = match value {
-            Expr::Call(call) if self.is_word(&call.func, "Done") => {
-                Vec::from_iter(call.args.last_mut())
-            }
+            Expr::Call(call) if self.is_word(&call.func, "Done") => Vec::from_iter(&mut call.args),
             Expr::MethodCall(call) if call.method == "done" && is_ours(&call.receiver) => {
-                Vec::from_iter(call.args.last_mut())
+                Vec::from_iter(&mut call.args)
             }
             Expr::Match(_) | Expr::If(_) | Expr::Block(_) => syntax::branches_mut(value),
             _ => {

@@ -145,6 +145,12 @@ pub fn seems_detached(method: &Ident) -> bool {
     is_among(&[GIVES_SCALAR, GIVES_STRING, "sum product elapsed"], method) || copies(method)
 }
 
+/// Whether the value is likely to borrow its receiver, as `line.trim()` does.
+pub fn seems_borrowed(value: &Expr) -> bool {
+    const VIEWS: &str = "get first last as_ref as_deref split_once strip_prefix strip_suffix";
+    matches!(value, Expr::MethodCall(it) if is_among(&[GIVES_SLICE, VIEWS], &it.method))
+}
+
 /// Whether its result has the receiver's elements, and so borrows what those do and nothing else.
 pub fn copies(method: &Ident) -> bool {
     lists("to_owned to_vec", method)
@@ -209,6 +215,7 @@ pub fn result(receiver: &Shape, call: &ExprMethodCall) -> Shape {
     match receiver.target() {
         _ if !is_standard(receiver, &call.method) => match is(NAMES_ITERATOR) {
             true => iterator(Unknown),
+            false if is("by_ref") => Shape::reference(Unknown, true),
             false => Unknown,
         },
         // It may be no `Iterator` at all, if only its maker's name said so.

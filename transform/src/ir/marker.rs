@@ -136,6 +136,8 @@ pub struct Unknown {
     pub declares: Vec<Var>,
     /// The names in it that later code calls, and that are taken for functions.
     pub called: Vec<Ident>,
+    /// The names of variables that it seems to have only as fields, as the `b` of `add!(a.b)`.
+    pub unseen: Vec<Ident>,
     /// The `macro_rules!` of this function that mention its variables, if it may use them.
     pub definitions: Vec<Definition>,
     /// The loops that it could leave or continue, outermost first.

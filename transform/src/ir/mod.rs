@@ -412,10 +412,6 @@ impl Variable {
         }
     }
 
-    pub fn is_async_block(&self) -> bool {
-        matches!(self.origin.as_deref(), Some(Expr::Async(_)))
-    }
-
     /// Nobody can see it being dropped.
     pub fn is_quiet(&self) -> bool {
         self.role == Role::View || self.shape.is_quiet()

@@ -172,15 +172,9 @@ pub fn bare_variants(arms: &[syn::Arm]) -> Vec<syn::Ident> {
     }
 }
 
-fn is_standard(name: &syn::Ident) -> bool {
+/// Whether it is taken for one of the standard library's variants.
+pub fn is_standard(name: &syn::Ident) -> bool {
     crate::syntax::lists("Some None Ok Err", &name.to_string())
-}
-
-/// The names in a complete pattern that are taken for the standard library's variants.
-pub fn standard_variants(pat: &Pat) -> Vec<syn::Ident> {
-    let mut names = crate::syntax::idents(pat);
-    names.retain(is_standard);
-    names
 }
 
 /// Whether it is `_`, a variable, or a tuple of such.
@@ -273,13 +267,6 @@ pub fn remove_names(pat: &mut Pat, unwanted: impl Fn(&PatIdent) -> bool) {
             *pat = (name.subpat.take()).map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
         }
         true
-    });
-}
-
-/// Takes out every binding that `keep` rejects.
-pub fn keep_only(pat: &mut Pat, keep: &dyn Fn(Var, &PatIdent) -> bool) {
-    remove_names(pat, |name| {
-        Use::of_ident(&name.ident).is_some_and(|mention| !keep(mention.var, name))
     });
 }
 

@@ -53,6 +53,9 @@ impl Lowerer<'_> {
         let operand = self.hidden(self.stem(value), "operand", span, Role::Temporary);
         // It is a pointer. Like a range, that has no destructor and is not taken for `Copy`.
         self.program[target].shape = Shape::Range;
+        if let Some(place) = place::Place::of(self.program, place) {
+            self.program[place.root.var].needs_place = true;
+        }
         let pointer = syntax::fill(parse_quote!(&raw mut _), [take(place)]);
         let left = (target, self.program.helper("left_side", [pointer]));
         let (once, twice) = match (operand, take(value)) {

@@ -25,13 +25,11 @@ pub fn place_labels(program: &mut Program, lowered: &mut Lowered) -> (Block, Vec
         exits: Vec::new(),
         blocks: Vec::new(),
         age: 0,
-        dead: Vec::new(),
         overtaking: &mut lowered.overtaking,
     };
     let start = placer.number(&mut 0);
     let reach = placer.block(&mut root, start);
-    let (labels, dead) = (placer.labels, placer.dead);
-    trim(program, &mut lowered.root, &mut dead.into_iter());
+    let labels = placer.labels;
     // An argument is in the frame from the start.
     for statement in &root.statements {
         if let Statement::Parameter(var) = statement {
@@ -43,20 +41,6 @@ pub fn place_labels(program: &mut Program, lowered: &mut Lowered) -> (Block, Vec
         (root.statements).push(Statement::Plain(syntax::statement(program.never())));
     }
     (root, labels)
-}
-
-/// Drops the `dead` statements of each block from the lifted function too. In `let mut n = 1; return;
-/// n = 2_u8;` it would otherwise have another type for `n` than the arms.
-fn trim(program: &mut Program, block: &mut Block, dead: &mut impl Iterator<Item = usize>) {
-    if let Some(count @ 1..) = dead.next() {
-        let end = Statement::Proof(syntax::statement(program.never()));
-        (block.statements).splice(block.statements.len() - count.., [end]);
-    }
-    for statement in &mut block.statements {
-        if let Statement::Nested(nested) = statement {
-            (nested.construct.blocks_mut().into_iter()).for_each(|it| trim(program, it, dead));
-        }
-    }
 }
 
 struct Placer<'a> {
@@ -72,8 +56,6 @@ struct Placer<'a> {
     /// The variables of each block.
     blocks: Vec<Vec<Var>>,
     age: usize,
-    /// How many statements at the end of each block control cannot reach, if they decide a type.
-    dead: Vec<usize>,
     overtaking: &'a mut Vec<Var>,
 }
 
@@ -81,7 +63,6 @@ impl Placer<'_> {
     fn block(&mut self, block: &mut Block, mut reach: Reach) -> Reach {
         block.id = self.blocks.len();
         self.blocks.push(Vec::new());
-        self.dead.push(0);
         let first_label = self.labels.len();
         self.declare(block.id, &block.bindings);
         let mut statements = std::mem::take(&mut block.statements);
@@ -114,15 +95,14 @@ impl Placer<'_> {
             }
             last_mentions.extend(mentioned.into_iter().map(|var| (var, self.labels.len())));
         }
-        let dead = block.with(statements.collect());
-        // The `return` at the function's end is often dead, and tells nothing of a variable.
-        let returns =
-            |it: &Statement| matches!(it, Statement::Plain(Stmt::Expr(Expr::Return(_), _)));
-        if dead
-            .all()
-            .any(|it| !it.uses().is_empty() || !it.code().is_empty() && !returns(it))
-        {
-            self.dead[block.id] = dead.statements.len();
+        // rustc infers types from what cannot be reached, too. A bare `return` tells it nothing.
+        let is_jump =
+            |it: &Expr| matches!(it, Expr::Return(_)) || self.program.marks(it, Marker::diverges);
+        let tells = |it: &Statement| {
+            !it.uses().is_empty() || !it.code().is_empty() && !it.contains(is_jump)
+        };
+        if block.with(statements.collect()).all().any(tells) {
+            self.overtaking.extend(self.program.vars());
         }
         for var in self.blocks[block.id].clone() {
             self.close(var);
@@ -170,7 +150,8 @@ impl Placer<'_> {
             || reach.first().is_some_and(|arm| arm + 1 < self.labels.len())
                 && !is_trivial(self.program, &statement)
         {
-            self.overtaking.extend(statement.mentions());
+            let is_older = |var: &Var| self.program[*var].scope.is_some();
+            (self.overtaking).extend(statement.mentions().into_iter().filter(is_older));
         }
         let mut declared = statement.declares();
         self.way.push((block.statements.len(), 0));

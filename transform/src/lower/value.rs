@@ -248,13 +248,8 @@ impl Lowerer<'_> {
 }
 
 pub fn ends_of(range: &mut syn::ExprRange) -> Vec<&mut Expr> {
-    Vec::from_iter(
-        range
-            .start
-            .iter_mut()
-            .chain(&mut range.end)
-            .map(|end| &mut **end),
-    )
+    let ends = range.start.iter_mut().chain(&mut range.end);
+    ends.map(|end| &mut **end).collect()
 }
 
 /// Whether it is an array of bytes that are written out, such as `[0; 8]`.

@@ -10,8 +10,8 @@ use crate::flow::liveness::Liveness;
 use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
 use crate::guess::methods;
-use crate::ir::usage::{How, Usages};
-use crate::ir::{Program, Role, Use, Var, Variable};
+use crate::ir::usage::{How, Usage, Usages};
+use crate::ir::{Program, Role, Use, Var, Variable, place::Step};
 
 pub struct Facts<'a> {
     pub program: &'a Program,
@@ -50,7 +50,13 @@ impl<'a> Facts<'a> {
         let mut reused = FixedBitSet::with_capacity(count);
         for (index, Site { kind, mention, .. }) in graph.sites.iter().enumerate() {
             // In `ticket.close(); exit(1);` the call may consume what later code reads.
-            let is_last = (has_exit || graph.doubts_macro) && may_be_last[index];
+            // But after `*boxed = ..`, it must have left the `Box` itself.
+            let refills = |it: &Usage| {
+                matches!(it.how, How::Assigned) && it.place.path.ends_with(&[Step::Deref])
+            };
+            let is_last = (has_exit || graph.doubts_macro)
+                && may_be_last[index]
+                && !usages.of_variable(mention.var).any(refills);
             last[index] |= is_last && matches!(kind, Move::Receiver);
             let is_value = matches!(
                 kind,
@@ -170,6 +176,13 @@ fn moving(graph: &Graph, usages: &Usages, last: &[bool]) -> Vec<bool> {
         }
     }
     let moves = |(site, &is_last): (&Site, &bool)| match site.kind {
+        // In `Some(c) if c.is_alphabetic()`, the guard can only borrow `c`.
+        _ if usages
+            .get(site.mention)
+            .is_some_and(|it| it.around.in_own_guard) =>
+        {
+            false
+        }
         Move::Pattern { .. } => extracted.contains(&site.mention),
         Move::Base { .. } | Move::CaptureOfParts => true,
         _ => is_last && method(site).is_none_or(|call| !borrowing.contains(&call)),

@@ -281,7 +281,8 @@ fn variants(plan: &Plan) -> TokenStream {
         }
     }
     pats.retain(|pat| pattern::is_complete_but_for_enums(&plan.program, pat));
-    let tests = once_each(pats.into_iter().flat_map(pattern::standard_variants)).map(|name| {
+    let names = pats.into_iter().flat_map(syntax::idents);
+    let tests = once_each(names.filter(pattern::is_standard)).map(|name| {
         let field = (name != "None").then(|| quote!((())));
         let value = located(quote!(#name #field), name.span());
         match name == "Some" || name == "None" {

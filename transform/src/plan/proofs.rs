@@ -9,7 +9,7 @@ use super::{Action, Mode, Plan, returning};
 use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Block, Statement, Suspend};
+use crate::ir::tree::{Block, Suspend};
 use crate::ir::usage::How;
 use crate::ir::{Guess, Role, Use, Var, Variable, query};
 use crate::parse::Function;
@@ -30,8 +30,8 @@ pub struct Proofs {
     pub has_constants: bool,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
     pub returns_nothing: bool,
-    /// The variables that must have one type in the arms and in the check.
-    pub compared: Vec<Var>,
+    /// The variables whose slots are told their types before rustc reads the arms.
+    pub typed: Vec<Var>,
     pub probes: Probes,
 }
 
@@ -61,8 +61,7 @@ impl Proofs {
         made_mutable.retain(|&var| !plan[var].mutable);
         // The labelled function lacks the statements that control cannot reach. Elsewhere a macro
         // that goes on leaves an arm without a label to give, which does not compile.
-        let is_step = |it: &&Statement| !it.code().is_empty() || matches!(it, Statement::Proof(_));
-        let steps = |root: &Block| root.all().filter(is_step).count();
+        let steps = |root: &Block| root.all().filter(|it| !it.code().is_empty()).count();
         let has_dead_code = steps(&plan.labelled) < steps(&plan.lifted.root);
         let mut guesses = plan.program.guesses.iter();
         Proofs {
@@ -72,7 +71,7 @@ impl Proofs {
             made_mutable,
             has_constants: guesses.any(|guess| matches!(guess, Guess::Constant)),
             returns_nothing: returns_nothing(&plan.function),
-            compared: inference::plan::compared(plan),
+            typed: inference::plan::typed(plan),
             probes: probes::probes(plan),
         }
     }

@@ -118,7 +118,10 @@ impl Resolver<'_> {
     /// Moves one item of an inner block, whose tokens are `source`, and says whether it has.
     fn hoist_inner(&mut self, item: &Item, source: &TokenStream, macros: usize) -> bool {
         // At the top, a trait would offer its methods to the whole function.
-        let (names, members) = (names_of(item), members_of(item));
+        let (names, mut members) = (names_of(item), Vec::new());
+        if let Item::Trait(syn::ItemTrait { items, .. }) = item {
+            members = declared_in(quote!(#(#items)*));
+        }
         for name in names.iter().chain(&members) {
             let counts = |it: &Cursor| !it.is_member() || members.contains(name);
             let count =
@@ -162,13 +165,6 @@ fn names_of(item: &Item) -> Vec<Ident> {
         Item::Fn(function) => vec![function.sig.ident.clone()],
         Item::ForeignMod(syn::ItemForeignMod { items, .. }) => declared_in(quote!(#(#items)*)),
         Item::Macro(it) if it.ident.is_none() => declared_in(it.mac.tokens.clone()),
-        _ => Vec::new(),
-    }
-}
-
-fn members_of(item: &Item) -> Vec<Ident> {
-    match item {
-        Item::Trait(syn::ItemTrait { items, .. }) => declared_in(quote!(#(#items)*)),
         _ => Vec::new(),
     }
 }

@@ -41,7 +41,16 @@ impl Resolver<'_> {
             arguments.push(parse_quote!(break #label #value));
             arguments.push(parse_quote!(continue #label));
         }
+        let is_unseen = |it: &Ident| {
+            self.scopes
+                .find(it)
+                .is_some_and(|var| !named.contains(&var))
+        };
         let unknown = Unknown {
+            unseen: words
+                .into_iter()
+                .filter(|it| is_unseen(it) && it != "self")
+                .collect(),
             call: call.clone(),
             statement: rest.is_some(),
             declares: rest.map_or_else(Vec::new, |rest| self.new_names(call, rest)),

@@ -102,10 +102,8 @@ pub fn assignment(place: Expr, value: Expr) -> Stmt {
 }
 
 pub fn leave(label: &Lifetime, value: Option<Expr>) -> Expr {
-    match value {
-        Some(value) => fill(parse_quote!(break #label _), [value]),
-        None => parse_quote!(break #label),
-    }
+    let hole = value.as_ref().map(|_| <syn::Token![_]>::default());
+    fill(parse_quote!(break #label #hole), value)
 }
 
 pub fn statement(expr: Expr) -> Stmt {

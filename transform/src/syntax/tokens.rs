@@ -105,6 +105,12 @@ impl Cursor {
         self.word(2).filter(|_| self.has(1, '.'))
     }
 
+    /// The `get` after the `request` of `request.headers.get(..)`.
+    fn method(&self) -> Option<&Ident> {
+        let mut members = (2..).step_by(2).take_while(|at| self.has(at - 1, '.'));
+        self.word(members.find(|at| self.has_arguments(at + 1) || self.has(at + 1, ':'))?)
+    }
+
     /// The name here, unless it is evidently a keyword, a field, a label, a macro or a part of a path.
     fn variable(&self) -> Option<&Ident> {
         let in_path = self.starts_path() || self.has(-1, ':') && self.has(-2, ':');
@@ -311,7 +317,7 @@ pub fn seems(tokens: TokenStream, name: &Ident, reads: &impl Fn(&Ident) -> bool)
         _ if cursor.has(-1, '.') || cursor.is_formatted() => Seems::Read,
         _ if cursor.has(-1, '&') && !cursor.has_arguments(3) => Seems::Read,
         _ if cursor.spacing(1, '=') == Some(Spacing::Alone) => Seems::Changed,
-        _ if cursor.member().is_some_and(reads) => Seems::Read,
+        _ if cursor.method().is_some_and(reads) => Seems::Read,
         _ => Seems::Unclear,
     });
     each.max().unwrap_or(Seems::Read)

@@ -228,15 +228,14 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let can_own_receiver = calls == Calls::Once || calls == Calls::Unclear && can_move;
     for named @ &Named { first, .. } in framed {
         let (mut way, mut fields) = (lent(named), Vec::new());
+        let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
         let has_inner_move = named.any(|usage| usage.around.inner_move);
         let can_go_in_block = || direct.is_empty() && named.can_go_in_block();
         for &site in &named.sites {
             let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
             way = match &facts.site(site).kind {
                 // rustc cannot yet say of a block in the same function that it is not `Copy`.
-                Move::Capture | Move::InnerCapture if facts[first.var].is_async_block() => {
-                    Way::Taken
-                }
+                Move::Capture | Move::InnerCapture if is_block => Way::Taken,
                 Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
                 Move::Value { .. } if !has_inner_move && !named.any(is_around) => {
                     fields.push(site);

@@ -6,8 +6,8 @@
 //! ```
 //!
 //! Here `best` is an `Option<&String>`. But an arm ends at the await, so the machine has the `else`
-//! first, where `best` would become an `Option<&str>`. rustc is asked whether the variable's slot has
-//! the type that the variable has in the check.
+//! first, where `best` would become an `Option<&str>`. So rustc first reads a copy of the function,
+//! and each slot gets the type that its variable has there.
 
 pub mod check;
 pub mod plan;

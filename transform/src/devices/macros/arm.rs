@@ -34,7 +34,9 @@ pub fn run(plan: &Plan, running: Var, unknown: &Unknown) -> TokenStream {
     let body = block.steps_from(0, block.call(plan[running].is_extended));
     let typed = may_coerce(unknown).then(|| Body::Machine.typed(plan));
     let (slot, exit, name) = (plan.slot(running), plan.word("exit"), unknown.name());
-    let block = quote!(|#exit| async move { #typed #body });
+    // With no value, these hide the arm's variables, which the block would outlive.
+    let unseen = &unknown.unseen;
+    let block = quote!(|#exit| async move { #(let #unseen: [(); 0];)* #typed #body });
     let note = syntax::doc(&format!(
         "Read this as `{name}!(..)`. It may await, return or jump, so it runs in a block of its own."
     ));

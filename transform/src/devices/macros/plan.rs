@@ -226,7 +226,12 @@ impl Call<'_> {
         let holders = facts.scopes[self.label].iter().copied();
         let holders = holders.filter(|&holder| holder != self.slot);
         let is_reference = |&it: &Var| {
-            !matches!(facts[it].shape, Shape::Unknown | Shape::Owned(_)) && self.is_live(it)
+            let is_view = facts[it]
+                .origin
+                .as_deref()
+                .is_some_and(methods::seems_borrowed);
+            (is_view || !matches!(facts[it].shape, Shape::Unknown | Shape::Owned(_)))
+                && self.is_live(it)
         };
         let held = facts.held_at(self.node(), holders.clone().filter(is_reference));
         let may_be_held = facts.held_at(self.node(), holders).contains(var.0);
@@ -281,11 +286,12 @@ impl Call<'_> {
             false => methods::seems_to_read(method) || methods::seems_to_borrow(shape, method),
         });
         let is_kept = self.is_live(var) && variable.written_type.iter().any(shape::has_no_lifetime);
+        let is_query = methods::macro_seems_to_borrow(unknown.name()) && seems != Seems::Changed;
         match () {
-            () if variable.mutable => seems == Seems::Read,
+            () if variable.mutable => seems == Seems::Read || is_query && !unknown.statement,
             // Few values point into a number, unless they are futures.
             () if shape.is_copy() => self.facts[self.slot].is_held,
-            () => seems == Seems::Read || is_kept || methods::macro_seems_to_borrow(unknown.name()),
+            () => seems == Seems::Read || is_kept || is_query,
         }
     }
 }

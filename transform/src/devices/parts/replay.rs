@@ -12,7 +12,7 @@ use crate::emit::machine::rewrite::Rewriter;
 use crate::flow::graph::Move;
 use crate::ir::place::{self, follow};
 use crate::ir::usage::{How, Matcher, Usage};
-use crate::ir::{Var, pattern};
+use crate::ir::{Use, Var, pattern};
 use crate::plan::Plan;
 use crate::syntax;
 
@@ -156,7 +156,10 @@ impl Rewriter<'_> {
         match &site.kind {
             Move::Pattern { pat, .. } => {
                 let mut pat = (**pat).clone();
-                pattern::keep_only(&mut pat, &|var, _| bindings.contains(&var));
+                let has_stayed = |it: Use| !bindings.contains(&it.var);
+                pattern::remove_names(&mut pat, |it| {
+                    Use::of_ident(&it.ident).is_some_and(has_stayed)
+                });
                 pattern::drop_tests(&mut pat);
                 self.visit_pat_mut(&mut pat);
                 let names = bindings.iter().map(|&var| plan.naming.local(var));

@@ -21,11 +21,22 @@ use crate::ir::{Role, Shape, Use, Var};
 use crate::plan::{Plan, facts::is_shadowed};
 use crate::syntax::call::Call;
 use crate::syntax::{self, verbatim};
+use Purpose::AsWritten;
+
+/// What a copy of the function is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The check, with the steps of the lowered tree.
+    Steps,
+    /// The check, where the resolved source has the same steps.
+    AsWritten,
+    /// Only to infer types. It asks nothing of the frame, whose types are not known yet.
+    Types,
+}
 
 pub struct Lifted<'a> {
     pub plan: &'a Plan,
-    /// It prints the resolved source, and not the lowered tree.
-    is_as_written: bool,
+    pub purpose: Purpose,
     /// It has printed a step that the source does not have.
     pub differs: bool,
     /// How many of the user's closures are open.
@@ -52,12 +63,12 @@ pub struct Lifted<'a> {
 }
 
 impl<'a> Lifted<'a> {
-    fn new(plan: &'a Plan, is_as_written: bool) -> Lifted<'a> {
+    fn new(plan: &'a Plan, purpose: Purpose) -> Lifted<'a> {
         let mut uses = Vec::from_iter(plan.usages.all().map(|usage| usage.place.root));
         uses.sort();
         Lifted {
             plan,
-            is_as_written,
+            purpose,
             differs: false,
             depth: 0,
             stores: Vec::new(),
@@ -75,8 +86,8 @@ impl<'a> Lifted<'a> {
 
     /// Its `async` block, whether that does anything but what the source spells out, and its
     /// `targets`.
-    pub(super) fn function(plan: &'a Plan) -> (TokenStream, bool, Vec<Var>) {
-        let mut printer = Lifted::new(plan, false);
+    pub fn function(plan: &'a Plan, purpose: Purpose) -> (TokenStream, bool, Vec<Var>) {
+        let mut printer = Lifted::new(plan, purpose);
         let (statements, typed) = (printer.body(&plan.lifted.root), Body::Lifted.typed(plan));
         let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
         let (end, types) = ((!returns).then(|| plan.helper("never", [])), printer.types);
@@ -96,7 +107,7 @@ impl<'a> Lifted<'a> {
 
     /// The same function where it does not differ: the source, with the claims and the questions.
     pub(super) fn as_written(plan: &Plan) -> syn::Block {
-        let (mut printer, mut body) = (Lifted::new(plan, true), plan.written.clone());
+        let (mut printer, mut body) = (Lifted::new(plan, AsWritten), plan.written.clone());
         printer.visit_block_mut(&mut body);
         let types = (!printer.types.is_empty()).then(|| verbatim(printer.types));
         body.stmts.splice(..0, types);
@@ -107,7 +118,7 @@ impl<'a> Lifted<'a> {
         let (plan, mut name) = (self.plan, self.plan[var].ident.clone());
         name.set_span(span);
         let is_in_tokens = plan.in_tokens.contains(&var) && name != "self";
-        match is_in_tokens || self.is_as_written && plan[var].is_named() {
+        match is_in_tokens || self.purpose == AsWritten && plan[var].is_named() {
             true => name,
             false => plan.naming.at(var, span),
         }
@@ -223,7 +234,9 @@ impl VisitMut for Lifted<'_> {
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
                 *expr = self.call(Call::take(expr).expect("it is a call"));
             }
-            (_, Expr::Await(_) | Expr::ForLoop(_)) if self.is_as_written && self.depth == 0 => {
+            (_, Expr::Await(_) | Expr::ForLoop(_))
+                if self.purpose == AsWritten && self.depth == 0 =>
+            {
                 self.claim_in_source(expr);
             }
             // The `if` or the `let` around it stores its temporaries.
@@ -247,7 +260,8 @@ impl VisitMut for Lifted<'_> {
     }
 
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
-        if let Some(Use { var, .. }) = Use::of_ident(&pat.ident).filter(|_| !self.is_as_written)
+        if let Some(Use { var, .. }) =
+            Use::of_ident(&pat.ident).filter(|_| self.purpose != AsWritten)
             && (self.plan[var].mutable || self.plan[var].deferred && self.is_mutable(var))
         {
             pat.mutability.get_or_insert_default();
@@ -270,7 +284,7 @@ impl VisitMut for Lifted<'_> {
     fn visit_expr_unsafe_mut(&mut self, inner: &mut syn::ExprUnsafe) {
         // The whole block is inside an `unsafe` of ours. With our span, rustc does not warn of this
         // one.
-        if !self.is_as_written {
+        if self.purpose != AsWritten {
             inner.unsafe_token = Default::default();
         }
         visit_mut::visit_expr_unsafe_mut(self, inner);

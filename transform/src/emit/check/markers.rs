@@ -81,11 +81,12 @@ impl Lifted<'_> {
         // It would take `stays` too, which is used again.
         let is_in_place = |it: &Use| plan.mode(it.var) == Mode::InPlace;
         let names_frame = |it: &Expr| query::mentions(it).iter().any(is_in_place);
-        let doubted =
-            (written.iter().position(names_frame)).filter(|_| known.family == Family::Log);
+        let is_doubted = |&at: &usize| known.family == Family::Log && names_frame(&written[at]);
+        let doubted = Vec::from_iter((0..written.len()).filter(is_doubted));
         let [stays, first, boxed] = plan.words(["stays", "first", "boxed"]);
-        if let Some(argument) = doubted.map(|at| &mut arguments[at]) {
-            *argument = Expr::Verbatim(quote!(#first(#argument, &#stays)));
+        for &at in &doubted {
+            let argument = &arguments[at];
+            arguments[at] = Expr::Verbatim(quote!(#first(#argument, &#stays)));
         }
         if pins {
             return plan.helper("pinned", [arguments.remove(0)]);
@@ -116,7 +117,7 @@ impl Lifted<'_> {
             // If the macro is no log line after all and hides a `let`, this does not parse.
             call = Expr::Verbatim(quote!(() = #call));
         }
-        if doubted.is_some() {
+        if !doubted.is_empty() {
             call = Expr::Verbatim(quote!(match #boxed::<()>() { #stays => #first(#call, #stays) }));
         }
         match evaluated {

@@ -14,12 +14,12 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Pat, Stmt};
 
 use super::output::Body;
-use crate::devices::{inference, inspection};
+use crate::devices::inspection;
 use crate::ir::marker::Marker;
 use crate::parse::Parameter;
 use crate::plan::Plan;
 use crate::syntax::{self, doc};
-use lifted::Lifted;
+use lifted::{Lifted, Purpose};
 
 const NOTES: [&str; 3] = [
     "Never runs: rustc checks borrows, moves and `Send` on the source, and what inspection shows.",
@@ -30,7 +30,7 @@ const NOTES: [&str; 3] = [
 /// Also says whether it has two copies of the body.
 pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let ([call, either], silence) = (plan.words(["call", "Either"]), plan.silence());
-    let (lifted, differs, targets) = Lifted::function(plan);
+    let (lifted, differs, targets) = Lifted::function(plan, Purpose::Steps);
     let [alone, first, second] = NOTES.map(doc);
     // A binding that was taken for a constant breaks this lint.
     let denies = plan.proofs.has_constants && !plan.program.names.is_written("non_snake_case");
@@ -52,7 +52,6 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
                 else { #second #silence #either::Right(#lifted) });
         },
     };
-    let check = inference::check::compared(plan, check, &lifted);
     let units = plan.suspensions().filter(|from| from.is_unit);
     let units = units.filter(|from| !plan.program.marks(&from.awaited, Marker::is_join));
     let units = Vec::from_iter(units.map(|from| plan.slot(from.slot)));

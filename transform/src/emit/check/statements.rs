@@ -7,7 +7,7 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt};
 
-use super::lifted::Lifted;
+use super::lifted::{Lifted, Purpose};
 use crate::devices::inspection::check::shown;
 use crate::emit::spelling::{Spelling, awaited};
 use crate::ir::marker::Marker;
@@ -168,6 +168,7 @@ impl Spelling for Lifted<'_> {
             return None;
         };
         let order = order(self.plan, Use::of(syntax::arguments(question)[0])?.var);
+        let order = order.filter(|_| self.purpose != Purpose::Types);
         let [skips, runs] = ways.map(|way| order.as_ref().map(|it| quote!(#it.#way();)));
         let statements = self.block(then);
         Some(syn::parse_quote!(if false { #skips } else { #runs #(#statements)* }))

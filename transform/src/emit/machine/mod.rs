@@ -10,7 +10,7 @@ use quote::quote;
 
 use super::output::Body;
 use super::{declarations, traced};
-use crate::devices::{inspection, parts};
+use crate::devices::{inference, inspection, parts};
 use crate::ir::Var;
 use crate::plan::{Plan, Returning};
 use crate::syntax::doc;
@@ -45,7 +45,7 @@ pub fn machine(plan: &Plan) -> TokenStream {
     let note = doc("Puts the call together. The last lines save its arguments and return it.");
     let questions = plan.last_calls.values().map(|call| &call.name);
     let about = (questions.len() > 0).then(|| TokenStream::from_iter(LAST_CALLS.map(doc)));
-    let (typed, arms) = (argument_types(plan), traced::arms(plan, arms(plan)));
+    let (typed, arms) = (argument_types(plan), arms(plan));
     let (table, replays) = (inspection::table::table(plan), parts::replay::replays(plan));
     let end = END.map(doc);
     quote! {
@@ -86,7 +86,17 @@ fn arms(plan: &Plan) -> TokenStream {
     let arms = (0..plan.labels.len()).map(|label| arm::arm(plan, label));
     let (silence, wait) = (plan.silence(), plan.wait());
     let body = quote!(unsafe { loop { *#label = match *#label { #(#arms)* } } });
-    quote!(#(#notes)* #silence #code.#method(move |#label, #frame, #wait, #continuation| #body);)
+    let closure = quote!(move |#label, #frame, #wait, #continuation| #body);
+    let statement = |call| traced::arms(plan, quote!(#(#notes)* #silence #code.#call;));
+    let Some(types) = inference::check::types(plan) else {
+        return statement(quote!(#method(#closure)));
+    };
+    let note = doc("Only tells rustc the signature of the closure below.");
+    let (never, statement) = (
+        plan.word("never"),
+        statement(quote!(typed_arms(#closure, #types))),
+    );
+    quote!(#note #silence if false { #code.#method(#never()); } #statement)
 }
 
 /// Puts the frame on the heap, saves the arguments in it, and gives the coroutine.

@@ -37,16 +37,12 @@ impl Builder<'_> {
                     exhausted
                 })
             }
-            Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
-                self.leave(expr);
-                self.frontier.clear();
-                Loans::new()
-            }
-            _ => Loans::new(),
+            other => self.leave(other),
         }
     }
 
-    fn leave(&mut self, jump: &Expr) {
+    /// Follows the expression, if it is a jump.
+    fn leave(&mut self, jump: &Expr) -> Loans {
         match jump {
             Expr::Return(jump) => {
                 let mut loans = self.each(jump.expr.as_deref(), Self::value);
@@ -70,8 +66,10 @@ impl Builder<'_> {
                     self.jump(head);
                 }
             }
-            _ => {}
+            _ => return Loans::new(),
         }
+        self.frontier.clear();
+        Loans::new()
     }
 
     /// What a jump with this label leaves. One without leaves the innermost loop.

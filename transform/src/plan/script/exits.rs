@@ -151,11 +151,6 @@ pub fn extends_temporary(program: &Program, statement: &Statement) -> bool {
     }
 }
 
-/// Whether control can leave the block while the arm goes on.
-pub fn is_left(block: &Block) -> bool {
-    block.passes || block.all().any(|it| !it.breaks().is_empty())
-}
-
 /// Whether the construct has something on the stack while its block of this number runs.
 pub fn keeps_temporaries(program: &Program, construct: &Construct, index: usize) -> bool {
     // In `Some(job) if let Ok(row) = table.lock().find(job) => ..` the guard keeps its own.

@@ -374,10 +374,11 @@ impl Writer<'_> {
         let mut statements = block.statements.iter();
         let first = statements.find(|statement| !matches!(statement, Statement::Proof(_)));
         let is_used_at_once = first.is_some_and(|first| first.mentions().contains(&result));
+        let is_left = || block.passes || block.all().any(|it| !it.breaks().is_empty());
         let is_misplaced = !self.is_short()
             && (!plan[result].is_quiet() || self.has_guard() && self.may_drop(result))
             && (plan[result].is_named() || !is_used_at_once)
-            && (self.noisy > 0 || self.has_guard() || exits::is_left(block));
+            && (self.noisy > 0 || self.has_guard() || is_left());
         self.declared(result, true, out);
         self.receives = is_misplaced || self.mode(result) == Mode::InPlace;
         out.extend(self.receives.then_some(Statement::Op(Op::Receive(result))));
