@@ -49,9 +49,11 @@ async fn after_a_join(mut rounds: std::ops::Range<u8>) -> String {
 #[suspend]
 async fn session(commands: &[&str]) -> Option<usize> {
     let (mut user, mut seen) = (None, std::collections::BTreeMap::new());
+    let mut counts = vec![0];
     for &command in commands {
         match command {
             "login" => user = Some(later(Some(Noisy::new("ann"))).await?),
+            "count" => counts[0] += later(1).await,
             "note" => _ = seen.insert(command, later(String::from("noted")).await),
             _ => {
                 if let Some(user) = &user {
@@ -61,7 +63,7 @@ async fn session(commands: &[&str]) -> Option<usize> {
             }
         }
     }
-    Some(seen.len())
+    Some(seen.len() + counts[0])
 }
 
 #[suspend]
@@ -121,6 +123,6 @@ fn main() {
     cancel_at_each(|| beside_a_closure(true));
     cancel_at_each(|| coerced(true));
     cancel_at_each(|| after_a_join(0..2));
-    cancel_at_each(|| session(&["who", "login", "note", "who"]));
+    cancel_at_each(|| session(&["who", "login", "note", "count", "who"]));
     cancel_at_each(|| from_dead_code(false, Box::new("text".into())));
 }

@@ -27,10 +27,10 @@ impl Lifted<'_> {
     /// `Same { ty: Type::of(&best), ..best_type }`, where the variable is declared.
     pub fn type_of(&self, var: Var) -> Option<Stmt> {
         (self.purpose == Purpose::Types && self.plan.proofs.typed.contains(&var)).then_some(())?;
-        let [same, ty, never] = self.plan.words(["Same", "Type", "never"]);
+        let [same, ty] = self.plan.words(["Same", "Type"]);
         let (local, name) = (self.local(var), name(self.plan, var, "type"));
         let same = quote!(#same { ty: #ty::of(&#local), ..#name });
-        Some(syntax::verbatim(quote!(if false { #never(); _ = #same; })))
+        Some(syntax::verbatim(quote!(_ = #same;)))
     }
 }
 

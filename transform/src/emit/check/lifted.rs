@@ -95,7 +95,12 @@ impl<'a> Lifted<'a> {
         // binds.
         let arguments = plan.function.parameters.iter().map(|it| &it.name);
         let owned = (arguments.len() > 0).then(|| quote!(let _ = (#(&#arguments,)*);));
-        let block = quote!(async move { #owned #typed #types #(#statements)* #end });
+        // After `never()`, rustc infers types but checks no borrows.
+        let dead_end = (purpose == Purpose::Types)
+            .then(|| plan.word("never"))
+            .into_iter();
+        let block =
+            quote!(async move { #(#dead_end();)* #owned #typed #types #(#statements)* #end });
         let block = match &plan.proofs.probes.declarations {
             Some([names, _]) => quote!({ #names #block }),
             None => block,
