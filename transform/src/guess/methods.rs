@@ -83,6 +83,17 @@ pub fn passing(program: &Program, receiver: &Expr, method: Option<&Ident>) -> Pa
     }
 }
 
+/// Whether the arguments suggest that a call borrows its receiver. If it does not, rustc refuses it.
+///
+/// `text.split(|it| ..)` does, where `stream.split()` may not. So does a `log(&format!(..))`.
+pub fn arguments_say_borrowed(method: Option<&Ident>, arguments: &[&Expr]) -> bool {
+    arguments.iter().any(|it| match (method, bare(it)) {
+        (Some(name), Expr::Closure(_)) => lists("split splitn rsplit chunk", &first_word(name)),
+        (None, Expr::Reference(it)) => matches!(*it.expr, Expr::Call(_) | Expr::MethodCall(_)),
+        _ => false,
+    })
+}
+
 /// Few methods consume a field, so more names count as borrowing there.
 fn seems_to_borrow_field(method: &Ident) -> bool {
     const FIRST_WORDS: &str = "as is has get set to push pop insert remove extend clear flush read \

@@ -57,16 +57,8 @@ impl Lowerer<'_> {
             let Some((_, guard)) = &mut arm.guard else {
                 continue;
             };
-            let is_new: Expr = parse_quote!(
-                ({
-                    _ += 1;
-                    _ > _
-                })
-            );
-            let is_new = syntax::fill(
-                is_new,
-                [asked, asked, answered].map(|it| self.program.mention(it)),
-            );
+            let counters = [asked, asked, answered].map(|it| self.program.mention(it));
+            let is_new = syntax::fill(parse_quote! { ({ _ += 1; _ > _ }) }, counters);
             if !self.suspends(&**guard) {
                 **guard = parse_quote!(#is_new && (#guard));
                 continue;

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 
 /// What an analysis can get wrong.
 #[derive(Clone, Copy)]
@@ -53,12 +53,7 @@ pub fn in_effect(
         expansion().ok().filter(|wrong| wrong.to_string() != right)
     });
     SEED.set(None);
-    wrong.ok_or_else(|| {
-        syn::Error::new(
-            proc_macro2::Span::call_site(),
-            "no wrong answer has an effect",
-        )
-    })
+    wrong.ok_or_else(|| syn::Error::new(Span::call_site(), "no wrong answer has an effect"))
 }
 
 fn switch() -> Option<String> {

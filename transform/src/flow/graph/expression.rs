@@ -134,6 +134,11 @@ impl Builder<'_> {
     fn invocation(&mut self, receiver: &Expr, method: Option<&Ident>, operands: &[&Expr]) -> Loans {
         let shape = Shape::of(self.program, receiver);
         let is_standard = method.is_some_and(|method| methods::is_standard(&shape, method));
+        // A parameter that is called may well be an `FnOnce`.
+        let origin = Use::of(receiver).and_then(|it| self.program[it.var].origin.as_deref());
+        let is_known =
+            method.is_some() || matches!(origin, Some(Expr::Closure(it)) if it.capture.is_none());
+        let seems_borrowed = is_known && methods::arguments_say_borrowed(method, operands);
         let mut loans = self.at(receiver, |this, place| {
             // A method of the reference itself, as `Read` is of `&[u8]`, would borrow the variable.
             let is_reborrowed = shape.is_reference()
@@ -141,12 +146,12 @@ impl Builder<'_> {
             match methods::passing(this.program, receiver, method) {
                 Passing::Consumes => this.take(place, Move::VALUE),
                 Passing::Borrows if is_reborrowed => this.read(place.root, place.path),
-                Passing::Borrows => this.borrow_place(&place),
-                Passing::Undecided => {
+                Passing::Undecided if !seems_borrowed => {
                     let loans = this.borrow_place(&place);
                     this.take(place, this.receiver(method));
                     loans
                 }
+                _ => this.borrow_place(&place),
             }
         });
         let given = self.each(operands.iter().copied(), Self::value);
