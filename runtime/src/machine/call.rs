@@ -25,6 +25,11 @@ impl<T> Returns<T> {
         Type::UNKNOWN
     }
 
+    /// Gives back a copy of the body, whose result must have just this type, with its lifetimes.
+    pub fn from_block<Block: Future<Output = T>>(self, block: Block) -> Block {
+        block
+    }
+
     /// Starts a call, whose variables are an `F` and whose futures are a `W`.
     #[inline]
     pub fn call<'frame, F, W, L, Source>(self, start: L) -> Call<'frame, T, L, F, W, Source> {

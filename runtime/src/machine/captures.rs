@@ -57,18 +57,38 @@ impl<T: Copy, Moved> Used<T, Moved> {
 }
 
 /// See `Used`.
-pub trait Captures<T>: Sized {
+pub trait Captures<Pointer>: Sized {
+    /// It makes no difference that the closure is `move`.
+    fn in_move(self) -> Self {
+        self
+    }
+
     /// Takes it.
-    unsafe fn captured(self) -> Box<T>;
+    unsafe fn captured(self) -> Pointer;
 
     /// Takes a variable that is `mut`.
-    unsafe fn captured_mut(self) -> Box<T> {
+    unsafe fn captured_mut(self) -> Pointer {
         // SAFETY: it is the same move.
         unsafe { self.captured() }
     }
 }
 
-impl<T, Moved: FnOnce()> Captures<T> for Used<T, Moved> {
+impl<'a, T: ?Sized, Moved> Used<&'a mut T, Moved> {
+    /// For a closure that the machine has made `move`. In the source, `|| show(text)` may only reborrow
+    /// a `&mut`, and then be `Copy`. So it must own no `Box`.
+    pub fn in_move(self) -> *mut &'a mut T {
+        self.place
+    }
+}
+
+impl<'any, 'a, T: ?Sized> Captures<&'any mut &'a mut T> for *mut &'a mut T {
+    unsafe fn captured(self) -> &'any mut &'a mut T {
+        // SAFETY: the closure in the check borrows the variable, and nothing reads that later.
+        unsafe { &mut *self }
+    }
+}
+
+impl<T, Moved: FnOnce()> Captures<Box<T>> for Used<T, Moved> {
     unsafe fn captured(self) -> Box<T> {
         (self.moved)();
         // SAFETY: the slot has just noted that the value has left.

@@ -109,7 +109,7 @@ impl<T: Copy> Type<T> {
     }
 
     /// A place that can be read, and not changed.
-    pub fn place<'any>(self) -> &'any T {
+    pub fn place(self) -> ReadOnly<T> {
         never()
     }
 
@@ -149,6 +149,18 @@ pub trait Fallback<T>: Sized {
 }
 
 impl<T> Fallback<T> for Type<T> {}
+
+/// A `Copy` value that the code behind a `*` cannot change.
+#[derive(Debug)]
+pub struct ReadOnly<T>(T);
+
+impl<T> std::ops::Deref for ReadOnly<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
 
 /// The answer for a type that has no `Deref`.
 #[diagnostic::on_unimplemented(
@@ -262,6 +274,21 @@ impl<T> Consumed for Option<T> {}
 impl<T, E> Consumed for Result<T, E> {}
 impl<T: ?Sized> Consumed for &T {}
 impl<T: ?Sized> Consumed for &mut T {}
+
+/// A variable that stays borrowed, so that a `move` closure which names it does not compile.
+pub struct Stays(pub ());
+
+impl Stays {
+    /// That borrow.
+    pub fn held(&self) -> Edition<'_> {
+        Edition(&self.0)
+    }
+
+    /// Gives back an argument of a macro, and names this variable beside it.
+    pub fn and<T>(&self, argument: T) -> T {
+        argument
+    }
+}
 
 /// Shows when a temporary is dropped, which depends on the edition.
 pub struct Edition<'a>(pub &'a ());

@@ -27,6 +27,8 @@ enum State {
     Full,
     /// The value has left. Its bytes are still there, and are still good if it is `Copy`.
     Taken,
+    /// The same, and it may be a closure that is `Copy` in the source but not in the arms.
+    Copied,
 }
 
 // SAFETY: every access is an unsafe method, and rustc checked in the source which threads make it.
@@ -91,12 +93,14 @@ impl<T, R: Remains<T>> Slot<T, R> {
     #[inline]
     #[track_caller]
     pub fn pointer(&self) -> *mut T {
-        let state = self.state.get();
+        let is_there = match self.state.get() {
+            State::Taken => !needs_drop::<T>(),
+            state => state != State::Empty,
+        };
         // rustc cannot see that a variable has stayed behind in a macro's block, so that is tested
         // here.
-        let is_tested = cfg!(debug_assertions) || size_of::<R>() > 0;
         assert!(
-            !is_tested || state == State::Full || state == State::Taken && !needs_drop::<T>(),
+            is_there || !cfg!(debug_assertions) && size_of::<R>() == 0,
             "`#[suspend]` wrote a machine that reads an empty slot: please report this function"
         );
         self.in_place()
@@ -203,13 +207,12 @@ impl<T, R: Remains<T>> Slot<T, R> {
     /// If it has a destructor, that is so, and this is a move.
     #[inline]
     pub unsafe fn copy_or_take(&self) -> T {
-        // SAFETY: rustc accepted a use by value here, and no copy is made of what has a destructor.
-        unsafe {
-            match needs_drop::<T>() {
-                true => self.take(),
-                false => self.pointer().read(),
-            }
+        let value = self.pointer();
+        if needs_drop::<T>() {
+            self.state.set(State::Copied);
         }
+        // SAFETY: rustc accepted a use by value here, and the slot drops nothing that has left.
+        unsafe { value.read() }
     }
 
     /// Drops the value, if there is one: the variable's scope ends.

@@ -28,6 +28,15 @@ impl Body {
         })
     }
 
+    /// Holds a block's result to the lifetimes of the function's. [`Body::typed`] lets them be shorter.
+    pub fn held(self, plan: &Plan, block: TokenStream) -> TokenStream {
+        let returns = self.returns(plan);
+        match plan.proofs.returns_nothing {
+            true => block,
+            false => quote!(#returns.from_block(#block)),
+        }
+    }
+
     /// Gives an `async` block the function's result type, which it has no syntax for.
     pub fn typed(self, plan: &Plan) -> TokenStream {
         let (returns, never) = (self.returns(plan), plan.word("never"));

@@ -9,9 +9,6 @@ use syn::Ident;
 use super::Var;
 
 pub enum Guess {
-    /// The macro that runs in this slot gives a value, where a place would have been borrowed.
-    /// Checked by borrowing its variables mutably while that value is in use.
-    Value(Var),
     /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
     /// Checked by denying `non_snake_case`.
     Constant,

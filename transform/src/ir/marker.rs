@@ -50,7 +50,11 @@ pub enum Assumption {
     Iterator,
     /// It is a macro's, and nothing changes it if it is `Copy`. For `stats!().hits += 1` the macro
     /// may stand for a place, of which the machine would change a copy.
-    NoChangedCopy(proc_macro2::Span),
+    NoChangedCopy {
+        at: proc_macro2::Span,
+        /// It goes in a temporary, which then [`may_be_place`](super::Variable::may_be_place).
+        is_held: bool,
+    },
     /// This path is a tuple struct or a variant, so a `let` extends the temporaries in its fields.
     Constructor(syn::Path),
     /// It is matched, and what the patterns for its `enums` find has no `impl Drop`.

@@ -96,6 +96,8 @@ pub struct Variable {
     pub is_extended: bool,
     /// It is a macro whose value is awaited, or waits for an await in the same statement.
     pub is_held: bool,
+    /// It is a temporary for a macro that may stand for a place. The check has it behind a `*`.
+    pub may_be_place: bool,
     /// `None` if its whole scope lies inside a statement that does not suspend.
     pub scope: Option<Scope>,
 }
@@ -211,6 +213,7 @@ impl Program {
             is_declared_by_macro: false,
             is_extended: false,
             is_held: false,
+            may_be_place: false,
             scope: None,
         });
         Var(self.variables.len() - 1)

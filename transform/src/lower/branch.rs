@@ -140,7 +140,7 @@ impl Lowerer<'_> {
             variable.needs_place |= matches!(variable.shape, Shape::Unique(_));
         }
         if matches!(self.shape(&value), Shape::Unique(_)) && !self.is_place(&value) {
-            return self.temporary(value, context);
+            return self.temporary(value, false, context);
         }
         let whole = parse_quote!(_);
         let patterns = arms.iter().map(|arm| &arm.pat).chain([&whole]);

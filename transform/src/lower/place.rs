@@ -6,7 +6,7 @@ use syn::{Expr, UnOp};
 use super::{Context, Lowerer, value::ends_of};
 use crate::guess::constant;
 use crate::ir::marker::{self, Assumption, Marker};
-use crate::ir::{Guess, Role, Use, place};
+use crate::ir::{Role, Use, place};
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
@@ -27,12 +27,12 @@ impl Lowerer<'_> {
             }
             held if place::is_hold(self.program, held) || Use::of(held).is_some() => {}
             made if !constant::may_be(self.program, made) => {
-                *made = self.temporary(take(made), context)
+                *made = self.temporary(take(made), true, context)
             }
             _ if !context.hoists && !context.extends => {}
             // `&Level::Info` is a constant only if the enum has no destructor, so it gets a temporary.
             made if self.macros == 0 && constant::is_built(made) => {
-                *made = self.temporary(take(made), context)
+                *made = self.temporary(take(made), true, context)
             }
             made => Lasting.visit_expr_mut(made),
         }
@@ -47,23 +47,22 @@ impl Lowerer<'_> {
         };
     }
 
-    /// Lowers a value that is used as a place.
-    pub(super) fn temporary(&mut self, expr: Expr, context: Context) -> Expr {
+    /// Lowers a value that is used as a place, where something `may_change` it.
+    pub(super) fn temporary(&mut self, expr: Expr, may_change: bool, context: Context) -> Expr {
         // `&mut []` is the one mutable borrow that rustc makes a constant of.
         let is_empty_array = matches!(bare(&expr), Expr::Array(array) if array.elems.is_empty());
-        let is_macro = self.program.is_unknown(bare(&expr));
-        let value = self.value(expr, context);
-        if let (true, Some(&slot)) = (is_macro, self.temporaries.last()) {
-            self.program.guesses.push(Guess::Value(slot));
+        let may_be_place = may_change && self.program.is_unknown(bare(&expr));
+        let mut value = self.value(expr, context);
+        let is_held = !is_empty_array && (context.hoists || context.extends);
+        if may_be_place {
+            let at = self.span_of(&value);
+            value = self.assumed(Assumption::NoChangedCopy { at, is_held }, value);
         }
-        if is_empty_array || !context.hoists && !context.extends {
-            let assumption = Assumption::NoChangedCopy(self.span_of(&value));
-            return match self.as_value(value) {
-                value if is_macro => self.assumed(assumption, value),
-                value => value,
-            };
+        if !is_held {
+            return self.as_value(value);
         }
         let var = self.hidden_for("temporary", &value, Role::Temporary);
+        self.program[var].may_be_place = may_be_place;
         match context.extends {
             true => self.extended.push(var),
             false => self.temporaries.push(var),

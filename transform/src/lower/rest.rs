@@ -74,7 +74,7 @@ impl Lowerer<'_> {
             (true, _) => self.place(expr, context),
             // Only a borrow could tell a constant from a temporary.
             (_, false) if arms.iter().any(|it| pattern::borrows(it.0)) => self.place(expr, context),
-            (_, false) => self.temporary(expr, context),
+            (_, false) => self.temporary(expr, false, context),
             (_, true) if self.are_complete(arms) => self.value(expr, context),
             (_, true) => self.consumed(expr, context),
         }

@@ -76,13 +76,13 @@ impl Lowerer<'_> {
         let is_array = |it: &Expr| matches!(bare(it), Expr::Array(_) | Expr::Repeat(_));
         match syntax::bare_mut(place) {
             // What is borrowed mutably is no constant: `&mut [0; 8]`, and `&mut [0; 8][..n]` too.
-            value if is_mutable && !self.is_place(value) => {
-                *place = self.temporary(take(place), context)
+            value if is_mutable && !self.is_place(value) || self.program.is_unknown(value) => {
+                *place = self.temporary(take(place), is_mutable, context)
             }
             Expr::Index(slice)
                 if is_mutable && is_array(&slice.expr) && !self.suspends(&*slice.index) =>
             {
-                *slice.expr = self.temporary(take(&mut slice.expr), context);
+                *slice.expr = self.temporary(take(&mut slice.expr), true, context);
                 self.operands([&mut *slice.index], context.inner());
             }
             // In rustc's frame `&[0; 8]` happens to be aligned, and drivers have come to rely on that.

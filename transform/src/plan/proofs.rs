@@ -81,6 +81,9 @@ impl Plan {
     /// Whether the machine moves something at this use, although Rust's grammar does not say so.
     pub fn guesses_move(&self, mention: Use) -> bool {
         match (self.actions.get(&mention), self.usages.how(mention)) {
+            // `take_part` copies a `&'b mut` where the source may reborrow it for less. No signature
+            // would then hold the check's result to that.
+            (Some(Action::Part(_)), Some(How::Value)) => self.proofs.has_own_results,
             (_, Some(How::Value)) | (Some(Action::Take), Some(How::Matched { .. })) => false,
             (Some(Action::Part(site)), _) => {
                 matches!(self.graph.sites[*site].kind, Move::Value { .. })

@@ -18,8 +18,10 @@ impl Rewriter<'_> {
         let closure = plan.captures.of(&expr, self.depth).unwrap_or(&nothing);
         let (fields, owned) = (self.fields.len(), self.owned.len());
         let is_same = |&a: &usize, &b: &usize| sites[a].mention.var == sites[b].mention.var;
+        let in_move = TokenStream::from_iter(closure.adds_move.then(|| quote!(.in_move())));
         let groups = closure.fields.chunk_by(is_same);
-        let mut before = TokenStream::from_iter(groups.map(|group| self.fields_of_one(group)));
+        let mut before =
+            TokenStream::from_iter(groups.map(|group| self.fields_of_one(group, &in_move)));
         let (mut changes, mut read, mut receivers) = (Vec::new(), Vec::new(), Vec::new());
         for &(first @ Use { var, .. }, ref way) in &closure.ways {
             let (name, address) = (plan.naming.local(var), self.address(first));
@@ -27,7 +29,7 @@ impl Rewriter<'_> {
                 Access::Direct => quote!(#name),
                 _ => quote!(*#address),
             };
-            let (statement, access) = self.capture(first, way, &place);
+            let (statement, access) = self.capture(first, way, &place, &in_move);
             before.extend(statement);
             changes.push((var, access));
             read.extend((*way == Way::InFrame).then(|| (quote!(#name), self.slot_of(first))));
@@ -86,7 +88,13 @@ impl Rewriter<'_> {
     }
 
     /// The statement that gives the closure one variable, and how its code then reaches that.
-    fn capture(&self, first: Use, way: &Way, place: &TokenStream) -> (TokenStream, Access) {
+    fn capture(
+        &self,
+        first: Use,
+        way: &Way,
+        place: &TokenStream,
+        in_move: &TokenStream,
+    ) -> (TokenStream, Access) {
         let (plan, var, slot) = (self.plan, first.var, self.slot_of(first));
         let (name, pat) = (plan.naming.local(var), plan.binding(var));
         match way {
@@ -108,7 +116,7 @@ impl Rewriter<'_> {
                 let ending = if plan[var].mutable { "_mut" } else { "" };
                 let (note, captured) =
                     (used_note(quote!(#name)), format_ident!("captured{ending}"));
-                let statement = quote!(#note let #pat = #slot.used().#captured(););
+                let statement = quote!(#note let #pat = #slot.used() #in_move.#captured(););
                 (statement, Access::Reference)
             }
             Way::Receiver(calls) => {
@@ -129,7 +137,7 @@ impl Rewriter<'_> {
     /// Gives the closure the fields of one variable that it uses by value.
     ///
     /// rustc drops those together, in the order of the struct, so they share a tuple.
-    fn fields_of_one(&mut self, sites: &[usize]) -> TokenStream {
+    fn fields_of_one(&mut self, sites: &[usize], in_move: &TokenStream) -> TokenStream {
         let (plan, [whole, stem]) = (self.plan, self.plan.words(["whole", "field"]));
         let var = plan.graph.sites[sites[0]].mention.var;
         let (slot, local) = (plan.slot(var), plan.naming.local(var));
@@ -147,7 +155,7 @@ impl Rewriter<'_> {
         for (position, (path, _)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
             self.fields.push((var, path, quote!(#tuple.#position)));
         }
-        quote!(#(#lets)* let mut #tuple = (#(#names.captured(),)*);)
+        quote!(#(#lets)* let mut #tuple = (#(#names #in_move.captured(),)*);)
     }
 
     /// Gives `value`, which has each name for its place. In a match guard a binding is the matched

@@ -3,6 +3,8 @@
 //! Where the machine guesses that `|| job.finish()` takes `job`, this has
 //! `|| { if false { moved(job); never() } job.finish() }`.
 
+use std::mem::take;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, Stmt, visit_mut};
@@ -19,11 +21,12 @@ impl Lifted<'_> {
         let proofs = planned.map(|closure| self.proofs(closure, syntax::is_move(expr)));
         let (before, mut inside) = proofs.unwrap_or_default();
         self.differs |= !before.is_empty() || !inside.is_empty();
-        let outside = std::mem::take(&mut self.types);
+        let outside = (take(&mut self.types), take(&mut self.needs_stays));
         self.depth += 1;
         visit_mut::visit_expr_mut(self, expr);
         self.depth -= 1;
-        inside.extend(std::mem::replace(&mut self.types, outside));
+        inside.extend(self.declarations());
+        (self.types, self.needs_stays) = outside;
         syntax::prepend(expr, inside);
         if !before.is_empty() {
             let closure = Stmt::Expr(syntax::take(expr), None);

@@ -44,7 +44,7 @@ impl Lifted<'_> {
                 false => is(syntax::path(name.clone()), syntax::take(argument)),
             };
         }
-        let (name, receiver) = (&last.name, self.name(root.var, plan.program.span_of(root)));
+        let (name, receiver) = (&last.name, self.place_of(root));
         let allow = quote!(#[allow(warnings, clippy::all, clippy::pedantic)]);
         let its_type = quote!(if false { #never(); #ty::of(&#receiver) } else { #ty::UNKNOWN });
         let closure = quote!(|mut #it| { #never(); || { #never(); _ = &#it; #ghost } });

@@ -12,7 +12,7 @@ use crate::emit::machine::rewrite::{Access, Rewriter};
 use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::ir::marker::Unknown;
-use crate::ir::{Role, Shape, Use, Var};
+use crate::ir::{Role, Use, Var};
 use crate::plan::Plan;
 use crate::syntax;
 
@@ -96,7 +96,7 @@ impl Block<'_> {
         let [exit, given, ended, never, it] = plan.words(["exit", "given", "Ended", "never", "it"]);
         let (call, saves) = (plan.without_self(&unknown.call), self.saves());
         let leave = (!unknown.loops.is_empty()).then(|| quote!(break 'ended;));
-        let is_simple = saves.is_empty() && handover.not_places.is_empty() && !handover.lends;
+        let is_simple = saves.is_empty() && !handover.lends;
         let hand_out = match handover.lends {
             true => quote!(#exit.lend(#given, |#it| (#never(), #it).1).await),
             false => quote!(#exit.value(#given).await),
@@ -113,10 +113,9 @@ impl Block<'_> {
         } else if is_extended {
             quote!({ let #given = #call; #report })
         } else if !is_simple {
-            let is_value = self.is_value();
             match saves.is_empty() && leave.is_none() {
-                true => quote!(match #call { #is_value #given => #hand_out, }),
-                false => quote!(match #call { #is_value #given => { #report } }),
+                true => quote!(match #call { #given => #hand_out, }),
+                false => quote!(match #call { #given => { #report } }),
             }
         } else if unknown.loops.is_empty() && handover.leftovers.is_empty() {
             return quote!(#exit.done(#call).await);
@@ -240,18 +239,6 @@ impl Block<'_> {
             }
         });
         each.collect()
-    }
-
-    /// Arms that do not compile if the macro is a place: `first!(pair).push(1)` would change a
-    /// copy.
-    fn is_value(&self) -> TokenStream {
-        let [given, never] = self.plan.words(["given", "never"]);
-        let arms = self.handover.not_places.iter().map(|&var| {
-            let star = matches!(self.plan[var].shape, Shape::Unique(_)).then(|| quote!(*));
-            let name = self.name(var);
-            quote!(ref #given if false && { let _ = (#given, &mut #star #name); true } => #never(),)
-        });
-        arms.collect()
     }
 
     /// Stands in for the loops around the macro. Gives the number of the jump that it makes.

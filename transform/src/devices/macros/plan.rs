@@ -9,7 +9,7 @@ use syn::{Ident, MacroDelimiter};
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
-use crate::ir::{Guess, Role, Shape, Var, usage::How};
+use crate::ir::{Role, Shape, Var, usage::How};
 use crate::lower::arms::Resumption;
 use crate::parse::Function;
 use crate::plan::{Crossing, Crossings, Facts, Reason, returning};
@@ -35,8 +35,6 @@ pub struct Handover {
     pub live: Vec<Var>,
     /// Those of them that may lack some or all of their value once it has ended.
     pub refilled: Vec<Var>,
-    /// Those that the macro must not be a place in, as `field!(row)` would be.
-    pub not_places: Vec<Var>,
     /// Those that are certain to have a value.
     pub whole: Vec<Var>,
     /// Its value may borrow from the block. The check then has the macro where that value is used.
@@ -138,7 +136,6 @@ impl Call<'_> {
         let facts = self.facts;
         let lends = self.seems_to_lend();
         let in_scope = &self.facts.scopes[self.label];
-        let is_value = |guess: &Guess| matches!(guess, Guess::Value(slot) if *slot == self.slot);
         let (mut handover, mut has_taken) = (Handover::default(), false);
         for &var in in_scope {
             let way = match facts.named_at(self.label).contains(&var) {
@@ -163,10 +160,6 @@ impl Call<'_> {
             // back there.
             let is_receiver = in_scope.iter().any(|&it| facts[it].begun_on.contains(&var));
             let is_live = self.is_live(var) || is_receiver && is_taken;
-            let is_unique = way == Handing::Copy && matches!(facts[var].shape, Shape::Unique(_));
-            if is_live && (is_taken || is_unique) && facts.program.guesses.iter().any(is_value) {
-                handover.not_places.push(var);
-            }
             let is_whole = facts.is_whole(self.node(), var);
             handover.whole.extend(is_whole.then_some(var));
             let is_assigned = facts

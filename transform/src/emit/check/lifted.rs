@@ -47,6 +47,8 @@ pub struct Lifted<'a> {
     pub ahead: Vec<Stmt>,
     /// Those that the current closure, or else the function, needs.
     pub types: TokenStream,
+    /// It needs `stays` too.
+    pub needs_stays: bool,
     /// How many names it has made up.
     pub count: usize,
     /// The temporaries that stand for the left side of a `+=`.
@@ -74,6 +76,7 @@ impl<'a> Lifted<'a> {
             stores: Vec::new(),
             ahead: Vec::new(),
             types: TokenStream::new(),
+            needs_stays: false,
             count: 0,
             targets: Vec::new(),
             deferred: HashMap::new(),
@@ -90,7 +93,10 @@ impl<'a> Lifted<'a> {
         let mut printer = Lifted::new(plan, purpose);
         let (statements, typed) = (printer.body(&plan.lifted.root), Body::Lifted.typed(plan));
         let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
-        let (end, types) = ((!returns).then(|| plan.helper("never", [])), printer.types);
+        let (end, types) = (
+            (!returns).then(|| plan.helper("never", [])),
+            printer.declarations(),
+        );
         // The block owns each argument whole, as the function does, and not only what a pattern
         // binds.
         let arguments = plan.function.parameters.iter().map(|it| &it.name);
@@ -114,8 +120,7 @@ impl<'a> Lifted<'a> {
     pub(super) fn as_written(plan: &Plan) -> syn::Block {
         let (mut printer, mut body) = (Lifted::new(plan, AsWritten), plan.written.clone());
         printer.visit_block_mut(&mut body);
-        let types = (!printer.types.is_empty()).then(|| verbatim(printer.types));
-        body.stmts.splice(..0, types);
+        body.stmts.insert(0, verbatim(printer.declarations()));
         body
     }
 
@@ -159,22 +164,38 @@ impl<'a> Lifted<'a> {
         self.plan[var].mutable || self.plan.proofs.made_mutable.contains(&var)
     }
 
+    /// The place of the variable at this mention.
+    pub fn place_of(&self, mention: Use) -> Expr {
+        let (plan, span) = (self.plan, self.plan.program.span_of(mention));
+        let name = self.name(mention.var, span);
+        let is_stored = |it: &Usage| matches!(it.how, How::Assigned) && it.place.is_whole();
+        match plan[mention.var].may_be_place && !plan.usages.get(mention).is_some_and(is_stored) {
+            true => syn::parse_quote_spanned!(span=> (*#name)),
+            false => syntax::path(name),
+        }
+    }
+
     /// The temporary and the value of a marker that stores one in the other.
-    fn held(&mut self, hold: &Expr) -> [Expr; 2] {
-        [0, 1].map(|index| self.rewritten(syntax::arguments(hold)[index].clone()))
+    fn held(&mut self, hold: &Expr) -> (Option<Ident>, Expr) {
+        let operands = syntax::arguments(hold);
+        let temporary = Use::of(operands[0]).map(|it| self.local(it.var));
+        (temporary, self.rewritten(operands[1].clone()))
     }
 
     /// Whether it is a temporary that may take its type from the call, as in
     /// `query(&[&id, &name])`.
     fn may_be_coerced(&self, place: &Expr) -> bool {
-        place::is_hold(&self.plan.program, place)
-            && Use::of(syntax::arguments(place)[1]).is_none()
-            && !Shape::of(&self.plan.program, place).is_closed()
+        let program = &self.plan.program;
+        place::hold(program, place).is_some_and(|(temporary, value)| {
+            Use::of(temporary).is_some_and(|it| !program[it.var].may_be_place)
+                && Use::of(value).is_none()
+                && !Shape::of(program, place).is_closed()
+        })
     }
 
     /// An assignment would not pass that type on to the value.
     fn lent(&mut self, borrow: &syn::ExprReference) -> Expr {
-        let ([temporary, value], mutable) = (self.held(&borrow.expr), borrow.mutability);
+        let ((temporary, value), mutable) = (self.held(&borrow.expr), borrow.mutability);
         let lent = mutable.map_or("lent", |_| "lent_mut");
         let [lent, second, boxed] = self.plan.words([lent, "second", "boxed"]);
         let typed = quote!(#second(#temporary = *#boxed(), &raw mut #temporary));
@@ -190,6 +211,9 @@ impl<'a> Lifted<'a> {
             }
             Expr::Field(field) => self.place(&mut field.base),
             Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.place(&mut it.expr),
+            name if Use::of(name).is_some_and(|it| self.plan[it.var].may_be_place) => {
+                *name = self.place_of(Use::of(name).expect("it is a mention"));
+            }
             Expr::Path(path) => {
                 // A `const` with a destructor is a temporary, which is gone after this `let`.
                 if marker::take_lasting(path) {
@@ -200,10 +224,10 @@ impl<'a> Lifted<'a> {
                 self.visit_expr_path_mut(path);
             }
             hold if place::is_hold(&self.plan.program, hold) => {
-                let [temporary, value] = self.held(hold);
+                let (temporary, value) = self.held(hold);
                 let store = quote!(#temporary = #value);
                 self.stores.push(Expr::Verbatim(store));
-                *hold = temporary;
+                *hold = self.rewritten(syntax::arguments(hold)[0].clone());
             }
             value => self.visit_expr_mut(value),
         }

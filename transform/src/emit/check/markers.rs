@@ -1,5 +1,6 @@
 //! The known macros, and the steps that Rust has no syntax for, as safe code.
 
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
 
@@ -7,7 +8,7 @@ use super::lifted::Lifted;
 use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
-use crate::ir::marker::{Assumption, Family, Known, Marker, Piece};
+use crate::ir::marker::{Assumption, Family, Known, Marker};
 use crate::ir::{Role, Use, place, query};
 use crate::plan::{Mode, Plan, Returning, script::Reached};
 use crate::syntax::{self, verbatim};
@@ -76,21 +77,10 @@ impl Lifted<'_> {
         let start = usize::from(known.family == Family::Write && known.lifted > 1);
         let early = Vec::from_iter((start..known.lifted).filter(is_early));
         let (mut arguments, written) = (self.all_rewritten(arguments.clone()), arguments);
-        as_in_arm(plan, &known.pieces, &written, &mut arguments);
-        // A `move` closure would own a variable here, but in an arm it only has the way to the frame.
-        // It would take `stays` too, which is used again.
-        let is_in_place = |it: &Use| plan.mode(it.var) == Mode::InPlace;
-        let names_frame = |it: &Expr| query::mentions(it).iter().any(is_in_place);
-        let is_doubted = |&at: &usize| known.family == Family::Log && names_frame(&written[at]);
-        let doubted = Vec::from_iter((0..written.len()).filter(is_doubted));
-        let [stays, first, boxed] = plan.words(["stays", "first", "boxed"]);
-        for &at in &doubted {
-            let argument = &arguments[at];
-            arguments[at] = Expr::Verbatim(quote!(#first(#argument, &#stays)));
-        }
         if pins {
             return plan.helper("pinned", [arguments.remove(0)]);
         }
+        let lent = self.as_in_arm(known, &written, &mut arguments);
         let is_lifted = known.lifted > 0 && !matches!(known.family, Family::Pin | Family::Ensure);
         // `evaluated_2 = evaluated_1` compiles only if it runs once, and after `evaluated_1 = ()`.
         let mut evaluated = None;
@@ -117,40 +107,55 @@ impl Lifted<'_> {
             // If the macro is no log line after all and hides a `let`, this does not parse.
             call = Expr::Verbatim(quote!(() = #call));
         }
-        if !doubted.is_empty() {
-            call = Expr::Verbatim(quote!(match #boxed::<()>() { #stays => #first(#call, #stays) }));
+        if !lent.is_empty() {
+            let borrows = quote!((#(&#lent,)*));
+            call = Expr::Verbatim(quote!(match #borrows { (#(#lent,)*) => #call }));
         }
         match evaluated {
             Some(evaluated) => plan.helper("first", [call, syntax::path(evaluated)]),
             None => call,
         }
     }
-}
 
-/// A macro may have one rule for `name`, and another for the `*name` of an arm. So a variable in the
-/// frame is no bare name here either: it is `*&name` where it is borrowed, and else `(name)`.
-fn as_in_arm(plan: &Plan, pieces: &[Piece], written: &[Expr], arguments: &mut [Expr]) {
-    let is_in_frame = |place: &Expr| {
-        Use::of(place::root(place)).is_some_and(|root| {
-            plan.mode(root.var) == Mode::InPlace
-                && plan.scripts.reached.get(&root) != Some(&Reached::Reference)
-        })
-    };
-    for piece in pieces {
-        match *piece {
-            Piece::Group(_, ref inside) => as_in_arm(plan, inside, written, arguments),
-            Piece::Value(at) if is_in_frame(&written[at]) => {
-                let value = &arguments[at];
-                arguments[at] = Expr::Verbatim(quote!((#value)));
-            }
-            Piece::Place(at) | Piece::Capture(_, at) | Piece::Field { argument: at, .. } => {
-                if matches!(&written[at], Expr::Reference(it) if is_in_frame(&it.expr)) {
-                    let place = syntax::dereference(syntax::take(&mut arguments[at]));
-                    arguments[at] = syntax::borrow(place, false);
+    /// An arm gives the macro the way to a variable in the frame, which is not the variable.
+    ///
+    /// If the macro is somebody's own, and has `move || println!("{}", $value)`, that closure would own
+    /// the variable here. So such an argument is `stays.and(value)`, and nothing can move `stays`. For a
+    /// `{name}` the arm may have a reference of that name. This gives those, to be references here too.
+    fn as_in_arm(&mut self, known: &Known, written: &[Expr], arguments: &mut [Expr]) -> Vec<Expr> {
+        let (plan, stays, mut lent) = (self.plan, self.plan.word("stays"), Vec::new());
+        // The value of these may be a temporary that a `let` extends.
+        let is_extended = syntax::lists("pin format_args", syntax::last_name(&known.call.path));
+        for (at, argument) in arguments.iter_mut().enumerate().filter(|_| !is_extended) {
+            let mut mentions = query::mentions(&written[at]).into_iter();
+            let Some(mention) = mentions.find(|it| plan.mode(it.var) == Mode::InPlace) else {
+                continue;
+            };
+            let is_lent = plan.scripts.reached.get(&mention) == Some(&Reached::Reference);
+            match known.family {
+                // It is a place. Like the arm's `*out`, this fits no rule for a bare name.
+                Family::Write if at == 0 => *argument = Expr::Verbatim(quote!((#argument))),
+                family if is_lent && !matches!(family, Family::Open | Family::Write) => {
+                    lent.push(self.place_of(mention));
+                }
+                _ => {
+                    *argument = Expr::Verbatim(quote!(#stays.and(#argument)));
+                    self.needs_stays = true;
                 }
             }
-            _ => {}
         }
+        lent
+    }
+
+    /// The declarations that the code so far needs, at the start of its closure or its function.
+    pub fn declarations(&mut self) -> TokenStream {
+        let [stays, ty, held] = self.plan.words(["stays", "Stays", "_held"]);
+        let note =
+            syntax::doc("No macro may put an argument that has `stays` in a `move` closure.");
+        let stays = quote!(#note let #stays = #ty(()); let #held = #stays.held(););
+        let stays = std::mem::take(&mut self.needs_stays).then_some(stays);
+        let types = std::mem::take(&mut self.types);
+        quote!(#stays #types)
     }
 }
 
@@ -160,8 +165,9 @@ fn assumed(plan: &Plan, assumption: &Assumption, value: Expr) -> Expr {
     let test = match assumption {
         Assumption::Consumed => return plan.helper("consumed", [value]),
         Assumption::Iterator => return plan.helper("used_up", [value]),
-        Assumption::NoChangedCopy(at) => {
-            return Expr::Verbatim(quote_spanned!(*at=> (*#ty::from(#value).place())));
+        Assumption::NoChangedCopy { at, is_held } => {
+            let star = (!is_held).then(|| quote_spanned!(*at=> *));
+            return Expr::Verbatim(quote_spanned!(*at=> (#star #ty::from(#value).place())));
         }
         // A function or a constant cannot stand in a pattern.
         Assumption::Constructor(path) => quote!(|#it| if let #path(..) = #it {}),

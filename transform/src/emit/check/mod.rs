@@ -40,9 +40,12 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     lint.extend(gives_future.then(|| quote!(#[allow(clippy::async_yields_async)])));
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
-    let written = quote!(async move #written);
+    let (written, lifted) = (quote!(async move #written), Body::Lifted.held(plan, lifted));
     let check = match () {
-        () if !differs => quote!(#alone #lint #call.check(#written);),
+        () if !differs => {
+            let written = Body::Source.held(plan, written);
+            quote!(#alone #lint #call.check(#written);)
+        }
         () if plan.proofs.lifted_decides => quote! {
             if false { #first #lint let _ = #written; loop {} }
             #second #silence #call.check(#lifted);
