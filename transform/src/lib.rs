@@ -30,8 +30,9 @@ use parse::options::{Options, compiler_edition};
 use plan::Plan;
 pub use plan::{Absence, Reason};
 #[cfg(feature = "views")]
-pub use report::lifted::{Lifted, Taken, Word};
+pub use report::lifted::Lifted;
 pub use report::model::{Exit, Kept, Left, Machine, State, Variable};
+pub use report::steps::{Taken, Word};
 
 /// The attribute: the function's machine, or an error beside the function as it was.
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {

@@ -81,7 +81,15 @@ impl<'frame, T, L, F: 'frame, W: 'frame, Source> Call<'frame, T, L, F, W, Source
     }
 
     /// In code that never runs, gives the check. The coroutine has its lifetimes and auto traits.
-    pub fn check(self, _check: Source) -> ! {
+    pub fn check(self, _check: Source) -> !
+    where
+        Source: Future<Output = T>,
+    {
+        never()
+    }
+
+    /// The same if the result may be a closure, which has another type in the check than in the arms.
+    pub fn check_apart(self, _check: Source) -> ! {
         never()
     }
 

@@ -1,7 +1,6 @@
 //! What a closure without `move` gets of a variable in the frame, where only a type can tell.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
-use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Deref;
 use std::panic::UnwindSafe;
@@ -99,48 +98,36 @@ impl<T, Moved: FnOnce()> Captures<Box<T>> for Used<T, Moved> {
 /// A variable on which a closure calls a method, as in `|protocol| connection.upgrade(protocol)`.
 ///
 /// If such a call consumes its receiver, this has the value in a slot of its own. If not, it points
-/// to the frame's. It may go to the threads that a `Like` may go to.
-pub struct Receiver<T, R: Remains<T>, Like> {
+/// to the frame's.
+pub struct Receiver<T, R: Remains<T>> {
     own: Slot<T, R>,
     /// `None` if it has the value.
     frame: Option<*const Slot<T, R>>,
-    like: PhantomData<fn() -> Like>,
 }
 
-// SAFETY: rustc checked in the source which threads the closure goes to. If a caller can get the
-// closure with its type, `Like` is the `T` that it then owns.
-unsafe impl<T, R: Remains<T>, Like: Send> Send for Receiver<T, R, Like> {}
+// SAFETY: this holds if it has the value. If it points to the frame, the closure cannot leave the
+// function, and rustc checked in the source which threads it goes to.
+unsafe impl<T: Send, R: Remains<T>> Send for Receiver<T, R> {}
 // SAFETY: as for `Send`.
-unsafe impl<T, R: Remains<T>, Like: Sync> Sync for Receiver<T, R, Like> {}
+unsafe impl<T: Sync, R: Remains<T>> Sync for Receiver<T, R> {}
 // Nothing points into the value before the closure is called.
-impl<T, R: Remains<T>, Like> Unpin for Receiver<T, R, Like> {}
-impl<T, R: Remains<T>, Like: UnwindSafe> UnwindSafe for Receiver<T, R, Like> {}
+impl<T, R: Remains<T>> Unpin for Receiver<T, R> {}
+impl<T, R: Remains<T>> UnwindSafe for Receiver<T, R> {}
 
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See [`Receiver`].
-    pub unsafe fn receiver(&self, is_taken: bool) -> Receiver<T, R, ()> {
-        // SAFETY: it stands for the closure's use of the variable.
-        unsafe { self.receiver_like(is_taken) }
-    }
-
-    /// The same in a function that returns an `impl Trait`, which may be this closure.
-    pub unsafe fn returned_receiver(&self, is_taken: bool) -> Receiver<T, R, T> {
-        // SAFETY: as in `receiver`.
-        unsafe { self.receiver_like(is_taken) }
-    }
-
-    unsafe fn receiver_like<Like>(&self, is_taken: bool) -> Receiver<T, R, Like> {
+    pub unsafe fn receiver(&self, is_taken: bool) -> Receiver<T, R> {
         let own = Slot::empty();
         if is_taken {
             // SAFETY: a call consumes the value, so the closure in the source moves it here.
             unsafe { own.put(self.take()) };
         }
-        let (frame, like) = ((!is_taken).then_some(&raw const *self), PhantomData);
-        Receiver { own, frame, like }
+        let frame = (!is_taken).then_some(&raw const *self);
+        Receiver { own, frame }
     }
 }
 
-impl<T, R: Remains<T>, Like> Receiver<T, R, Like> {
+impl<T, R: Remains<T>> Receiver<T, R> {
     /// A closure that owns the value is called once, and drops the value when that call ends.
     pub unsafe fn until_return(&self) -> impl Sized {
         // SAFETY: the closure's own slot is empty unless the closure is one that is called once.
@@ -148,7 +135,7 @@ impl<T, R: Remains<T>, Like> Receiver<T, R, Like> {
     }
 }
 
-impl<T, R: Remains<T>, Like> Deref for Receiver<T, R, Like> {
+impl<T, R: Remains<T>> Deref for Receiver<T, R> {
     type Target = Slot<T, R>;
 
     fn deref(&self) -> &Slot<T, R> {

@@ -249,10 +249,7 @@ pub fn unchanged<T: ?Sized>(_: &T) -> Box<dyn Send + Sync + '_> {
 }
 
 /// Compiles if nobody can see a `T` being dropped.
-pub fn plain<T: Data + ?Sized>() {}
-
-/// The same for the type of a value.
-pub fn plain_value<T: Data>(_: &T) {}
+pub fn plain<T: Data>(_: T) {}
 
 /// Gives the receiver of `unwrap` and the like, which the macro takes to consume it.
 pub fn consumed<T: Consumed>(value: T) -> T {

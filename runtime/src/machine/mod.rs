@@ -27,6 +27,7 @@
 //! - **Nothing is dropped twice.** A slot notes that its value has gone before the destructor runs. A
 //!   part that is moved out sets a flag, and a [`Replay`] then forgets that part.
 //! - **The coroutine has the check's type**, and so the lifetimes and the `Send` of the `async fn`.
+//!   The check's result has the type of the function's, so it borrows no more than the signature says.
 //! - **Only one party touches a frame.** To poll or drop takes `&mut Coroutine`, and to inspect takes
 //!   `&Coroutine`.
 //!

@@ -683,6 +683,43 @@ mod returned_closure {
     check!(async { measure().await("ab") } => 3);
 }
 
+mod reborrow_beside_closure {
+    use unawait::{suspend, yield_now};
+
+    struct Page<'a> {
+        text: &'a mut String,
+    }
+
+    #[suspend]
+    async fn run<'a>(page: &'a mut Page<'_>) -> impl FnMut() -> usize + use<'a> {
+        let page = std::convert::identity(page);
+        page.text.push('x');
+        yield_now().await;
+        let text: &mut String = &mut *page.text;
+        move || text.len()
+    }
+
+    check!(async { run(&mut Page { text: &mut String::new() }).await() } => 1);
+}
+
+mod short_static {
+    use unawait::suspend;
+
+    struct Log;
+    impl Log {
+        async fn flush(&self) {}
+    }
+    static L: Log = Log;
+
+    #[suspend]
+    async fn run() {
+        let log = &L;
+        log.flush().await;
+    }
+
+    check!(run() => ());
+}
+
 fn main() {
     borrowed_constant::check();
     both_sides_await::check();
@@ -719,7 +756,9 @@ fn main() {
     own_iterator::check();
     own_macro_awaits::check();
     own_variant::check();
+    reborrow_beside_closure::check();
     returned_closure::check();
+    short_static::check();
     static_constant::check();
     stored_arguments::check();
     unknown_box_emptied::check();

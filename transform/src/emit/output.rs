@@ -22,18 +22,18 @@ impl Body {
     /// Each copy of the body has closures of its own, so with `impl Trait` each has its own type.
     pub fn returns(self, plan: &Plan) -> Ident {
         plan.word(match self {
-            Body::Source if plan.proofs.has_own_results => "source_returns",
-            Body::Lifted if plan.proofs.has_own_results => "lifted_returns",
+            Body::Source if plan.has_own_results => "source_returns",
+            Body::Lifted if plan.has_own_results => "lifted_returns",
             _ => "returns",
         })
     }
 
-    /// Holds a block's result to the lifetimes of the function's. [`Body::typed`] lets them be shorter.
+    /// Holds a block's own result type to the lifetimes in the signature, as `call.check` does a shared one.
     pub fn held(self, plan: &Plan, block: TokenStream) -> TokenStream {
         let returns = self.returns(plan);
-        match plan.proofs.returns_nothing {
-            true => block,
-            false => quote!(#returns.from_block(#block)),
+        match plan.has_own_results {
+            true => quote!(#returns.from_block(#block)),
+            false => block,
         }
     }
 

@@ -128,6 +128,7 @@ pub trait Spelling: VisitMut {
     fn nested(&mut self, nested: &Nested, out: &mut Vec<Stmt>) {
         let is_label = |statement: &Statement| matches!(statement, Statement::Label(_));
         let is_loop = |block: &Block| block.statements.iter().any(is_label);
+        let at = Span::call_site().located_at(nested.span);
         let value = match &nested.construct {
             Construct::Block(Some(label), block) if self.loops().is_none() || !is_loop(block) => {
                 syntax::labelled(Some(label.clone()), self.braced(block))
@@ -156,6 +157,9 @@ pub trait Spelling: VisitMut {
                 let head =
                     |arm: &Arm| syntax::arm(arm.pat.clone(), arm.guard.clone(), Expr::PLACEHOLDER);
                 let mut choice = syntax::choice(scrutinee.clone(), arms.iter().map(head).collect());
+                if let Expr::Match(choice) = &mut choice {
+                    choice.match_token.span = at;
+                }
                 self.head(&mut choice);
                 out.extend(self.ahead());
                 for (body, arm) in syntax::branches_mut(&mut choice).into_iter().zip(arms) {
@@ -165,10 +169,10 @@ pub trait Spelling: VisitMut {
             }
             Construct::LetElse(pat, value, otherwise) => {
                 let mut stmt = syntax::local(pat.clone(), value.clone());
-                set_else(&mut stmt, Expr::PLACEHOLDER);
+                set_else(&mut stmt, at, Expr::PLACEHOLDER);
                 self.visit_stmt_mut(&mut stmt);
                 out.extend(self.ahead());
-                set_else(&mut stmt, syntax::block(self.braced(otherwise)));
+                set_else(&mut stmt, at, syntax::block(self.braced(otherwise)));
                 out.push(stmt);
                 return self.after_bindings(&crate::ir::pattern::bindings(pat), out);
             }
@@ -219,11 +223,11 @@ fn chained(mut block: syn::Block) -> Expr {
     }
 }
 
-fn set_else(stmt: &mut Stmt, otherwise: Expr) {
+fn set_else(stmt: &mut Stmt, at: Span, otherwise: Expr) {
     if let Stmt::Local(local) = stmt
         && let Some(init) = &mut local.init
     {
-        init.diverge = Some((Default::default(), Box::new(otherwise)));
+        init.diverge = Some((syn::Token![else](at), Box::new(otherwise)));
     }
 }
 

@@ -21,6 +21,7 @@ pub enum Fact {
 
 const FACTS: usize = 4;
 
+#[derive(Default)]
 pub struct Moves {
     variables: usize,
     /// The sites of each variable that may leave a part of it behind.

@@ -64,6 +64,17 @@ pub fn bindings(pat: &Pat) -> Vec<Var> {
     bindings_where(pat, |_| true)
 }
 
+/// Those of an arm: `job` and `id` in `job if let Some(id) = job.id() => ..`.
+pub fn of_arm(pat: &Pat, guard: Option<&syn::Expr>) -> Vec<Var> {
+    let tests = guard.into_iter().flat_map(crate::syntax::lets);
+    Vec::from_iter(
+        [pat]
+            .into_iter()
+            .chain(tests.map(|it| &*it.pat))
+            .flat_map(bindings),
+    )
+}
+
 /// The bindings that may move something out of the matched value.
 pub fn moved_by(pat: &Pat) -> Vec<Var> {
     bindings_where(pat, |name| name.by_ref.is_none())

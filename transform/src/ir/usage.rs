@@ -198,14 +198,8 @@ impl Finder<'_> {
         self.around.is_conditional = true;
         for (pat, guard) in heads {
             let outside = self.guarded.len();
-            self.guarded.extend(pattern::bindings(pat));
-            for link in guard.into_iter().flat_map(syntax::conjuncts) {
-                self.visit_expr(link);
-                // In `x if let Some(y) = x.next() && y > 0`, the guard sees `y` as it sees `x`.
-                if let Expr::Let(test) = link {
-                    self.guarded.extend(pattern::bindings(&test.pat));
-                }
-            }
+            self.guarded.extend(pattern::of_arm(pat, guard));
+            self.values(guard);
             self.guarded.truncate(outside);
         }
     }

@@ -14,8 +14,7 @@ impl Lowerer<'_> {
         target: Target,
         mut context: Context,
     ) {
-        let links = syntax::conjuncts(&branch.cond);
-        if links.len() > 1 && links.iter().any(|link| matches!(link, Expr::Let(_))) {
+        if !matches!(*branch.cond, Expr::Let(_)) && syntax::lets(&branch.cond).count() > 0 {
             let nested = self.let_chain(branch);
             return self.deliver(nested, target, context);
         }
@@ -150,21 +149,16 @@ impl Lowerer<'_> {
 
     fn arm(&mut self, arm: syn::Arm, rest: Option<Statement>, context: Context) -> Arm {
         let (pat, guard) = (arm.pat, arm.guard.map(|(_, guard)| *guard));
-        let mut bindings = pattern::bindings(&pat);
-        // In `job if let Some(id) = job.id() => run(id).await`, the guard binds for the arm too.
-        for link in guard.iter().flat_map(syntax::conjuncts) {
-            if let (Expr::Let(test), true) = (link, self.suspends(&*arm.body)) {
-                let leaves_some = !self.leaves_nothing(&test.expr, &[(&test.pat, true)]);
-                if leaves_some || self.may_have_temporaries(&test.expr) {
-                    let message = "`#[suspend]` cannot keep this guard's temporaries while its arm \
-                                   is suspended: move the `if let` into the arm";
-                    self.program.refuse(test.let_token.span, message);
-                }
-                bindings.extend(pattern::bindings(&test.pat));
+        for test in guard.iter().flat_map(syntax::lets) {
+            let leaves_some = !self.leaves_nothing(&test.expr, &[(&test.pat, true)]);
+            if self.suspends(&*arm.body) && (leaves_some || self.may_have_temporaries(&test.expr)) {
+                let message = "`#[suspend]` cannot keep this guard's temporaries while its arm \
+                               is suspended: move the `if let` into the arm";
+                self.program.refuse(test.let_token.span, message);
             }
         }
         let mut body = self.branch(*arm.body, context);
-        body.bindings = bindings;
+        body.bindings = pattern::of_arm(&pat, guard.as_ref());
         body.statements.splice(..0, rest);
         Arm { pat, guard, body }
     }

@@ -100,11 +100,10 @@ impl Lowerer<'_> {
 
     /// Makes `guard` see the pattern's bindings through views, and gives the code that fills them.
     fn views(&mut self, pat: &syn::Pat, guard: &mut Expr, matched: Option<Var>) -> Vec<Expr> {
-        for link in syntax::conjuncts(guard) {
-            if let Expr::Let(test) = link {
-                let message = "`#[suspend]` cannot await in an `if let` guard: move the `if let` into the arm";
-                self.program.refuse(test.let_token.span, message);
-            }
+        for test in syntax::lets(guard) {
+            let message =
+                "`#[suspend]` cannot await in an `if let` guard: move the `if let` into the arm";
+            self.program.refuse(test.let_token.span, message);
         }
         let mut bindings = pattern::bindings(pat);
         bindings.retain(|&var| query::mentions(&*guard).iter().any(|it| it.var == var));

@@ -54,7 +54,7 @@ impl Lowerer<'_> {
     }
 
     /// The variables that these expressions may change, each with the position of the last that does.
-    fn changed_in(&self, all: &[&mut Expr]) -> HashMap<Var, usize> {
+    pub(super) fn changed_in(&self, all: &[&mut Expr]) -> HashMap<Var, usize> {
         let mut changed = HashMap::new();
         for (position, expr) in all.iter().enumerate() {
             let mentions = query::mentions(&**expr).into_iter();

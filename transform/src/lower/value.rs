@@ -3,7 +3,7 @@
 use syn::{BinOp, Expr, Lit, Stmt, parse_quote, spanned::Spanned};
 
 use super::{Context, Lowerer, Want};
-use crate::ir::{Role, Shape, Use, place, query, tree::Target};
+use crate::ir::{Role, Shape, Use, place, tree::Target};
 use crate::syntax::{self, bare, is_construct, take};
 
 impl Lowerer<'_> {
@@ -173,9 +173,11 @@ impl Lowerer<'_> {
         let (left, right) = (&mut *binary.left, &mut *binary.right);
         let (waits, is_copy) = (self.suspends(&*right), self.shape(left).is_copy());
         *left = self.compared(take(left), context.hoisting(waits));
+        let is_changed =
+            Use::of(left).is_some_and(|it| self.changed_in(&[right]).contains_key(&it.var));
         if waits && is_copy {
             *left = self.spill(take(left));
-        } else if waits && (self.may_change(left, right) || place::base(left).is_some()) {
+        } else if waits && (is_changed || place::base(left).is_some()) {
             // `rows[0] == next().await` runs its `Index` first, and only once.
             let side = (self.program).helper("Left", [syntax::borrow(take(left), false)]);
             let kept = self.operand(parse_quote!(#side.kept()));
@@ -193,19 +195,12 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether `later` code could change a variable. Nothing that does not name it can, since it has
-    /// just been read.
-    fn may_change(&self, place: &Expr, later: &Expr) -> bool {
-        let is_named = |var| query::mentions(later).iter().any(|it| it.var == var);
-        Use::of(place).is_some_and(|it| self.program[it.var].mutable && is_named(it.var))
-    }
-
     /// Whether a construct that suspends must be opened up. Where only its head does, as in
     /// `if ready().await { 1 } else { 2 }`, it can stay, and its branches keep their expected type.
     pub(super) fn branches_suspend(&self, construct: &Expr) -> bool {
         match construct {
             Expr::If(branch) => {
-                (syntax::conjuncts(&branch.cond).iter()).any(|link| matches!(link, Expr::Let(_)))
+                syntax::lets(&branch.cond).count() > 0
                     || self.suspends(&branch.then_branch)
                     || syntax::otherwise(branch).is_some_and(|other| self.suspends(other))
             }

@@ -66,15 +66,7 @@ impl<'a> Facts<'a> {
                 reused.insert(mention.var.0);
             }
         }
-        let moving = moving(graph, usages, &last);
-        let moves = Moves::of(&Given {
-            program,
-            graph,
-            loans: &loans,
-            moving: &moving,
-            may_be_last: &may_be_last,
-            released: &HashMap::new(),
-        });
+
         let is_seen = |var: &Var| program[*var].seen_by_macro || program[*var].is_declared_by_macro;
         let mut in_tokens = HashSet::from_iter(program.vars().filter(is_seen));
         let named = usages.all().filter(|it| matches!(it.how, How::Tokens));
@@ -87,21 +79,35 @@ impl<'a> Facts<'a> {
             Event::Write(mention, _) => Some(mention.var.0),
             _ => None,
         });
-        Facts {
+        let mut facts = Facts {
             program,
             graph,
             usages,
             liveness,
             loans,
-            moves,
-            moving,
+            moves: Moves::default(),
+            moving: moving(graph, usages, &last),
             may_be_last,
             has_exit,
             reused,
             in_tokens,
             scopes: scopes(program, labels),
             may_end_early: assigned.collect(),
-        }
+        };
+        facts.follow_moves(&HashMap::new());
+        facts
+    }
+
+    /// Runs the move analysis, with the variables that are dropped on the way to each label.
+    pub fn follow_moves(&mut self, released: &HashMap<usize, Vec<Var>>) {
+        self.moves = Moves::of(&Given {
+            program: self.program,
+            graph: self.graph,
+            loans: &self.loans,
+            moving: &self.moving,
+            may_be_last: &self.may_be_last,
+            released,
+        });
     }
 
     pub fn site(&self, index: usize) -> &'a Site {

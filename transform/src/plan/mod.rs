@@ -34,7 +34,7 @@ use crate::ir::{Program, Use, Var, Variable};
 use crate::lower::{self, arms, labels};
 use crate::parse::Function;
 use crate::parse::options::Options;
-use crate::resolve;
+use crate::{resolve, syntax};
 pub use actions::{Action, Actions};
 pub use crossing::{Absence, Crossing, Crossings, Reason};
 pub use facts::Facts;
@@ -89,6 +89,10 @@ pub struct Plan {
 
     // How it is all written down.
     pub returning: Returning,
+    /// Each copy of the body may have types of its own, as it has of a closure.
+    pub has_own_types: bool,
+    /// It may return one of those, as an `impl Trait`.
+    pub has_own_results: bool,
     pub scripts: script::Scripts,
     pub naming: naming::Naming,
     pub proofs: proofs::Proofs,
@@ -136,7 +140,9 @@ impl Plan {
         let mut actions = actions::actions(&facts, &modes, &captures.sites);
         let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
         actions.extend(parts::plan::refills(&facts, &flags)?);
-        let handovers = macros::plan::handovers(&facts, &function, &arms, &crossings);
+        let has_own_types = returning::has_own_types(&program, &resolved.body);
+        let has_own_results = has_own_types && syntax::has_word(&function.output, "impl");
+        let handovers = macros::plan::handovers(&facts, &arms, &crossings, has_own_results);
         let decided = Decided {
             labels: &labels,
             crossings: &crossings,
@@ -174,6 +180,8 @@ impl Plan {
             flags,
             captures,
             handovers,
+            has_own_types,
+            has_own_results,
             sights: sights.unwrap_or_default(),
             scripts: Default::default(),
             proofs: Default::default(),

@@ -311,18 +311,18 @@ fn containers(plan: &Plan) -> TokenStream {
             _ => {}
         }
     }
-    let [plain, plain_value] = ["plain", "plain_value"].map(|name| plan.program.names.word(name));
+    let [plain, any] = ["plain", "any"].map(|name| plan.program.names.word(name));
     let types = once_each(types).filter_map(|name| {
         let (_, arity) = CONTAINERS.iter().find(|(known, _)| name == known)?;
         let elements = std::iter::repeat_n(quote!(()), *arity);
         let elements = (*arity > 0).then(|| quote!(<#(#elements),*>));
         let ty = located(quote!(#name #elements), name.span());
-        Some(quote!(#plain::<#ty>();))
+        Some(quote!(#plain::<#ty>(#any());))
     });
     macros.retain(|name| !is_imported(plan, name));
     let macros = once_each(macros).map(|name| match name == "vec" {
-        true => quote!(#plain_value(&#name![()]);),
-        false => quote!(#plain_value(&#name!("{}", 0));),
+        true => quote!(#plain(#name![()]);),
+        false => quote!(#plain(#name!("{}", 0));),
     });
     let purpose = "These are std's containers, so nobody can see one being dropped early.";
     probe(purpose, types.chain(macros).collect())

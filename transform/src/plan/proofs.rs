@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use syn::Expr;
 
 use super::probes::{self, Probes};
-use super::{Action, Mode, Plan, returning};
+use super::{Action, Mode, Plan};
 use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
@@ -20,8 +20,6 @@ pub struct Proofs {
     /// The coroutine is `Send` if the lifted function is. Only that has the drops of
     /// `release_dead`.
     pub lifted_decides: bool,
-    /// Each copy of the body may return a type of its own.
-    pub has_own_results: bool,
     /// Much rests on `todo!` and the like not going on, so the machine asks that of each.
     pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
@@ -66,7 +64,6 @@ impl Proofs {
         let mut guesses = plan.program.guesses.iter();
         Proofs {
             lifted_decides,
-            has_own_results: returning::has_own_results(&plan.function),
             doubts_divergence: has_dead_code || !plan.flags.of_site.is_empty(),
             made_mutable,
             has_constants: guesses.any(|guess| matches!(guess, Guess::Constant)),
@@ -83,7 +80,7 @@ impl Plan {
         match (self.actions.get(&mention), self.usages.how(mention)) {
             // `take_part` copies a `&'b mut` where the source may reborrow it for less. No signature
             // would then hold the check's result to that.
-            (Some(Action::Part(_)), Some(How::Value)) => self.proofs.has_own_results,
+            (Some(Action::Part(_)), Some(How::Value)) => self.has_own_results,
             (_, Some(How::Value)) | (Some(Action::Take), Some(How::Matched { .. })) => false,
             (Some(Action::Part(site)), _) => {
                 matches!(self.graph.sites[*site].kind, Move::Value { .. })

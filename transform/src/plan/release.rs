@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Facts;
 use crate::flow::moves::Fact::{Full, Lent};
-use crate::flow::moves::{Given, Moves};
+
 use crate::ir::Var;
 use crate::ir::tree::Label;
 
@@ -22,14 +22,7 @@ pub fn release_dead(facts: &mut Facts, labels: &[Label]) -> Released {
     facts.may_end_early = facts.program.vars().map(|var| var.0).collect();
     let points = (0..labels.len()).filter(|&label| labels[label].kind.is_suspension_point());
     let dead = points.map(|label| (label, dead_at(facts, label))).collect();
-    facts.moves = Moves::of(&Given {
-        program: facts.program,
-        graph: facts.graph,
-        loans: &facts.loans,
-        moving: &facts.moving,
-        may_be_last: &facts.may_be_last,
-        released: &dead,
-    });
+    facts.follow_moves(&dead);
     let mut released = Released::new();
     for (label, vars) in dead {
         let node = facts.graph.labels[&label];

@@ -1,13 +1,10 @@
 //! How the arms give back the function's result, so that the user's `?` can stay as it is.
 
-use quote::ToTokens;
 use syn::{Expr, Type};
 
 use crate::ir::marker::Marker;
 use crate::ir::tree::Block;
 use crate::ir::{Program, Shape, query};
-use crate::parse::Function;
-use crate::syntax::tokens::{Cursor, cursors};
 use crate::syntax::{self, bare, lists};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,15 +61,11 @@ pub fn variant_of(value: &Expr) -> Option<&syn::Ident> {
     }
 }
 
-/// Whether each copy of the body may return a type of its own: an `impl Trait` that is a closure.
-pub fn has_own_results(function: &Function) -> bool {
-    syntax::has_word(&function.output, "impl") && has_own_types(function)
-}
-
-/// Whether each copy may have types of its own: closures, inner items, or what a macro makes.
-pub fn has_own_types(function: &Function) -> bool {
+/// Whether each copy of the body may have types of its own: closures, inner items, or what an unknown
+/// macro makes.
+pub fn has_own_types(program: &Program, body: &syn::Block) -> bool {
     let is_own =
-        |it: &Cursor| it.is_macro() || it.word(0).is_some_and(|it| lists("async enum struct", it));
-    query::contains(&function.body, |expr| matches!(expr, Expr::Closure(_)))
-        || cursors(function.body.to_token_stream()).iter().any(is_own)
+        |it: &Expr| matches!(it, Expr::Closure(_) | Expr::Async(_)) || program.is_unknown(it);
+    query::contains(body, is_own)
+        || (syntax::idents(body).iter()).any(|it| lists("enum struct", it))
 }

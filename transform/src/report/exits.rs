@@ -1,22 +1,24 @@
 //! The ways out of an arm, each with the branches that lead to it.
 
-use std::mem::take;
+use std::{collections::HashMap, mem::take};
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, Lifetime, Pat};
 
 use super::model::Exit;
+use super::steps::{Word, steps};
 use crate::ir::marker::{Family, Marker};
-use crate::ir::tree::{Block, Construct, Statement};
 use crate::ir::{Role, Use, pattern};
 use crate::plan::{Plan, Returning};
 use crate::syntax::{self, text};
 
 pub fn exits(plan: &Plan, label: usize) -> Vec<Exit> {
     let arm = &plan.arms[label];
+    let (block, words) = steps(plan, &arm.block);
     let mut finder = Finder {
         plan,
+        words,
         exits: Vec::new(),
         ways: vec![Way::new()],
         left: 0,
@@ -25,7 +27,7 @@ pub fn exits(plan: &Plan, label: usize) -> Vec<Exit> {
     if (arm.from.as_ref()).is_some_and(|from| plan.program[from.slot].role == Role::Macro) {
         finder.add(None, vec!["the macro returns".to_owned()]);
     }
-    finder.block(&arm.block);
+    finder.visit_block(&block);
     finder.exits
 }
 
@@ -34,6 +36,7 @@ type Way = Vec<String>;
 
 struct Finder<'a> {
     plan: &'a Plan,
+    words: HashMap<syn::Ident, Word>,
     exits: Vec<Exit>,
     /// The ways to this place. There are none after a jump.
     ways: Vec<Way>,
@@ -70,37 +73,6 @@ impl Finder<'_> {
             _ => "Err",
         };
         self.add(None, vec![failure.to_owned()]);
-    }
-
-    fn block(&mut self, block: &Block) {
-        for statement in &block.statements {
-            statement.code().iter().for_each(|code| code.accept(self));
-            if let Statement::Nested(nested) = statement {
-                self.construct(&nested.construct);
-            } else if let Some(label) = statement.goes_to() {
-                self.leave(Some(label));
-            }
-        }
-    }
-
-    fn construct(&mut self, construct: &Construct) {
-        let names = match construct {
-            Construct::Block(label, block) => {
-                return self.labelled(label.as_ref(), |this| this.block(block));
-            }
-            Construct::If { condition, .. } => self.outcomes(condition),
-            Construct::Match(_, arms) => (arms.iter())
-                .map(|arm| self.arm(&arm.pat, arm.guard.is_some()))
-                .collect(),
-            Construct::LetElse(pat, ..) => vec![missed(pat), self.text(pat)],
-        };
-        let blocks = construct.blocks();
-        self.branch(names, |this, index| {
-            if let Some(block) = blocks.get(index) {
-                this.block(block);
-                this.ways.retain(|_| block.passes);
-            }
-        });
     }
 
     /// Walks each branch under its name.
@@ -229,6 +201,12 @@ impl Visit<'_> for Finder<'_> {
             _ => visit::visit_expr(self, expr),
         }
         match expr {
+            Expr::Call(call) => {
+                let word = syntax::ident_of(&call.func).and_then(|it| self.words.get(it));
+                if let Some(&Word::Await(label, _) | &Word::Goto(label)) = word {
+                    self.leave(Some(label));
+                }
+            }
             Expr::Try(_) => self.fail(),
             Expr::Return(_) => self.leave(None),
             Expr::Break(jump) => {

@@ -4,6 +4,7 @@ mod exits;
 #[cfg(feature = "views")]
 pub mod lifted;
 pub mod model;
+pub mod steps;
 
 use std::collections::HashMap;
 use std::rc::Rc;

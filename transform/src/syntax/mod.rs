@@ -21,6 +21,16 @@ pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     }
 }
 
+/// Those of them that are a `let`.
+pub fn lets(condition: &Expr) -> impl Iterator<Item = &syn::ExprLet> {
+    conjuncts(condition)
+        .into_iter()
+        .filter_map(|link| match link {
+            Expr::Let(test) => Some(test),
+            _ => None,
+        })
+}
+
 /// Takes the expression out of the tree, to build another around it.
 pub fn take(expr: &mut Expr) -> Expr {
     std::mem::replace(expr, Expr::PLACEHOLDER)

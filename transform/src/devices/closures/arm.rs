@@ -120,15 +120,11 @@ impl Rewriter<'_> {
                 (statement, Access::Reference)
             }
             Way::Receiver(calls) => {
-                let receiver = match syntax::has_word(&plan.function.output, "impl") {
-                    true => quote!(returned_receiver),
-                    false => quote!(receiver),
-                };
                 let calls = calls.iter().map(|call| &plan.last_calls[call].name);
                 let note = doc(&format!(
                     "Has `{name}` if a call below consumes it, and else points to it."
                 ));
-                let value = quote!(#slot.#receiver(false #(|| #calls.takes_self())*));
+                let value = quote!(#slot.receiver(false #(|| #calls.takes_self())*));
                 (quote!(#note let #name = #value;), Access::Slot)
             }
         }

@@ -10,7 +10,7 @@ use syn::{Ident, Stmt, ext::IdentExt};
 use crate::emit::check::lifted::{Lifted, Purpose};
 use crate::emit::output::{self, Body};
 use crate::ir::Var;
-use crate::plan::{Plan, returning::has_own_types};
+use crate::plan::Plan;
 use crate::syntax::{self, doc};
 
 const NOTES: [&str; 2] = [
@@ -38,12 +38,12 @@ impl Lifted<'_> {
 pub fn types(plan: &Plan) -> Option<TokenStream> {
     let vars = || plan.proofs.typed.iter().copied();
     let names = |ending| Vec::from_iter(vars().map(|var| name(plan, var, ending)));
-    let (types, has_own) = (names("type"), has_own_types(&plan.function));
+    let (types, has_own) = (names("type"), plan.has_own_types);
     types.first()?;
     let [same, call, frame, never] = plan.words(["Same", "call", "frame", "never"]);
     let (copy, [purpose, second]) = (Lifted::function(plan, Purpose::Types).0, NOTES.map(doc));
     let unknown = vec![quote!(#same::UNKNOWN); types.len()];
-    let returns = (plan.proofs.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
+    let returns = (plan.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
     let read = quote!(let (#(#types,)*) = (#(#unknown,)*); #returns _ = #copy;);
     let others = names(if has_own { "again" } else { "type" });
     let again = has_own.then(|| quote!(#second let (#(#others,)*) = { #read (#(#types,)*) };));

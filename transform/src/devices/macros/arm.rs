@@ -113,10 +113,7 @@ impl Block<'_> {
         } else if is_extended {
             quote!({ let #given = #call; #report })
         } else if !is_simple {
-            match saves.is_empty() && leave.is_none() {
-                true => quote!(match #call { #given => #hand_out, }),
-                false => quote!(match #call { #given => { #report } }),
-            }
+            quote!(match #call { #given => { #report } })
         } else if unknown.loops.is_empty() && handover.leftovers.is_empty() {
             return quote!(#exit.done(#call).await);
         } else {

@@ -11,8 +11,8 @@ use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
 use crate::ir::{Role, Shape, Var, usage::How};
 use crate::lower::arms::Resumption;
-use crate::parse::Function;
-use crate::plan::{Crossing, Crossings, Facts, Reason, returning};
+use crate::plan::{Crossing, Crossings, Facts, Reason};
+use crate::syntax::lists;
 use crate::syntax::tokens::{self, Seems};
 
 /// Types that are used through a shared reference, and whose guards borrow them.
@@ -67,9 +67,9 @@ impl Handover {
 /// By the variable that holds the running macro.
 pub fn handovers(
     facts: &Facts,
-    function: &Function,
     arms: &[Resumption],
     crossings: &[Crossings],
+    has_own_results: bool,
 ) -> HashMap<Var, Handover> {
     let mut calls = Vec::new();
     for from @ &Suspend { label, slot, .. } in arms.iter().filter_map(|arm| arm.from.as_ref()) {
@@ -89,14 +89,8 @@ pub fn handovers(
     let listed = HashSet::from_iter(lists.flat_map(|it| facts.named_at(it.label)).copied());
     // Only the machine's own result is held to an `impl Trait` with a closure, so that hides no
     // borrow.
-    let may_lend = calls.is_empty() || !returning::has_own_results(function);
-    let planned = |it: &Call| {
-        (
-            it.slot,
-            it.handover(&crossings[it.label], &listed, may_lend),
-        )
-    };
-    calls.iter().map(planned).collect()
+    let planned = |it: &Call| it.handover(&crossings[it.label], &listed, !has_own_results);
+    calls.iter().map(|it| (it.slot, planned(it))).collect()
 }
 
 /// One call of an unknown macro.
@@ -237,10 +231,16 @@ impl Call<'_> {
         let (is_live, is_whole) = (self.is_live(var), facts.is_whole(self.node(), var));
         let is_fixed = !variable.mutable && shape.is_copy();
         let can_copy = !variable.mutable && (shape.is_copy() || shape.is_reference());
-        let is_called = self.unknown.definitions.is_empty()
-            && tokens::only_method(self.unknown.call.tokens.clone(), &variable.ident)
-                .is_some_and(|method| !crate::syntax::lists(UNIVERSAL, &method.to_string()));
-        let can_alias = lends && is_called && is_whole && !can_copy;
+        let method = tokens::only_method(self.unknown.call.tokens.clone(), &variable.ident);
+        let method =
+            method.filter(|it| self.unknown.definitions.is_empty() && !lists(UNIVERSAL, it));
+        // After `let (key, _) = must!(line.split_once('='));`, `must!(line.find(' '))` cannot take `line`.
+        let is_made_from =
+            |&it: &Var| self.is_live(it) && facts.loans.sources[it.0].contains(var.0);
+        let is_source = facts.scopes[self.label].iter().any(is_made_from);
+        let seems_kept = |it: &Ident| is_source && methods::seems_to_borrow(&Shape::string(), it);
+        let is_aliased =
+            method.is_some_and(|it| is_live || shape.is_reference() || seems_kept(&it));
         let is_cell =
             variable.is_one_of(CELLS) && (is_live || may_be_held || !self.unknown.statement);
         let is_kept =
@@ -251,7 +251,7 @@ impl Call<'_> {
         match () {
             () if views.any(|&it| it == var || facts[it].begun_on.contains(&var)) => Handing::Read,
             () if facts.graph.filled_by_macro.get(&var) == Some(&self.label) => Handing::Fill,
-            () if can_alias && (is_live || shape.is_reference()) => Handing::Alias,
+            () if is_aliased && lends && is_whole && !can_copy => Handing::Alias,
             () if is_borrowed || lends && is_fixed || self.value_may_borrow(var) => Handing::Read,
             // The check could not name it, to ask whether it is borrowed.
             () if facts.is_shadowed(var, self.label) && !can_copy => Handing::Read,

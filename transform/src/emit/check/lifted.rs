@@ -245,7 +245,11 @@ impl VisitMut for Lifted<'_> {
                 let root = Place::of(&plan.program, expr).map(|place| place.root);
                 self.place(expr);
                 if root.is_some_and(|root| plan.guesses_move(root)) {
-                    *expr = self.own(plan.helper("moved", [syntax::take(expr)]));
+                    // Where a `&mut` is expected, `moved(place)` would only reborrow it.
+                    *expr = self.own(syntax::fill(
+                        syn::parse_quote!((_,).0),
+                        [syntax::take(expr)],
+                    ));
                 } else if !root.is_some_and(|root| plan.usages.is_value(root)) {
                     return;
                 }

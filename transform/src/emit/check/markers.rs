@@ -1,5 +1,7 @@
 //! The known macros, and the steps that Rust has no syntax for, as safe code.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -108,8 +110,8 @@ impl Lifted<'_> {
             call = Expr::Verbatim(quote!(() = #call));
         }
         if !lent.is_empty() {
-            let borrows = quote!((#(&#lent,)*));
-            call = Expr::Verbatim(quote!(match #borrows { (#(#lent,)*) => #call }));
+            let note = syntax::doc("As in the arm, the macro gets references under these names.");
+            call = Expr::Verbatim(quote!(match (#(&#lent,)*) { #note (#(#lent,)*) => #call }));
         }
         match evaluated {
             Some(evaluated) => plan.helper("first", [call, syntax::path(evaluated)]),
@@ -123,7 +125,7 @@ impl Lifted<'_> {
     /// the variable here. So such an argument is `stays.and(value)`, and nothing can move `stays`. For a
     /// `{name}` the arm may have a reference of that name. This gives those, to be references here too.
     fn as_in_arm(&mut self, known: &Known, written: &[Expr], arguments: &mut [Expr]) -> Vec<Expr> {
-        let (plan, stays, mut lent) = (self.plan, self.plan.word("stays"), Vec::new());
+        let (plan, stays, mut lent) = (self.plan, self.plan.word("stays"), BTreeMap::new());
         // The value of these may be a temporary that a `let` extends.
         let is_extended = syntax::lists("pin format_args", syntax::last_name(&known.call.path));
         for (at, argument) in arguments.iter_mut().enumerate().filter(|_| !is_extended) {
@@ -136,7 +138,7 @@ impl Lifted<'_> {
                 // It is a place. Like the arm's `*out`, this fits no rule for a bare name.
                 Family::Write if at == 0 => *argument = Expr::Verbatim(quote!((#argument))),
                 family if is_lent && !matches!(family, Family::Open | Family::Write) => {
-                    lent.push(self.place_of(mention));
+                    lent.insert(mention.var, self.place_of(mention));
                 }
                 _ => {
                     *argument = Expr::Verbatim(quote!(#stays.and(#argument)));
@@ -144,7 +146,7 @@ impl Lifted<'_> {
                 }
             }
         }
-        lent
+        lent.into_values().collect()
     }
 
     /// The declarations that the code so far needs, at the start of its closure or its function.

@@ -41,17 +41,21 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
     let (written, lifted) = (quote!(async move #written), Body::Lifted.held(plan, lifted));
+    let check = match plan.has_own_results {
+        true => quote!(#call.check_apart),
+        false => quote!(#call.check),
+    };
     let check = match () {
         () if !differs => {
             let written = Body::Source.held(plan, written);
-            quote!(#alone #lint #call.check(#written);)
+            quote!(#alone #lint #check(#written);)
         }
         () if plan.proofs.lifted_decides => quote! {
             if false { #first #lint let _ = #written; loop {} }
-            #second #silence #call.check(#lifted);
+            #second #silence #check(#lifted);
         },
         () => quote! {
-            #call.check(if false { #first #lint #either::Left(#written) }
+            #check(if false { #first #lint #either::Left(#written) }
                 else { #second #silence #either::Right(#lifted) });
         },
     };

@@ -267,13 +267,9 @@ impl VisitMut for Rewriter<'_> {
 
     fn visit_expr_match_mut(&mut self, choice: &mut syn::ExprMatch) {
         for arm in &mut choice.arms {
+            // A guard sees the bindings before any is put in the frame.
+            let bindings = pattern::of_arm(&arm.pat, syntax::guard(arm));
             if let Some((_, guard)) = &mut arm.guard {
-                // A guard sees the bindings before any is put in the frame.
-                let mut bindings = pattern::bindings(&arm.pat);
-                for link in syntax::conjuncts(guard) {
-                    let Expr::Let(test) = link else { continue };
-                    bindings.extend(pattern::bindings(&test.pat));
-                }
                 let direct = bindings.into_iter().map(|var| (var, Access::Direct));
                 self.with_access(direct.collect(), |this| this.visit_expr_mut(guard));
             }

@@ -103,12 +103,12 @@ impl Writer<'_> {
         let Statement::Plain(Stmt::Expr(Expr::If(branch), _)) = statement else {
             return None;
         };
-        let (stmts, links) = (&branch.then_branch.stmts, syntax::conjuncts(&branch.cond));
+        let stmts = &branch.then_branch.stmts;
         let is_cleared =
             |it: &Entry| it.home == Home::Frame && it.var.is_some_and(|var| self.has_drop(var));
         let leaving = &self.entries[self.break_level(statement)?..];
         let is_plain = branch.else_branch.is_none()
-            && !links.iter().any(|link| matches!(link, Expr::Let(_)))
+            && syntax::lets(&branch.cond).count() == 0
             && matches!(stmts.last(), Some(Stmt::Expr(Expr::Break(_), _)));
         if !is_plain || !leaving.iter().any(is_cleared) {
             return None;

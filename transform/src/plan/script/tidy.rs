@@ -26,7 +26,6 @@ fn flatten(plan: &Plan, block: &mut Block) {
             for inner in nested.construct.blocks_mut() {
                 flatten(plan, inner);
             }
-            unwrap_only_construct(nested);
         }
         let is_ours = |op: &Op| matches!(op, Op::Save(_) | Op::Keep(_) | Op::Goto { .. });
         let is_code = !matches!(&statement, Statement::Op(op) if is_ours(op));
@@ -68,17 +67,6 @@ fn only_has_statements(block: &syn::ExprBlock, is_discarded: bool) -> bool {
     };
     let is_plain = block.label.is_none() && block.attrs.is_empty();
     is_plain && (is_discarded || !stmts.is_empty()) && stmts.iter().all(can_stand_alone)
-}
-
-/// `{ match .. {} };` as `match .. {};`
-fn unwrap_only_construct(nested: &mut Nested) {
-    if let (Construct::Block(None, inner), Target::Discard) = (&nested.construct, &nested.target)
-        && let ([Statement::Nested(only)], []) = (&inner.statements[..], &inner.imports[..])
-        && matches!(only.target, Target::Tail)
-    {
-        *nested = only.clone();
-        nested.target = Target::Discard;
-    }
 }
 
 /// Whether all that the statements do is leave the arm, which ends every scope in its turn.
