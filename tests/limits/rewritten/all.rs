@@ -699,7 +699,7 @@ mod reborrow_beside_closure {
         move || text.len()
     }
 
-    check!(async { run(&mut Page { text: &mut String::new() }).await() } => 1);
+    check!(async { run(&mut Page { text: &mut String::new() }).await } => 1);
 }
 
 mod short_static {
