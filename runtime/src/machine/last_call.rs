@@ -75,6 +75,20 @@ impl<T, R: Remains<T>> Slot<T, R> {
     }
 }
 
+/// A type whose own `map` has `self`.
+pub trait Maps {}
+impl<T> Maps for Option<T> {}
+impl<T, E> Maps for Result<T, E> {}
+impl<T, const N: usize> Maps for [T; N] {}
+
+impl<T: Maps> Type<T> {
+    /// In `id.map(|id| async move { .. })` each branch has a result of its own type, and only the
+    /// first can give it. So that one runs, even if `id` is `Copy`.
+    pub fn way_of_map<W>(self, _: LastCall<ByValue>) -> LastCall<W> {
+        never()
+    }
+}
+
 /// The method has `self`.
 pub struct ByValue;
 

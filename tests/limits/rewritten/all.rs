@@ -51,6 +51,20 @@ mod enum_with_destructor {
     check!(run() => ());
 }
 
+mod field_in_untyped_closure {
+    use unawait::suspend;
+
+    async fn send(_text: &str) {}
+
+    #[suspend]
+    async fn run(pair: (String, String)) -> Option<usize> {
+        send(&pair.1).await;
+        Some("word").map(move |word: &str| word.len() + pair.0.len())
+    }
+
+    check!(run(("a".into(), "b".into())) => Some(5));
+}
+
 mod field_refilled {
     use unawait::{suspend, yield_now as pause};
 
@@ -149,6 +163,26 @@ mod closure_in_chain {
     }
 
     check!(run("1 2") => Ok(vec![1, 2]));
+}
+
+mod macro_changes_a_part {
+    use unawait::{suspend, yield_now as pause};
+
+    macro_rules! or_zero {
+        ($value:expr) => {
+            $value.unwrap_or(0)
+        };
+    }
+
+    #[suspend]
+    async fn run(mut pair: (String, Vec<usize>)) -> usize {
+        let name = &pair.0;
+        pause().await;
+        let rows = &mut pair.1;
+        or_zero!(rows.pop()) + name.len()
+    }
+
+    check!(run(("a".into(), vec![2])) => 3);
 }
 
 mod macro_declares_two {
@@ -699,7 +733,7 @@ mod reborrow_beside_closure {
         move || text.len()
     }
 
-    check!(async { run(&mut Page { text: &mut String::new() }).await } => 1);
+    check!(async { (run(&mut Page { text: &mut String::new() }).await)() } => 1);
 }
 
 mod short_static {
@@ -733,6 +767,7 @@ fn main() {
     enum_with_destructor::check();
     expected_type::check();
     familiar_method::check();
+    field_in_untyped_closure::check();
     field_refilled::check();
     guard_chooses_side::check();
     if_let_guard::check();
@@ -741,6 +776,7 @@ fn main() {
     late_deref::check();
     macro_borrows::check();
     macro_breaks_with_value::check();
+    macro_changes_a_part::check();
     macro_declares_two::check();
     macro_field_in_closure::check();
     macro_goes_on::check();

@@ -76,6 +76,8 @@ fn field(template: &mut Template, input: ParseStream) -> syn::Result<()> {
         template.formats = true;
         template.tokens(quote!(#name = #sigil));
         template.borrowed(input.parse()?);
+    } else if leading_sigil.is_empty() && name.to_string() == "self" {
+        return Err(input.error("`trace!(self, ..)` is a macro of the user's own"));
     } else {
         template.formats |= !leading_sigil.is_empty();
         let argument = template.argument(syntax::borrow(syn::parse2(name.clone())?, false));

@@ -15,7 +15,7 @@ use crate::ir::place::{self, Path, Step};
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Shape, Use, Var, pattern, query};
 use crate::plan::{Facts, Mode};
-use crate::syntax::is_move;
+use crate::syntax::{infers_parameters, is_move};
 
 #[derive(Default)]
 pub struct Captures {
@@ -237,6 +237,10 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
                 // rustc cannot yet say of a block in the same function that it is not `Copy`.
                 Move::Capture | Move::InnerCapture if is_block => Way::Taken,
                 Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
+                // With `move` it takes what the closure inside it does.
+                Move::CaptureOfParts if can_move && !infers_parameters(found.expr) => {
+                    Way::Duplicated(site)
+                }
                 Move::Value { .. } if !has_inner_move && !named.any(is_around) => {
                     fields.push(site);
                     way
@@ -264,7 +268,7 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             .iter()
             .any(|it| it.any(|usage| usage.around.closures > 1)),
         Way::Used => facts.program.edition.captures_whole(),
-        _ => false,
+        way => matches!(way, Way::Duplicated(_)),
     };
     closure.is_stored = found.stored.is_some();
     closure.adds_move = can_move && closure.ways.iter().any(wants_move);
@@ -339,6 +343,7 @@ fn is_moved_anyway(named: &Named) -> bool {
     let variable = &named.facts[named.first.var];
     let is_taken = !variable.shape.is_reference() && named.any(is_whole_value);
     !variable.mutable && (variable.shape.is_copy() || is_taken)
+        || named.all(|it| it.around.inner_move)
 }
 
 fn is_whole_value(usage: &Usage) -> bool {

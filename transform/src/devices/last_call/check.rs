@@ -10,9 +10,10 @@
 //! How the inner closure captures `it` is the answer. It must capture nothing else that could show
 //! in its auto traits, so each argument reaches it only as a `Type`.
 
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
+use crate::devices::closures::find;
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
 use crate::ir::place::{self, Place};
@@ -24,6 +25,11 @@ impl Lifted<'_> {
     pub fn call(&mut self, mut call: Call) -> Expr {
         let (plan, mut ghost) = (self.plan, call.receiver.clone());
         let root = Place::of(&plan.program, &ghost).map(|place| place.root);
+        let makes_closure = call.name().is_some_and(|it| it == "map")
+            && call
+                .arguments
+                .iter()
+                .any(|it| !find::inside(&plan.program, it).is_empty());
         call.receiver = self.rewritten(call.receiver);
         call.arguments = self.all_rewritten(call.arguments);
         let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
@@ -31,6 +37,14 @@ impl Lifted<'_> {
         };
         let [it, never, ty] = plan.words(["it", "never", "Type"]);
         let label = plan.block_label("typed");
+        let (mut way, receiver) = (last.name.to_token_stream(), self.place_of(root));
+        let type_of =
+            |it: &Expr| quote!(if false { #never(); #ty::of(&#it) } else { #ty::UNKNOWN });
+        if makes_closure && self.depth == 0 {
+            *place::root_mut(&mut ghost) = receiver.clone();
+            let its_type = type_of(&ghost);
+            way = quote!((#its_type).way_of_map(#way));
+        }
         *place::root_mut(&mut ghost) = parse_quote!((#it.0));
         let types = Vec::from_iter(call.arguments.iter().map(|_| self.new_name("typed")));
         self.types.extend(quote!(#(let mut #types;)*));
@@ -44,12 +58,12 @@ impl Lifted<'_> {
                 false => is(syntax::path(name.clone()), syntax::take(argument)),
             };
         }
-        let (name, receiver) = (&last.name, self.place_of(root));
+
         let allow = quote!(#[allow(warnings, clippy::all, clippy::pedantic)]);
-        let its_type = quote!(if false { #never(); #ty::of(&#receiver) } else { #ty::UNKNOWN });
+        let its_type = type_of(&receiver);
         let closure = quote!(|mut #it| { #never(); || { #never(); _ = &#it; #ghost } });
         let question =
-            quote!(#name.ask(#allow { #(#types = #ty::UNKNOWN;)* #its_type }, #allow #closure));
+            quote!(#way.ask(#allow { #(#types = #ty::UNKNOWN;)* #its_type }, #allow #closure));
         is(Expr::Verbatim(question), call.into_expr())
     }
 

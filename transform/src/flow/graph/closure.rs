@@ -28,6 +28,8 @@ struct Capture {
     taken: bool,
     /// `|| async { send(job) }`: an inner closure does.
     taken_inside: bool,
+    /// `|| async move { job.text.len() }`: how many of the `parts` an inner closure takes.
+    parts_inside: usize,
     /// `|| job.into_text()`: it drops a part, or calls a method that seems to consume one.
     guessed: bool,
     /// `|| send(job.text)`: its uses of a field by value.
@@ -53,6 +55,7 @@ impl Builder<'_> {
             (Some(Move::Receiver), []) => capture.is_receiver = true,
             (Some(Move::Value { .. } | Move::Capture | Move::Emptied), []) => capture.taken = true,
             (Some(Move::InnerCapture), _) => capture.taken_inside = true,
+            (Some(Move::CaptureOfParts), _) => capture.parts_inside += 1,
             (Some(Move::Value { .. } | Move::GuessedCapture | Move::Emptied), [_, ..])
                 if part == path =>
             {
@@ -139,6 +142,9 @@ impl Builder<'_> {
             let loans = borrowed.flat_map(|it| self.borrow_place(&Place::at(root, it.clone())));
             let loans = loans.collect();
             self.captured_fields(capture);
+            if capture.parts_inside == capture.parts.len() {
+                self.moved_in(root, capture);
+            }
             return loans;
         }
         let whole = Place::at(root, Path::new());
