@@ -31,7 +31,7 @@ async fn subject() -> usize {
     let (first, second) = later((request("first"), request("second"))).await;
     later(&second.body).await.touch();
     let extra = Noisy::new("extra");
-    let taken = once(|| async move { later(first.path.name().len()).await + extra.name().len() }).await;
+    let taken = once(|| async move { extra.name().len() + later(first.path.name().len()).await }).await;
     let copied = twice(|| async move { later(second.id).await }).await;
     first.body.touch();
     pause().await;

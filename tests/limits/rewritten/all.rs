@@ -736,19 +736,20 @@ mod reborrow_beside_closure {
     check!(async { (run(&mut Page { text: &mut String::new() }).await)() } => 1);
 }
 
-mod short_static {
+mod short_unit_struct {
     use unawait::suspend;
 
-    struct Log;
-    impl Log {
-        async fn flush(&self) {}
+    struct G;
+    impl Drop for G {
+        fn drop(&mut self) {}
     }
-    static L: Log = Log;
+
+    async fn hold(_guard: &G) {}
 
     #[suspend]
     async fn run() {
-        let log = &L;
-        log.flush().await;
+        let guard = G;
+        hold(&guard).await;
     }
 
     check!(run() => ());
@@ -794,7 +795,7 @@ fn main() {
     own_variant::check();
     reborrow_beside_closure::check();
     returned_closure::check();
-    short_static::check();
+    short_unit_struct::check();
     static_constant::check();
     stored_arguments::check();
     unknown_box_emptied::check();

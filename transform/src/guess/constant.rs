@@ -23,9 +23,11 @@ pub fn may_be(program: &Program, expr: &Expr) -> bool {
 
 /// Whether it builds a struct or a variant, which may have a destructor and then is no constant.
 pub fn is_built(expr: &Expr) -> bool {
-    let constructs = |part: &Expr| match syntax::name_of(part) {
-        Some(name) => is_camel_case(name) && !lists("None Some", name),
-        None => matches!(part, Expr::Struct(_)),
+    let is_own = |name: &syn::Ident| is_camel_case(name) && !lists("None Some", name);
+    let constructs = |part: &Expr| match part {
+        Expr::Call(call) => syntax::name_of(&call.func).is_some_and(is_own),
+        Expr::Struct(_) => true,
+        _ => syntax::name_of(part).is_some_and(is_own) && !syntax::seems_static(part),
     };
     only_builds(expr, &|_| true) && contains(expr, constructs)
 }

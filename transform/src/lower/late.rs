@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         let waiting = arguments.iter().rposition(|it| self.suspends(*it));
         for argument in &arguments[..waiting.unwrap_or(0)] {
             if let Expr::Reference(borrow) = bare(argument)
-                && seems_static(&borrow.expr)
+                && syntax::seems_static(&borrow.expr)
             {
                 self.has_pure_deref(&borrow.expr, None, &[]);
             }
@@ -105,11 +105,4 @@ impl Lowerer<'_> {
         };
         syntax::fill(address, [self.copy_of(place)])
     }
-}
-
-/// Whether it is written as `CONFIG` or `settings::CONFIG` is, and not as `Matrix::IDENTITY`.
-fn seems_static(expr: &Expr) -> bool {
-    let is_upper_case = |name| syntax::is_capitalised(name) && !syntax::is_camel_case(name);
-    syntax::name_of(expr).is_some_and(is_upper_case)
-        && syntax::owner_and_name(expr).is_none_or(|(owner, _)| !syntax::is_capitalised(owner))
 }

@@ -111,12 +111,13 @@ struct Lasting;
 
 impl VisitMut for Lasting {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let is_static = syntax::seems_static(expr);
         match expr {
             // A unit struct or a generic function may need its place to have a type.
             Expr::Path(path) => {
                 let name = syntax::last_name(&path.path);
                 let is_function = !syntax::is_capitalised(name) && path.path.segments.len() > 1;
-                if !syntax::is_camel_case(name) && !is_function {
+                if is_static || !syntax::is_camel_case(name) && !is_function {
                     marker::note_lasting(path);
                 }
             }

@@ -75,6 +75,13 @@ pub fn is_camel_case(ident: &Ident) -> bool {
     is_capitalised(ident) && (name.len() == 1 || name.contains(char::is_lowercase))
 }
 
+/// Whether it is written as `N`, `CONFIG` or `settings::CONFIG` is, and not as `Matrix::IDENTITY`.
+pub fn seems_static(expr: &Expr) -> bool {
+    let has_lower_case = |name: &Ident| name.to_string().contains(char::is_lowercase);
+    name_of(expr).is_some_and(|name| is_capitalised(name) && !has_lower_case(name))
+        && owner_and_name(expr).is_none_or(|(owner, _)| !is_capitalised(owner))
+}
+
 pub fn is_capitalised(ident: &Ident) -> bool {
     ident.to_string().starts_with(char::is_uppercase)
 }

@@ -94,10 +94,6 @@ impl Script {
                 let mut block = tidy::tidied(plan, block);
                 let receives = receives && !tidy::name_output_at_once(plan, &mut block);
                 let question = reached.and_then(|_| question::take(plan, label, &mut block));
-                let output = arm.from.as_ref().and_then(|from| from.result);
-                if reached.is_some() && question.as_ref().map_or(output, |it| it.result).is_none() {
-                    tidy::leave_clears_to_return(plan, &mut block);
-                }
                 return Script {
                     question,
                     is_labelled: needs_label(plan, &block),

@@ -7,9 +7,7 @@ use crate::guess::temporaries::may_have_temporaries;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Construct, Nested, Op, Statement, Target};
 use crate::ir::{Role, Var, query};
-use crate::plan::returning::variant_of;
 use crate::plan::{Mode, Plan};
-use crate::syntax;
 
 pub fn tidied(plan: &Plan, mut block: Block) -> Block {
     flatten(plan, &mut block);
@@ -127,43 +125,6 @@ pub fn name_output_at_once(plan: &Plan, block: &mut Block) -> bool {
         block.statements.remove(0);
     }
     is_first
-}
-
-/// In `frame.iterator.clear(); return Ok(());` the `return` would drop the same, youngest first.
-/// That holds while the arm has nothing on its stack, which would be dropped before the frame.
-pub fn leave_clears_to_return(plan: &Plan, block: &mut Block) {
-    let is_clear = |it: &Statement| matches!(it, Statement::Op(Op::Clear(_)));
-    match &mut block.statements[..] {
-        [
-            before @ ..,
-            Statement::Plain(Stmt::Expr(Expr::Return(jump), _)),
-        ] if before.iter().all(is_clear) && jump.expr.as_deref().is_none_or(is_constant) => {
-            block.statements.retain(|it| !is_clear(it));
-        }
-        [Statement::Nested(nested)] => {
-            if let Construct::If {
-                condition: Expr::Let(test),
-                otherwise: Some(end),
-                ..
-            } = &mut nested.construct
-                && plan
-                    .program
-                    .marks(&test.expr, |it| matches!(it, Marker::Next))
-            {
-                leave_clears_to_return(plan, end);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// A literal or `None`, perhaps in an `Ok`.
-fn is_constant(value: &Expr) -> bool {
-    match variant_of(value) {
-        Some(name) if name == "Ok" => syntax::arguments(value).into_iter().all(is_constant),
-        Some(name) => name == "None" && syntax::arguments(value).is_empty(),
-        None => query::is_literal(value),
-    }
 }
 
 /// The block is the last thing in its arm, so a jump at its end can be its value.
