@@ -42,7 +42,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         if let Some(versions) = configure::split(&options.krate, &arguments, &function) {
             return Ok(versions);
         }
-        let plan = Plan::of(function, options, compiler_edition(), true)?;
+        let plan = Plan::of(function, options, compiler_edition())?;
         Ok(emit::function(&plan, true))
     };
     wrong::in_effect(&item, expansion).unwrap_or_else(|error: syn::Error| {
@@ -58,18 +58,18 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// # Errors
 /// Gives the error that the attribute would.
 pub fn compile(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Machine> {
-    let plan = view(arguments, item, edition, true)?;
+    let plan = view(arguments, item, edition)?;
     let name = plan.function.item.sig.ident.unraw().to_string();
     let (states, code) = (report::states(&plan), emit::function(&plan, false));
     Ok(Machine { name, states, code })
 }
 
-/// The [`Machine::states`] alone, for a fraction of the time that [`compile`] takes.
+/// The [`Machine::states`] alone, without printing the machine.
 ///
 /// # Errors
 /// Gives the error that the attribute would.
 pub fn states(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<State>> {
-    Ok(report::states(&view(arguments, item, edition, false)?))
+    Ok(report::states(&view(arguments, item, edition)?))
 }
 
 /// The machine as notation that fits a slide. It takes what [`compile`] does.
@@ -78,7 +78,7 @@ pub fn states(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn short(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<String> {
-    Ok(emit::short::text(&view(arguments, item, edition, true)?))
+    Ok(emit::short::text(&view(arguments, item, edition)?))
 }
 
 /// The function after each stage of the compiler, the last being its [`short`] view.
@@ -87,7 +87,7 @@ pub fn short(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Re
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Vec<Stage>> {
-    view(arguments, item, edition, true).map(|plan| emit::passes::stages(&plan))
+    view(arguments, item, edition).map(|plan| emit::passes::stages(&plan))
 }
 
 /// The function as its machine runs it, for a view that steps through it.
@@ -96,17 +96,12 @@ pub fn passes(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::R
 /// Gives the error that the attribute would.
 #[cfg(feature = "views")]
 pub fn lifted(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Lifted> {
-    view(arguments, item, edition, true).map(|plan| report::lifted::lifted(&plan))
+    view(arguments, item, edition).map(|plan| report::lifted::lifted(&plan))
 }
 
 /// The plan for a view, which has no compiler to ask about a `#[cfg]`.
-fn view(
-    arguments: TokenStream,
-    item: TokenStream,
-    edition: u16,
-    is_printed: bool,
-) -> syn::Result<Plan> {
+fn view(arguments: TokenStream, item: TokenStream, edition: u16) -> syn::Result<Plan> {
     let (options, mut function) = (Options::parse(arguments)?, parse::parse(item)?);
     configure::assume(&mut function);
-    Plan::of(function, options, edition, is_printed)
+    Plan::of(function, options, edition)
 }

@@ -1,9 +1,11 @@
 //! What a closure without `move` gets of a variable in the frame, where only a type can tell.
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
+use std::marker::PhantomData;
 use std::mem::needs_drop;
 use std::ops::Deref;
 use std::panic::UnwindSafe;
+use std::ptr::from_ref;
 
 use super::moves::{Parts, Replay};
 use super::slot::{Remains, Slot};
@@ -12,44 +14,45 @@ use super::slot::{Remains, Slot};
 ///
 /// The closure borrows it if it is `Copy`, and else takes it. So `captured` gives a reference or a
 /// `Box`, and the closure captures either as it should through a `*`.
-pub struct Used<T, Moved> {
+pub struct Used<'lent, T, Moved> {
     place: *mut T,
     moved: Moved,
+    lent: PhantomData<&'lent T>,
 }
 
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See `Used`.
-    pub unsafe fn used(&self) -> Used<T, impl FnOnce()> {
+    pub unsafe fn used<'any>(&self) -> Used<'any, T, impl FnOnce()> {
         // SAFETY: rustc accepted a move here, and `captured` reads the bytes that `take` leaves.
         let moved = || std::mem::forget(unsafe { self.take() });
-        let place = self.pointer();
-        Used { place, moved }
+        let (place, lent) = (self.pointer(), PhantomData);
+        Used { place, moved, lent }
     }
 }
 
 impl<T, F: Replay<T>> Slot<T, Parts<F>> {
-    /// The same for a field.
-    pub unsafe fn used_part<P>(
+    /// The same for a field. If that lies behind a `&'a`, the closure's type keeps that lifetime.
+    pub unsafe fn used_part<'lent, P>(
         &self,
         index: u32,
-        part: impl FnOnce(*mut T) -> *const P,
-    ) -> Used<P, impl FnOnce()> {
-        let place = part(self.pointer()).cast_mut();
+        part: impl FnOnce(*mut T) -> &'lent P,
+    ) -> Used<'lent, P, impl FnOnce()> {
+        let (place, lent) = (from_ref(part(self.pointer())).cast_mut(), PhantomData);
         let moved = move || _ = needs_drop::<P>().then(|| self.mark(index));
-        Used { place, moved }
+        Used { place, moved, lent }
     }
 }
 
 // These inherent methods win over those of `Captures`.
-impl<T: Copy, Moved> Used<T, Moved> {
+impl<'lent, T: Copy, Moved> Used<'lent, T, Moved> {
     /// Lends it.
-    pub unsafe fn captured<'any>(self) -> &'any T {
+    pub unsafe fn captured(self) -> &'lent T {
         // SAFETY: rustc checked the closure's borrow in the source.
         unsafe { &*self.place }
     }
 
     /// Lends a variable that is `mut`.
-    pub unsafe fn captured_mut<'any>(self) -> &'any mut T {
+    pub unsafe fn captured_mut(self) -> &'lent mut T {
         // SAFETY: as in `captured`.
         unsafe { &mut *self.place }
     }
@@ -72,7 +75,7 @@ pub trait Captures<Pointer>: Sized {
     }
 }
 
-impl<'a, T: ?Sized, Moved> Used<&'a mut T, Moved> {
+impl<'a, T: ?Sized, Moved> Used<'_, &'a mut T, Moved> {
     /// For a closure that the machine has made `move`. In the source, `|| show(text)` may only reborrow
     /// a `&mut`, and then be `Copy`. So it must own no `Box`.
     pub fn in_move(self) -> *mut &'a mut T {
@@ -87,7 +90,7 @@ impl<'any, 'a, T: ?Sized> Captures<&'any mut &'a mut T> for *mut &'a mut T {
     }
 }
 
-impl<T, Moved: FnOnce()> Captures<Box<T>> for Used<T, Moved> {
+impl<T, Moved: FnOnce()> Captures<Box<T>> for Used<'_, T, Moved> {
     unsafe fn captured(self) -> Box<T> {
         (self.moved)();
         // SAFETY: the slot has just noted that the value has left.

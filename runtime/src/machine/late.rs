@@ -125,7 +125,8 @@ pure!(
     sync::MutexGuard<'_, T>
 );
 pure!(sync::RwLockReadGuard<'_, T>, sync::RwLockWriteGuard<'_, T>);
-impl<T: ?Sized + ToOwned> PureDeref for Cow<'_, T> {}
+impl PureDeref for Cow<'_, str> {}
+impl<T: Clone> PureDeref for Cow<'_, [T]> {}
 impl<P: PureDeref> PureDeref for Pin<P> {}
 impl<T> PureDeref for Vec<T> {}
 impl PureDeref for String {}

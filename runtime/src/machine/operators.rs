@@ -9,10 +9,12 @@ use super::slot::Slot;
 
 /// The left side of `place += value`. `Order` says which side rustc evaluates first: the value if
 /// both are evidently numbers, which is `ByValue`, and else the place, as the receiver of a method.
-pub struct Target<P: ?Sized, Order>(*mut P, PhantomData<Order>);
+///
+/// It has the borrow's lifetime, so rustc refuses a place on an arm's stack.
+pub struct Target<'place, P: ?Sized, Order>(*mut P, PhantomData<(&'place P, Order)>);
 
 /// Remembers the left side.
-pub fn left_side<P: ?Sized, Order>(place: *mut P) -> Target<P, Order> {
+pub fn left_side<P: ?Sized, Order>(place: &mut P) -> Target<'_, P, Order> {
     Target(place, PhantomData)
 }
 
@@ -23,7 +25,7 @@ pub fn borrowed_side<P: ?Sized>(_place: (&P, *mut P)) -> &mut &mut P {
     super::checks::never()
 }
 
-impl<P: ?Sized, Order> Deref for Target<P, Order> {
+impl<P: ?Sized, Order> Deref for Target<'_, P, Order> {
     type Target = *mut P;
 
     fn deref(&self) -> &*mut P {
@@ -31,7 +33,7 @@ impl<P: ?Sized, Order> Deref for Target<P, Order> {
     }
 }
 
-impl<P: ?Sized, Order: Way> Slot<Target<P, Order>> {
+impl<P: ?Sized, Order: Way> Slot<Target<'_, P, Order>> {
     /// The answer, which rustc takes from the later call of [`settled`].
     pub fn value_comes_first(&self) -> bool {
         Order::TAKES

@@ -121,14 +121,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
 
     /// Like an assignment, this stores the new value even if dropping the old one panics.
     unsafe fn replace(&self, value: T) {
-        struct Store<'slot, T, R: Remains<T>>(&'slot Slot<T, R>, ManuallyDrop<T>);
-        impl<T, R: Remains<T>> Drop for Store<'_, T, R> {
-            fn drop(&mut self) {
-                // SAFETY: the slot has just been emptied, and the value is never dropped here.
-                unsafe { self.0.fill(&self.1) }
-            }
-        }
-        let _store = Store(self, ManuallyDrop::new(value));
+        // SAFETY: the slot has just been emptied then, and the value is never dropped here.
+        let _store = scopeguard::guard(ManuallyDrop::new(value), |it| unsafe { self.fill(&it) });
         // SAFETY: as in `save`.
         unsafe { self.clear() }
     }

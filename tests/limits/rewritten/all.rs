@@ -736,6 +736,19 @@ mod reborrow_beside_closure {
     check!(async { (run(&mut Page { text: &mut String::new() }).await)() } => 1);
 }
 
+mod redirected_place {
+    use unawait::suspend;
+
+    #[suspend]
+    async fn run(mut rows: &Vec<u8>, other: &'static Vec<u8>) -> u8 {
+        let old = rows;
+        old[{ rows = other; std::future::ready(0).await }]
+    }
+
+    static OTHER: Vec<u8> = Vec::new();
+    check!(run(&vec![7], &OTHER) => 7);
+}
+
 mod short_unit_struct {
     use unawait::suspend;
 
@@ -795,6 +808,7 @@ fn main() {
     own_variant::check();
     reborrow_beside_closure::check();
     returned_closure::check();
+    redirected_place::check();
     short_unit_struct::check();
     static_constant::check();
     stored_arguments::check();

@@ -7,7 +7,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::buffer::Cursor;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{ParseStream, Parser, discouraged::Speculative};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, MacroDelimiter, Token};
 
@@ -189,8 +189,7 @@ fn statements(input: ParseStream) -> syn::Result<Vec<Lines>> {
                 return Err(input.error("no statement"));
             }
         }
-        let tokens = between(start, input.cursor());
-        found.push(respaced(&tokens, &model(&tokens)));
+        found.push(respaced(&between(start, input.cursor())));
     }
     Ok(found)
 }
@@ -218,10 +217,8 @@ fn item(input: ParseStream) -> syn::Result<Lines> {
             follows_operand && (input.peek(syn::token::Paren) || input.peek(syn::token::Bracket));
         let (mut is_close, mut glues) = (is_glued || is_call, false);
         let is_in_operator = is_glued && !is_first && last.ends_with(['\'', '-', '=', ':', '.']);
-        let part = match (!is_in_operator)
-            .then(|| syntax(input, is_handler))
-            .flatten()
-        {
+        let parsed = (!is_in_operator).then(|| expression(input, is_handler));
+        let part = match parsed.flatten() {
             Some(part) => part,
             None => match input.parse()? {
                 TokenTree::Group(group) => bracketed(&group),
@@ -248,27 +245,17 @@ fn item(input: ParseStream) -> syn::Result<Lines> {
 }
 
 /// Takes the expression that comes next, or else a type that is a whole argument.
-fn syntax(input: ParseStream, is_handler: bool) -> Option<Lines> {
-    let (start, expression, ty) = (input.cursor(), input.fork(), input.fork());
+fn expression(input: ParseStream, is_handler: bool) -> Option<Lines> {
+    let (value, ty) = (input.fork(), input.fork());
     let parse = match is_handler {
         true => Expr::parse_with_earlier_boundary_rule,
         false => <Expr as syn::parse::Parse>::parse,
     };
-    let (tokens, model) = if parse(&expression).is_ok() {
-        let tokens = between(start, expression.cursor());
-        let model = model(&tokens);
-        (tokens, model)
-    } else if ty.parse::<syn::Type>().is_ok() && (ty.is_empty() || ty.peek(Token![,])) {
-        let tokens = between(start, ty.cursor());
-        let model = model(&quote!(type T = #tokens;));
-        (tokens, model.replacen("type T =", "", 1))
-    } else {
-        return None;
-    };
-    for _ in tokens.clone() {
-        input.parse::<TokenTree>().ok()?;
-    }
-    Some(respaced(&tokens, &model))
+    let is_type = ty.parse::<syn::Type>().is_ok() && (ty.is_empty() || ty.peek(Token![,]));
+    let ahead = (parse(&value).ok().map(|_| value)).or(is_type.then_some(ty))?;
+    let tokens = between(input.cursor(), ahead.cursor());
+    input.advance_to(&ahead);
+    Some(respaced(&tokens))
 }
 
 /// A group that is no expression, such as `{ "id": 7 }`.
@@ -290,16 +277,18 @@ fn bracketed(group: &Group) -> Lines {
 /// Where [`model`] prints, which is about where a macro's arguments stand in an arm.
 const MODEL_MARGIN: usize = 16;
 
-/// A statement or an expression as prettyplease prints it, and then some closing braces.
+/// A statement, an expression or a type as prettyplease prints it, and then some closing braces.
 fn model(tokens: &TokenStream) -> String {
-    let file = syn::parse2(quote!(mod a { mod b { mod c { fn d() { #tokens } } } }));
+    let nested = |code| syn::parse2(quote!(mod a { mod b { mod c { fn d() { #code } } } }));
+    let file = nested(quote!(#tokens)).or_else(|_| nested(quote!(type __Model = #tokens;)));
     let text = file.map(formatted).unwrap_or_default();
     let (_, inside) = text.split_once("fn d() {").unwrap_or_default();
-    inside.to_owned()
+    inside.replacen("type __Model =", "", 1)
 }
 
-/// The tokens, with the white space that they have in the `model`.
-fn respaced(tokens: &TokenStream, model: &str) -> Lines {
+/// The tokens, with the white space that they have in their [`model`].
+fn respaced(tokens: &TokenStream) -> Lines {
+    let model = model(tokens);
     let mut copy = Respacer {
         model: model.trim_start(),
         lines: vec![String::new()],

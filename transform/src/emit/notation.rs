@@ -160,7 +160,7 @@ impl<'a> Notation<'a> {
                 parse_quote!(match #ended { Value(value) => value, #(Jump(#numbers) => #jumps,)* })
             }
             (Marker::ValueComesFirst, _) => parse_quote!(both_are_numbers),
-            (Marker::Order, _) => parse_quote!(()),
+
             (Marker::Never | Marker::Goto(_), _) | (_, []) => parse_quote!(unreachable!()),
             (_, [value, ..]) => value.clone(),
         }

@@ -22,8 +22,8 @@ impl Body {
     /// Each copy of the body has closures of its own, so with `impl Trait` each has its own type.
     pub fn returns(self, plan: &Plan) -> Ident {
         plan.word(match self {
-            Body::Source if plan.has_own_results => "source_returns",
-            Body::Lifted if plan.has_own_results => "lifted_returns",
+            Body::Source if plan.program.has_own_results => "source_returns",
+            Body::Lifted if plan.program.has_own_results => "lifted_returns",
             _ => "returns",
         })
     }
@@ -31,7 +31,7 @@ impl Body {
     /// Holds a block's own result type to the lifetimes in the signature, as `call.check` does a shared one.
     pub fn held(self, plan: &Plan, block: TokenStream) -> TokenStream {
         let returns = self.returns(plan);
-        match plan.has_own_results {
+        match plan.program.has_own_results {
             true => quote!(#returns.from_block(#block)),
             false => block,
         }

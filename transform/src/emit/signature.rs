@@ -7,12 +7,8 @@ use crate::ir::names::Names;
 use crate::parse::Form;
 use crate::plan::Plan;
 
-pub fn sign(
-    plan: &Plan,
-    syn::ItemFn {
-        attrs, vis, sig, ..
-    }: &mut syn::ItemFn,
-) {
+pub fn sign(plan: &Plan, item: &mut syn::ItemFn) {
+    let (attrs, sig) = (&mut item.attrs, &mut item.sig);
     let (output, krate) = (&plan.function.output, &plan.options.krate);
     let mut inputs = Inputs {
         names: &plan.program.names,
@@ -47,7 +43,7 @@ pub fn sign(
     };
     sig.asyncness = None;
     // Only a method without `pub` can be a trait's, whose signature this one then refines.
-    if matches!(vis, syn::Visibility::Inherited) {
+    if matches!(item.vis, syn::Visibility::Inherited) {
         attrs.push(parse_quote!(#[allow(refining_impl_trait)]));
     }
 }

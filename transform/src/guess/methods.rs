@@ -232,14 +232,10 @@ pub fn result(receiver: &Shape, call: &ExprMethodCall) -> Shape {
         // It may be no `Iterator` at all, if only its maker's name said so.
         Iterator(item) if **item == Unknown && !is(KEEPS_ITEMS) && !is(ADAPTS) => Unknown,
         _ if is(GIVES_SCALAR) => Scalar,
-        Iterator(_) | Range => match (receiver.item(), &call.turbofish) {
-            (item, _) if is(KEEPS_ITEMS) => iterator(item),
-            (Shared(target), _) if is("copied cloned") => iterator(*target),
+        Iterator(_) | Range => match receiver.item() {
+            item if is(KEEPS_ITEMS) => iterator(item),
+            Shared(target) if is("copied cloned") => iterator(*target),
             _ if is(ADAPTS) => iterator(Unknown),
-            // `rows.iter().sum::<u32>()`
-            (_, Some(written)) if is("sum product collect") => {
-                written.args.first().map_or(Unknown, Shape::of_argument)
-            }
             _ => Unknown,
         },
         Scalar if is(ARITHMETIC) => Scalar,

@@ -69,7 +69,7 @@ impl Shape {
         }
     }
 
-    pub fn of_argument(argument: &GenericArgument) -> Shape {
+    fn of_argument(argument: &GenericArgument) -> Shape {
         match argument {
             GenericArgument::Type(ty) => Shape::of_type(ty),
             _ => Unknown,

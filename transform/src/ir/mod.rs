@@ -41,6 +41,10 @@ pub struct Program {
     pub guesses: Vec<Guess>,
     /// The function's result, with `_` for what cannot be named.
     pub output: syn::Type,
+    /// Each copy of the body may have types of its own, as it has of a closure.
+    pub has_own_types: bool,
+    /// It may return one of those, as an `impl Trait`.
+    pub has_own_results: bool,
     pub choices: Vec<Choice>,
     /// The bare names that a `match` chooses among, as it does after `use Command::*`.
     pub variants: Vec<Ident>,
@@ -184,6 +188,8 @@ impl Program {
             edition_is_given: given.is_some(),
             guesses: Vec::new(),
             output,
+            has_own_types: false,
+            has_own_results: false,
             markers: Vec::new(),
             mentions: Vec::new(),
             choices: Vec::new(),

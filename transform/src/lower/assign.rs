@@ -46,6 +46,7 @@ impl Lowerer<'_> {
         // `log.text += &line().await` is evidently a method call.
         let is_call = place::base(place).is_some() && matches!(bare(value), Expr::Reference(_));
         if is_plain(place) && !is_call {
+            self.keeps_its_way(place::base(place), &[value]);
             self.value_then_place(place, value, context);
             return self.late_target(place, value);
         }
@@ -56,8 +57,8 @@ impl Lowerer<'_> {
         if let Some(place) = place::Place::of(self.program, place) {
             self.program[place.root.var].needs_place = true;
         }
-        let pointer = syntax::fill(parse_quote!(&raw mut _), [take(place)]);
-        let left = (target, self.program.helper("left_side", [pointer]));
+        let borrow = syntax::borrow(take(place), true);
+        let left = (target, self.program.helper("left_side", [borrow]));
         let (once, twice) = match (operand, take(value)) {
             right if value_suspends => (right, left),
             right => (left, right),

@@ -62,6 +62,7 @@ impl Lowerer<'_> {
                 let waits = known.lifted > 1;
                 call.args[0] = self.place(take(&mut call.args[0]), context.inner().hoisting(waits));
                 if waits {
+                    self.keeps_its_way(call.args.first(), &Vec::from_iter(&call.args)[1..]);
                     self.late_receiver(&mut call.args[0]);
                 }
                 self.operands(call.args.iter_mut().skip(1), context.inner());

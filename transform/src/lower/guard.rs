@@ -35,6 +35,8 @@ impl Lowerer<'_> {
     pub(super) fn awaiting_guards(&mut self, mut choice: syn::ExprMatch, want: Want) -> Expr {
         let span = choice.match_token.span;
         *choice.expr = self.place(take(&mut choice.expr), Context::HOISTING);
+        let guards = Vec::from_iter(choice.arms.iter().filter_map(syntax::guard));
+        self.keeps_its_way(place::base(&choice.expr), &guards);
         self.late_place(&mut choice.expr);
         let binds = |arm: &syn::Arm| arm.guard.is_some() && !pattern::bindings(&arm.pat).is_empty();
         let matched = Place::of(self.program, &choice.expr).map(|place| place.root.var);

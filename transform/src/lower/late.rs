@@ -9,7 +9,8 @@ use syn::{Expr, parse_quote};
 
 use super::Lowerer;
 use crate::ir::tree::Statement;
-use crate::ir::{Use, place, query};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Shape, Use, place, query};
 use crate::syntax::{self, bare};
 
 impl Lowerer<'_> {
@@ -53,6 +54,23 @@ impl Lowerer<'_> {
                 && syntax::seems_static(&borrow.expr)
             {
                 self.has_pure_deref(&borrow.expr, None, &[]);
+            }
+        }
+    }
+
+    /// Refuses `rows[{ rows = &other; next().await }]`, where rustc has already followed `rows`.
+    pub(super) fn keeps_its_way(&mut self, way: Option<&Expr>, later: &[&Expr]) {
+        let Some(way) = way.and_then(|it| place::Place::of(self.program, it)) else {
+            return;
+        };
+        let (var, shape) = (way.root.var, self.program[way.root.var].shape.clone());
+        for Usage { place, how, .. } in later.iter().flat_map(|&it| self.usages.within(it, var)) {
+            let is_lent = matches!((how, &shape), (How::Other, Shape::Shared(_)));
+            let changes = is_lent || matches!(how, How::Assigned) && !shape.is_closed();
+            if changes && !place.indexed && way.path.starts_with(&place.path) {
+                let message = "`#[suspend]` would find the place before this through the new \
+                               value: keep the old one with `let` first";
+                (self.program).refuse(self.program.span_of(place.root), message);
             }
         }
     }

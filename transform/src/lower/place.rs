@@ -21,6 +21,7 @@ impl Lowerer<'_> {
                 let waits = self.suspends(&*index.index);
                 self.base(&mut index.expr, context.hoisting(waits));
                 if waits {
+                    self.keeps_its_way(Some(&index.expr), &[&index.index]);
                     self.late_receiver(&mut index.expr);
                 }
                 self.operands([&mut *index.index], context.inner());

@@ -89,23 +89,15 @@ pub struct Plan {
 
     // How it is all written down.
     pub returning: Returning,
-    /// Each copy of the body may have types of its own, as it has of a closure.
-    pub has_own_types: bool,
-    /// It may return one of those, as an `impl Trait`.
-    pub has_own_results: bool,
+
     pub scripts: script::Scripts,
     pub naming: naming::Naming,
     pub proofs: proofs::Proofs,
 }
 
 impl Plan {
-    /// `edition` is that of the function's crate. A plan that will not be printed can do without the passes that only the printers read.
-    pub fn of(
-        item: syn::ItemFn,
-        options: Options,
-        edition: u16,
-        is_printed: bool,
-    ) -> syn::Result<Plan> {
+    /// `edition` is that of the function's crate.
+    pub fn of(item: syn::ItemFn, options: Options, edition: u16) -> syn::Result<Plan> {
         // Which variable does each name mean?
         let mut names = Names::new(item.to_token_stream());
         let function = Function::new(item, &options, &mut names)?;
@@ -113,6 +105,9 @@ impl Plan {
         let mut resolved = resolve::resolve(&mut program, &function);
         program.refusal()?;
         let items = std::mem::take(&mut resolved.items);
+        program.has_own_types = returning::has_own_types(&program, &resolved.body);
+        program.has_own_results =
+            program.has_own_types && syntax::has_word(&function.output, "impl");
 
         // Each await becomes a statement, and the function is cut there.
         let source = Graph::of_source(&program, &resolved);
@@ -136,13 +131,13 @@ impl Plan {
         let modes = modes::modes(&facts, &crossings, &arms, wanted);
 
         // What does each use of a variable in the frame turn into?
+
         let captures = closures::plan::captures(&facts, &found, &modes)?;
         let mut actions = actions::actions(&facts, &modes, &captures.sites);
         let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
         actions.extend(parts::plan::refills(&facts, &flags)?);
-        let has_own_types = returning::has_own_types(&program, &resolved.body);
-        let has_own_results = has_own_types && syntax::has_word(&function.output, "impl");
-        let handovers = macros::plan::handovers(&facts, &arms, &crossings, has_own_results);
+
+        let handovers = macros::plan::handovers(&facts, &arms, &crossings);
         let decided = Decided {
             labels: &labels,
             crossings: &crossings,
@@ -151,7 +146,7 @@ impl Plan {
             actions: &actions,
             is_traced: options.is_traced,
         };
-        let sights = is_printed.then(|| inspection::plan::sights(&facts, &labelled, &decided));
+        let sights = inspection::plan::sights(&facts, &labelled, &decided);
         let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
         let of_macros = handovers.values().flat_map(|it| it.leftovers.clone());
         let mut plan = Plan {
@@ -180,17 +175,14 @@ impl Plan {
             flags,
             captures,
             handovers,
-            has_own_types,
-            has_own_results,
-            sights: sights.unwrap_or_default(),
+
+            sights,
             scripts: Default::default(),
             proofs: Default::default(),
         };
         // The last two passes read all that is decided before them.
-        if is_printed {
-            plan.scripts = script::Scripts::of(&plan);
-            plan.proofs = proofs::Proofs::of(&plan);
-        }
+        plan.scripts = script::Scripts::of(&plan);
+        plan.proofs = proofs::Proofs::of(&plan);
         Ok(plan)
     }
 

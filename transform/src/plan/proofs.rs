@@ -80,7 +80,7 @@ impl Plan {
         match (self.actions.get(&mention), self.usages.how(mention)) {
             // `take_part` copies a `&'b mut` where the source may reborrow it for less. No signature
             // would then hold the check's result to that.
-            (Some(Action::Part(_)), Some(How::Value)) => self.has_own_results,
+            (Some(Action::Part(_)), Some(How::Value)) => self.program.has_own_results,
             (_, Some(How::Value)) | (Some(Action::Take), Some(How::Matched { .. })) => false,
             (Some(Action::Part(site)), _) => {
                 matches!(self.graph.sites[*site].kind, Move::Value { .. })

@@ -22,7 +22,7 @@ impl Rewriter<'_> {
         let groups = closure.fields.chunk_by(is_same);
         let mut before =
             TokenStream::from_iter(groups.map(|group| self.fields_of_one(group, &in_move)));
-        let (mut changes, mut read, mut receivers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut changes, mut read, mut receivers, mut ending) = (vec![], vec![], vec![], vec![]);
         for &(first @ Use { var, .. }, ref way) in &closure.ways {
             let (name, address) = (plan.naming.local(var), self.address(first));
             let place = match self.access(var) {
@@ -35,6 +35,11 @@ impl Rewriter<'_> {
             read.extend((*way == Way::InFrame).then(|| (quote!(#name), self.slot_of(first))));
             read.extend((*way == Way::Read).then(|| (quote!(#name), place)));
             receivers.extend(matches!(way, Way::Receiver(_)).then_some(var));
+            // A closure drops what it has in the order in which it first names each.
+            let parts = self.fields[fields..].iter().filter(|it| it.0 == var);
+            ending.extend(parts.map(|(.., part)| quote!(_ = &#part)));
+            ending.extend((*way == Way::Used).then(|| quote!(_ = &#name)));
+            ending.extend((receivers.last() == Some(&var)).then(|| quote!(#name.until_return())));
         }
         match &mut expr {
             _ if !closure.adds_move => self.owned.append(&mut receivers),
@@ -51,14 +56,11 @@ impl Rewriter<'_> {
         self.depth -= 1;
         self.fields.truncate(fields);
         self.owned.truncate(owned);
-        // A stored closure that has taken a receiver drops it when its call ends.
-        if let Some(&first) = receivers.first().filter(|_| closure.is_stored) {
-            let (guard, names) = (plan.naming.guard(first), receivers.iter());
-            let names = names.map(|&var| plan.naming.local(var));
-            syntax::prepend(
-                &mut expr,
-                quote!(let #guard = (#(#names.until_return(),)*);),
-            );
+        // In the source, a closure that has taken a receiver is an `FnOnce`, and drops that when its
+        // call ends. Ours may be an `Fn`, which a call does not use up.
+        if let Some(&first) = receivers.first() {
+            let guard = plan.naming.guard(first);
+            syntax::prepend(&mut expr, quote!(let #guard = (#(#ending,)*);));
         }
         if !read.is_empty() {
             expr = self.reading(read, &quote!(), &quote!(#expr));
@@ -70,7 +72,8 @@ impl Rewriter<'_> {
             let stmts = vec![syntax::verbatim(before), Stmt::Expr(expr, None)];
             expr = syntax::block(syntax::braces(stmts));
         }
-        in_block(plan, closure.those(&Way::InBlock).collect(), expr, owns)
+        let may_lend = !owns && !plan.program.has_own_results;
+        in_block(plan, closure.those(&Way::InBlock).collect(), expr, may_lend)
     }
 
     /// In `|row| row.map(|cell| note!("{name}"))` the inner closure copies our reference `name`, for
@@ -179,16 +182,19 @@ fn used_note(place: TokenStream) -> TokenStream {
 }
 
 /// Makes the closure in a block that has the `leftovers` as variables, and drops each in its turn.
-fn in_block(plan: &Plan, mut leftovers: Vec<Var>, closure: Expr, owns: bool) -> Expr {
+///
+/// To lend erases the lifetimes in the closure's type. If the function may return that closure as an
+/// `impl Fn()`, rustc needs them, to see that it borrows no more than the signature says.
+fn in_block(plan: &Plan, mut leftovers: Vec<Var>, closure: Expr, may_lend: bool) -> Expr {
     if leftovers.is_empty() {
         return closure;
     }
     leftovers.sort_by_key(|&var| plan[var].age());
     let [closure_in, made, pause, it, never] =
         plan.words(["closure_in", "made", "pause", "it", "never"]);
-    let mut block = match owns {
-        true => quote!(#made.put(#closure).await;),
-        false => quote!(#made.lend(#closure, |#it| (#never(), #it).1).await;),
+    let mut block = match may_lend {
+        false => quote!(#made.put(#closure).await;),
+        true => quote!(#made.lend(#closure, |#it| (#never(), #it).1).await;),
     };
     for (older, &var) in leftovers.iter().enumerate().rev() {
         let (pat, slot) = (plan.binding(var), plan.slot(var));

@@ -35,8 +35,6 @@ pub struct Closure {
     pub fields: Vec<usize>,
     /// It is made `move`, so that it owns what it is given.
     pub adds_move: bool,
-    /// It is in a variable, where a call does not use it up as it would the source's.
-    pub is_stored: bool,
     /// The check has it borrow these variables themselves, and not only what they point to.
     pub borrows_whole: Vec<Var>,
     /// The variables that it takes although no syntax proves that. The check moves them.
@@ -230,6 +228,8 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         let (mut way, mut fields) = (lent(named), Vec::new());
         let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
         let has_inner_move = named.any(|usage| usage.around.inner_move);
+        // A macro in it may only borrow the variable, which a block would then have to lend.
+        let may_lend = named.is_opaque() && !facts.program.has_own_results;
         let can_go_in_block = || direct.is_empty() && named.can_go_in_block();
         for &site in &named.sites {
             let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
@@ -253,7 +253,7 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             };
         }
         match way {
-            _ if way.is_lent() && named.is_opaque() && can_go_in_block() => way = Way::InBlock,
+            _ if way.is_lent() && may_lend && can_go_in_block() => way = Way::InBlock,
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
             Way::Used if !named.any(|it| is_whole_value(it) && !it.around.in_macro) => {
                 closure.guessed.push(first.var);
@@ -270,7 +270,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         Way::Used => facts.program.edition.captures_whole(),
         way => matches!(way, Way::Duplicated(_)),
     };
-    closure.is_stored = found.stored.is_some();
     closure.adds_move = can_move && closure.ways.iter().any(wants_move);
     if closure.adds_move {
         let in_frame = closure.ways.iter_mut().filter(|it| it.1 == Way::InFrame);

@@ -38,12 +38,12 @@ impl Lifted<'_> {
 pub fn types(plan: &Plan) -> Option<TokenStream> {
     let vars = || plan.proofs.typed.iter().copied();
     let names = |ending| Vec::from_iter(vars().map(|var| name(plan, var, ending)));
-    let (types, has_own) = (names("type"), plan.has_own_types);
+    let (types, has_own) = (names("type"), plan.program.has_own_types);
     types.first()?;
     let [same, call, frame, never] = plan.words(["Same", "call", "frame", "never"]);
     let (copy, [purpose, second]) = (Lifted::function(plan, Purpose::Types).0, NOTES.map(doc));
     let unknown = vec![quote!(#same::UNKNOWN); types.len()];
-    let returns = (plan.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
+    let returns = (plan.program.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
     let read = quote!(let (#(#types,)*) = (#(#unknown,)*); #returns _ = #copy;);
     let others = names(if has_own { "again" } else { "type" });
     let again = has_own.then(|| quote!(#second let (#(#others,)*) = { #read (#(#types,)*) };));

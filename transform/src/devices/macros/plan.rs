@@ -69,7 +69,6 @@ pub fn handovers(
     facts: &Facts,
     arms: &[Resumption],
     crossings: &[Crossings],
-    has_own_results: bool,
 ) -> HashMap<Var, Handover> {
     let mut calls = Vec::new();
     for from @ &Suspend { label, slot, .. } in arms.iter().filter_map(|arm| arm.from.as_ref()) {
@@ -89,7 +88,8 @@ pub fn handovers(
     let listed = HashSet::from_iter(lists.flat_map(|it| facts.named_at(it.label)).copied());
     // Only the machine's own result is held to an `impl Trait` with a closure, so that hides no
     // borrow.
-    let planned = |it: &Call| it.handover(&crossings[it.label], &listed, !has_own_results);
+    let may_lend = !facts.program.has_own_results;
+    let planned = |it: &Call| it.handover(&crossings[it.label], &listed, may_lend);
     calls.iter().map(|it| (it.slot, planned(it))).collect()
 }
 

@@ -261,7 +261,9 @@ impl VisitMut for Lifted<'_> {
             (_, Expr::Assign(it)) => self.assignment(it),
             (_, Expr::Call(call)) if calls(call, "nothing") => *expr = plan.helper("any", []),
             (_, Expr::Call(it)) if calls(it, "left_side") => {
-                *expr = self.left_side(it.args[0].clone())
+                if let Expr::Reference(borrow) = syntax::take(&mut it.args[0]) {
+                    *expr = self.left_side(*borrow.expr);
+                }
             }
             (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {

@@ -53,15 +53,13 @@ impl Lifted<'_> {
         })
     }
 
-    /// The arms have `left_side(&raw mut place)` for the left of a `+=`, and here that is a borrow too.
-    pub(super) fn left_side(&mut self, pointer: Expr) -> Expr {
-        let Expr::RawAddr(address) = &pointer else {
-            return pointer;
-        };
+    /// The arms have `left_side(&mut place)` for the left of a `+=`, which the right side may read.
+    pub(super) fn left_side(&mut self, place: Expr) -> Expr {
         // A shared borrow of a constant could last for ever, but the arm has it on its stack.
-        let is_constant = place::Place::of(&self.plan.program, &address.expr).is_none();
-        let borrow = self.rewritten(syntax::borrow((*address.expr).clone(), is_constant));
-        let (pointer, any) = (self.rewritten(pointer), self.plan.helper("any", []));
+        let is_constant = place::Place::of(&self.plan.program, &place).is_none();
+        let borrow = self.rewritten(syntax::borrow(place.clone(), is_constant));
+        let pointer = self.rewritten(syntax::fill(syn::parse_quote!(&raw mut _), [place]));
+        let any = self.plan.helper("any", []);
         let both = quote!(if false { (#borrow, #any) } else { (#any, #pointer) });
         self.plan
             .helper("borrowed_side", [syn::parse_quote!(#both)])

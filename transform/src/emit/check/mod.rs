@@ -41,7 +41,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
     let (written, lifted) = (quote!(async move #written), Body::Lifted.held(plan, lifted));
-    let check = match plan.has_own_results {
+    let check = match plan.program.has_own_results {
         true => quote!(#call.check_apart),
         false => quote!(#call.check),
     };
