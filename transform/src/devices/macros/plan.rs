@@ -235,9 +235,9 @@ impl Call<'_> {
         let method =
             method.filter(|it| self.unknown.definitions.is_empty() && !lists(UNIVERSAL, it));
         // After `let (key, _) = must!(line.split_once('='));`, `must!(line.find(' '))` cannot take `line`.
-        let is_made_from =
-            |&it: &Var| self.is_live(it) && facts.loans.sources[it.0].contains(var.0);
-        let is_source = facts.scopes[self.label].iter().any(is_made_from);
+        let has = |it: Var, source: Var| facts.loans.sources[it.0].contains(source.0);
+        let is_made_before = |&it: &Var| self.is_live(it) && has(it, var) && !has(it, self.slot);
+        let is_source = facts.scopes[self.label].iter().any(is_made_before);
         let seems_kept = |it: &Ident| is_source && methods::seems_to_borrow(&Shape::string(), it);
         let is_aliased =
             method.is_some_and(|it| is_live || shape.is_reference() || seems_kept(&it));
