@@ -7,9 +7,9 @@ use super::moves::bound;
 use super::slot::Slot;
 
 /// A binding as a match guard sees it while it awaits: borrowed, and not yet moved.
-pub enum Seen<T> {
+pub enum Seen<'part, T> {
     /// The binding is a part of the matched value.
-    Part(*const T),
+    Part(&'part T),
     /// The binding is a reference, which the match itself may have made.
     Reference(ManuallyDrop<T>),
 }
@@ -19,32 +19,37 @@ pub struct See<'guard, T>(pub &'guard T);
 
 impl<'a, T: ?Sized> See<'_, &'a T> {
     /// Copies the reference.
-    pub unsafe fn seen(self) -> Seen<&'a T> {
+    pub unsafe fn seen<'any>(self) -> Seen<'any, &'a T> {
         Seen::Reference(ManuallyDrop::new(self.0))
     }
 }
 
 impl<'a, T: ?Sized> See<'_, &'a mut T> {
     /// Copies the reference, which the guard can only read through.
-    pub unsafe fn seen(self) -> Seen<&'a mut T> {
+    pub unsafe fn seen<'any>(self) -> Seen<'any, &'a mut T> {
         // SAFETY: the original is not used after the guard has started.
         Seen::Reference(ManuallyDrop::new(unsafe { bound(self.0) }))
     }
 }
 
 /// See [`See`].
-pub trait SeePart<T> {
+pub trait SeePart<'part, T> {
     /// Points at the part.
-    unsafe fn seen(self) -> Seen<T>;
+    unsafe fn seen(self) -> Seen<'part, T>;
 }
 
-impl<T> SeePart<T> for See<'_, T> {
-    unsafe fn seen(self) -> Seen<T> {
+impl<'part, T> SeePart<'part, T> for See<'part, T> {
+    unsafe fn seen(self) -> Seen<'part, T> {
         Seen::Part(self.0)
     }
 }
 
-impl<T> Slot<Seen<T>> {
+/// In the check, gives the binding, and beside it the borrow of what it is a part of.
+pub fn viewed<T>(_: Seen<'_, T>) -> (T, &()) {
+    super::checks::never()
+}
+
+impl<T> Slot<Seen<'_, T>> {
     /// Where the guard finds its binding.
     pub unsafe fn binding(&self) -> *const T {
         // SAFETY: the guard filled the slot before it began to wait.

@@ -65,6 +65,13 @@ impl<P: Number, V: Number> Late<(*const P, V)> {
     }
 }
 
+impl<T: ?Sized> Late<&mut T> {
+    /// Borrows a field once more, if it is a `&mut`.
+    pub fn reborrow(self, field: &mut T) -> &mut T {
+        field
+    }
+}
+
 /// Has the methods for the types that the inherent ones are not for.
 pub trait Otherwise: Sized {
     /// There is no `Deref` to go past.
@@ -74,6 +81,11 @@ pub trait Otherwise: Sized {
 
     /// It has none.
     fn derefs(self) {}
+
+    /// It is no `&mut`, so rustc checks nothing that follows.
+    fn reborrow<T>(self, _field: T) -> ! {
+        never()
+    }
 
     /// Nor is there another.
     fn has_no_deref(self) {}

@@ -13,7 +13,7 @@ const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined Last
     Parts Replay Returned Returns Same See Slot Stays Suspended Type alias any any_order borrowed_side bound boxed closure_in \
     clear consumed diverges drop first forget forget_part late leaking left left_side lent \
     lent_mut like moved never nothing pause pinned plain requoted returned \
-    right second settled shown stay taken_apart unchanged unit_call used_up";
+    right second settled shown stay taken_apart unchanged unit_call used_up viewed";
 
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
 const BASICS: &str = "machine Awaited Done Returns Slot Suspended unit_call";

@@ -84,6 +84,11 @@ impl Usage {
         matches!(self.how, How::Shared | How::Formatted) || self.around.is_shown
     }
 
+    /// Whether it is the `x` of `x = value`.
+    pub fn is_store(&self) -> bool {
+        matches!(self.how, How::Assigned) && self.place.is_whole()
+    }
+
     /// Whether it may give a `mut` variable another value.
     pub fn may_change(&self) -> bool {
         !self.only_reads() && !matches!(self.how, How::Value)

@@ -50,11 +50,8 @@ impl Proofs {
         let lifted_decides = !made_mutable.is_empty() && !is_lacking;
         made_mutable.extend(plan.captures.leftovers());
         for handover in plan.handovers.values() {
-            made_mutable.extend(
-                handover
-                    .those(Handing::Take)
-                    .chain(handover.refilled.clone()),
-            );
+            made_mutable.extend(handover.those(Handing::Take));
+            made_mutable.extend(handover.refilled.iter().chain(&handover.guessed));
         }
         made_mutable.retain(|&var| !plan[var].mutable);
         // The labelled function lacks the statements that control cannot reach. Elsewhere a macro

@@ -35,17 +35,19 @@ impl Lifted<'_> {
             before
                 .extend(quote!(#(if false { #calls.by_value(); #twice })* #name = #moved(#name);));
         }
-        let like = plan.word("like");
+        let [like, unchanged, held] = plan.words(["like", "unchanged", "_held"]);
         for view in handover
             .those(Handing::Read)
             .filter(|&it| plan[it].role == Role::View)
         {
             let (name, view) = (&plan[view].ident, self.local(view));
-            before.extend(quote!(let #name = #like(&#view);));
+            before.extend(quote!(let (#name, #held) = (#like(&#view.0), #unchanged(#view.1));));
         }
         // After `look!(span); span = next;` the old value stays in the macro's block until the macro's
-        // scope ends. So one of its type stays here too.
-        for &var in (handover.refilled.iter()).filter(|it| handover.leftovers.contains(it)) {
+        // scope ends, as does one that `release_dead` gives up. So one of its type stays here too.
+        let is_released = |var: Var| plan.released.values().flatten().any(|it| it.var == var);
+        let ends_early = |it: &&Var| handover.refilled.contains(it) || is_released(**it);
+        for &var in handover.leftovers.iter().filter(ends_early) {
             let (name, old) = (self.local(var), plan.word("old_value"));
             before.extend(quote!(let #old = #like(&#name);));
         }
@@ -97,7 +99,7 @@ impl Lifted<'_> {
     }
 
     /// In `(first!(Span(&log).id()), second!(log))` the machine still has the `Span` when it moves
-    /// `log`, and likewise if it drops `log` early or moves it for a closure. The check has dropped the
+    /// `log`, and likewise if it drops `log` early or guesses that other code moves it. The check has dropped the
     /// `Span` by then, so a branch of its own asks whether it could.
     fn with_later_moves(
         &self,
@@ -117,7 +119,11 @@ impl Lifted<'_> {
             .iter()
             .filter(|it| plan[slot].in_scope_at(*it.0) && *it.0 > self.label_of[&slot]);
         let released = released.flat_map(|it| it.1).map(|it| it.var);
-        let taken = BTreeSet::from_iter(taken.chain(released).chain(plan.captures.leftovers()));
+        let taken = BTreeSet::from_iter(
+            taken
+                .chain(released)
+                .chain(plan.handovers[&slot].guessed.clone()),
+        );
         let names = Vec::from_iter(
             taken
                 .into_iter()

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::TokenTree;
 use syn::{Ident, MacroDelimiter};
 
+use crate::flow::{graph::Move, graph::Site, moves::Fact};
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
@@ -35,6 +36,8 @@ pub struct Handover {
     pub live: Vec<Var>,
     /// Those of them that may lack some or all of their value once it has ended.
     pub refilled: Vec<Var>,
+    /// The variables that the machine may move, on a guess, while the macro has its temporaries.
+    pub guessed: Vec<Var>,
     /// Those that are certain to have a value.
     pub whole: Vec<Var>,
     /// Its value may borrow from the block. The check then has the macro where that value is used.
@@ -187,6 +190,13 @@ impl Call<'_> {
                 handover.saved.push(handover.leftovers.remove(position));
             }
         }
+        let is_guess = |site: &&Site| {
+            !matches!(site.kind, Move::Receiver | Move::Pattern { .. })
+                && !facts.usages.is_value(site.mention)
+                && facts.moves.may_be(site.node, self.slot, Fact::Full)
+        };
+        let guessed = facts.moving_sites().filter(is_guess);
+        handover.guessed.extend(guessed.map(|it| it.mention.var));
         // A copy in the block ends before its variable does, and what goes back to the frame moves.
         let moves = !handover.saved.is_empty() || handover.those(Handing::Copy).next().is_some();
         handover.lends = lends && may_lend && !moves;

@@ -49,7 +49,7 @@ impl Rewriter<'_> {
         let imports = (self.plan.program.imports()).filter(|_| !sites.iter().all(is_plain));
         let imports = BTreeMap::from_iter(imports.map(|it| (quote!(#it).to_string(), it)));
         let (imports, moves) = (imports.into_values(), self.moves(&sites, depth));
-        quote!(move |#whole, #gone| unsafe { #(#imports)* #moves })
+        quote!(move |mut #whole, #gone| unsafe { #(#imports)* #moves })
     }
 
     fn moves(&mut self, sites: &[usize], depth: usize) -> TokenStream {
@@ -169,12 +169,16 @@ impl Rewriter<'_> {
                 quote!(#forget(#name { #(#given: #bound(&#part.#given),)* ..#part });)
             }
             _ => {
-                let gate = plan
-                    .last_calls
-                    .get(&site.mention)
-                    .into_iter()
-                    .map(|it| &it.name);
-                quote!(#(#gate.by_value();)* #forget_part(&raw const #part)(#part);)
+                let [first, late, any] = plan.words(["first", "late", "any"]);
+                let before = match plan.last_calls.get(&site.mention).map(|it| &it.name) {
+                    Some(gate) => quote!(#gate.by_value();),
+                    // The source would reborrow a `&mut` through a `DerefMut`, and `take_part` copies
+                    // it through the `Deref`. Only without such a call can it be assigned while borrowed.
+                    None => {
+                        quote!(if false { #first(#late(&raw const #part).reborrow(#part), #part = #any()); return })
+                    }
+                };
+                quote!(#before #forget_part(&raw const #part)(#part);)
             }
         }
     }

@@ -168,8 +168,10 @@ impl<'a> Lifted<'a> {
     pub fn place_of(&self, mention: Use) -> Expr {
         let (plan, span) = (self.plan, self.plan.program.span_of(mention));
         let name = self.name(mention.var, span);
-        let is_stored = |it: &Usage| matches!(it.how, How::Assigned) && it.place.is_whole();
-        match plan[mention.var].may_be_place && !plan.usages.get(mention).is_some_and(is_stored) {
+        match plan[mention.var].may_be_place
+            && !plan.usages.get(mention).is_some_and(Usage::is_store)
+        {
+            _ if plan[mention.var].role == Role::View => syn::parse_quote!(#name.0),
             true => syn::parse_quote_spanned!(span=> (*#name)),
             false => syntax::path(name),
         }
@@ -211,7 +213,10 @@ impl<'a> Lifted<'a> {
             }
             Expr::Field(field) => self.place(&mut field.base),
             Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.place(&mut it.expr),
-            name if Use::of(name).is_some_and(|it| self.plan[it.var].may_be_place) => {
+            name if Use::of(name).is_some_and(|it| {
+                self.plan[it.var].may_be_place || self.plan[it.var].role == Role::View
+            }) =>
+            {
                 *name = self.place_of(Use::of(name).expect("it is a mention"));
             }
             Expr::Path(path) => {

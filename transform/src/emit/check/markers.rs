@@ -11,7 +11,7 @@ use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
-use crate::ir::{Role, Use, place, query};
+use crate::ir::{Role, Use, place, query, usage::Usage};
 use crate::plan::{Mode, Plan, Returning, script::Reached};
 use crate::syntax::{self, verbatim};
 
@@ -28,16 +28,24 @@ impl Lifted<'_> {
             (Known(known), _) => return self.known(known, arguments),
             (Marker::Unknown(unknown), _) => return self.macro_in_closure(unknown),
             (Marker::Outcome(_), Some(call)) => return Expr::Verbatim(call),
-            // The source holds the receiver's borrow from here on, as the machine does.
-            (Marker::BeginCall(_), _) => return syn::parse_quote!(()),
+            // The source holds the receiver's borrow from here on, as the machine does. If the
+            // arguments assign its variable, what the old value borrows must last until the call.
+            (Marker::BeginCall(_), _) => {
+                let vars = query::mentions(&arguments[0]).into_iter().map(|it| it.var);
+                let names = vars.filter(|&it| plan.usages.of_variable(it).any(Usage::is_store));
+                let (names, ty) = (names.map(|it| self.local(it)), plan.word("Type"));
+                return Expr::Verbatim(quote!((#(#ty::of(&#names),)*)));
+            }
             (Marker::FinishCall(call), _) => {
                 let mut call = (**call).clone();
                 call.arguments = arguments.split_off(1);
-                return self.call(call);
+                let parts = [self.call(call), self.rewritten(arguments.remove(0))];
+                return plan.helper("first", parts);
             }
             _ => {}
         }
-        let like = plan.word("like");
+        let [see, viewed] = plan.words(["See", "viewed"]);
+        let view = ended.map(|it| self.local(it.var));
         let mut arguments = arguments.into_iter().map(|it| self.rewritten(it));
         let mut next = || arguments.next().unwrap_or(Expr::PLACEHOLDER);
         let first = next();
@@ -47,7 +55,7 @@ impl Lifted<'_> {
             Marker::Assumed(assumption) => return assumed(plan, assumption, first),
             Iterate => quote!(#first = ::core::iter::IntoIterator::into_iter(#second)),
             Next => quote!(::core::iter::Iterator::next(&mut #first)),
-            Marker::See => quote!(#first = #like(&#second)),
+            Marker::See => quote!(#view = #viewed(unsafe { #see(&#second).seen() })),
             Marker::Order => quote!(()),
             _ => return plan.helper("never", []),
         })

@@ -125,7 +125,7 @@ impl<'a> Rewriter<'a> {
         let binds_nothing = |pat| pattern::bindings(pat).is_empty();
         let may_be_empty = |usage: &'a Usage| match &usage.how {
             How::Matched { patterns, .. } => patterns.iter().all(binds_nothing),
-            how => matches!(how, How::Assigned) && usage.place.is_whole(),
+            _ => usage.is_store(),
         };
         let pointer = match plan[mention.var].role {
             _ if self.access(mention.var) == Access::Reference => return quote!(#name),
