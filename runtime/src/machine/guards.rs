@@ -14,20 +14,18 @@ pub enum Seen<'part, T> {
     Reference(ManuallyDrop<T>),
 }
 
-/// Makes a [`Seen`]. Its inherent methods win over [`SeePart`] for references.
+/// Makes a [`Seen`]. Its inherent method wins over [`SeePart`] for references.
 pub struct See<'guard, T>(pub &'guard T);
 
-impl<'a, T: ?Sized> See<'_, &'a T> {
-    /// Copies the reference.
-    pub unsafe fn seen<'any>(self) -> Seen<'any, &'a T> {
-        Seen::Reference(ManuallyDrop::new(self.0))
-    }
-}
+/// A `&T` or a `&mut T`.
+pub trait Reference {}
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
 
-impl<'a, T: ?Sized> See<'_, &'a mut T> {
+impl<T: Reference> See<'_, T> {
     /// Copies the reference, which the guard can only read through.
-    pub unsafe fn seen<'any>(self) -> Seen<'any, &'a mut T> {
-        // SAFETY: the original is not used after the guard has started.
+    pub unsafe fn seen<'any>(self) -> Seen<'any, T> {
+        // SAFETY: a `&T` is `Copy`, and the original `&mut T` is not used after the guard has started.
         Seen::Reference(ManuallyDrop::new(unsafe { bound(self.0) }))
     }
 }

@@ -4,12 +4,14 @@
 //! behind a word of the same width, and are put back afterwards. They get new white space and
 //! nothing else: `twice!(a, b)` may well refuse the comma in `twice!(a, b,)`.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::buffer::Cursor;
 use syn::parse::{ParseStream, Parser, discouraged::Speculative};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, MacroDelimiter, Token};
+
+use crate::syntax::text::brackets;
 
 /// prettyplease's own.
 const WIDTH: usize = 89;
@@ -410,15 +412,6 @@ fn between(mut cursor: Cursor, end: Cursor) -> TokenStream {
         cursor = next;
     }
     tokens
-}
-
-fn brackets(group: &Group) -> (&'static str, &'static str) {
-    match group.delimiter() {
-        Delimiter::Parenthesis => ("(", ")"),
-        Delimiter::Bracket => ("[", "]"),
-        Delimiter::Brace => ("{", "}"),
-        Delimiter::None => ("", ""),
-    }
 }
 
 /// Each token and each bracket as text.

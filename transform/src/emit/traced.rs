@@ -20,11 +20,12 @@ use crate::ir::{Choice, marker::INERT_MACROS, tree::Kind};
 use crate::plan::Plan;
 use crate::syntax::{self, last_name, line, lists};
 
-/// Takes the statement `code.arms(|…| …);`, and gives what stands in its place.
-pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
-    if !plan.options.is_traced {
-        return statement;
-    }
+/// Takes the printed arms, and gives what stands in place of the `statement` around their loop.
+pub fn arms(
+    plan: &Plan,
+    arms: &[TokenStream],
+    statement: impl FnOnce(TokenStream) -> TokenStream,
+) -> TokenStream {
     let krate = &plan.options.krate;
     let mut tracer = Tracer {
         plan,
@@ -33,13 +34,20 @@ pub fn arms(plan: &Plan, statement: TokenStream) -> TokenStream {
         macro_line: None,
         shown: Vec::new(),
     };
-    let mut statement: Stmt = parse_quote!(#statement);
-    if let Stmt::Expr(Expr::MethodCall(call), _) = &mut statement
-        && let Some(Expr::Closure(closure)) = call.args.first_mut()
-    {
-        tracer.closure(&mut closure.body);
-    }
-    let Tracer { traced, shown, .. } = tracer;
+    let traced = |(label, arm)| tracer.arm(label, parse_quote!(#arm));
+    let arms = Vec::from_iter(arms.iter().enumerate().map(traced));
+    let (result, Tracer { traced, shown, .. }) = (tracer.new_shown(), tracer);
+    let [label, continuation] = plan.words(["label", "continuation"]);
+    let ty = Ident::new("arms", Span::mixed_site());
+    // An inner closure catches every way out, also that of a `?` with its converted error.
+    let statement = statement(quote!({
+        let #ty = #traced::Arms::UNKNOWN;
+        if false { return #ty.any(); }
+        #ty.run(#result, || unsafe { loop {
+            *#label = match *#label { #(#arms)* };
+            if #traced::pauses(#continuation) { return #traced::suspended(); }
+        } })
+    }));
     // Whether a type has `Debug` is asked last. In `let n = parse().await; use_it(n)`, rustc learns
     // the type of the output only from the second statement.
     quote! {
@@ -62,20 +70,6 @@ struct Tracer<'plan> {
 }
 
 impl Tracer<'_> {
-    /// An inner closure catches every way out, also that of a `?` with its converted error.
-    fn closure(&mut self, body: &mut Expr) {
-        self.visit_expr_mut(body);
-        let (shown, traced) = (self.new_shown(), &self.traced);
-        let arms = Ident::new("arms", Span::mixed_site());
-        *body = parse_quote!({
-            let #arms = #traced::Arms::UNKNOWN;
-            if false {
-                return #arms.any();
-            }
-            #arms.run(#shown, || #body)
-        });
-    }
-
     fn new_shown(&mut self) -> Ident {
         let shown = format_ident!("shown_{}", self.shown.len(), span = Span::mixed_site());
         self.shown.push(shown.clone());
@@ -86,28 +80,20 @@ impl Tracer<'_> {
         syntax::ident_of(expr) == Some(&self.plan.program.names.word(word))
     }
 
-    /// The arms, if this is the body of `loop { *label = match *label { … } }`.
-    fn arms_in<'block>(&self, body: &'block mut syn::Block) -> Option<&'block mut Vec<syn::Arm>> {
-        if let [Stmt::Expr(Expr::Assign(assignment), _)] = &mut body.stmts[..]
-            && let Expr::Match(choice) = &mut *assignment.right
-            && matches!(&*choice.expr, Expr::Unary(place) if self.is_word(&place.expr, "label"))
-        {
-            return Some(&mut choice.arms);
-        }
-        None
-    }
-
-    fn arm(&mut self, label: usize, body: &mut Expr) {
+    fn arm(&mut self, label: usize, mut arm: syn::Arm) -> syn::Arm {
         self.label = label;
         let label = &self.plan.labels[label];
-        let Expr::Block(body) = body else {
-            return self.visit_expr_mut(body);
-        };
         self.macro_line = matches!(label.kind, Kind::Opaque(_)).then(|| line(label.span));
-        for statement in &mut body.block.stmts {
-            self.visit_stmt_mut(statement);
-            self.macro_line = None;
+        match &mut *arm.body {
+            Expr::Block(body) => {
+                for statement in &mut body.block.stmts {
+                    self.visit_stmt_mut(statement);
+                    self.macro_line = None;
+                }
+            }
+            body => self.visit_expr_mut(body),
         }
+        arm
     }
 
     /// Shows the output of an await. Of a `select!` it shows that of the winning branch, with its line.
@@ -178,23 +164,6 @@ impl Tracer<'_> {
 }
 
 impl VisitMut for Tracer<'_> {
-    fn visit_expr_loop_mut(&mut self, repeat: &mut syn::ExprLoop) {
-        let Some(arms) = self.arms_in(&mut repeat.body) else {
-            return visit_mut::visit_expr_loop_mut(self, repeat);
-        };
-        for (label, arm) in arms.iter_mut().enumerate() {
-            self.arm(label, &mut arm.body);
-        }
-        let (traced, body) = (&self.traced, &repeat.body);
-        let continuation = self.plan.program.names.word("continuation");
-        repeat.body = parse_quote!({
-            #body;
-            if #traced::pauses(#continuation) {
-                return #traced::suspended();
-            }
-        });
-    }
-
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let traced = self.traced.clone();
         match expr {

@@ -91,7 +91,6 @@ impl Lowerer<'_> {
             _ if pattern::borrows(pat) => false,
             _ if self.shape(value).is_quiet() => true,
             // In `match (count, next().await) { (0, Some(job)) => .. }` each part has its own pattern.
-            (Expr::Tuple(it), Pat::Wild(_)) => it.elems.iter().all(|it| self.shape(it).is_quiet()),
             (Expr::Tuple(tuple), Pat::Tuple(parts))
                 if !parts.elems.iter().any(|part| matches!(part, Pat::Rest(_))) =>
             {

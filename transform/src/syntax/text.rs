@@ -76,11 +76,18 @@ fn bracketed(group: &proc_macro2::Group, depth: usize) -> String {
         0 if !group.stream().is_empty() => "..".to_owned(),
         _ => spaced(group.stream(), depth.saturating_sub(1)),
     };
+    match brackets(group) {
+        ("{", _) => format!("{{ {inner} }}"),
+        (open, close) => format!("{open}{inner}{close}"),
+    }
+}
+
+pub fn brackets(group: &proc_macro2::Group) -> (&'static str, &'static str) {
     match group.delimiter() {
-        Delimiter::Parenthesis => format!("({inner})"),
-        Delimiter::Bracket => format!("[{inner}]"),
-        Delimiter::Brace => format!("{{ {inner} }}"),
-        Delimiter::None => inner,
+        Delimiter::Parenthesis => ("(", ")"),
+        Delimiter::Bracket => ("[", "]"),
+        Delimiter::Brace => ("{", "}"),
+        Delimiter::None => ("", ""),
     }
 }
 

@@ -109,27 +109,17 @@ impl Lifted<'_> {
         out: &mut Vec<Stmt>,
     ) -> TokenStream {
         let (plan, slot) = (self.plan, suspend.slot);
-        let has = |running, var| plan.scopes[self.label_of[&running]].contains(&var);
-        let later = plan.suspensions().map(|it| it.slot);
-        let later = later.filter(|&it| it != slot && has(it, slot));
-        let handovers = later.filter_map(|it| plan.handovers.get(&it));
-        let taken = handovers.flat_map(|it| it.those(Handing::Take));
-        let released = plan
-            .released
-            .iter()
-            .filter(|it| plan[slot].in_scope_at(*it.0) && *it.0 > self.label_of[&slot]);
-        let released = released.flat_map(|it| it.1).map(|it| it.var);
-        let taken = BTreeSet::from_iter(
-            taken
-                .chain(released)
-                .chain(plan.handovers[&slot].guessed.clone()),
-        );
-        let names = Vec::from_iter(
-            taken
-                .into_iter()
-                .filter(|&it| has(slot, it))
-                .map(|it| self.local(it)),
-        );
+        let (label, guessed) = (self.label_of[&slot], &plan.handovers[&slot].guessed);
+        let mut moved = BTreeSet::from_iter(guessed.iter().copied());
+        let is_later = |it: &&Suspend| it.label > label && plan[slot].in_scope_at(it.label);
+        for later in plan.suspensions().filter(is_later) {
+            let handover = plan.handovers.get(&later.slot).into_iter();
+            moved.extend(handover.flat_map(|it| it.those(Handing::Take)));
+            let released = plan.released.get(&later.label).into_iter();
+            moved.extend(released.flatten().map(|it| it.var));
+        }
+        moved.retain(|it| plan.scopes[label].contains(it));
+        let names = Vec::from_iter(moved.into_iter().map(|it| self.local(it)));
         if names.is_empty() {
             return call;
         }

@@ -170,12 +170,13 @@ impl Rewriter<'_> {
             }
             _ => {
                 let [first, late, any] = plan.words(["first", "late", "any"]);
+                let note = syntax::doc("If this field is a `&mut`, no `DerefMut` may lead to it.");
                 let before = match plan.last_calls.get(&site.mention).map(|it| &it.name) {
                     Some(gate) => quote!(#gate.by_value();),
                     // The source would reborrow a `&mut` through a `DerefMut`, and `take_part` copies
                     // it through the `Deref`. Only without such a call can it be assigned while borrowed.
                     None => {
-                        quote!(if false { #first(#late(&raw const #part).reborrow(#part), #part = #any()); return })
+                        quote!(#note if false { #first(#late(&raw const #part).reborrow(#part), #part = #any()); return })
                     }
                 };
                 quote!(#before #forget_part(&raw const #part)(#part);)

@@ -51,8 +51,6 @@ pub struct Lifted<'a> {
     pub needs_stays: bool,
     /// How many names it has made up.
     pub count: usize,
-    /// The temporaries that stand for the left side of a `+=`.
-    pub targets: Vec<Var>,
     /// The macros that it prints where their values are used, by the variables for those.
     pub deferred: HashMap<Var, TokenStream>,
     /// By the future or the macro that each waits for.
@@ -78,7 +76,6 @@ impl<'a> Lifted<'a> {
             types: TokenStream::new(),
             needs_stays: false,
             count: 0,
-            targets: Vec::new(),
             deferred: HashMap::new(),
             label_of: plan.suspensions().map(|it| (it.slot, it.label)).collect(),
             used: uses.into_iter().map(|it| (it.var, it)).collect(),
@@ -87,9 +84,8 @@ impl<'a> Lifted<'a> {
         }
     }
 
-    /// Its `async` block, whether that does anything but what the source spells out, and its
-    /// `targets`.
-    pub fn function(plan: &'a Plan, purpose: Purpose) -> (TokenStream, bool, Vec<Var>) {
+    /// Its `async` block, and whether that does anything but what the source spells out.
+    pub fn function(plan: &'a Plan, purpose: Purpose) -> (TokenStream, bool) {
         let mut printer = Lifted::new(plan, purpose);
         let (statements, typed) = (printer.body(&plan.lifted.root), Body::Lifted.typed(plan));
         let returns = matches!(statements.last(), Some(Stmt::Expr(Expr::Return(_), _)));
@@ -113,7 +109,7 @@ impl<'a> Lifted<'a> {
         };
         // Lowering has opened any `unsafe` block that awaits.
         let opened = (plan.program.names.is_written("unsafe")).then(|| quote!(unsafe { #block }));
-        (opened.unwrap_or(block), printer.differs, printer.targets)
+        (opened.unwrap_or(block), printer.differs)
     }
 
     /// The same function where it does not differ: the source, with the claims and the questions.

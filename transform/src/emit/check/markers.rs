@@ -21,8 +21,6 @@ impl Lifted<'_> {
         let plan = self.plan;
         self.differs |= !matches!(marker, Known(_) | Moved | Iterate | Next | Never);
         let ended = arguments.first().and_then(Use::of);
-        let target = ended.filter(|_| matches!(marker, Marker::Order));
-        self.targets.extend(target.map(|it| it.var));
         let deferred = ended.and_then(|ended| self.deferred.remove(&ended.var));
         match (marker, deferred) {
             (Known(known), _) => return self.known(known, arguments),

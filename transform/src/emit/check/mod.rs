@@ -30,7 +30,7 @@ const NOTES: [&str; 3] = [
 /// Also says whether it has two copies of the body.
 pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let ([call, either], silence) = (plan.words(["call", "Either"]), plan.silence());
-    let (lifted, differs, targets) = Lifted::function(plan, Purpose::Steps);
+    let (lifted, differs) = Lifted::function(plan, Purpose::Steps);
     let [alone, first, second] = NOTES.map(doc);
     // A binding that was taken for a constant breaks this lint.
     let denies = plan.proofs.has_constants && !plan.program.names.is_written("non_snake_case");
@@ -68,7 +68,7 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
         quote!(#note #silence unsafe { let #wait = #call.wait(); #(let () = #units.output();)* })
     });
     let (probes, gates) = (&plan.proofs.probes.inner, inspection::check::gates(plan));
-    let orders = statements::orders(plan, &targets);
+    let orders = statements::orders(plan);
     let check = quote!(if false { #probes #units #gates #orders #check });
     (check, differs)
 }

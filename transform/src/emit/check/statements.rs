@@ -181,8 +181,11 @@ fn order(plan: &Plan, target: Var) -> Option<syn::Ident> {
 }
 
 /// Asks for each of those orders, which rustc has chosen in the arms.
-pub fn orders(plan: &Plan, targets: &[Var]) -> TokenStream {
-    let (vars, call) = (targets.iter().copied(), plan.word("call"));
+pub fn orders(plan: &Plan) -> TokenStream {
+    let (vars, call) = (
+        plan.fields().filter(|&it| plan[it].is("target")),
+        plan.word("call"),
+    );
     let each = vars.filter_map(|it| Some((order(plan, it)?, plan.naming.field(it))));
     (each.map(|(order, field)| quote!(let #order = #call.frame().#field.order();))).collect()
 }

@@ -83,20 +83,22 @@ fn arms(plan: &Plan) -> TokenStream {
         notes.push(doc(&note));
         method = quote!(try_arms);
     }
-    let arms = (0..plan.labels.len()).map(|label| arm::arm(plan, label));
-    let (silence, wait) = (plan.silence(), plan.wait());
-    let body = quote!(unsafe { loop { *#label = match *#label { #(#arms)* } } });
-    let closure = quote!(move |#label, #frame, #wait, #continuation| #body);
-    let statement = |call| traced::arms(plan, quote!(#(#notes)* #silence #code.#call;));
-    let Some(types) = inference::check::types(plan) else {
-        return statement(quote!(#method(#closure)));
+    let arms = Vec::from_iter((0..plan.labels.len()).map(|label| arm::arm(plan, label)));
+    let (silence, wait, types) = (plan.silence(), plan.wait(), inference::check::types(plan));
+    let never = plan.word("never");
+    let statement = |body: TokenStream| {
+        let closure = quote!(move |#label, #frame, #wait, #continuation| #body);
+        let Some(types) = types else {
+            return quote!(#(#notes)* #silence #code.#method(#closure););
+        };
+        let note = doc("Only tells rustc the signature of the closure below.");
+        let signature = quote!(#note #silence if false { #code.#method(#never()); });
+        quote!(#signature #(#notes)* #silence #code.typed_arms(#closure, #types);)
     };
-    let note = doc("Only tells rustc the signature of the closure below.");
-    let (never, statement) = (
-        plan.word("never"),
-        statement(quote!(typed_arms(#closure, #types))),
-    );
-    quote!(#note #silence if false { #code.#method(#never()); } #statement)
+    match plan.options.is_traced {
+        true => traced::arms(plan, &arms, statement),
+        false => statement(quote!(unsafe { loop { *#label = match *#label { #(#arms)* } } })),
+    }
 }
 
 /// Puts the frame on the heap, saves the arguments in it, and gives the coroutine.
