@@ -133,8 +133,8 @@ impl<T, R: Remains<T>> Slot<T, R> {
 impl<T, R: Remains<T>> Receiver<T, R> {
     /// A closure that owns the value is called once, and drops the value when that call ends.
     pub unsafe fn until_return(&self) -> impl Sized {
-        // SAFETY: the closure's own slot is empty unless the closure is one that is called once.
-        unsafe { self.own.scope() }
+        // SAFETY: a closure that has the value is called once, so no other call reaches its slot.
+        self.frame.is_none().then(|| unsafe { self.own.scope() })
     }
 }
 

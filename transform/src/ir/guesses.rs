@@ -10,8 +10,8 @@ use super::Var;
 
 pub enum Guess {
     /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
-    /// Checked by denying `non_snake_case`.
-    Constant,
+    /// Checked by importing that name, and by denying `non_snake_case` where a `use` may have it.
+    Constant(Ident),
     /// A name that one macro wrote means a variable that another wrote.
     /// Checked by a `let` and a mention with their spans.
     SameVariable { var: Var, mention: Span },

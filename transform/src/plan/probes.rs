@@ -46,6 +46,10 @@ pub fn probes(plan: &Plan) -> Probes {
                     ::core::mem::drop(#local);
                 }),
             ),
+            Guess::Constant(name) if is_outer(plan, name) && macros.insert(name) => probe(
+                "In a pattern this name is a constant or a variant.",
+                quiet(quote!(use #name as _;)),
+            ),
             Guess::Edition => edition_is_right(plan, &edition, &local),
             Guess::SameVariable { var, mention } if plan[*var].ident != "self" => {
                 let (name, mut found) = (&plan[*var].ident, plan[*var].ident.clone());
@@ -242,6 +246,12 @@ fn path_heads(code: &impl ToTokens) -> impl Iterator<Item = Ident> {
             .filter(|_| !(it.has(-1, ':') && it.has(-2, ':')))
             .cloned()
     })
+}
+
+/// Whether no block of the body can have declared or imported a constant of this name.
+fn is_outer(plan: &Plan, name: &Ident) -> bool {
+    let is_written = |word| plan.program.names.is_written(word);
+    !is_written("const") && !is_written("struct") && !is_imported(plan, name)
 }
 
 /// Whether a `use` in the body has the name, which a probe at the top might then not find.

@@ -63,7 +63,7 @@ impl Proofs {
             lifted_decides,
             doubts_divergence: has_dead_code || !plan.flags.of_site.is_empty(),
             made_mutable,
-            has_constants: guesses.any(|guess| matches!(guess, Guess::Constant)),
+            has_constants: guesses.any(|guess| matches!(guess, Guess::Constant(_))),
             returns_nothing: returns_nothing(&plan.function),
             typed: inference::plan::typed(plan),
             probes: probes::probes(plan),

@@ -140,7 +140,7 @@ impl Resolver<'_> {
         let variables = self.named_in(call.tokens.clone()).into_iter();
         let mut names =
             (variables.map(|it| self.program[it].ident.clone())).chain(self.called_in(call));
-        if let (0, Some(name)) = (self.depth, names.next()) {
+        if let Some(name) = names.next() {
             let message = format!(
                 "`#[suspend]` cannot see whether this macro binds a new `{name}`: give it another name"
             );

@@ -70,6 +70,10 @@ impl<'p, 'a> Finder<'p, 'a> {
     /// What is known of `expr`, in case it is a closure.
     fn note(&mut self, expr: &'a Expr, calls: Calls, stored: Option<Var>) {
         let (expr, calls, stored) = match bare(expr) {
+            // A call of `async || job.run()` does not start its body, where the machine would drop `job`.
+            expr @ Expr::Closure(it) if it.asyncness.is_some() && calls == Calls::Unclear => {
+                (expr, Calls::Often, None)
+            }
             expr @ Expr::Closure(_) => (expr, calls, stored),
             expr @ Expr::Async(_) => (expr, Calls::Once, None),
             other => return self.visit_expr(other),

@@ -11,11 +11,11 @@ use syn::Expr;
 use super::find::{self, Calls, Found};
 use super::named::{Named, names_whole, sites_of};
 use crate::flow::graph::Move;
-use crate::ir::place::{self, Path, Step};
+use crate::ir::place::{self, Step};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Shape, Use, Var, pattern, query};
+use crate::ir::{Role, Shape, Use, Var, query, reach};
 use crate::plan::{Facts, Mode};
-use crate::syntax::{infers_parameters, is_move};
+use crate::syntax::{block_of, infers_parameters, is_move};
 
 #[derive(Default)]
 pub struct Captures {
@@ -203,7 +203,8 @@ fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
             it.place.path.is_empty() && !matches!(it.how, How::Matched { .. } | How::Base(..))
         };
         let is_old = facts.program.edition.captures_whole();
-        if way == Way::Taken && !named.any(|it| is_evident(it) && (!is_old || is_bare(it))) {
+        let is_taken = named.any(|it| is_evident(it) && (!is_old || is_bare(it)));
+        if way == Way::Taken && (!is_taken || named.any(is_tokens)) {
             closure.guessed.push(first.var);
         }
         closure.ways.push((first, way));
@@ -219,7 +220,8 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let mut all = framed.iter().chain(direct);
     let takes_more = all.any(|it| !facts[it.first.var].is_quiet() && it.any(is_value));
     let is_used_up = takes_more && found.stored.is_some_and(|var| has_last_call(facts, var));
-    let calls = if is_used_up { Calls::Once } else { found.calls };
+    let is_once = is_used_up || has_dead_code(facts, found.expr);
+    let calls = if is_once { Calls::Once } else { found.calls };
     let mut closure = Closure::default();
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
@@ -255,7 +257,10 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         match way {
             _ if way.is_lent() && may_lend && can_go_in_block() => way = Way::InBlock,
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
-            Way::Used if !named.any(|it| is_whole_value(it) && !it.around.in_macro) => {
+            Way::Used
+                if named.any(is_tokens)
+                    || !named.any(|it| is_whole_value(it) && !it.around.in_macro) =>
+            {
                 closure.guessed.push(first.var);
             }
             _ => {}
@@ -280,9 +285,9 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     }
     // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
     for (first, way) in &mut closure.ways {
-        let in_tokens =
-            |it: &Named| it.first == *first && it.any(|it| matches!(it.how, How::Tokens));
-        let in_tokens = framed.iter().any(in_tokens);
+        let in_tokens = framed
+            .iter()
+            .any(|it| it.first == *first && it.any(is_tokens));
         // An unknown macro gets its variable from a `match` of ours, which borrows all of it. Outside
         // the closure, that leaves the closure to capture what the source does.
         if in_tokens && !closure.adds_move && *way == Way::Lent(Reference::Shared) {
@@ -297,20 +302,19 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     closure
 }
 
-/// `|| { let Job { ref text, .. } = job; send(job.text) }` has two ways to `text`. If the closure got
-/// that field on its own, the pattern would still find the one in the frame. Nor can it get the
-/// `count` of `|| { tally.count += 1; show(tally.count) }` so, which may take a `DerefMut`.
+/// For `|| { if let Job { id: 0, .. } = job {} send(job.text) }` rustc may capture all of `job`, so the
+/// closure cannot get `text` on its own. Nor can it get the `count` of
+/// `|| { tally.count += 1; show(tally.count) }` so, which may take a `DerefMut`.
 fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> bool {
-    let reaches = |part: Path| place::overlap(&[&place.path[..], &part].concat(), field);
-    let parts = match how {
-        How::Matched { patterns, .. } => patterns
-            .iter()
-            .flat_map(|it| pattern::parts(it, false))
-            .collect(),
-        _ => vec![Path::new()],
-    };
     let is_written = matches!(how, How::Assigned | How::Updated);
-    (is_written || !place.path.starts_with(field)) && parts.into_iter().any(reaches)
+    (is_written || !place.path.starts_with(field)) && place::overlap(&place.path, field)
+}
+
+/// In `|| { todo!(); job.finish() }` rustc would not refuse a move out of a lent `job`.
+fn has_dead_code(facts: &Facts, closure: &Expr) -> bool {
+    let blocks = query::expressions(closure).into_iter().filter_map(block_of);
+    let mut followed = blocks.flat_map(|it| it.stmts.iter().rev().skip(1));
+    followed.any(|it| reach::diverges(facts.program, it))
 }
 
 /// Whether the variable is called at a place after which nothing reads it.
@@ -324,7 +328,7 @@ fn lent(named: &Named) -> Way {
     let variable = &named.facts[named.first.var];
     let can_change =
         variable.mutable || !variable.is_quiet() || matches!(variable.shape, Shape::Unique(_));
-    let reads = |usage: &Usage| usage.only_reads() || matches!(usage.how, How::Tokens);
+    let reads = |usage: &Usage| usage.only_reads() || is_tokens(usage);
     let is_call = |usage: &Usage| matches!(usage.how, How::Receiver(_)) && usage.place.is_whole();
     Way::Lent(match () {
         () if named.facts.program.edition.captures_whole() => return Way::InFrame,
@@ -343,6 +347,11 @@ fn is_moved_anyway(named: &Named) -> bool {
     let is_taken = !variable.shape.is_reference() && named.any(is_whole_value);
     !variable.mutable && (variable.shape.is_copy() || is_taken)
         || named.all(|it| it.around.inner_move)
+}
+
+/// An unknown macro has it, and may declare another variable of that name for the later uses.
+fn is_tokens(usage: &Usage) -> bool {
+    matches!(usage.how, How::Tokens)
 }
 
 fn is_whole_value(usage: &Usage) -> bool {

@@ -171,7 +171,9 @@ impl Reader<'_> {
                 .all(|&it| matches!(action(it), Some(Action::LastCall(_))));
         let mut doubts = self.loans_of(var, label, awaited);
         doubts.extend(is_moved.then_some((Hidden::Moved, Unless::Never)));
-        if !self.proven.is_live(node, var) && !is_plain(variable) {
+        // The check makes a begun call only after the await, where the machine has run its `DerefMut`.
+        let is_begun = (facts.scopes[label].iter()).any(|&it| facts[it].is("receiver"));
+        if (is_begun || !self.proven.is_live(node, var)) && !is_plain(variable) {
             doubts.extend(self.staleness(var, label));
         }
         if wrong::is(Answer::Sight, var.0) {
