@@ -425,3 +425,39 @@ fn a_reference_is_not_read_once_its_owner_has_gone() {
     });
     assert_eq!(shown, [true, false]);
 }
+
+/// Its `DerefMut` frees the text.
+struct Renewing(String, Vec<()>);
+
+impl std::ops::Deref for Renewing {
+    type Target = Vec<()>;
+
+    fn deref(&self) -> &Vec<()> {
+        &self.1
+    }
+}
+
+impl std::ops::DerefMut for Renewing {
+    fn deref_mut(&mut self) -> &mut Vec<()> {
+        self.0 = String::new();
+        &mut self.1
+    }
+}
+
+#[suspend]
+#[allow(unreachable_code, unused_variables, clippy::unit_arg)]
+async fn begins_a_call_that_frees() {
+    let mut list = Renewing("freed".into(), Vec::new());
+    let view = &list.0[..];
+    list.push(yield_now().await);
+    std::process::abort();
+    println!("{view}");
+}
+
+#[test]
+fn a_reference_is_not_read_once_a_begun_call_may_have_freed_its_target() {
+    let mut stepper = Stepper::new(begins_a_call_that_frees());
+    assert!(stepper.step().is_pending());
+    let snapshot = stepper.snapshot();
+    assert!(snapshot.contains("view") && !snapshot.contains("view = \""));
+}

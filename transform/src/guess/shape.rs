@@ -81,8 +81,7 @@ impl Shape {
         let of = |expr: &Expr| Shape::of(program, expr);
         match bare(expr) {
             Expr::Lit(literal) => match literal.lit {
-                Lit::Str(_) | Lit::ByteStr(_) => Shared(Box::new(Shape::string())),
-                Lit::CStr(_) => Shared(Box::new(Unknown)),
+                Lit::Str(_) | Lit::ByteStr(_) | Lit::CStr(_) => Shared(Box::new(Shape::string())),
                 _ => Scalar,
             },
             Expr::Path(_) => Use::of(expr).map_or(Unknown, |it| program[it.var].shape.clone()),

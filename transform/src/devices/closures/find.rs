@@ -5,15 +5,13 @@ use syn::visit::{self, Visit};
 
 use crate::guess::methods;
 use crate::ir::tree::{Block, Statement};
-use crate::ir::{Program, Role, Use, Var, pattern, query};
-use crate::syntax::{self, bare};
+use crate::ir::{Program, Role, Use, pattern, query, reach};
+use crate::syntax::{self, bare, block_of};
 
 /// A closure or an `async` block that stands in no other.
 pub struct Found<'a> {
     pub expr: &'a Expr,
     pub calls: Calls,
-    /// The variable that a `let` gives it to, if only one place uses that.
-    pub stored: Option<Var>,
 }
 
 /// How often a closure seems to be called. A wrong guess is a compile error.
@@ -51,6 +49,13 @@ pub fn captured(program: &Program, closure: &Expr) -> Vec<Use> {
     mentions
 }
 
+/// In `|| { todo!(); job.finish() }` rustc would not refuse a move out of a lent `job`.
+fn has_dead_code(program: &Program, closure: &Expr) -> bool {
+    let blocks = query::expressions(closure).into_iter().filter_map(block_of);
+    let mut followed = blocks.flat_map(|it| it.stmts.iter().rev().skip(1));
+    followed.any(|it| reach::diverges(program, it))
+}
+
 struct Finder<'p, 'a> {
     program: &'p Program,
     found: Vec<Found<'a>>,
@@ -68,21 +73,17 @@ impl<'p, 'a> Finder<'p, 'a> {
     }
 
     /// What is known of `expr`, in case it is a closure.
-    fn note(&mut self, expr: &'a Expr, calls: Calls, stored: Option<Var>) {
-        let (expr, calls, stored) = match bare(expr) {
+    fn note(&mut self, expr: &'a Expr, calls: Calls) {
+        let (expr, is_unclear) = (bare(expr), calls == Calls::Unclear);
+        let calls = match expr {
+            Expr::Closure(_) if has_dead_code(self.program, expr) => Calls::Once,
             // A call of `async || job.run()` does not start its body, where the machine would drop `job`.
-            expr @ Expr::Closure(it) if it.asyncness.is_some() && calls == Calls::Unclear => {
-                (expr, Calls::Often, None)
-            }
-            expr @ Expr::Closure(_) => (expr, calls, stored),
-            expr @ Expr::Async(_) => (expr, Calls::Once, None),
+            Expr::Closure(it) if it.asyncness.is_some() && is_unclear => Calls::Often,
+            Expr::Closure(_) => calls,
+            Expr::Async(_) => Calls::Once,
             other => return self.visit_expr(other),
         };
-        self.found.push(Found {
-            expr,
-            calls,
-            stored,
-        });
+        self.found.push(Found { expr, calls });
     }
 
     /// What a function of this name seems to do with a closure.
@@ -104,7 +105,7 @@ impl<'p, 'a> Finder<'p, 'a> {
 impl<'a> Visit<'a> for Finder<'_, 'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         let (arguments, calls) = match expr {
-            Expr::Async(_) | Expr::Closure(_) => return self.note(expr, Calls::Often, None),
+            Expr::Async(_) | Expr::Closure(_) => return self.note(expr, Calls::Often),
             Expr::MethodCall(call) => {
                 self.visit_expr(&call.receiver);
                 (
@@ -113,7 +114,7 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
                 )
             }
             Expr::Call(syn::ExprCall { func, args, .. }) => {
-                self.note(func, Calls::Once, None);
+                self.note(func, Calls::Once);
                 match &**func {
                     Expr::Path(it) => (args, self.calls_by(syntax::last_name(&it.path), None)),
                     _ => (args, Calls::Unclear),
@@ -121,14 +122,14 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
             }
             _ => return visit::visit_expr(self, expr),
         };
-        arguments.iter().for_each(|it| self.note(it, calls, None));
+        arguments.iter().for_each(|it| self.note(it, calls));
     }
 
     fn visit_local(&mut self, local: &'a syn::Local) {
         match (pattern::simple(&local.pat), &local.init) {
             // One mention declares it.
             (Some(var), Some(init)) if self.mentions[var.0] <= 2 && init.diverge.is_none() => {
-                self.note(&init.expr, Calls::Unclear, Some(var));
+                self.note(&init.expr, Calls::Unclear);
             }
             _ => visit::visit_local(self, local),
         }

@@ -13,9 +13,9 @@ use super::named::{Named, names_whole, sites_of};
 use crate::flow::graph::Move;
 use crate::ir::place::{self, Step};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Shape, Use, Var, query, reach};
+use crate::ir::{Role, Shape, Use, Var, query};
 use crate::plan::{Facts, Mode};
-use crate::syntax::{block_of, infers_parameters, is_move};
+use crate::syntax::{infers_parameters, is_move};
 
 #[derive(Default)]
 pub struct Captures {
@@ -215,14 +215,7 @@ fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
 /// A closure without `move`. It names some variables in the frame, and some `direct` ones on the
 /// stack.
 fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -> Closure {
-    // With other things to drop beside a receiver, only rustc knows their order.
-    let is_value = |usage: &Usage| matches!(usage.how, How::Value | How::Matched { .. });
-    let mut all = framed.iter().chain(direct);
-    let takes_more = all.any(|it| !facts[it.first.var].is_quiet() && it.any(is_value));
-    let is_used_up = takes_more && found.stored.is_some_and(|var| has_last_call(facts, var));
-    let is_once = is_used_up || has_dead_code(facts, found.expr);
-    let calls = if is_once { Calls::Once } else { found.calls };
-    let mut closure = Closure::default();
+    let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
     let can_own_receiver = calls == Calls::Once || calls == Calls::Unclear && can_move;
@@ -308,20 +301,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
 fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> bool {
     let is_written = matches!(how, How::Assigned | How::Updated);
     (is_written || !place.path.starts_with(field)) && place::overlap(&place.path, field)
-}
-
-/// In `|| { todo!(); job.finish() }` rustc would not refuse a move out of a lent `job`.
-fn has_dead_code(facts: &Facts, closure: &Expr) -> bool {
-    let blocks = query::expressions(closure).into_iter().filter_map(block_of);
-    let mut followed = blocks.flat_map(|it| it.stmts.iter().rev().skip(1));
-    followed.any(|it| reach::diverges(facts.program, it))
-}
-
-/// Whether the variable is called at a place after which nothing reads it.
-fn has_last_call(facts: &Facts, var: Var) -> bool {
-    let is_call = |it: &Usage| matches!(it.how, How::Receiver(None)) && it.around.closures == 0;
-    let mut mentions = facts.moving_sites().map(|site| site.mention);
-    mentions.any(|it| it.var == var && facts.usages.get(it).is_some_and(is_call))
 }
 
 fn lent(named: &Named) -> Way {
