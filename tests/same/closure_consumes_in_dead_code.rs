@@ -22,5 +22,5 @@ async fn subject() -> impl FnOnce() {
 }
 
 fn main() {
-    cancel_at_each(|| async { subject().await() });
+    cancel_at_each(|| async { (subject().await)() });
 }
