@@ -14,7 +14,7 @@ pub enum Seen<'part, T> {
     Reference(ManuallyDrop<T>),
 }
 
-/// Makes a [`Seen`]. Its inherent method wins over [`SeePart`] for references.
+/// Makes a `Seen`. Its inherent method wins over [`SeePart`] for references.
 pub struct See<'guard, T>(pub &'guard T);
 
 /// A `&T` or a `&mut T`.
