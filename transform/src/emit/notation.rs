@@ -160,7 +160,6 @@ impl<'a> Notation<'a> {
                 parse_quote!(match #ended { Value(value) => value, #(Jump(#numbers) => #jumps,)* })
             }
             (Marker::ValueComesFirst, _) => parse_quote!(both_are_numbers),
-
             (Marker::Never | Marker::Goto(_), _) | (_, []) => parse_quote!(unreachable!()),
             (_, [value, ..]) => value.clone(),
         }

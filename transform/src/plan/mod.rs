@@ -89,7 +89,6 @@ pub struct Plan {
 
     // How it is all written down.
     pub returning: Returning,
-
     pub scripts: script::Scripts,
     pub naming: naming::Naming,
     pub proofs: proofs::Proofs,
@@ -131,12 +130,10 @@ impl Plan {
         let modes = modes::modes(&facts, &crossings, &arms, wanted);
 
         // What does each use of a variable in the frame turn into?
-
         let captures = closures::plan::captures(&facts, &found, &modes)?;
         let mut actions = actions::actions(&facts, &modes, &captures.sites);
         let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
         actions.extend(parts::plan::refills(&facts, &flags)?);
-
         let handovers = macros::plan::handovers(&facts, &arms, &crossings);
         let decided = Decided {
             labels: &labels,
@@ -175,7 +172,6 @@ impl Plan {
             flags,
             captures,
             handovers,
-
             sights,
             scripts: Default::default(),
             proofs: Default::default(),

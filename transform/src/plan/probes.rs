@@ -35,7 +35,7 @@ fn probe(purpose: &str, statements: TokenStream) -> TokenStream {
 
 pub fn probes(plan: &Plan) -> Probes {
     let (mut probes, mut asked) = (Probes::default(), HashSet::new());
-    let mut macros = HashSet::new();
+    let mut imported = HashSet::new();
     let [local, edition] = ["local", "Edition"].map(|name| plan.program.names.word(name));
     for guess in &plan.program.guesses {
         probes.inner.extend(match guess {
@@ -46,7 +46,7 @@ pub fn probes(plan: &Plan) -> Probes {
                     ::core::mem::drop(#local);
                 }),
             ),
-            Guess::Constant(name) if is_outer(plan, name) && macros.insert(name) => probe(
+            Guess::Constant(name) if is_outer(plan, name) && imported.insert(name) => probe(
                 "In a pattern this name is a constant or a variant.",
                 quiet(quote!(use #name as _;)),
             ),
@@ -70,7 +70,7 @@ pub fn probes(plan: &Plan) -> Probes {
                 };
                 probe("This macro pins.", test)
             }
-            Guess::NotOwnMacro(name) if macros.insert(name) => probe(
+            Guess::NotOwnMacro(name) if imported.insert(name) => probe(
                 "No macro of this crate has this name. If one has, await into a `let` before it.",
                 quiet(quote!({ use ::core::stringify as #name; use #name as _; })),
             ),

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::Facts;
 use crate::flow::moves::Fact::{Full, Lent};
-
 use crate::ir::Var;
 use crate::ir::tree::Label;
 

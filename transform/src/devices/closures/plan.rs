@@ -278,9 +278,8 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     }
     // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
     for (first, way) in &mut closure.ways {
-        let in_tokens = framed
-            .iter()
-            .any(|it| it.first == *first && it.any(is_tokens));
+        let is_in_tokens = |it: &Named| it.first == *first && it.any(is_tokens);
+        let in_tokens = framed.iter().any(is_in_tokens);
         // An unknown macro gets its variable from a `match` of ours, which borrows all of it. Outside
         // the closure, that leaves the closure to capture what the source does.
         if in_tokens && !closure.adds_move && *way == Way::Lent(Reference::Shared) {

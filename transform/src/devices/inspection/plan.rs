@@ -148,11 +148,14 @@ impl Reader<'_> {
             self.borrows
                 .outdate_holders(release.var, Unless::Never, &[], false);
         }
+        // The check makes a begun call only after the await, where the machine has run its `DerefMut`.
+        let is_begun = (self.facts.scopes[label].iter()).any(|&it| self.facts[it].is("receiver"));
         let kept = self.decided.crossings[label].kept.iter();
-        self.sights[label] = kept.map(|it| self.sight(it.var, label, awaited)).collect();
+        let sights = kept.map(|it| self.sight(it.var, label, awaited, is_begun));
+        self.sights[label] = sights.collect();
     }
 
-    fn sight(&self, var: Var, label: usize, awaited: Option<Var>) -> Sight {
+    fn sight(&self, var: Var, label: usize, awaited: Option<Var>, is_begun: bool) -> Sight {
         let (facts, decided, mode) = (self.facts, self.decided, self.decided.modes[var.0]);
         let (variable, node) = (&facts[var], facts.graph.labels[&label]);
         // The machine does not stop at a jump, and the table says so.
@@ -171,8 +174,6 @@ impl Reader<'_> {
                 .all(|&it| matches!(action(it), Some(Action::LastCall(_))));
         let mut doubts = self.loans_of(var, label, awaited);
         doubts.extend(is_moved.then_some((Hidden::Moved, Unless::Never)));
-        // The check makes a begun call only after the await, where the machine has run its `DerefMut`.
-        let is_begun = (facts.scopes[label].iter()).any(|&it| facts[it].is("receiver"));
         if (is_begun || !self.proven.is_live(node, var)) && !is_plain(variable) {
             doubts.extend(self.staleness(var, label));
         }

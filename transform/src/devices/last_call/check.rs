@@ -58,7 +58,6 @@ impl Lifted<'_> {
                 false => is(syntax::path(name.clone()), syntax::take(argument)),
             };
         }
-
         let allow = quote!(#[allow(warnings, clippy::all, clippy::pedantic)]);
         let its_type = type_of(&receiver);
         let closure = quote!(|mut #it| { #never(); || { #never(); _ = &#it; #ghost } });

@@ -99,8 +99,8 @@ impl Lifted<'_> {
     }
 
     /// In `(first!(Span(&log).id()), second!(log))` the machine still has the `Span` when it moves
-    /// `log`, and likewise if it drops `log` early or guesses that other code moves it. The check has dropped the
-    /// `Span` by then, so a branch of its own asks whether it could.
+    /// `log`, and likewise if it drops `log` early or guesses that other code moves it. The check has
+    /// dropped the `Span` by then, so a branch of its own asks whether it could.
     fn with_later_moves(
         &self,
         suspend: &Suspend,
