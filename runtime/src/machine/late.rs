@@ -65,7 +65,17 @@ impl<P: Number, V: Number> Late<(*const P, V)> {
     }
 }
 
+impl<T: Copy> Late<T> {
+    /// rustc checks nothing that follows.
+    pub fn unless_copy(self) -> ! {
+        never()
+    }
+}
+
 impl<T: ?Sized> Late<&mut T> {
+    /// rustc checks what follows.
+    pub fn if_unique(self) {}
+
     /// Borrows a field once more, if it is a `&mut`.
     pub fn reborrow(self, field: &mut T) -> &mut T {
         field
@@ -86,6 +96,14 @@ pub trait Otherwise: Sized {
     fn reborrow<T>(self, _field: T) -> ! {
         never()
     }
+
+    /// Nor here.
+    fn if_unique(self) -> ! {
+        never()
+    }
+
+    /// It is not `Copy`.
+    fn unless_copy(self) {}
 
     /// Nor is there another.
     fn has_no_deref(self) {}

@@ -560,6 +560,31 @@ mod closure_empties_box {
     check!(run(Box::new("a".into())) => "a");
 }
 
+mod stored_closure_consumes {
+    use unawait::suspend;
+
+    struct Job(String);
+
+    impl Job {
+        fn work(self) -> String {
+            self.0
+        }
+    }
+
+    fn launch(task: impl FnOnce() -> String) -> String {
+        task()
+    }
+
+    #[suspend]
+    async fn run(job: Job) -> String {
+        std::future::ready(&job).await;
+        let task = move || job.work();
+        launch(task)
+    }
+
+    check!(run(Job("a".into())) => "a");
+}
+
 mod familiar_method {
     use unawait::{suspend, yield_now as pause};
 
@@ -811,6 +836,7 @@ fn main() {
     redirected_place::check();
     short_unit_struct::check();
     static_constant::check();
+    stored_closure_consumes::check();
     stored_arguments::check();
     unknown_box_emptied::check();
 }

@@ -49,6 +49,12 @@ impl Proofs {
             plan.suspensions().any(outlasts_await) || plan.program.variables.iter().any(is_begun);
         let lifted_decides = !made_mutable.is_empty() && !is_lacking;
         made_mutable.extend(plan.captures.leftovers());
+        made_mutable.extend(
+            plan.captures
+                .all()
+                .flat_map(|it| &it.apart)
+                .map(|it| it.root.var),
+        );
         for handover in plan.handovers.values() {
             made_mutable.extend(handover.those(Handing::Take));
             made_mutable.extend(handover.refilled.iter().chain(&handover.guessed));

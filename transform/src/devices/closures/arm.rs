@@ -41,8 +41,11 @@ impl Rewriter<'_> {
             ending.extend((*way == Way::Used).then(|| quote!(_ = &#name)));
             ending.extend((receivers.last() == Some(&var)).then(|| quote!(#name.until_return())));
         }
+        if !closure.adds_move || !closure.is_stored {
+            self.owned.append(&mut receivers);
+        }
         match &mut expr {
-            _ if !closure.adds_move => self.owned.append(&mut receivers),
+            _ if !closure.adds_move => {}
             Expr::Closure(it) => it.capture = Some(Default::default()),
             Expr::Async(it) => it.capture = Some(Default::default()),
             _ => {}
@@ -57,7 +60,7 @@ impl Rewriter<'_> {
         self.fields.truncate(fields);
         self.owned.truncate(owned);
         // In the source, a closure that has taken a receiver is an `FnOnce`, and drops that when its
-        // call ends. Ours may be an `Fn`, which a call does not use up.
+        // call ends. One of ours that is stored is an `Fn`, which a call does not use up.
         if let Some(&first) = receivers.first() {
             let guard = plan.naming.guard(first);
             syntax::prepend(&mut expr, quote!(let #guard = (#(#ending,)*);));

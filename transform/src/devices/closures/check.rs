@@ -1,7 +1,8 @@
 //! A closure in the check, made to capture just what the machine gives it.
 //!
 //! Where the machine guesses that `|| job.finish()` takes `job`, this has
-//! `|| { if false { moved(job); never() } job.finish() }`.
+//! `|| { if false { moved(job); never() } job.finish() }`. Where it lends `job`, this has
+//! `_ = &raw const job` once the closure has been made.
 
 use std::mem::take;
 
@@ -11,8 +12,10 @@ use syn::{Expr, Stmt, visit_mut};
 
 use super::plan::{Closure, Way};
 use crate::emit::check::lifted::Lifted;
+use crate::ir::marker::Marker;
+use crate::ir::place::Place;
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Var, place};
+use crate::ir::{Use, Var, place};
 use crate::syntax;
 
 impl Lifted<'_> {
@@ -32,6 +35,69 @@ impl Lifted<'_> {
             let closure = Stmt::Expr(syntax::take(expr), None);
             *expr = syntax::block(syntax::braces(vec![syntax::verbatim(before), closure]));
         }
+    }
+
+    /// A statement for after `expr`, which compiles only if the closures that it makes have taken no
+    /// more than the machine gives them.
+    ///
+    /// In `first(|row| .., after)`, rustc would not infer `row`. So it follows the call that gets the closure.
+    pub fn after_closures(&mut self, expr: &Expr) -> Option<Expr> {
+        let (plan, mut made) = (self.plan, vec![expr]);
+        match (plan.program.marker(expr).as_deref(), expr) {
+            (None, Expr::Struct(it)) => made.extend(it.fields.iter().map(|it| &it.expr)),
+            (None, Expr::MethodCall(it)) => made.extend(&it.args),
+            (None | Some(Marker::FinishCall(_)), Expr::Call(it)) => made.extend(&it.args),
+            _ => {}
+        }
+        // A `let` may extend the temporaries in `Pair(&make(), || ..)`, but not those in a call of ours.
+        let builds = matches!(expr, Expr::Struct(_))
+            || matches!(expr, Expr::Call(it) if syntax::is_constructor(&it.func));
+        if self.depth > 0 || builds && made.iter().any(|it| matches!(it, Expr::Reference(_))) {
+            return None;
+        }
+        let [boxed, late, any, never] = plan.words(["boxed", "late", "any", "never"]);
+        let (end, mut tests) = (plan.word("end"), TokenStream::new());
+        // With no call between a test and the `match`, nothing else counts as borrowed there.
+        let mut test = |at: &Use, gate, test| {
+            let test = syntax::located(test, plan.program.span_of(*at));
+            tests.extend(quote!(if false { #gate let #end: ::core::convert::Infallible = *#boxed(); #test; match #end {} }));
+        };
+        for mut expr in made {
+            while let Expr::Reference(syn::ExprReference { expr: it, .. })
+            | Expr::Paren(syn::ExprParen { expr: it, .. }) = expr
+            {
+                expr = it;
+            }
+            let is_closure = matches!(expr, Expr::Closure(_) | Expr::Async(_));
+            let planned = is_closure.then(|| plan.captures.of(expr, 0)).flatten();
+            let Some(closure) =
+                planned.filter(|it| it.ways.first().is_some_and(|it| self.followed.insert(it.0)))
+            else {
+                continue;
+            };
+            for Place { root, path, .. } in &closure.lent {
+                let has_parts = plan.flags.of_variable.contains_key(&root.var);
+                let name = self.place_of(*root);
+                let place = place::follow(quote!(#name), if has_parts { path } else { &[] });
+                test(root, quote!(), quote!(_ = &raw const #place));
+            }
+            // Only a variable that has not gone whole can have a field assigned.
+            for Place { root, path, .. } in &closure.apart {
+                let name = self.place_of(*root);
+                let field = place::follow(quote!(#name), path);
+                // A replay takes what a `move` closure does, unless that reborrows a field.
+                let gate = if closure.fields.is_empty() {
+                    quote!(if_unique())
+                } else {
+                    quote!(unless_copy())
+                };
+                let ty = quote!(if false { #never(); #late(&raw const #field) } else { #any() });
+                test(root, quote!((#ty).#gate;), quote!(#field = *#boxed()));
+                self.differs = true;
+            }
+        }
+        let silence = plan.silence();
+        (!tests.is_empty()).then(|| Expr::Verbatim(quote!(#silence { #tests })))
     }
 
     /// The statements before the closure, and those at its start.

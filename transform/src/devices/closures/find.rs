@@ -1,11 +1,13 @@
 //! Finds the function's closures and `async` blocks, and what is done with each.
 
+use std::collections::HashMap;
+
 use syn::Expr;
 use syn::visit::{self, Visit};
 
 use crate::guess::methods;
 use crate::ir::tree::{Block, Statement};
-use crate::ir::{Program, Role, Use, pattern, query, reach};
+use crate::ir::{Program, Role, Use, Var, pattern, query, reach};
 use crate::syntax::{self, bare, block_of};
 
 /// A closure or an `async` block that stands in no other.
@@ -15,11 +17,13 @@ pub struct Found<'a> {
 }
 
 /// How often a closure seems to be called. A wrong guess is a compile error.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Calls {
     Once,
     /// It is given to a function, which may call it once or often.
     Unclear,
+    /// It is kept in a variable, whose one use is to call it, perhaps in a loop.
+    Directly,
     /// It is called often or is stored, and so seems to consume nothing.
     Often,
 }
@@ -49,7 +53,7 @@ pub fn captured(program: &Program, closure: &Expr) -> Vec<Use> {
     mentions
 }
 
-/// In `|| { todo!(); job.finish() }` rustc would not refuse a move out of a lent `job`.
+/// `|| { todo!(); job.finish() }` takes `job` all the same.
 fn has_dead_code(program: &Program, closure: &Expr) -> bool {
     let blocks = query::expressions(closure).into_iter().filter_map(block_of);
     let mut followed = blocks.flat_map(|it| it.stmts.iter().rev().skip(1));
@@ -61,6 +65,8 @@ struct Finder<'p, 'a> {
     found: Vec<Found<'a>>,
     /// How many each variable has.
     mentions: Vec<usize>,
+    /// The variables with one use, and where in `found` the closure is that each holds.
+    stored: HashMap<Var, usize>,
 }
 
 impl<'p, 'a> Finder<'p, 'a> {
@@ -69,12 +75,18 @@ impl<'p, 'a> Finder<'p, 'a> {
             program,
             found: Vec::new(),
             mentions: vec![0; program.variables.len()],
+            stored: HashMap::new(),
         }
     }
 
     /// What is known of `expr`, in case it is a closure.
     fn note(&mut self, expr: &'a Expr, calls: Calls) {
         let (expr, is_unclear) = (bare(expr), calls == Calls::Unclear);
+        if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var))
+            && calls == Calls::Once
+        {
+            self.found[at].calls = self.found[at].calls.min(Calls::Directly);
+        }
         let calls = match expr {
             Expr::Closure(_) if has_dead_code(self.program, expr) => Calls::Once,
             // A call of `async || job.run()` does not start its body, where the machine would drop `job`.
@@ -114,26 +126,39 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
                 )
             }
             Expr::Call(syn::ExprCall { func, args, .. }) => {
-                self.note(func, Calls::Once);
+                // In `finish(if late { break } else { 1 })` the call may never begin.
+                let jumps = args.iter().any(|it| query::contains(it, is_break));
+                self.note(func, if jumps { Calls::Often } else { Calls::Once });
                 match &**func {
                     Expr::Path(it) => (args, self.calls_by(syntax::last_name(&it.path), None)),
                     _ => (args, Calls::Unclear),
                 }
             }
-            _ => return visit::visit_expr(self, expr),
+            _ => {
+                // It is returned, or goes to another variable.
+                if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var)) {
+                    self.found[at].calls = self.found[at].calls.min(Calls::Unclear);
+                }
+                return visit::visit_expr(self, expr);
+            }
         };
         arguments.iter().for_each(|it| self.note(it, calls));
     }
 
     fn visit_local(&mut self, local: &'a syn::Local) {
-        match (pattern::simple(&local.pat), &local.init) {
-            // One mention declares it.
-            (Some(var), Some(init)) if self.mentions[var.0] <= 2 && init.diverge.is_none() => {
-                self.note(&init.expr, Calls::Unclear);
-            }
-            _ => visit::visit_local(self, local),
+        // One mention declares it.
+        if let Some(var) = pattern::simple(&local.pat).filter(|it| self.mentions[it.0] == 2)
+            && let Some(Expr::Closure(it)) = local.init.as_ref().map(|it| bare(&it.expr))
+            && it.asyncness.is_none()
+        {
+            self.stored.insert(var, self.found.len());
         }
+        visit::visit_local(self, local);
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}
+}
+
+fn is_break(expr: &Expr) -> bool {
+    matches!(expr, Expr::Break(_) | Expr::Continue(_))
 }

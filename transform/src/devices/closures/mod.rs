@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | the source | `users.map(\|user\| greet(&prefix, user))` |
 //! | the arm | `users.map({ let prefix = &*frame.prefix.pointer(); \|user\| greet(&*prefix, user) })` |
-//! | rustc checks | the user's own closure, made to capture at least what the machine gives it |
+//! | rustc checks | the user's own closure, made to capture just what the machine gives it |
 //!
 //! A closure may outlive the arm that makes it, so it gets references into the frame, or the
 //! values.

@@ -7,6 +7,7 @@ use syn::Expr;
 use super::find;
 use crate::guess::methods::{self, Passing};
 use crate::ir::marker::Marker;
+use crate::ir::place::Place;
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Use, Variable, pattern, query};
 use crate::plan::Facts;
@@ -45,6 +46,11 @@ impl<'a> Named<'a> {
 
     pub fn all(&self, test: impl Fn(&Usage) -> bool) -> bool {
         self.usages.iter().copied().all(test)
+    }
+
+    pub fn places(&self, test: impl Fn(&Usage) -> bool) -> Vec<Place> {
+        let usages = self.usages.iter().filter(|it| test(it));
+        usages.map(|it| it.place.clone()).collect()
     }
 
     fn variable(&self) -> &'a Variable {

@@ -11,7 +11,7 @@ use syn::Expr;
 use super::find::{self, Calls, Found};
 use super::named::{Named, names_whole, sites_of};
 use crate::flow::graph::Move;
-use crate::ir::place::{self, Step};
+use crate::ir::place::{self, Place, Step};
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Shape, Use, Var, query};
 use crate::plan::{Facts, Mode};
@@ -35,6 +35,12 @@ pub struct Closure {
     pub fields: Vec<usize>,
     /// It is made `move`, so that it owns what it is given.
     pub adds_move: bool,
+    /// It is kept in a variable, and stays an `Fn` if it consumes a receiver.
+    pub is_stored: bool,
+    /// What must still be there once it has been made, since the machine only lends that.
+    pub lent: Vec<Place>,
+    /// The fields that it may move or reborrow, without taking what is around them.
+    pub apart: Vec<Place>,
     /// The check has it borrow these variables themselves, and not only what they point to.
     pub borrows_whole: Vec<Var>,
     /// The variables that it takes although no syntax proves that. The check moves them.
@@ -134,15 +140,17 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
             modes[it.first.var.0] == Mode::InPlace && !it.any(|usage| usage.around.in_own_guard)
         };
         let (framed, direct): (Vec<_>, _) = Named::by(facts, expr).into_iter().partition(is_framed);
-        let closure = match is_move(expr) {
+        let mut closure = match is_move(expr) {
             true => owning(facts, &framed)?,
             false => borrowing(facts, found, &framed, &direct),
         };
         let mut indirect = Vec::new();
         for (Use { var, .. }, way) in &closure.ways {
             if let Way::Duplicated(site) = way {
-                let usages = facts.usages.within(expr, *var).into_iter().cloned();
-                captures.replays.insert(*site, usages.collect());
+                let usages = Vec::from_iter(facts.usages.within(expr, *var).into_iter().cloned());
+                let fields = usages.iter().filter(|it| is_field_value(it));
+                closure.apart.extend(fields.map(|it| it.place.clone()));
+                captures.replays.insert(*site, usages);
             } else if way.is_lent() || *way == Way::Used {
                 indirect.push(*var);
             }
@@ -218,7 +226,7 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
-    let can_own_receiver = calls == Calls::Once || calls == Calls::Unclear && can_move;
+    let can_own_receiver = calls == Calls::Once || calls != Calls::Often && can_move;
     for named @ &Named { first, .. } in framed {
         let (mut way, mut fields) = (lent(named), Vec::new());
         let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
@@ -258,8 +266,27 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             }
             _ => {}
         }
+        let taken = Vec::from_iter(closure.fields.iter().map(|&it| facts.site(it)));
+        let taken = Vec::from_iter(taken.into_iter().filter(|it| it.mention.var == first.var));
+        let is_taken = |usage: &Usage| {
+            taken
+                .iter()
+                .any(|it| usage.place.path.starts_with(&it.path))
+        };
+        (closure.apart).extend(
+            taken
+                .iter()
+                .map(|it| Place::at(it.mention, it.path.clone())),
+        );
+        let shape = &facts[first.var].shape;
+        if way.is_lent() && !shape.is_reference() && !shape.is_copy() {
+            closure
+                .lent
+                .extend(named.places(|it| !it.only_reads() && !is_taken(it)));
+        }
         closure.ways.push((first, way));
     }
+    closure.is_stored = calls == Calls::Directly;
     let wants_move = |(_, way): &(Use, Way)| match way {
         Way::Receiver(_) => calls != Calls::Once,
         Way::InFrame => !framed
@@ -285,8 +312,18 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         if in_tokens && !closure.adds_move && *way == Way::Lent(Reference::Shared) {
             *way = Way::Read;
         }
+        let is_apart = |it: &Usage| {
+            closure
+                .apart
+                .iter()
+                .any(|field| field.root == it.place.root)
+        };
+        let is_named = !framed
+            .iter()
+            .any(|it| it.first == *first && it.all(is_apart));
         let holds_slot = matches!(way, Way::Receiver(_) | Way::Slot)
-            || (closure.adds_move || in_tokens) && matches!(way, Way::Lent(_) | Way::Used);
+            || (closure.adds_move && is_named || in_tokens)
+                && matches!(way, Way::Lent(_) | Way::Used);
         closure
             .borrows_whole
             .extend(holds_slot.then_some(first.var));
@@ -330,6 +367,10 @@ fn is_moved_anyway(named: &Named) -> bool {
 /// An unknown macro has it, and may declare another variable of that name for the later uses.
 fn is_tokens(usage: &Usage) -> bool {
     matches!(usage.how, How::Tokens)
+}
+
+fn is_field_value(usage: &Usage) -> bool {
+    matches!(usage.how, How::Value) && !usage.place.is_whole() && !usage.place.indexed
 }
 
 fn is_whole_value(usage: &Usage) -> bool {

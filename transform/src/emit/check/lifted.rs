@@ -58,6 +58,8 @@ pub struct Lifted<'a> {
     /// The last use of each variable.
     pub used: HashMap<Var, Use>,
     pub claimed: HashSet<Var>,
+    /// The closures that `after_closures` has asked about, by a mention in each.
+    pub followed: HashSet<Use>,
     /// The mentions before this one stand in front of an await that has been printed.
     pub passed: usize,
 }
@@ -80,6 +82,7 @@ impl<'a> Lifted<'a> {
             label_of: plan.suspensions().map(|it| (it.slot, it.label)).collect(),
             used: uses.into_iter().map(|it| (it.var, it)).collect(),
             claimed: HashSet::new(),
+            followed: HashSet::new(),
             passed: 0,
         }
     }
@@ -240,7 +243,10 @@ impl VisitMut for Lifted<'_> {
         let (plan, count) = (self.plan, self.stores.len());
         let calls =
             |call: &syn::ExprCall, name| syntax::ident_of(&call.func) == Some(&plan.word(name));
-        let is_place = place::is_place(&plan.program, expr);
+        let (is_place, after) = (
+            place::is_place(&plan.program, expr),
+            self.after_closures(expr),
+        );
         match (plan.program.marker(expr).as_deref(), &mut *expr) {
             _ if is_place => {
                 let root = Place::of(&plan.program, expr).map(|place| place.root);
@@ -281,6 +287,9 @@ impl VisitMut for Lifted<'_> {
         }
         if !is_place {
             template::restore(expr);
+        }
+        if let Some(after) = after {
+            *expr = plan.helper("first", [syntax::take(expr), after]);
         }
         // `second(temporary = value, expr)`, for each temporary that it has as a place.
         for store in self.stores.split_off(count).into_iter().rev() {
