@@ -43,6 +43,7 @@ impl Lifted<'_> {
     /// In `first(|row| .., after)`, rustc would not infer `row`. So it follows the call that gets the closure.
     pub fn after_closures(&mut self, expr: &Expr) -> Option<Expr> {
         let (plan, mut made) = (self.plan, vec![expr]);
+ plan.captures.all().next()?;
         match (plan.program.marker(expr).as_deref(), expr) {
             (None, Expr::Struct(it)) => made.extend(it.fields.iter().map(|it| &it.expr)),
             (None, Expr::MethodCall(it)) => made.extend(&it.args),
@@ -96,8 +97,8 @@ impl Lifted<'_> {
                 self.differs = true;
             }
         }
-        let silence = plan.silence();
-        (!tests.is_empty()).then(|| Expr::Verbatim(quote!(#silence { #tests })))
+        let silence = (!tests.is_empty()).then(|| plan.silence())?;
+        Some(Expr::Verbatim(quote!(#silence { #tests })))
     }
 
     /// The statements before the closure, and those at its start.
