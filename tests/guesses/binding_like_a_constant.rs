@@ -1,5 +1,8 @@
-//! `Rest` binds and drops the pair, though it looks like a constant, and the lint for that is off.
+//! `Rest` binds and drops the pair, though it looks like a constant and names a type.
 use unawait::suspend;
+
+#[allow(dead_code)]
+struct Rest {}
 
 #[suspend]
 async fn subject(pair: (String, u8)) {

@@ -67,20 +67,15 @@ async fn session(commands: &[&str]) -> Option<usize> {
 }
 
 #[suspend]
-async fn from_dead_code(is_first: bool, text: Box<String>) -> String {
-    static EMPTY: String = String::new();
-    let inner: &String = &text;
-    let label = if is_first {
+async fn number_from_dead_code(is_first: bool) -> usize {
+    let number = 1;
+    let size = size_of_val(&number);
+    if is_first {
         pause().await;
-        todo!();
-        &EMPTY
-    } else {
-        &inner
-    };
-    let copy = label.clone();
-    pause().await;
-    drop(text);
-    copy
+        return 0;
+        u8::count_ones(number);
+    }
+    size
 }
 
 #[suspend]
@@ -124,5 +119,5 @@ fn main() {
     cancel_at_each(|| coerced(true));
     cancel_at_each(|| after_a_join(0..2));
     cancel_at_each(|| session(&["who", "login", "note", "count", "who"]));
-    cancel_at_each(|| from_dead_code(false, Box::new("text".into())));
+    cancel_at_each(|| number_from_dead_code(false));
 }

@@ -27,7 +27,7 @@ impl<I: Iterator> Slot<I> {
     }
 }
 
-/// The value of a block without a tail: `()`, or else the block never ends.
+/// The result of a function without a tail: `()`, or else its body never ends.
 ///
 /// # Safety
 /// `T` is `()` if this is reached.
@@ -36,6 +36,23 @@ pub unsafe fn nothing<T>() -> T {
     assert!(size_of::<T>() == 0, "a block without a tail gives `()`");
     // SAFETY: `T` is `()`, which has no bytes to read.
     unsafe { std::ptr::dangling::<T>().read() }
+}
+
+/// The same for a block. Where nothing else decides its type, rustc takes `()` in the source, but here
+/// it may take `!`.
+///
+/// # Safety
+/// As for [`nothing`].
+#[inline]
+pub unsafe fn no_tail<T>() -> T {
+    const {
+        assert!(
+            size_of::<Option<T>>() > 0,
+            "`#[suspend]` cannot infer the type of a block: give its `let` a type"
+        )
+    }
+    // SAFETY: the caller has promised the same.
+    unsafe { nothing() }
 }
 
 /// Runs a block up to its next await. It is `Done` if it returned, as one around an `ensure!` may.

@@ -5,15 +5,9 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use crate::ir::names::ITEMS;
 use crate::plan::Plan;
 use crate::syntax::{lists, tokens::cursors};
-
-/// The items of `unawait::machine` that a machine names.
-const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left \
-    Parts Replay Returned Returns Same See Slot Stays Suspended Type alias any any_order borrowed_side bound boxed closure_in \
-    clear consumed diverges drop first forget forget_part late leaking left left_side lent \
-    lent_mut like moved never nothing pause pinned plain requoted returned \
-    right second settled shown stay taken_apart unchanged unit_call used_up viewed";
 
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
 const BASICS: &str = "machine Awaited Done Returns Slot Suspended unit_call";

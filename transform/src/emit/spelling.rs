@@ -247,10 +247,14 @@ fn repeated(
                 Expr::Break(it) if it.label.as_ref() == Some(next) => {
                     *expr = parse_quote!(continue #done)
                 }
-                Expr::Block(inner) => _ = inner.label.take_if(|label| label.name == *next),
-                _ => {}
+                _ => visit_mut::visit_expr_mut(self, expr),
             }
-            visit_mut::visit_expr_mut(self, expr);
+            // A jump among a macro's tokens still needs the label.
+            if let Expr::Block(syn::ExprBlock { label, block, .. }) = expr {
+                label.take_if(|it| {
+                    it.name == self.1 && !syntax::has_word(block, &self.1.ident.to_string())
+                });
+            }
         }
     }
     match is_endless {

@@ -9,14 +9,14 @@ use syn::Ident;
 use super::Var;
 
 pub enum Guess {
-    /// A capitalised name in a pattern is a constant or a variant, and binds nothing.
-    /// Checked by importing that name, and by denying `non_snake_case` where a `use` may have it.
-    Constant(Ident),
     /// A name that one macro wrote means a variable that another wrote.
     /// Checked by a `let` and a mention with their spans.
     SameVariable { var: Var, mention: Span },
-    /// This `pin!` or `pin_mut!` pins. Checked by calling it on a `()`.
-    Pins { name: Ident, is_statement: bool },
+    /// This statement, a `pin!` or a `pin_mut!`, pins. Checked by calling it on a `()`.
+    Pins(Ident),
+    /// This `matches!` or the like is the one of `core`. Checked by a glob that imports that one, and
+    /// is ambiguous beside any other.
+    Standard(syn::Path),
     /// No `macro_rules!` of the crate has this name, so an await may be lifted out of the macro.
     /// Checked by importing a macro under that name, which would then be ambiguous.
     NotOwnMacro(Ident),

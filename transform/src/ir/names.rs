@@ -10,6 +10,13 @@ use syn::{Ident, ext::IdentExt};
 
 use crate::syntax::{lists, tokens};
 
+/// The items of `unawait::machine` that a machine names.
+pub const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left \
+    Parts Replay Returned Returns Same See Slot Stays Suspended Type alias any any_order borrowed_side bound boxed closure_in \
+    clear consumed diverges drop first forget forget_part late leaking left left_side lent \
+    lent_mut like moved never no_tail nothing pause pinned plain requoted returned \
+    right second settled shown stay taken_apart unchanged unit_call used_up viewed";
+
 #[derive(Default)]
 pub struct Names {
     /// The function's name, as a type would have it.
@@ -74,8 +81,13 @@ impl Names {
         })
     }
 
-    /// Keeps [`Names::word`] from giving these, which a macro's expansion may need.
-    pub fn reserve(&mut self, names: [&str; 3]) {
+    /// Keeps [`Names::word`] from giving what a macro's expansion may name: a function `first` of the
+    /// user's, or one of these `types`.
+    pub fn reserve(&mut self, types: &[&str]) {
+        let functions = ITEMS
+            .split(' ')
+            .filter(|it| it.starts_with(char::is_lowercase));
+        let names = functions.chain(types.iter().copied());
         self.visible.extend(names.map(str::to_owned));
     }
 

@@ -14,7 +14,6 @@ pub struct Lowered {
     pub root: Block,
     pub labels: Vec<Label>,
     /// The variables in code that comes after some label in the source, and before it in the arms.
-    /// If the arms lack some code, since control cannot reach it, that is all of them.
     pub overtaking: Vec<Var>,
     /// The labels of the blocks that each loop has become, by the number of its head.
     pub loops: std::collections::HashMap<usize, LoopLabels>,

@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use syn::{Expr, Pat, Stmt};
 
-use super::{Context, Lowerer, Want};
+use super::{Context, Lowerer, Want, value::has_value};
 use crate::ir::tree::{Block, Construct, Statement, Target};
 use crate::ir::{Var, marker::Marker, pattern, query};
 use crate::syntax;
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
                     this.tail(tail, context.hoisting_only(hoists).own_scope(is_own_scope));
                 }
                 None if may_diverge && context.want == Want::Value => {
-                    this.send(this.program.helper("nothing", []), Target::Tail);
+                    this.send(this.program.helper("no_tail", []), Target::Tail);
                 }
                 None => {}
             }
@@ -163,7 +163,9 @@ impl Lowerer<'_> {
             return self.plain(Stmt::Local(local));
         };
         let (outside, start) = (take(&mut self.extended), self.out.len());
-        let context = Context::ALONE.extending(true).wanting(Want::Value);
+        let is_used = matches!(local.pat, Pat::Type(_)) || has_value(self.program, &init.expr);
+        let want = if is_used { Want::Value } else { Want::Dropped };
+        let context = Context::ALONE.extending(true).wanting(want);
         let is_ignored = matches!((&local.pat, &*init.expr), (Pat::Wild(_), Expr::Await(_)));
         self.scoped(true, |this| {
             match (pattern::simple(&local.pat), &init.diverge) {

@@ -95,15 +95,6 @@ impl Placer<'_> {
             }
             last_mentions.extend(mentioned.into_iter().map(|var| (var, self.labels.len())));
         }
-        // rustc infers types from what cannot be reached, too. A bare `return` tells it nothing.
-        let is_jump =
-            |it: &Expr| matches!(it, Expr::Return(_)) || self.program.marks(it, Marker::diverges);
-        let tells = |it: &Statement| {
-            !it.uses().is_empty() || !it.code().is_empty() && !it.contains(is_jump)
-        };
-        if block.with(statements.collect()).all().any(tells) {
-            self.overtaking.extend(self.program.vars());
-        }
         for var in self.blocks[block.id].clone() {
             self.close(var);
             let variable = &mut self.program[var];

@@ -175,7 +175,7 @@ impl VisitMut for Jumps<'_> {
                         && jump.label == self.done
                     {
                         (jump.expr)
-                            .get_or_insert_with(|| self.program.helper("nothing", []).into());
+                            .get_or_insert_with(|| self.program.helper("no_tail", []).into());
                     }
                 }
             }

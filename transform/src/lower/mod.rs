@@ -18,6 +18,7 @@ mod assign;
 mod block;
 mod branch;
 mod call;
+mod dead;
 mod guard;
 pub mod labels;
 mod late;
@@ -66,7 +67,7 @@ pub fn lower(
         extends_macro: false,
     };
     lowerer.label("Start", Kind::Start, name.span(), String::new());
-    let root = lowerer.collect(|this| {
+    let mut root = lowerer.collect(|this| {
         for parameter in &source.parameters {
             this.out.push(Statement::Parameter(parameter.var));
             (this.out).extend(parameter.unpack.clone().map(Statement::Plain));
@@ -74,6 +75,7 @@ pub fn lower(
         let body = this.returning(body);
         this.statement(body, Want::Nothing);
     });
+    dead::keep_dead_code(lowerer.program, &mut root);
     (lowerer.program.guesses).extend(lowerer.asked_edition.get().then_some(Guess::Edition));
     Lowered {
         root,

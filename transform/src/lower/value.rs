@@ -3,7 +3,7 @@
 use syn::{BinOp, Expr, Lit, Stmt, parse_quote, spanned::Spanned};
 
 use super::{Context, Lowerer, Want};
-use crate::ir::{Role, Shape, Use, place, tree::Target};
+use crate::ir::{Program, Role, Shape, Use, place, reach, tree::Target};
 use crate::syntax::{self, bare, is_construct, take};
 
 impl Lowerer<'_> {
@@ -132,7 +132,7 @@ impl Lowerer<'_> {
         ty: Option<syn::Type>,
         context: Context,
     ) -> Expr {
-        let is_used = ty.is_some() || has_value(&construct);
+        let is_used = ty.is_some() || has_value(self.program, &construct);
         let want = if is_used { Want::Value } else { Want::Dropped };
         let var = self.hidden(None, "value", syntax::own_span(&construct), Role::Operand);
         self.program[var].shape = ty.as_ref().map_or(Shape::Unknown, Shape::of_type);
@@ -261,9 +261,11 @@ fn is_constant_buffer(expr: &Expr) -> bool {
 }
 
 /// Whether some branch of a construct ends in an expression.
-fn has_value(expr: &Expr) -> bool {
+pub fn has_value(program: &Program, expr: &Expr) -> bool {
+    let has_value = |expr: &Expr| has_value(program, expr);
     let block_has_value = |block| syntax::tail(block).is_some_and(has_value);
     match bare(expr) {
+        _ if reach::never_ends(program, expr) => false,
         Expr::If(branch) => syntax::otherwise(branch)
             .is_some_and(|otherwise| has_value(otherwise) || block_has_value(&branch.then_branch)),
         Expr::Match(choice) => choice.arms.iter().any(|arm| has_value(&arm.body)),

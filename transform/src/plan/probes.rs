@@ -10,10 +10,10 @@ use syn::{Expr, Ident, Pat};
 
 use super::{Absence, Mode, Plan};
 use crate::guess::shape::CONTAINERS;
-use crate::ir::marker::Marker;
+use crate::ir::marker::{Family, Marker};
 use crate::ir::tree::{Construct, Statement};
 use crate::ir::usage::How;
-use crate::ir::{Guess, Role, Shape, Var, pattern};
+use crate::ir::{Guess, Role, Shape, Var, pattern, query};
 use crate::syntax::{self, located, tokens};
 
 #[derive(Default)]
@@ -46,10 +46,6 @@ pub fn probes(plan: &Plan) -> Probes {
                     ::core::mem::drop(#local);
                 }),
             ),
-            Guess::Constant(name) if is_outer(plan, name) && imported.insert(name) => probe(
-                "In a pattern this name is a constant or a variant.",
-                quiet(quote!(use #name as _;)),
-            ),
             Guess::Edition => edition_is_right(plan, &edition, &local),
             Guess::SameVariable { var, mention } if plan[*var].ident != "self" => {
                 let (name, mut found) = (&plan[*var].ident, plan[*var].ident.clone());
@@ -60,15 +56,12 @@ pub fn probes(plan: &Plan) -> Probes {
                     quiet(test),
                 )
             }
-            Guess::Pins { name, is_statement }
-                if !is_imported(plan, name) && asked.insert((name, is_statement)) =>
-            {
-                let pinned = quote!(let _: ::core::pin::Pin<&mut ()>);
-                let test = match is_statement {
-                    true => quote!({ let #local = (); #name!(#local); #pinned = #local; }),
-                    false => quote!(#pinned = #name!(());),
-                };
-                probe("This macro pins.", test)
+            Guess::Pins(name) if !is_imported(plan, name) && asked.insert(name) => {
+                let pinned = quote!(let _: ::core::pin::Pin<&mut ()> = #local;);
+                probe(
+                    "This macro pins.",
+                    quote!(if false { let #local = (); #name!(#local); #pinned }),
+                )
             }
             Guess::NotOwnMacro(name) if imported.insert(name) => probe(
                 "No macro of this crate has this name. If one has, await into a `let` before it.",
@@ -93,6 +86,12 @@ pub fn probes(plan: &Plan) -> Probes {
             _ => continue,
         });
     }
+    let standard = standard_macros(plan);
+    for import in plan.program.imports() {
+        let beside = probes.imports.entry(import.to_token_stream().to_string());
+        beside.or_default().extend(standard.clone());
+    }
+    probes.inner.extend(standard);
     probes.declarations = not_declared(plan);
     let calls =
         (plan.items.iter()).filter(|it| matches!(it, syn::Item::Macro(it) if it.ident.is_none()));
@@ -109,6 +108,48 @@ pub fn probes(plan: &Plan) -> Probes {
         probes.inner.extend(precise_closures(Span::call_site()));
     }
     probes
+}
+
+/// In the check these get their arguments as they are, so another macro of the name could do anything
+/// with the arm's `*name`.
+fn standard_macros(plan: &Plan) -> TokenStream {
+    let guessed = plan.program.guesses.iter().filter_map(|guess| match guess {
+        Guess::Standard(path) => Some(path.clone()),
+        _ => None,
+    });
+    let expressions = plan.labelled.all().flat_map(Statement::expressions);
+    let written = expressions.filter_map(|expr| match &*plan.program.marker(expr)? {
+        Marker::Known(known) if known.family == Family::Write => {
+            let mut destination = query::mentions(syntax::arguments(expr)[0]).into_iter();
+            (destination.any(|it| plan.mode(it.var) == Mode::InPlace))
+                .then(|| known.call.path.clone())
+        }
+        _ => None,
+    });
+    let paths = BTreeMap::from_iter(
+        guessed
+            .chain(written)
+            .map(|it| (quote!(#it).to_string(), it)),
+    );
+    let module = plan.program.names.word("standard");
+    let tests = paths.into_values().map(|path| {
+        let name = syntax::last_name(&path);
+        let (home, arguments) = match name.to_string().as_str() {
+            "matches" => (quote!(), quote!((), ())),
+            "pin" => (quote!(::pin), quote!(())),
+            "addr_of" | "addr_of_mut" => (quote!(::ptr), quote!(*::core::ptr::null_mut::<()>())),
+            "format_args" => (quote!(), quote!("")),
+            _ => (quote!(), quote!(_formatter, "")),
+        };
+        let outer = path.get_ident().is_none().then(|| quote!(use #path;));
+        let glob = quote!(mod #module { pub use ::core #home::#name; } use #module::*;);
+        let parameter = quote!(_formatter: &mut ::core::fmt::Formatter);
+        quiet(quote!(const _: () = { #outer { #glob _ = |#parameter| _ = #name!(#arguments); } };))
+    });
+    probe(
+        "These macros are those of the standard library.",
+        tests.collect(),
+    )
 }
 
 fn quiet(statement: TokenStream) -> TokenStream {
@@ -248,12 +289,6 @@ fn path_heads(code: &impl ToTokens) -> impl Iterator<Item = Ident> {
     })
 }
 
-/// Whether no block of the body can have declared or imported a constant of this name.
-fn is_outer(plan: &Plan, name: &Ident) -> bool {
-    let is_written = |word| plan.program.names.is_written(word);
-    !is_written("const") && !is_written("struct") && !is_imported(plan, name)
-}
-
 /// Whether a `use` in the body has the name, which a probe at the top might then not find.
 fn is_imported(plan: &Plan, name: &Ident) -> bool {
     plan.program.imports().any(|it| may_import(it, name))
@@ -331,8 +366,8 @@ fn containers(plan: &Plan) -> TokenStream {
     });
     macros.retain(|name| !is_imported(plan, name));
     let macros = once_each(macros).map(|name| match name == "vec" {
-        true => quote!(#plain(#name![()]);),
-        false => quote!(#plain(#name!("{}", 0));),
+        true => quote!(let _ = || #plain(#name![()]);),
+        false => quote!(let _ = || #plain(#name!("{}", 0));),
     });
     let purpose = "These are std's containers, so nobody can see one being dropped early.";
     probe(purpose, types.chain(macros).collect())

@@ -11,7 +11,7 @@ use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
 use crate::ir::tree::{Block, Suspend};
 use crate::ir::usage::How;
-use crate::ir::{Guess, Role, Use, Var, Variable, query};
+use crate::ir::{Role, Use, Var, Variable, query};
 use crate::parse::Function;
 use crate::syntax;
 
@@ -24,8 +24,6 @@ pub struct Proofs {
     pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
     pub made_mutable: HashSet<Var>,
-    /// Some capitalised name in a pattern is taken for a constant.
-    pub has_constants: bool,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
     pub returns_nothing: bool,
     /// The variables whose slots are told their types before rustc reads the arms.
@@ -64,12 +62,10 @@ impl Proofs {
         // that goes on leaves an arm without a label to give, which does not compile.
         let steps = |root: &Block| root.all().filter(|it| !it.code().is_empty()).count();
         let has_dead_code = steps(&plan.labelled) < steps(&plan.lifted.root);
-        let mut guesses = plan.program.guesses.iter();
         Proofs {
             lifted_decides,
             doubts_divergence: has_dead_code || !plan.flags.of_site.is_empty(),
             made_mutable,
-            has_constants: guesses.any(|guess| matches!(guess, Guess::Constant(_))),
             returns_nothing: returns_nothing(&plan.function),
             typed: inference::plan::typed(plan),
             probes: probes::probes(plan),

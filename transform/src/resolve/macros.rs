@@ -48,7 +48,7 @@ impl Resolver<'_> {
         if lists("pin pin_mut", &name)
             && let Ok(pinned) = pinning.parse2(call.tokens.clone())
         {
-            self.guess_pins(call, true);
+            (self.program.guesses).extend(call.path.get_ident().cloned().map(Guess::Pins));
             pinned.into_iter().rev().for_each(|it| rest.push_front(it));
             return None;
         }
@@ -58,12 +58,6 @@ impl Resolver<'_> {
         self.is_log_line = false;
         let marker = (known.flatten()).unwrap_or_else(|| self.unknown_macro(call, Some(rest)));
         Some(syntax::statement(marker))
-    }
-
-    fn guess_pins(&mut self, call: &syn::Macro, is_statement: bool) {
-        if let Some(name) = call.path.get_ident().cloned() {
-            (self.program.guesses).push(Guess::Pins { name, is_statement });
-        }
     }
 
     /// The macro's name, or nothing if that does not say what it does.
@@ -80,12 +74,7 @@ impl Resolver<'_> {
     fn known_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let name = self.well_known_name(call);
         let parse = |input: ParseStream| match name.as_str() {
-            "matches" => {
-                let awaits = self.depth == 0 && tokens::may_await(call.tokens.clone());
-                let name = call.path.get_ident().filter(|_| awaits).cloned();
-                self.program.guesses.extend(name.map(Guess::NotOwnMacro));
-                matches(call, input)
-            }
+            "matches" => matches(call, input),
             "addr_of" => Ok(syntax::fill(parse_quote!(&raw const _), [input.parse()?])),
             "addr_of_mut" => Ok(syntax::fill(parse_quote!(&raw mut _), [input.parse()?])),
             "select" | "select_biased" => self.select(call, input),
@@ -98,7 +87,13 @@ impl Resolver<'_> {
                 self.known(call, template, family)
             }
         };
-        parse.parse2(call.tokens.clone()).ok()
+        let known = parse.parse2(call.tokens.clone()).ok()?;
+        if lists("matches addr_of addr_of_mut format_args pin", &name) {
+            self.program
+                .guesses
+                .push(Guess::Standard(call.path.clone()));
+        }
+        Some(known)
     }
 
     /// Reads the arguments of a macro that only evaluates them.
@@ -141,7 +136,6 @@ impl Resolver<'_> {
             "json" => return self.json(template, input),
             "pin" => {
                 // `pin!(value)` is `Pin::new_unchecked(&mut { value })`, whose braces have its place.
-                self.guess_pins(call, false);
                 let mut moved = syntax::braces(vec![Stmt::Expr(input.parse()?, None)]);
                 let place = last_name(&call.path).span();
                 moved.brace_token = syn::token::Brace(Span::call_site().located_at(place));
@@ -154,6 +148,7 @@ impl Resolver<'_> {
                 Family::Closed
             }
             _ if lists(LOGS, name) => {
+                self.program.names.reserve(&[]);
                 logging::parse(template, &call.path, input)?;
                 template.lazy_from = Some(0);
                 (template.formats.then_some(Family::Log))

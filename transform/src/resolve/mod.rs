@@ -177,8 +177,7 @@ impl Resolver<'_> {
 
     fn name_in_pattern(&mut self, name: &mut syn::PatIdent, first: Var, may_fail: bool) {
         if !self.is_binding(name, may_fail) {
-            let guess = (name.ident != "None").then(|| Guess::Constant(name.ident.clone()));
-            return self.program.guesses.extend(guess);
+            return;
         }
         // The two sides of `Ok(n) | Err(n)` share their variable, which is no older than the `first`.
         let shared = (self.scopes.find_exactly(&name.ident)).filter(|var| *var >= first);

@@ -21,8 +21,7 @@ impl Resolver<'_> {
         rest: Option<&VecDeque<Stmt>>,
     ) -> Expr {
         let definitions = self.definitions_for(call);
-        // Its expansion may name a type of the user's, which ours must not hide.
-        self.program.names.reserve(["Frame", "Label", "Wait"]);
+        self.program.names.reserve(&["Frame", "Label", "Wait"]);
         self.unknown_macros += 1;
         let mut named = self.named_in(call.tokens.clone());
         named.extend(definitions.iter().flat_map(|definition| &definition.sees));

@@ -43,7 +43,7 @@ impl Lifted<'_> {
     /// In `first(|row| .., after)`, rustc would not infer `row`. So it follows the call that gets the closure.
     pub fn after_closures(&mut self, expr: &Expr) -> Option<Expr> {
         let (plan, mut made) = (self.plan, vec![expr]);
- plan.captures.all().next()?;
+        plan.captures.all().next()?;
         match (plan.program.marker(expr).as_deref(), expr) {
             (None, Expr::Struct(it)) => made.extend(it.fields.iter().map(|it| &it.expr)),
             (None, Expr::MethodCall(it)) => made.extend(&it.args),
@@ -80,7 +80,16 @@ impl Lifted<'_> {
                 let has_parts = plan.flags.of_variable.contains_key(&root.var);
                 let name = self.place_of(*root);
                 let place = place::follow(quote!(#name), if has_parts { path } else { &[] });
-                test(root, quote!(), quote!(_ = &raw const #place));
+                let calls = closure.ways.iter().flat_map(|way| match way {
+                    (first, Way::Receiver(calls)) if first.var == root.var => &calls[..],
+                    _ => &[],
+                });
+                let calls = calls.map(|it| &plan.last_calls[it].name);
+                test(
+                    root,
+                    quote!(#(#calls.by_reference();)*),
+                    quote!(_ = &raw const #place),
+                );
             }
             // Only a variable that has not gone whole can have a field assigned.
             for Place { root, path, .. } in &closure.apart {

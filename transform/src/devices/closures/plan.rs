@@ -279,7 +279,10 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
                 .map(|it| Place::at(it.mention, it.path.clone())),
         );
         let shape = &facts[first.var].shape;
-        if way.is_lent() && !shape.is_reference() && !shape.is_copy() {
+        if (way.is_lent() || matches!(way, Way::Receiver(_)))
+            && !shape.is_reference()
+            && !shape.is_copy()
+        {
             closure
                 .lent
                 .extend(named.places(|it| !it.only_reads() && !is_taken(it)));

@@ -148,14 +148,12 @@ impl Reader<'_> {
             self.borrows
                 .outdate_holders(release.var, Unless::Never, &[], false);
         }
-        // The check makes a begun call only after the await, where the machine has run its `DerefMut`.
-        let is_begun = (self.facts.scopes[label].iter()).any(|&it| self.facts[it].is("receiver"));
         let kept = self.decided.crossings[label].kept.iter();
-        let sights = kept.map(|it| self.sight(it.var, label, awaited, is_begun));
+        let sights = kept.map(|it| self.sight(it.var, label, awaited));
         self.sights[label] = sights.collect();
     }
 
-    fn sight(&self, var: Var, label: usize, awaited: Option<Var>, is_begun: bool) -> Sight {
+    fn sight(&self, var: Var, label: usize, awaited: Option<Var>) -> Sight {
         let (facts, decided, mode) = (self.facts, self.decided, self.decided.modes[var.0]);
         let (variable, node) = (&facts[var], facts.graph.labels[&label]);
         // The machine does not stop at a jump, and the table says so.
@@ -174,7 +172,7 @@ impl Reader<'_> {
                 .all(|&it| matches!(action(it), Some(Action::LastCall(_))));
         let mut doubts = self.loans_of(var, label, awaited);
         doubts.extend(is_moved.then_some((Hidden::Moved, Unless::Never)));
-        if (is_begun || !self.proven.is_live(node, var)) && !is_plain(variable) {
+        if !self.proven.is_live(node, var) && !is_plain(variable) {
             doubts.extend(self.staleness(var, label));
         }
         if wrong::is(Answer::Sight, var.0) {
@@ -244,6 +242,8 @@ impl Reader<'_> {
         let (facts, variable) = (self.facts, &self.facts[var]);
         // At a macro, the check has no future to hold its borrows against.
         let is_in_macro = awaited.is_some_and(|slot| facts[slot].role == Role::Macro);
+        // And it makes a begun call only after the await, where the machine has run its `DerefMut`.
+        let is_begun = (facts.scopes[label].iter()).any(|&it| facts[it].is("receiver"));
         let is_argument = variable.in_scope_at(0) && !variable.mutable;
         let is_fixed = !variable.mutable && variable.shape.is_copy();
         let is_unchecked = match &self.decided.labels[label].kind {
@@ -254,7 +254,8 @@ impl Reader<'_> {
         // Where a macro has its name, the check cannot reach a variable that a younger one hides.
         let is_unnamed = variable.role == Role::Macro
             || facts.in_tokens.contains(&var) && facts.is_shadowed(var, label);
-        let stale = (is_in_macro && !is_argument).then_some((Hidden::Stale, Unless::Plain(var)));
+        let stale = ((is_in_macro || is_begun) && !is_argument)
+            .then_some((Hidden::Stale, Unless::Plain(var)));
         let lent = (is_unchecked || is_unnamed).then_some((Hidden::Lent, Unless::Never));
         stale.into_iter().chain(lent).collect()
     }

@@ -266,7 +266,9 @@ impl VisitMut for Lifted<'_> {
             }
             (_, Expr::Closure(_) | Expr::Async(_)) => self.closure(expr),
             (_, Expr::Assign(it)) => self.assignment(it),
-            (_, Expr::Call(call)) if calls(call, "nothing") => *expr = plan.helper("any", []),
+            (_, Expr::Call(call)) if calls(call, "nothing") || calls(call, "no_tail") => {
+                *expr = plan.helper("any", [])
+            }
             (_, Expr::Call(it)) if calls(it, "left_side") => {
                 if let Expr::Reference(borrow) = syntax::take(&mut it.args[0]) {
                     *expr = self.left_side(*borrow.expr);
@@ -302,6 +304,20 @@ impl VisitMut for Lifted<'_> {
     fn visit_expr_return_mut(&mut self, jump: &mut syn::ExprReturn) {
         visit_mut::visit_expr_return_mut(self, jump);
         (jump.expr.as_deref_mut().and_then(syntax::attributes)).map(Vec::clear);
+    }
+
+    /// The machine takes `Empty` for a constant or a variant. Unlike that, `Empty::<>` cannot be a binding.
+    fn visit_pat_mut(&mut self, pat: &mut syn::Pat) {
+        match pat {
+            syn::Pat::Ident(syn::PatIdent { ident, .. })
+                if Use::of_ident(ident).is_none()
+                    && syntax::is_capitalised(ident)
+                    && ident != "None" =>
+            {
+                *pat = syn::parse_quote_spanned!(ident.span()=> #ident::<>);
+            }
+            _ => visit_mut::visit_pat_mut(self, pat),
+        }
     }
 
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {

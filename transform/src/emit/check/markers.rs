@@ -11,7 +11,7 @@ use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
-use crate::ir::{Role, Use, place, query, usage::Usage};
+use crate::ir::{Role, Use, place, query, tree::Statement, usage::Usage};
 use crate::plan::{Mode, Plan, Returning, script::Reached};
 use crate::syntax::{self, verbatim};
 
@@ -54,7 +54,7 @@ impl Lifted<'_> {
             Iterate => quote!(#first = ::core::iter::IntoIterator::into_iter(#second)),
             Next => quote!(::core::iter::Iterator::next(&mut #first)),
             Marker::See => quote!(#view = #viewed(unsafe { #see(&#second).seen() })),
-            Marker::Order => quote!(()),
+            Marker::Order => self.activated(ended),
             _ => return plan.helper("never", []),
         })
     }
@@ -69,6 +69,42 @@ impl Lifted<'_> {
         let both = quote!(if false { (#borrow, #any) } else { (#any, #pointer) });
         self.plan
             .helper("borrowed_side", [syn::parse_quote!(#both)])
+    }
+
+    /// Just before a `+=` runs, its borrow of the left side becomes a mutable one. That ends those which
+    /// the right side has made.
+    fn activated(&mut self, target: Option<Use>) -> TokenStream {
+        let (plan, target) = (self.plan, target.expect("it has a left side").var);
+        let [never, any, moved] = plan.words(["never", "any", "moved"]);
+        let mut expressions = plan.lifted.root.all().flat_map(Statement::expressions);
+        let borrow = expressions.find_map(|it| match it {
+            Expr::Assign(it) if Use::of(&it.left)?.var == target => {
+                syntax::arguments(&it.right).pop()
+            }
+            _ => None,
+        });
+        let Some(Expr::Reference(mut borrow)) = borrow.cloned() else {
+            return quote!(());
+        };
+        let mut part = &mut *borrow.expr;
+        if !Use::of(place::root(part)).is_some_and(|it| plan[it.var].is_named()) {
+            return quote!(());
+        }
+        // An index has been evaluated already, and now only lends its type.
+        loop {
+            part = match syntax::bare_mut(part) {
+                Expr::Index(syn::ExprIndex { expr, index, .. }) => {
+                    let dead = syn::parse_quote!(if false { #never(); _ } else { #any() });
+                    **index = syntax::fill(dead, [syntax::take(index)]);
+                    expr
+                }
+                Expr::Field(it) => &mut it.base,
+                Expr::Unary(it) => &mut it.expr,
+                _ => break,
+            };
+        }
+        let (place, name) = (self.rewritten(*borrow.expr), self.local(target));
+        quote!(if false { #moved(#name); _ = &raw mut #place; #name = #any(); })
     }
 
     /// A macro may be anybody's. If the machine has evaluated an argument for it, so must it.

@@ -32,12 +32,9 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let ([call, either], silence) = (plan.words(["call", "Either"]), plan.silence());
     let (lifted, differs) = Lifted::function(plan, Purpose::Steps);
     let [alone, first, second] = NOTES.map(doc);
-    // A binding that was taken for a constant breaks this lint.
-    let denies = plan.proofs.has_constants && !plan.program.names.is_written("non_snake_case");
-    let mut lint = TokenStream::from_iter(denies.then(|| quote!(#[deny(non_snake_case)])));
     // clippy lets a function give a future, and warns of a block that does.
     let gives_future = syntax::has_word(&plan.function.output, "Future");
-    lint.extend(gives_future.then(|| quote!(#[allow(clippy::async_yields_async)])));
+    let lint = gives_future.then(|| quote!(#[allow(clippy::async_yields_async)]));
     let body = if differs { source } else { Lifted::as_written };
     let written = with_parameters(plan, body(plan));
     let (written, lifted) = (quote!(async move #written), Body::Lifted.held(plan, lifted));
@@ -65,7 +62,8 @@ pub fn check(plan: &Plan) -> (TokenStream, bool) {
     let wait = plan.wait();
     let units = (!units.is_empty()).then(|| {
         let note = doc("These awaits stand where `()` is expected.");
-        quote!(#note #silence unsafe { let #wait = #call.wait(); #(let () = #units.output();)* })
+        // After an output of type `!`, rustc would not hold the check to the signature's lifetimes.
+        quote!(#note #silence if false { let #wait = #call.wait(); unsafe { #(let () = #units.output();)* } })
     });
     let (probes, gates) = (&plan.proofs.probes.inner, inspection::check::gates(plan));
     let orders = statements::orders(plan);
@@ -117,7 +115,8 @@ fn with_parameters(plan: &Plan, body: syn::Block) -> TokenStream {
         let allow = is_ignored.then(|| quote!(#[allow(#lints)]));
         // A `let` keeps rustc's warning about an argument that is not used.
         let binding = quote!(#(#attributes)* #allow let #pat = #name;);
-        let is_used = mentioned.contains(name) && !is_ignored;
+        // Without one it would outlive every `let`, and so an earlier argument could borrow it.
+        let is_used = mentioned.contains(name) && !is_ignored && lets.is_empty();
         match pat {
             _ if name == "self" => plain.push(name),
             Pat::Ident(it) if it.ident == *name && it.mutability.is_none() && is_used => {

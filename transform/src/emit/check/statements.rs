@@ -28,10 +28,18 @@ impl Lifted<'_> {
         self.differs |= !releases.is_empty();
         let value = match plan.program.marker(&suspend.awaited).as_deref() {
             Some(Marker::Unknown(unknown)) => return self.unknown(suspend, unknown, out),
-            // The claims stand before a `select!` and after it, and so hold all the while.
+            // The claims stand beside each future of a `select!` and after it, and so hold all the while.
             Some(Marker::Combinator(_)) => {
-                let running = self.rewritten(syntax::arguments(&suspend.awaited)[0].clone());
-                let claims = self.claims_of(slot);
+                let (mut running, claims) = (
+                    syntax::arguments(&suspend.awaited)[0].clone(),
+                    self.claims_of(slot),
+                );
+                if let Expr::Call(call) = &mut running {
+                    for future in call.args.iter_mut().filter(|it| Use::of(it).is_none()) {
+                        *future = shown(plan, syntax::take(future), &claims);
+                    }
+                }
+                let running = self.rewritten(running);
                 self.ahead.push(verbatim(quote!(#releases #claims)));
                 self.own(shown(plan, running, &claims))
             }
@@ -83,9 +91,7 @@ impl Spelling for Lifted<'_> {
                 out.push(stmt);
                 self.after_bindings(&declared, out);
             }
-            Statement::Parameter(var)
-                if self.is_mutable(var) || self.local(var) != plan[var].ident =>
-            {
+            Statement::Parameter(var) => {
                 let (pat, argument) = (self.binding(var), &plan[var].ident);
                 out.push(verbatim(quote!(let #pat = #argument;)));
             }
