@@ -2,23 +2,19 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::ir::names::ITEMS;
 use crate::plan::Plan;
-use crate::syntax::{lists, tokens::cursors};
+use crate::syntax::lists;
 
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
 const BASICS: &str = "machine Awaited Done Returns Slot Suspended unit_call";
 
 pub fn imports(plan: &Plan, code: &TokenStream) -> TokenStream {
-    let names = cursors(code.clone())
-        .into_iter()
-        .filter(|it| !it.is_member());
-    let found: HashSet<String> = names
-        .filter_map(|it| Some(it.word(0)?.to_string()))
-        .collect();
+    let mut found = HashSet::new();
+    find_names(code.clone(), &mut found);
     let (mut all, krate) = (Vec::new(), &plan.options.krate);
     let has_basics = BASICS.split(' ').all(|name| plan.word(name) == name);
     let is_needed = |name: &str| !(has_basics && lists(BASICS, name));
@@ -39,4 +35,21 @@ pub fn imports(plan: &Plan, code: &TokenStream) -> TokenStream {
         all.push(quote!(#name #alias));
     }
     quote!(use #krate::machine::{#(#all),*};)
+}
+
+/// Those that stand in no attribute, and after no single dot.
+fn find_names(code: TokenStream, found: &mut HashSet<String>) {
+    let mut signs = [' '; 2];
+    for token in code {
+        let mut sign = ' ';
+        match token {
+            TokenTree::Punct(punct) => sign = punct.as_char(),
+            TokenTree::Group(group) if signs[1] != '#' => find_names(group.stream(), found),
+            TokenTree::Ident(name) if signs[1] != '.' || signs[0] == '.' => {
+                _ = found.insert(name.to_string())
+            }
+            _ => {}
+        }
+        signs = [signs[1], sign];
+    }
 }

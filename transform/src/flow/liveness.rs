@@ -1,6 +1,6 @@
 //! Liveness: which variables, and which of their parts, may be read again. It flows backwards.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use fixedbitset::FixedBitSet;
 
@@ -47,7 +47,7 @@ impl Liveness {
         let counts = |read: Use| counts(read) && !wrong::is(Answer::Read, read.id);
         let after = Vec::new();
         let mut liveness = Liveness { parts, after };
-        liveness.after = super::fixed_point(&previous, bits, BTreeSet::pop_last, |node, live| {
+        liveness.after = super::fixed_point(&previous, bits, FixedBitSet::maximum, |node, live| {
             if graph.read_at(node).is_none_or(counts) {
                 liveness.step_back(graph, &graph.nodes[node].event, live);
             }

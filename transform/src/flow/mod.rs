@@ -7,8 +7,6 @@ pub mod liveness;
 pub mod loans;
 pub mod moves;
 
-use std::collections::BTreeSet;
-
 use fixedbitset::FixedBitSet;
 
 /// Adds `more` to `set`, and says whether that changed it.
@@ -27,19 +25,18 @@ pub fn merge(set: &mut FixedBitSet, more: &FixedBitSet) -> bool {
 fn fixed_point(
     edges: &[Vec<usize>],
     bits: usize,
-    pick: fn(&mut BTreeSet<usize>) -> Option<usize>,
+    pick: fn(&FixedBitSet) -> Option<usize>,
     step: impl Fn(usize, &mut FixedBitSet),
 ) -> Vec<FixedBitSet> {
     let mut arriving = vec![FixedBitSet::with_capacity(bits); edges.len()];
-    let mut pending = BTreeSet::from_iter(0..edges.len());
-    while let Some(node) = pick(&mut pending) {
+    let mut pending = FixedBitSet::from_iter(0..edges.len());
+    while let Some(node) = pick(&pending) {
+        pending.remove(node);
         let mut facts = arriving[node].clone();
         step(node, &mut facts);
-        pending.extend(
-            edges[node]
-                .iter()
-                .filter(|&&to| merge(&mut arriving[to], &facts)),
-        );
+        for &to in &edges[node] {
+            pending.set(to, merge(&mut arriving[to], &facts) || pending[to]);
+        }
     }
     arriving
 }

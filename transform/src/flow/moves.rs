@@ -1,7 +1,7 @@
 //! The move analysis: whether a variable may have a value, may have none, has been lent, and
 //! which of its parts may have left. It flows forwards.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use fixedbitset::FixedBitSet;
 
@@ -58,7 +58,7 @@ impl Moves {
             before: Vec::new(),
         };
         let bits = moves.site_bit(graph.sites.len());
-        moves.before = super::fixed_point(&next, bits, BTreeSet::pop_first, |node, facts| {
+        moves.before = super::fixed_point(&next, bits, FixedBitSet::minimum, |node, facts| {
             moves.step(given, &graph.nodes[node].event, facts);
         });
         moves
