@@ -6,11 +6,11 @@
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::cell::Cell;
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, transmute};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use super::slot::{Remains, Scope, Slot};
+use super::slot::{AnySlot, Remains, Scope, Slot};
 use super::sugar::returned;
 
 /// The block, and the place where it finds its arguments.
@@ -84,17 +84,32 @@ impl<T, R: Remains<T>> Slot<T, R> {
 impl<A, Block: Future> Room<A, Block> {
     /// Runs the call until it needs its arguments.
     #[inline]
-    pub unsafe fn begin(
-        &mut self,
-        block: impl FnOnce(Later<A>) -> Block,
-    ) -> Scope<'_, Begun<A, Block>> {
-        let slot = self.0.write(Slot::empty());
-        // SAFETY: the room is borrowed until the block has been dropped.
+    pub unsafe fn begin(&mut self, block: impl FnOnce(Later<A>) -> Block) -> Started<'_, A, Block> {
+        let slot = &*self.0.write(Slot::empty());
+        // SAFETY: the room is an older temporary of the same statement. Until `finish` the slot has no
+        // arguments, and so borrows nothing younger.
         unsafe {
-            let scope = slot.scope();
+            let erased = transmute::<&dyn AnySlot, &'static dyn AnySlot>(slot);
+            let started = Started(slot, scopeguard::guard(erased, |it| it.end()));
             slot.begin(block);
-            scope
+            started
         }
+    }
+}
+
+/// A call in a [`Room`]. Its destructor does not name `A`, so in `send(&text(), count())` rustc does not
+/// take it to use the text if `count` panics.
+pub struct Started<'room, A, Block>(&'room Slot<Begun<A, Block>>, Ending);
+
+type Ending = scopeguard::ScopeGuard<&'static dyn AnySlot, fn(&dyn AnySlot)>;
+
+impl<A, Block: Future> Started<'_, A, Block> {
+    /// See [`Scope::finish`].
+    #[inline]
+    pub unsafe fn finish(self, arguments: A) -> Block::Output {
+        let Started(slot, _ending) = self;
+        // SAFETY: the call has begun.
+        unsafe { slot.finish(arguments) }
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(clippy::missing_safety_doc, reason = "`Slot` states it once")]
 
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 
 use super::moves::bound;
 use super::slot::Slot;
@@ -18,9 +19,17 @@ pub enum Seen<'part, T> {
 pub struct See<'guard, T>(pub &'guard T);
 
 /// A `&T` or a `&mut T`.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` took this `{Self}` for a reference: give `by_ref` another name"
+)]
 pub trait Reference {}
 impl<T: ?Sized> Reference for &T {}
 impl<T: ?Sized> Reference for &mut T {}
+
+/// In the check, gives back the result of a `by_ref`.
+pub fn reference<T: Reference>(value: T) -> T {
+    value
+}
 
 impl<T: Reference> See<'_, T> {
     /// Copies the reference, which the guard can only read through.
@@ -42,18 +51,22 @@ impl<'part, T> SeePart<'part, T> for See<'part, T> {
     }
 }
 
-/// In the check, gives the binding, and beside it the borrow of what it is a part of.
-pub fn viewed<T>(_: Seen<'_, T>) -> (T, &()) {
-    super::checks::never()
+// In the check, `*view` is the binding. A borrow of that keeps the matched value borrowed too.
+impl<T> Deref for Seen<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        match self {
+            Seen::Part(part) => part,
+            Seen::Reference(reference) => reference,
+        }
+    }
 }
 
 impl<T> Slot<Seen<'_, T>> {
     /// Where the guard finds its binding.
     pub unsafe fn binding(&self) -> *const T {
         // SAFETY: the guard filled the slot before it began to wait.
-        match unsafe { &*self.in_place() } {
-            Seen::Part(part) => *part,
-            Seen::Reference(reference) => &raw const **reference,
-        }
+        unsafe { &*self.in_place() }.deref()
     }
 }

@@ -67,7 +67,7 @@ pub use awaits::Awaited;
 pub use call::{Returns, unit_call};
 
 pub use checks::*;
-pub use guards::{See, viewed};
+pub use guards::{See, reference};
 pub use inference::Same;
 pub use last_call::{Either, LastCall, left, right};
 pub use late::{PureDeref, late};

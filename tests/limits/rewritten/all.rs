@@ -585,6 +585,27 @@ mod stored_closure_consumes {
     check!(run(Job("a".into())) => "a");
 }
 
+mod closure_between_arguments {
+    use std::future::ready;
+    use unawait::suspend;
+
+    struct Log;
+
+    impl Log {
+        fn note(&self, text: &str, size: impl Fn(usize) -> usize, count: usize) -> usize {
+            size(text.len()) + count
+        }
+    }
+
+    #[suspend]
+    async fn run(log: Log, mut extra: usize) -> usize {
+        ready((&log, &extra)).await;
+        log.note(&"ab".repeat(2), move |size: usize| size + extra, std::mem::take(&mut extra).to_string().len())
+    }
+
+    check!(run(Log, 3) => 8);
+}
+
 mod familiar_method {
     use unawait::{suspend, yield_now as pause};
 
@@ -797,6 +818,7 @@ fn main() {
     borrowed_constant::check();
     both_sides_await::check();
     branch_types::check();
+    closure_between_arguments::check();
     closure_empties_box::check();
     closure_in_chain::check();
     compound_consumes_field::check();

@@ -76,8 +76,8 @@ pub struct Known {
     pub lazy_from: usize,
     /// How many arguments, from the first, lowering has evaluated ahead of the macro.
     pub lifted: usize,
-    /// It is a log line, and a statement. If it is another macro after all, it may hide a `let`.
-    pub is_log_line: bool,
+    /// If it is another macro than its name says, it may hide a `let`.
+    pub is_statement: bool,
     /// It stands in a loop, which it could `continue` if it is not what its name says.
     pub in_loop: bool,
     pub result: Shape,

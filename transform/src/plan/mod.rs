@@ -134,7 +134,7 @@ impl Plan {
         let mut actions = actions::actions(&facts, &modes, &captures.sites);
         let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
         actions.extend(parts::plan::refills(&facts, &flags)?);
-        let handovers = macros::plan::handovers(&facts, &arms, &crossings);
+        let handovers = macros::plan::handovers(&facts, &arms, &crossings, &modes);
         let decided = Decided {
             labels: &labels,
             crossings: &crossings,
@@ -146,9 +146,11 @@ impl Plan {
         let sights = inspection::plan::sights(&facts, &labelled, &decided);
         let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
         let of_macros = handovers.values().flat_map(|it| it.leftovers.clone());
+        let last_calls = last_call::plan::calls(&mut program, &labelled, &actions, &captures);
+        program.refusal()?;
         let mut plan = Plan {
             leftovers: of_macros.chain(captures.leftovers()).collect(),
-            last_calls: last_call::plan::calls(&mut program, &labelled, &actions, &captures),
+            last_calls,
             bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),
             naming: naming::Naming::of(&mut program, &modes),

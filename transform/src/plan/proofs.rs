@@ -9,7 +9,7 @@ use super::{Action, Mode, Plan};
 use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
-use crate::ir::tree::{Block, Suspend};
+use crate::ir::tree::Suspend;
 use crate::ir::usage::How;
 use crate::ir::{Role, Use, Var, Variable, query};
 use crate::parse::Function;
@@ -20,8 +20,6 @@ pub struct Proofs {
     /// The coroutine is `Send` if the lifted function is. Only that has the drops of
     /// `release_dead`.
     pub lifted_decides: bool,
-    /// Much rests on `todo!` and the like not going on, so the machine asks that of each.
-    pub doubts_divergence: bool,
     /// The variables that the lifted function writes to, though the source does not.
     pub made_mutable: HashSet<Var>,
     /// The result is `()`, and the body has no value for rustc to convert to that type.
@@ -58,13 +56,8 @@ impl Proofs {
             made_mutable.extend(handover.refilled.iter().chain(&handover.guessed));
         }
         made_mutable.retain(|&var| !plan[var].mutable);
-        // The labelled function lacks the statements that control cannot reach. Elsewhere a macro
-        // that goes on leaves an arm without a label to give, which does not compile.
-        let steps = |root: &Block| root.all().filter(|it| !it.code().is_empty()).count();
-        let has_dead_code = steps(&plan.labelled) < steps(&plan.lifted.root);
         Proofs {
             lifted_decides,
-            doubts_divergence: has_dead_code || !plan.flags.of_site.is_empty(),
             made_mutable,
             returns_nothing: returns_nothing(&plan.function),
             typed: inference::plan::typed(plan),

@@ -52,10 +52,10 @@ impl Resolver<'_> {
             pinned.into_iter().rev().for_each(|it| rest.push_front(it));
             return None;
         }
-        self.is_log_line = self.depth == 0 && lists(LOGS, &name);
+        self.is_statement = self.depth == 0;
         // A span is of no use as a statement, so `info_span!(..);` is some other macro of that name.
         let known = (!name.ends_with("span")).then(|| self.known_macro(call));
-        self.is_log_line = false;
+        self.is_statement = false;
         let marker = (known.flatten()).unwrap_or_else(|| self.unknown_macro(call, Some(rest)));
         Some(syntax::statement(marker))
     }
@@ -178,7 +178,7 @@ impl Resolver<'_> {
             family,
             lazy_from,
             lifted: 0,
-            is_log_line: self.is_log_line,
+            is_statement: self.is_statement,
             in_loop: !self.loops.is_empty(),
             result: template.result.unwrap_or(Shape::Unknown),
             shows_address: template.shows_address,

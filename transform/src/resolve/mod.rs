@@ -53,7 +53,7 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
         items: Vec::new(),
         inner_items: Vec::new(),
         unknown_macros: 0,
-        is_log_line: false,
+        is_statement: false,
     };
     let parameters = Vec::from_iter(function.parameters.iter().map(|it| resolver.parameter(it)));
     let mut body = function.body.clone();
@@ -93,8 +93,8 @@ struct Resolver<'a> {
     /// block has.
     inner_items: Vec<(syn::Ident, usize)>,
     unknown_macros: usize,
-    /// The macro that is being read is a statement, and has the name of a log macro.
-    is_log_line: bool,
+    /// The macro that is being read is a statement, outside all closures.
+    is_statement: bool,
 }
 
 impl Resolver<'_> {
@@ -315,6 +315,14 @@ impl VisitMut for Resolver<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        pattern::rewrite(&mut local.pat, |part| {
+            if let (Pat::Macro(call), 0) = (part, self.depth) {
+                let message =
+                    "`#[suspend]` cannot see what this macro binds: write the pattern itself";
+                self.program.refuse(call.mac.bang_token.span, message);
+            }
+            true
+        });
         let Some(init) = &mut local.init else {
             self.bind(&mut local.pat, &Matched::default(), false);
             for var in pattern::bindings(&local.pat) {

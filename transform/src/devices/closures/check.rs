@@ -7,7 +7,7 @@
 use std::mem::take;
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Stmt, visit_mut};
 
 use super::plan::{Closure, Way};
@@ -37,77 +37,97 @@ impl Lifted<'_> {
         }
     }
 
-    /// A statement for after `expr`, which compiles only if the closures that it makes have taken no
-    /// more than the machine gives them.
+    /// Asks whether the closures that `expr` makes have taken no more than the machine gives them. Gives
+    /// the questions that must stand after it.
     ///
-    /// In `first(|row| .., after)`, rustc would not infer `row`. So it follows the call that gets the closure.
-    pub fn after_closures(&mut self, expr: &Expr) -> Option<Expr> {
-        let (plan, mut made) = (self.plan, vec![expr]);
-        plan.captures.all().next()?;
-        match (plan.program.marker(expr).as_deref(), expr) {
-            (None, Expr::Struct(it)) => made.extend(it.fields.iter().map(|it| &it.expr)),
-            (None, Expr::MethodCall(it)) => made.extend(&it.args),
-            (None | Some(Marker::FinishCall(_)), Expr::Call(it)) => made.extend(&it.args),
-            _ => {}
-        }
+    /// In `first(|row| .., questions)`, rustc would not infer `row`. So they go before the next argument,
+    /// or after the call.
+    pub fn after_closures(&mut self, expr: &mut Expr) -> Option<Expr> {
+        let plan = self.plan;
+        plan.captures.all().next().filter(|_| self.depth == 0)?;
+        let builds = !matches!(expr, Expr::MethodCall(_))
+            && !matches!(expr, Expr::Call(it) if !syntax::is_constructor(&it.func));
+        let parts = match (plan.program.marker(expr).as_deref(), expr) {
+            (None, Expr::Struct(it)) => it.fields.iter_mut().map(|it| &mut it.expr).collect(),
+            (None, Expr::MethodCall(syn::ExprMethodCall { args, .. }))
+            | (None | Some(Marker::FinishCall(_)), Expr::Call(syn::ExprCall { args, .. })) => {
+                args.iter_mut().collect()
+            }
+            (_, closure @ (Expr::Closure(_) | Expr::Async(_))) => vec![closure],
+            _ => return None,
+        };
         // A `let` may extend the temporaries in `Pair(&make(), || ..)`, but not those in a call of ours.
-        let builds = matches!(expr, Expr::Struct(_))
-            || matches!(expr, Expr::Call(it) if syntax::is_constructor(&it.func));
-        if self.depth > 0 || builds && made.iter().any(|it| matches!(it, Expr::Reference(_))) {
+        if builds && parts.iter().any(|it| matches!(it, Expr::Reference(_))) {
             return None;
         }
-        let [boxed, late, any, never] = plan.words(["boxed", "late", "any", "never"]);
-        let (end, mut tests) = (plan.word("end"), TokenStream::new());
-        // With no call between a test and the `match`, nothing else counts as borrowed there.
-        let mut test = |at: &Use, gate, test| {
-            let test = syntax::located(test, plan.program.span_of(*at));
-            tests.extend(quote!(if false { #gate let #end: ::core::convert::Infallible = *#boxed(); #test; match #end {} }));
+        let mut tests = TokenStream::new();
+        let block = |tests: TokenStream| {
+            let silence = (!tests.is_empty()).then(|| plan.silence())?;
+            Some(Expr::Verbatim(quote!(#silence { #tests })))
         };
-        for mut expr in made {
-            while let Expr::Reference(syn::ExprReference { expr: it, .. })
-            | Expr::Paren(syn::ExprParen { expr: it, .. }) = expr
-            {
-                expr = it;
-            }
-            let is_closure = matches!(expr, Expr::Closure(_) | Expr::Async(_));
-            let planned = is_closure.then(|| plan.captures.of(expr, 0)).flatten();
-            let Some(closure) =
-                planned.filter(|it| it.ways.first().is_some_and(|it| self.followed.insert(it.0)))
-            else {
-                continue;
+        for part in parts {
+            let made = match syntax::bare(part) {
+                Expr::Reference(it) => syntax::bare(&it.expr),
+                other => other,
             };
-            for Place { root, path, .. } in &closure.lent {
-                let has_parts = plan.flags.of_variable.contains_key(&root.var);
-                let name = self.place_of(*root);
-                let place = place::follow(quote!(#name), if has_parts { path } else { &[] });
-                let calls = closure.ways.iter().flat_map(|way| match way {
-                    (first, Way::Receiver(calls)) if first.var == root.var => &calls[..],
-                    _ => &[],
-                });
-                let calls = calls.map(|it| &plan.last_calls[it].name);
-                test(
-                    root,
-                    quote!(#(#calls.by_reference();)*),
-                    quote!(_ = &raw const #place),
-                );
-            }
-            // Only a variable that has not gone whole can have a field assigned.
-            for Place { root, path, .. } in &closure.apart {
-                let name = self.place_of(*root);
-                let field = place::follow(quote!(#name), path);
-                // A replay takes what a `move` closure does, unless that reborrows a field.
-                let gate = if closure.fields.is_empty() {
-                    quote!(if_unique())
-                } else {
-                    quote!(unless_copy())
-                };
-                let ty = quote!(if false { #never(); #late(&raw const #field) } else { #any() });
-                test(root, quote!((#ty).#gate;), quote!(#field = *#boxed()));
-                self.differs = true;
+            if matches!(made, Expr::Closure(_) | Expr::Async(_)) {
+                tests.extend(plan.captures.of(made, 0).map(|it| self.still_there(it)));
+            } else if let Some(tests) = block(take(&mut tests)) {
+                *part = plan.helper("second", [tests, syntax::take(part)]);
             }
         }
-        let silence = (!tests.is_empty()).then(|| plan.silence())?;
-        Some(Expr::Verbatim(quote!(#silence { #tests })))
+        block(tests)
+    }
+
+    /// Those questions for one closure, unless they have been asked.
+    fn still_there(&mut self, closure: &Closure) -> TokenStream {
+        let (plan, mut tests) = (self.plan, Vec::new());
+        let [boxed, late, any, never, end] = plan.words(["boxed", "late", "any", "never", "end"]);
+        if !closure
+            .ways
+            .first()
+            .is_some_and(|it| self.followed.insert(it.0))
+        {
+            return quote!();
+        }
+        for Place { root, path, .. } in &closure.lent {
+            let (name, calls) = (self.place_of(*root), plan.last_calls.iter());
+            let has_parts = plan.flags.of_variable.contains_key(&root.var);
+            let place = place::follow(quote!(#name), if has_parts { path } else { &[] });
+            let is_its = |call: &Use| {
+                closure
+                    .lent
+                    .iter()
+                    .any(|it| it.root == *call && call.var == root.var)
+            };
+            let calls = calls.filter(|it| is_its(it.0)).map(|it| &it.1.name);
+            tests.push((
+                root,
+                quote!(#(#calls.by_reference();)*),
+                quote!(_ = &raw const #place),
+            ));
+        }
+        // Only a variable that has not gone whole can have a field assigned.
+        for Place { root, path, .. } in &closure.apart {
+            let field = place::follow(self.place_of(*root).into_token_stream(), path);
+            // A replay takes what a `move` closure does, unless that reborrows a field.
+            let gate = match closure.fields.is_empty() {
+                true => quote!(if_unique),
+                false => quote!(unless_copy),
+            };
+            let ty = quote!(if false { #never(); #late(&raw const #field) } else { #any() });
+            tests.push((
+                root,
+                self.own(quote!((#ty).#gate();)),
+                quote!(#field = *#boxed()),
+            ));
+        }
+        // With no call between a test and the `match`, nothing else counts as borrowed there.
+        let each = tests.into_iter().map(|(root, gate, test)| {
+            let test = syntax::located(test, plan.program.span_of(*root));
+            quote!(if false { #gate let #end: ::core::convert::Infallible = *#boxed(); #test; match #end {} })
+        });
+        each.collect()
     }
 
     /// The statements before the closure, and those at its start.

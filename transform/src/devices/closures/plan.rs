@@ -280,7 +280,7 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         );
         let shape = &facts[first.var].shape;
         if (way.is_lent() || matches!(way, Way::Receiver(_)))
-            && !shape.is_reference()
+            && (!shape.is_reference() || named.any(is_tokens))
             && !shape.is_copy()
         {
             closure

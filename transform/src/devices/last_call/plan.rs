@@ -94,6 +94,33 @@ fn call(
     // A closure must stand in the call itself for its parameters to be inferred.
     let is_outside = |&at: &usize| has_unfit && !syntax::infers_parameters(arguments[at]);
     let (outside, inside): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_outside);
+    // Such a closure between two of them is made after both, which they must not be able to tell.
+    for &at in inside
+        .iter()
+        .filter(|&at| outside.first().is_some_and(|first| first < at))
+    {
+        let captured = query::mentions(arguments[at]);
+        let later = outside
+            .iter()
+            .filter(|&&it| it > at)
+            .map(|&it| arguments[it]);
+        let can_tell = |it: &Expr, its: &Use| {
+            query::contains(it, syntax::is_jump)
+                || query::mentions(it).iter().any(|it| it.var == its.var)
+        };
+        let is_kept = |it: &&Use| {
+            program[it.var].depth == 0
+                && !(program[it.var].shape.is_copy() && !program[it.var].mutable)
+        };
+        if let Some(&first) = captured
+            .iter()
+            .filter(is_kept)
+            .find(|its| later.clone().any(|it| can_tell(it, its)))
+        {
+            let message = "`#[suspend]` would make this closure after the next argument: give its parameters types";
+            program.refuse(program.span_of(first), message);
+        }
+    }
     let results = match inside.iter().any(|&at| is_closure(arguments[at])) {
         true if is_awaited => Results::Either,
         true if method.is_some_and(methods::seems_to_adapt) => Results::Agreeing,

@@ -95,7 +95,8 @@ impl Block<'_> {
         } = *self;
         let [exit, given, ended, never, it] = plan.words(["exit", "given", "Ended", "never", "it"]);
         let (call, saves) = (plan.without_self(&unknown.call), self.saves());
-        let leave = (!unknown.loops.is_empty()).then(|| quote!(break 'ended;));
+        let label = plan.block_label("ended");
+        let leave = (!unknown.loops.is_empty()).then(|| quote!(break #label;));
         let is_simple = saves.is_empty() && !handover.lends;
         let hand_out = match handover.lends {
             true => quote!(#exit.lend(#given, |#it| (#never(), #it).1).await),
@@ -134,7 +135,7 @@ impl Block<'_> {
         }
         let end = self.after_scope(handover.leftovers.len());
         match () {
-            () if !unknown.loops.is_empty() => quote!('ended: { #run } #end),
+            () if !unknown.loops.is_empty() => quote!(#label: { #run } #end),
             () if unknown.statement => quote!({ #run } #end),
             () => quote!(#run #end),
         }
@@ -240,18 +241,18 @@ impl Block<'_> {
 
     /// Stands in for the loops around the macro. Gives the number of the jump that it makes.
     fn jumps(&self, mut run: TokenStream) -> TokenStream {
-        let again = self.plan.word("again");
+        let (again, jump) = (self.plan.word("again"), self.plan.block_label("jump"));
         for (index, exit) in self.unknown.loops.iter().enumerate().rev() {
             let [left, continued] = [2 * index, 2 * index + 1].map(Literal::usize_unsuffixed);
             let label = exit.label.iter();
-            let round = quote!(if #again { break 'jump #continued; } #again = true; #run);
+            let round = quote!(if #again { break #jump #continued; } #again = true; #run);
             run = quote! {
                 let mut #again = false;
                 let () = #(#label:)* loop { #round };
-                break 'jump #left;
+                break #jump #left;
             };
         }
-        quote!('jump: { #run })
+        quote!(#jump: { #run })
     }
 }
 

@@ -41,7 +41,7 @@ impl Lifted<'_> {
             .filter(|&it| plan[it].role == Role::View)
         {
             let (name, view) = (&plan[view].ident, self.local(view));
-            before.extend(quote!(let (#name, #held) = (#like(&#view.0), #unchanged(#view.1));));
+            before.extend(quote!(let (#name, #held) = (#like(&*#view), #unchanged(&#view));));
         }
         // After `look!(span); span = next;` the old value stays in the macro's block until the macro's
         // scope ends, as does one that `release_dead` gives up. So one of its type stays here too.

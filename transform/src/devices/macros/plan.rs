@@ -10,9 +10,9 @@ use crate::flow::{graph::Move, graph::Site, moves::Fact};
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
-use crate::ir::{Role, Shape, Var, usage::How};
+use crate::ir::{Role, Shape, Var, usage::How, usage::Usage};
 use crate::lower::arms::Resumption;
-use crate::plan::{Crossing, Crossings, Facts, Reason};
+use crate::plan::{Crossing, Crossings, Facts, Mode, Reason};
 use crate::syntax::lists;
 use crate::syntax::tokens::{self, Seems};
 
@@ -72,12 +72,14 @@ pub fn handovers(
     facts: &Facts,
     arms: &[Resumption],
     crossings: &[Crossings],
+    modes: &[Mode],
 ) -> HashMap<Var, Handover> {
     let mut calls = Vec::new();
     for from @ &Suspend { label, slot, .. } in arms.iter().filter_map(|arm| arm.from.as_ref()) {
         if let Some(Marker::Unknown(unknown)) = facts.program.marker(&from.awaited).as_deref() {
             calls.push(Call {
                 facts,
+                modes,
                 label,
                 slot,
                 unknown: unknown.clone(),
@@ -99,6 +101,7 @@ pub fn handovers(
 /// One call of an unknown macro.
 struct Call<'a> {
     facts: &'a Facts<'a>,
+    modes: &'a [Mode],
     label: usize,
     slot: Var,
     unknown: Unknown,
@@ -147,7 +150,14 @@ impl Call<'_> {
             );
             let has_guard = handover.those(Handing::Guard).next().is_some();
             let goes_first = has_taken && is_noisy || has_guard && !facts[var].shape.has_no_drop();
-            if goes_first && !is_taken && crossings.keeps(var) {
+            // Of one that seems to have gone, a closure or a macro may have left something.
+            let may_leave = |it: &Usage| {
+                it.around.in_macro || it.around.closures > 0 || matches!(it.how, How::Tokens)
+            };
+            let is_left = || {
+                self.modes[var.0] == Mode::InPlace && facts.usages.of_variable(var).any(may_leave)
+            };
+            if goes_first && !is_taken && (crossings.keeps(var) || is_left()) {
                 handover.steps.push((Handing::Guard, var));
             }
             has_taken |= is_taken && is_noisy;
@@ -163,7 +173,8 @@ impl Call<'_> {
                 .usages
                 .of_variable(var)
                 .any(|it| matches!(it.how, How::Assigned));
-            if is_live || is_assigned {
+            // Inspection may show one that it only reads, even if nothing else uses that again.
+            if is_live || is_assigned || !is_taken && is_whole {
                 handover.live.push(var);
                 (handover.refilled).extend((is_taken && !is_live || !is_whole).then_some(var));
             }

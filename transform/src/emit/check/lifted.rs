@@ -170,7 +170,7 @@ impl<'a> Lifted<'a> {
         match plan[mention.var].may_be_place
             && !plan.usages.get(mention).is_some_and(Usage::is_store)
         {
-            _ if plan[mention.var].role == Role::View => syn::parse_quote!(#name.0),
+            _ if plan[mention.var].role == Role::View => syn::parse_quote!((*#name)),
             true => syn::parse_quote_spanned!(span=> (*#name)),
             false => syntax::path(name),
         }
@@ -276,7 +276,13 @@ impl VisitMut for Lifted<'_> {
             }
             (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
-                *expr = self.call(Call::take(expr).expect("it is a call"));
+                let call = Call::take(expr).expect("it is a call");
+                // The `by_ref` of an iterator or a reader gives no temporary to keep.
+                let is_guessed = call.name().is_some_and(|it| it == "by_ref") && self.depth == 0;
+                *expr = self.call(call);
+                if is_guessed {
+                    *expr = plan.helper("reference", [syntax::take(expr)]);
+                }
             }
             (_, Expr::Await(_) | Expr::ForLoop(_))
                 if self.purpose == AsWritten && self.depth == 0 =>

@@ -11,7 +11,7 @@ use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
-use crate::ir::{Role, Use, place, query, tree::Statement, usage::Usage};
+use crate::ir::{Role, Use, place, query, tree::Statement, usage::How};
 use crate::plan::{Mode, Plan, Returning, script::Reached};
 use crate::syntax::{self, verbatim};
 
@@ -30,7 +30,11 @@ impl Lifted<'_> {
             // arguments assign its variable, what the old value borrows must last until the call.
             (Marker::BeginCall(_), _) => {
                 let vars = query::mentions(&arguments[0]).into_iter().map(|it| it.var);
-                let names = vars.filter(|&it| plan.usages.of_variable(it).any(Usage::is_store));
+                let names = vars.filter(|&it| {
+                    plan.usages
+                        .of_variable(it)
+                        .any(|it| it.is_store() || matches!(it.how, How::Tokens))
+                });
                 let (names, ty) = (names.map(|it| self.local(it)), plan.word("Type"));
                 return Expr::Verbatim(quote!((#(#ty::of(&#names),)*)));
             }
@@ -42,7 +46,7 @@ impl Lifted<'_> {
             }
             _ => {}
         }
-        let [see, viewed] = plan.words(["See", "viewed"]);
+        let see = plan.word("See");
         let view = ended.map(|it| self.local(it.var));
         let mut arguments = arguments.into_iter().map(|it| self.rewritten(it));
         let mut next = || arguments.next().unwrap_or(Expr::PLACEHOLDER);
@@ -53,7 +57,7 @@ impl Lifted<'_> {
             Marker::Assumed(assumption) => return assumed(plan, assumption, first),
             Iterate => quote!(#first = ::core::iter::IntoIterator::into_iter(#second)),
             Next => quote!(::core::iter::Iterator::next(&mut #first)),
-            Marker::See => quote!(#view = #viewed(unsafe { #see(&#second).seen() })),
+            Marker::See => quote!(#view = unsafe { #see(&#second).seen() }),
             Marker::Order => self.activated(ended),
             _ => return plan.helper("never", []),
         })
@@ -131,6 +135,11 @@ impl Lifted<'_> {
             let before = evaluated.map_or(quote!(()), |before| quote!(#before));
             let noted = self.own(Expr::Verbatim(quote!(#name = #before)));
             self.ahead.push(verbatim(quote!(let #name;)));
+            // An `assert!` of the user's may only borrow its condition, which must then have no destructor.
+            if known.family == Family::Assert && Use::of(&written[at]).is_some() {
+                arguments[at] =
+                    syntax::dereference(syntax::borrow(syntax::take(&mut arguments[at]), false));
+            }
             arguments[at] = plan.helper("first", [syntax::take(&mut arguments[at]), noted]);
             evaluated = Some(name);
         }
@@ -142,12 +151,26 @@ impl Lifted<'_> {
             let question = self.own(Expr::Verbatim(question));
             call = plan.helper("second", [question, call]);
         }
-        let is_doubted = is_lifted || plan.proofs.doubts_divergence;
-        if is_doubted && matches!(known.family, Family::Panic | Family::Bail) {
-            call = plan.helper("diverges", [Expr::Verbatim(quote!({ #call; }))]);
-        } else if known.is_log_line {
-            // If the macro is no log line after all and hides a `let`, this does not parse.
-            call = Expr::Verbatim(quote!(() = #call));
+        if self.depth == 0 && matches!(known.family, Family::Panic | Family::Bail) {
+            // It does not compile if the macro goes on.
+            call = Expr::Verbatim(
+                quote!(({ #[allow(clippy::diverging_sub_expression)] let _: ::core::convert::Infallible = { #call; }; })),
+            );
+        } else if known.is_statement {
+            // If the macro hides a `let`, this does not parse.
+            call = Expr::Verbatim(quote!((#call)));
+        }
+        // Nor does a hidden `break` compile in a labelled block.
+        let has_value = matches!(known.family, Family::Open | Family::Pin | Family::Write)
+            && !known.is_statement;
+        if known.in_loop
+            && !has_value
+            && !written
+                .iter()
+                .any(|it| query::contains(it, syntax::is_jump))
+        {
+            let label = plan.block_label("_no_jump");
+            call = Expr::Verbatim(quote!((#label: { #call })));
         }
         if !lent.is_empty() {
             let note = syntax::doc("As in the arm, the macro gets references under these names.");

@@ -7,8 +7,8 @@ use super::rewrite::Rewriter;
 use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
-use crate::ir::Use;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
+use crate::ir::{Role, Use};
 use crate::plan::Returning;
 use crate::syntax;
 
@@ -59,7 +59,21 @@ impl Rewriter<'_> {
     fn known(&mut self, known: &Known, arguments: Vec<Expr>) -> Expr {
         let plan = self.plan;
         let pins = template::pins_in_frame(self.plan, known, &arguments);
-        let arguments = self.all_rewritten(arguments);
+        // The check moves what was evaluated for the macro, even if that is one which only borrows it.
+        let is_operand = |it: &Expr| {
+            Use::of(it).is_some_and(|it| {
+                plan[it.var].role == Role::Operand && !plan[it.var].shape.has_no_drop()
+            })
+        };
+        let moves = !matches!(known.family, Family::Assert | Family::Write);
+        let marked = arguments.into_iter().map(|it| {
+            if moves && is_operand(&it) {
+                syntax::braced(it)
+            } else {
+                it
+            }
+        });
+        let arguments = self.all_rewritten(marked.collect());
         if pins {
             return Expr::Verbatim(quote!(::core::pin::Pin::new_unchecked(#(#arguments)*)));
         }

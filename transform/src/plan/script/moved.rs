@@ -95,12 +95,15 @@ fn is_move(plan: &Plan, mention: Use) -> bool {
 /// What `spawn(async move { db.count().await })` takes whole.
 fn captured(plan: &Plan, expr: &Expr) -> Vec<Use> {
     let is_whole = |usage: &Usage| {
-        let may_take_part = matches!(usage.how, How::Matched { .. } | How::Base(..) | How::Tokens);
+        let may_take_part = matches!(usage.how, How::Matched { .. } | How::Base(..));
         usage.place.is_whole() && !usage.around.in_macro && !may_take_part
     };
     match bare(expr) {
         closure if syntax::is_move(closure) => {
-            let mentions = query::mentions(closure).into_iter();
+            // After `declare!(db);` in the closure, `db` may be another variable.
+            let mentions = query::mentions(closure)
+                .into_iter()
+                .filter(|it| !plan.in_tokens.contains(&it.var));
             Vec::from_iter(mentions.filter(|&it| plan.usages.get(it).is_some_and(is_whole)))
         }
         Expr::Call(call) if plan.program.marker(expr).is_none() => {
