@@ -145,6 +145,9 @@ pub trait Fallback<T>: Sized {
     /// A type that holds a closure is another in each copy of the body, so no slot can have it.
     fn kept_in<S>(self, _slot: &S) {}
 
+    /// Nor can the result.
+    fn given_as<R>(self, _result: R) {}
+
     /// For a `dyn` whose trait does not imply `Debug`, gives the slot behind a `Deref`. Past that,
     /// each question of the table finds only its last answer.
     #[inline]

@@ -25,4 +25,7 @@ impl<T> Same<T> {
 impl<T> Type<(T, T)> {
     /// Gives the slot that type.
     pub fn kept_in<R: Remains<T>>(self, _: &Slot<T, R>) {}
+
+    /// Gives it to the function's result.
+    pub fn given_as(self, _: Type<T>) {}
 }

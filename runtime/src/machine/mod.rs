@@ -55,6 +55,7 @@ mod sugar;
 pub mod traced;
 
 pub use std::mem::{drop, forget};
+pub use std::vec;
 
 pub use std::option::Option::{None, Some};
 pub use std::result::Result::{Err, Ok};

@@ -69,6 +69,13 @@ pub fn suspends(program: &Program, code: &dyn Code) -> bool {
     })
 }
 
+/// Whether it has an unknown macro, in closures too.
+pub fn has_unknown(program: &Program, code: &dyn Code) -> bool {
+    expressions(code)
+        .into_iter()
+        .any(|it| program.is_unknown(it))
+}
+
 /// Every mention of a variable, in closures and patterns too.
 pub fn mentions(code: &dyn Code) -> Vec<Use> {
     struct Collect(Vec<Use>);

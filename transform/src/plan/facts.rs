@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 
 use fixedbitset::FixedBitSet;
+use syn::ext::IdentExt;
 
 use crate::flow::graph::{Event, Graph, Move, Site};
 use crate::flow::liveness::Liveness;
@@ -198,7 +199,9 @@ fn moving(graph: &Graph, usages: &Usages, last: &[bool]) -> Vec<bool> {
 
 pub fn is_shadowed(program: &Program, in_scope: &[Var], var: Var) -> bool {
     let mut younger = in_scope.iter().rev().take_while(|&&other| other != var);
-    younger.any(|&other| program[other].is_named() && program[other].ident == program[var].ident)
+    younger.any(|&other| {
+        program[other].is_named() && program[other].ident.unraw() == program[var].ident.unraw()
+    })
 }
 
 fn scopes(program: &Program, labels: usize) -> Vec<Vec<Var>> {

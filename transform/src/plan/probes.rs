@@ -131,18 +131,21 @@ fn standard_macros(plan: &Plan) -> TokenStream {
             .chain(written)
             .map(|it| (quote!(#it).to_string(), it)),
     );
-    let module = plan.program.names.word("standard");
+    let (module, krate) = (plan.program.names.word("standard"), &plan.options.krate);
     let tests = paths.into_values().map(|path| {
         let name = syntax::last_name(&path);
         let (home, arguments) = match name.to_string().as_str() {
-            "matches" => (quote!(), quote!((), ())),
-            "pin" => (quote!(::pin), quote!(())),
-            "addr_of" | "addr_of_mut" => (quote!(::ptr), quote!(*::core::ptr::null_mut::<()>())),
-            "format_args" => (quote!(), quote!("")),
-            _ => (quote!(), quote!(_formatter, "")),
+            "matches" => (quote!(::core), quote!((), ())),
+            "vec" => (quote!(#krate::machine), quote!(())),
+            "pin" => (quote!(::core::pin), quote!(())),
+            "addr_of" | "addr_of_mut" => {
+                (quote!(::core::ptr), quote!(*::core::ptr::null_mut::<()>()))
+            }
+            "format_args" => (quote!(::core), quote!("")),
+            _ => (quote!(::core), quote!(_formatter, "")),
         };
         let outer = path.get_ident().is_none().then(|| quote!(use #path;));
-        let glob = quote!(mod #module { pub use ::core #home::#name; } use #module::*;);
+        let glob = quote!(mod #module { pub use #home::#name; } use #module::*;);
         let parameter = quote!(_formatter: &mut ::core::fmt::Formatter);
         quiet(quote!(const _: () = { #outer { #glob _ = |#parameter| _ = #name!(#arguments); } };))
     });
@@ -225,7 +228,7 @@ fn not_declared(plan: &Plan) -> Option<[TokenStream; 2]> {
     let is_statement = |marker: &Marker| matches!(marker, Marker::Unknown(it) if it.statement);
     (plan.suspensions()).find(|from| plan.program.marks(&from.awaited, is_statement))?;
     let variables = plan.program.variables.iter();
-    let variables = variables.filter(|it| it.is_named() && !it.refutable);
+    let variables = variables.filter(|it| it.is_named());
     let called = plan.program.guesses.iter().filter_map(|guess| match guess {
         Guess::NotDeclared(name) if plan.program.marker_named(name).is_none() => Some(name),
         _ => None,

@@ -10,8 +10,8 @@ use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
 use crate::ir::tree::Suspend;
-use crate::ir::usage::How;
-use crate::ir::{Role, Use, Var, Variable, query};
+use crate::ir::usage::{How, Matcher, Usage};
+use crate::ir::{Role, Use, Var, Variable, pattern, query};
 use crate::parse::Function;
 use crate::syntax;
 
@@ -79,6 +79,26 @@ impl Plan {
             }
             (action, _) => matches!(action, Some(Action::Take)),
         }
+    }
+
+    /// Whether it is a value without a name, of which its patterns leave nothing.
+    pub fn is_used_up(&self, mention: Use) -> bool {
+        let Some(Usage {
+            how: How::Matched { patterns, by, .. },
+            place,
+            ..
+        }) = self.usages.get(mention)
+        else {
+            return false;
+        };
+        let cannot_miss = matches!(by, Matcher::Let | Matcher::Match)
+            || patterns.iter().all(pattern::misses_only_none);
+        self[mention.var].role == Role::Operand
+            && place.is_whole()
+            && cannot_miss
+            && patterns
+                .iter()
+                .all(|it| pattern::is_complete(&self.program, it))
     }
 
     /// Whether the arms never clear the variable, because it seems to be a number or a reference.

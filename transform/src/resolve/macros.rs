@@ -88,7 +88,9 @@ impl Resolver<'_> {
             }
         };
         let known = parse.parse2(call.tokens.clone()).ok()?;
-        if lists("matches addr_of addr_of_mut format_args pin", &name) {
+        if lists("matches addr_of addr_of_mut format_args pin", &name)
+            || lists("vec write writeln", &name) && !self.loops.is_empty()
+        {
             self.program
                 .guesses
                 .push(Guess::Standard(call.path.clone()));

@@ -25,6 +25,24 @@ impl Resolver<'_> {
         self.unknown_macros += 1;
         let mut named = self.named_in(call.tokens.clone());
         named.extend(definitions.iter().flat_map(|definition| &definition.sees));
+        // In a closure the rules are written again beside the call, where a name may mean another variable.
+        for &var in definitions
+            .iter()
+            .flat_map(|it| &it.sees)
+            .filter(|_| self.depth > 0)
+        {
+            let name = self.program[var].ident.clone();
+            if self
+                .scopes
+                .find(&name)
+                .is_some_and(|it| self.program[it].depth > self.program[var].depth)
+            {
+                let message = format!(
+                    "`#[suspend]` cannot give this macro the outer `{name}`: rename the closure's"
+                );
+                self.program.refuse(last_name(&call.path).span(), message);
+            }
+        }
         named.sort();
         named.dedup();
         let mut arguments = Vec::from_iter(named.iter().map(|&var| self.program.mention(var)));

@@ -23,6 +23,8 @@ impl Lifted<'_> {
         let planned = self.plan.captures.of(expr, 0).filter(|_| self.depth == 0);
         let proofs = planned.map(|closure| self.proofs(closure, syntax::is_move(expr)));
         let (before, mut inside) = proofs.unwrap_or_default();
+        let is_in_block =
+            (self.plan.captures.of(expr, self.depth)).is_some_and(|it| !it.ways.is_empty());
         self.differs |= !before.is_empty() || !inside.is_empty();
         let outside = (take(&mut self.types), take(&mut self.needs_stays));
         self.depth += 1;
@@ -31,7 +33,8 @@ impl Lifted<'_> {
         inside.extend(self.declarations());
         (self.types, self.needs_stays) = outside;
         syntax::prepend(expr, inside);
-        if !before.is_empty() {
+        // rustc infers a bare closure after the other arguments, but the arm has this one in a block.
+        if is_in_block {
             let closure = Stmt::Expr(syntax::take(expr), None);
             *expr = syntax::block(syntax::braces(vec![syntax::verbatim(before), closure]));
         }

@@ -11,7 +11,7 @@ use crate::ir::place::Place;
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Use, Variable, pattern, query};
 use crate::plan::Facts;
-use crate::syntax::tokens::{self, Seems};
+use crate::syntax::tokens;
 use crate::syntax::{call::call_parts, infers_parameters, is_move};
 
 pub struct Named<'a> {
@@ -57,21 +57,17 @@ impl<'a> Named<'a> {
         &self.facts[self.first.var]
     }
 
-    /// Whether only rustc can tell what the closure leaves of it, and its drop can be seen.
+    /// Whether only rustc can tell what a `move` closure leaves of it, and its drop can be seen.
     pub fn is_opaque(&self) -> bool {
         let (facts, it) = (self.facts, self.variable());
-        if is_move(self.closure) {
-            let is_taken = self.sites.iter().any(|&at| !facts.site(at).is_partial());
-            return is_taken && !it.is_quiet() && !self.any(|usage| names_whole(facts, usage));
-        }
-        let seems = |tokens| tokens::seems(tokens, &it.ident, &methods::seems_to_read);
-        let may_change = |it: &Marker| match it {
-            Marker::Unknown(it) => seems(it.call.tokens.clone()) != Seems::Read,
-            _ => false,
-        };
-        !it.shape.is_copy()
-            && !it.shape.is_reference()
-            && query::contains(self.closure, |expr| facts.program.marks(expr, may_change))
+        let is_taken =
+            is_move(self.closure) && self.sites.iter().any(|&at| !facts.site(at).is_partial());
+        is_taken && !it.is_quiet() && !self.any(|usage| names_whole(facts, usage))
+    }
+
+    /// An unknown macro in the closure may declare something else under its name, for the other uses.
+    pub fn may_be_hidden(&self) -> bool {
+        query::has_unknown(self.facts.program, self.closure)
     }
 
     /// Whether the closure has `unknown!(job.text)`, or a pattern such as `Job(0, text, ..)`.
@@ -97,7 +93,9 @@ impl<'a> Named<'a> {
     pub fn can_go_in_block(&self) -> bool {
         let (facts, var, closure) = (self.facts, self.first.var, self.closure);
         // The block drops its variables youngest first, so none may end before another.
-        let is_younger = |it: &Variable| it.age() > facts[var].age() && !it.shape.has_no_drop();
+        let is_younger = |it: &Variable| {
+            it.age() > facts[var].age() && !it.shape.is_copy() && !it.shape.is_reference()
+        };
         let others = find::captured(facts.program, closure);
         let has_younger = others.iter().any(|other| is_younger(&facts[other.var]));
         // A call that has been begun on it points to its slot.

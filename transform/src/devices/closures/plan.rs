@@ -212,7 +212,7 @@ fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
         };
         let is_old = facts.program.edition.captures_whole();
         let is_taken = named.any(|it| is_evident(it) && (!is_old || is_bare(it)));
-        if way == Way::Taken && (!is_taken || named.any(is_tokens)) {
+        if way == Way::Taken && (!is_taken || named.may_be_hidden()) {
             closure.guessed.push(first.var);
         }
         closure.ways.push((first, way));
@@ -231,8 +231,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         let (mut way, mut fields) = (lent(named), Vec::new());
         let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
         let has_inner_move = named.any(|usage| usage.around.inner_move);
-        // A macro in it may only borrow the variable, which a block would then have to lend.
-        let may_lend = named.is_opaque() && !facts.program.has_own_results;
         let can_go_in_block = || direct.is_empty() && named.can_go_in_block();
         for &site in &named.sites {
             let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
@@ -256,10 +254,9 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             };
         }
         match way {
-            _ if way.is_lent() && may_lend && can_go_in_block() => way = Way::InBlock,
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
             Way::Used
-                if named.any(is_tokens)
+                if named.may_be_hidden()
                     || !named.any(|it| is_whole_value(it) && !it.around.in_macro) =>
             {
                 closure.guessed.push(first.var);
@@ -367,7 +364,6 @@ fn is_moved_anyway(named: &Named) -> bool {
         || named.all(|it| it.around.inner_move)
 }
 
-/// An unknown macro has it, and may declare another variable of that name for the later uses.
 fn is_tokens(usage: &Usage) -> bool {
     matches!(usage.how, How::Tokens)
 }

@@ -38,19 +38,28 @@ impl Lifted<'_> {
 pub fn types(plan: &Plan) -> Option<TokenStream> {
     let vars = || plan.proofs.typed.iter().copied();
     let names = |ending| Vec::from_iter(vars().map(|var| name(plan, var, ending)));
-    let (types, has_own) = (names("type"), plan.program.has_own_types);
+    let (mut types, has_own) = (names("type"), plan.program.has_own_types);
+    // So is the type behind an `impl Trait`, which each copy of such a body infers for itself.
+    let result = |name| plan.program.has_own_results.then(|| plan.word(name));
+    types.extend(result("returned_type"));
     types.first()?;
     let [same, call, frame, never] = plan.words(["Same", "call", "frame", "never"]);
     let (copy, [purpose, second]) = (Lifted::function(plan, Purpose::Types).0, NOTES.map(doc));
     let unknown = vec![quote!(#same::UNKNOWN); types.len()];
     let returns = (plan.program.has_own_results).then(|| output::returns(plan, &[Body::Lifted]));
-    let read = quote!(let (#(#types,)*) = (#(#unknown,)*); #returns _ = #copy;);
-    let others = names(if has_own { "again" } else { "type" });
+    let (own, machine) = (Body::Lifted.returns(plan), Body::Machine.returns(plan));
+    let noted = result("returned_type").map(|it| quote!(_ = #same { ty: #own, ..#it };));
+    let read = quote!(let (#(#types,)*) = (#(#unknown,)*); #returns #noted _ = #copy;);
+    let mut others = names(if has_own { "again" } else { "type" });
+    others.extend(result("returned_again"));
+    let given = result("returned_type")
+        .zip(others.last())
+        .map(|(ty, other)| quote!(#ty.and(&#other).given_as(#machine);));
     let again = has_own.then(|| quote!(#second let (#(#others,)*) = { #read (#(#types,)*) };));
     let told = vars().zip(&types).zip(&others).map(|((var, ty), other)| {
         let (slot, span) = (plan.slot(var), plan[var].ident.span());
         syntax::located(quote!(#ty.and(&#other).kept_in(&#slot);), span)
     });
     let frame = quote!(let #frame = #call.frame(););
-    Some(quote!(if false { #purpose #never(); #read #again #frame #(#told)* }))
+    Some(quote!(if false { #purpose #never(); #read #again #frame #(#told)* #given }))
 }

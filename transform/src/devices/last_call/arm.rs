@@ -38,6 +38,16 @@ impl<'a> Rewriter<'a> {
         let is_filled_here = place::is_hold(&self.plan.program, place::root(&call.receiver));
         let slot = self.slot(&mut call.receiver, root);
         let mut arguments = self.all_rewritten(std::mem::take(&mut call.arguments));
+        // In the check each closure stands in a block, and so is inferred before the next argument.
+        let last = arguments
+            .iter()
+            .rposition(|it| !matches!(it, Expr::Lit(_) | Expr::Closure(_)));
+        for closure in arguments[..last.unwrap_or(0)]
+            .iter_mut()
+            .filter(|it| matches!(it, Expr::Closure(_)))
+        {
+            *closure = syntax::braced(syntax::take(closure));
+        }
         if outside.is_empty() {
             return Some(self.both_ways(is_filled_here.then_some(&slot), &call, &arguments));
         }

@@ -73,8 +73,9 @@ impl Lifted<'_> {
                 }
             }
             Some(var) if plan[suspend.slot].is_extended => _ = self.deferred.insert(var, call),
-            // As an argument it is a value, and no `let` extends its temporaries.
-            Some(var) if lends => _ = self.deferred.insert(var, quote!(#moved(#call))),
+            // As an argument it is a value, and no `let` extends its temporaries. In a tuple it is
+            // expected to have no type, as in its block.
+            Some(var) if lends => _ = self.deferred.insert(var, quote!(#moved((#call,).0))),
             Some(var) => self.define(var, Expr::Verbatim(call), out),
             None => {}
         }

@@ -129,14 +129,22 @@ impl Rewriter<'_> {
         let [whole, any, forget] = self.plan.words(["whole", "any", "forget"]);
         let place = follow(quote!(#whole), &usage.place.path);
         match &usage.how {
-            How::Matched { patterns, by, .. } if !usage.place.indexed => {
-                let mut pats = patterns.clone();
+            How::Matched {
+                patterns,
+                by,
+                guarded,
+            } if !usage.place.indexed => {
+                let mut pats = [&guarded[..], patterns].concat();
                 pats.iter_mut().for_each(|pat| self.visit_pat_mut(pat));
+                // A guard borrows the bindings first, which in a packed struct takes all of it.
+                let (guarded, pats) = pats.split_at(guarded.len());
                 match by {
                     Matcher::Let => quote!(#(let #pats = #place;)*),
                     Matcher::LetElse => quote!(#(let #pats = #place else { return };)*),
                     Matcher::IfLet => quote!(#(if let #pats = #place {})*),
-                    Matcher::Match => quote!(match #place { #(#pats => {})* _ => {} }),
+                    Matcher::Match => {
+                        quote!(match #place { #(#guarded if #any() => {})* #(#pats => {})* _ => {} })
+                    }
                 }
             }
             How::Base(name, given) if !usage.place.indexed => {

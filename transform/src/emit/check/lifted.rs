@@ -257,6 +257,9 @@ impl VisitMut for Lifted<'_> {
                         syn::parse_quote!((_,).0),
                         [syntax::take(expr)],
                     ));
+                } else if root.is_some_and(|root| plan.is_used_up(root)) {
+                    // rustc would take `output` in `let (a, b) = output;` to borrow until its scope ends.
+                    *expr = plan.helper("moved", [syntax::take(expr)]);
                 } else if !root.is_some_and(|root| plan.usages.is_value(root)) {
                     return;
                 }

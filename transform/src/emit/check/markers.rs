@@ -162,7 +162,8 @@ impl Lifted<'_> {
         }
         // Nor does a hidden `break` compile in a labelled block.
         let has_value = matches!(known.family, Family::Open | Family::Pin | Family::Write)
-            && !known.is_statement;
+            && !known.is_statement
+            && known.lazy_from == usize::MAX;
         if known.in_loop
             && !has_value
             && !written

@@ -99,11 +99,9 @@ fn captured(plan: &Plan, expr: &Expr) -> Vec<Use> {
         usage.place.is_whole() && !usage.around.in_macro && !may_take_part
     };
     match bare(expr) {
-        closure if syntax::is_move(closure) => {
-            // After `declare!(db);` in the closure, `db` may be another variable.
-            let mentions = query::mentions(closure)
-                .into_iter()
-                .filter(|it| !plan.in_tokens.contains(&it.var));
+        // After `declare!(db);` in the closure, `db` may be another variable.
+        closure if syntax::is_move(closure) && !query::has_unknown(&plan.program, closure) => {
+            let mentions = query::mentions(closure).into_iter();
             Vec::from_iter(mentions.filter(|&it| plan.usages.get(it).is_some_and(is_whole)))
         }
         Expr::Call(call) if plan.program.marker(expr).is_none() => {
