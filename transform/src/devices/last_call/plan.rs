@@ -109,8 +109,8 @@ fn call(
                 || query::mentions(it).iter().any(|it| it.var == its.var)
         };
         let is_kept = |it: &&Use| {
-            program[it.var].depth == 0
-                && !(program[it.var].shape.is_copy() && !program[it.var].mutable)
+            let variable = &program[it.var];
+            variable.depth == 0 && (variable.mutable || !variable.shape.is_copy())
         };
         if let Some(&first) = captured
             .iter()
