@@ -58,7 +58,10 @@ fn each_limit_is_in_the_manual_and_has_a_rewrite_that_runs() {
 }
 
 fn errors(compiler: &Compiler, folder: &str) -> String {
-    let (work, mut list) = (scratch(&format!("refused/{folder}")), String::new());
+    let (work, mut list) = (
+        scratch(&format!("refused/{}", folder.replace('/', "_"))),
+        String::new(),
+    );
     fs::copy(self::folder("same/probe/mod.rs"), work.join("probe.rs")).unwrap();
     for case in Case::every_one_in(folder) {
         let file = work.join(format!("{}.rs", case.name));

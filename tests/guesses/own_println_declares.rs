@@ -1,5 +1,5 @@
 //! A `println!` hides a `let`, whose value would outlive the variable that it borrows.
-#![allow(warnings)]
+#![allow(warnings, semicolon_in_expressions_from_macros)]
 use std::future::ready;
 use unawait::suspend;
 
