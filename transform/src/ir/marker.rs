@@ -148,6 +148,8 @@ pub struct Unknown {
     pub loops: Vec<Exit>,
     /// It is an `ensure!` whose message quotes a condition with `self` in it.
     pub quotes_self: bool,
+    /// The `u16` of `let port: u16 = must!(text.parse());`, which its own code may need to know.
+    pub expected: Option<syn::Type>,
 }
 
 #[derive(Clone)]

@@ -82,6 +82,8 @@ pub struct Variable {
     pub is_copied_out: bool,
     pub shape: Shape,
     pub written_type: Option<syn::Type>,
+    /// Nothing is left to infer of its type: that is written, or it is a part of such a variable.
+    pub has_known_type: bool,
     /// The value that its pattern matches, as the source has it.
     pub origin: Option<Rc<Expr>>,
     /// How many closures and `async` blocks are around its declaration.
@@ -210,6 +212,7 @@ impl Program {
             is_copied_out: false,
             shape,
             written_type: None,
+            has_known_type: false,
             origin: None,
             depth: 0,
             begun_on: Vec::new(),

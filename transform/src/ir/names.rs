@@ -31,6 +31,7 @@ pub struct Names {
     taken: HashSet<String>,
     /// The last number that was put after each name.
     counts: HashMap<String, usize>,
+    has_reserved: bool,
 }
 
 impl Names {
@@ -84,11 +85,13 @@ impl Names {
     /// Keeps [`Names::word`] from giving what a macro's expansion may name: a function `first` of the
     /// user's, or one of these `types`.
     pub fn reserve(&mut self, types: &[&str]) {
-        let functions = ITEMS
-            .split(' ')
-            .filter(|it| it.starts_with(char::is_lowercase));
-        let names = functions.chain(types.iter().copied());
-        self.visible.extend(names.map(str::to_owned));
+        self.visible.extend(types.iter().map(|&it| it.to_owned()));
+        if !std::mem::replace(&mut self.has_reserved, true) {
+            let functions = ITEMS
+                .split(' ')
+                .filter(|it| it.starts_with(char::is_lowercase));
+            self.visible.extend(functions.map(str::to_owned));
+        }
     }
 
     pub fn is_taken(&self, name: &str) -> bool {

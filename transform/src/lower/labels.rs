@@ -26,6 +26,7 @@ pub fn place_labels(program: &mut Program, lowered: &mut Lowered) -> (Block, Vec
         blocks: Vec::new(),
         age: 0,
         overtaking: &mut lowered.overtaking,
+        unshared: Vec::new(),
     };
     let start = placer.number(&mut 0);
     let reach = placer.block(&mut root, start);
@@ -57,6 +58,8 @@ struct Placer<'a> {
     blocks: Vec<Vec<Var>>,
     age: usize,
     overtaking: &'a mut Vec<Var>,
+    /// What such code has declared since the last label. No code that it overtakes can name those.
+    unshared: Vec<Var>,
 }
 
 impl Placer<'_> {
@@ -137,14 +140,19 @@ impl Placer<'_> {
         // An `else` stands in the arm of its `if`, and the guards of a `match` in that of its value.
         let has_guards =
             matches!(&statement, Statement::Nested(it) if it.construct.heads().len() > 1);
+        let mut declared = statement.declares();
         if has_guards
             || reach.first().is_some_and(|arm| arm + 1 < self.labels.len())
                 && !is_trivial(self.program, &statement)
         {
-            let is_older = |var: &Var| self.program[*var].scope.is_some();
-            (self.overtaking).extend(statement.mentions().into_iter().filter(is_older));
+            let is_shared = |var: &Var| {
+                self.program[*var].scope.is_some() && (has_guards || !self.unshared.contains(var))
+            };
+            (self.overtaking).extend(statement.mentions().into_iter().filter(is_shared));
+            if let Statement::Plain(_) = statement {
+                self.unshared.extend(&declared);
+            }
         }
-        let mut declared = statement.declares();
         self.way.push((block.statements.len(), 0));
         match &mut statement {
             Statement::Plain(stmt) if diverges(self.program, stmt) => reach.clear(),
@@ -209,6 +217,7 @@ impl Placer<'_> {
         self.numbers.insert(*draft, self.labels.len());
         *draft = self.labels.len();
         self.labels.push(label);
+        self.unshared.clear();
         Reach::from([*draft])
     }
 

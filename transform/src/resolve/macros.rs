@@ -73,6 +73,9 @@ impl Resolver<'_> {
 
     fn known_macro(&mut self, call: &syn::Macro) -> Option<Expr> {
         let name = self.well_known_name(call);
+        if self.may_hide_jump(call) && !lists("matches select select_biased", &name) {
+            return None;
+        }
         let parse = |input: ParseStream| match name.as_str() {
             "matches" => matches(call, input),
             "addr_of" => Ok(syntax::fill(parse_quote!(&raw const _), [input.parse()?])),
@@ -89,13 +92,26 @@ impl Resolver<'_> {
         };
         let known = parse.parse2(call.tokens.clone()).ok()?;
         if lists("matches addr_of addr_of_mut format_args pin", &name)
-            || lists("vec write writeln", &name) && !self.loops.is_empty()
+            || lists("vec write writeln", &name) && self.is_in_loop()
         {
             self.program
                 .guesses
                 .push(Guess::Standard(call.path.clone()));
         }
         Some(known)
+    }
+
+    /// The check has a macro in a labelled block, where no hidden `break` compiles. Nor would the one in
+    /// `println!("{}", if done { break } else { 1 })`, which gets a label only if its loop awaits.
+    fn may_hide_jump(&self, call: &syn::Macro) -> bool {
+        self.is_in_loop()
+            && tokens::has_bare_jump(call.tokens.clone())
+            && !syntax::has_word(&call.tokens, "await")
+    }
+
+    /// A jump inside a closure is no concern of the machine's.
+    fn is_in_loop(&self) -> bool {
+        self.depth == 0 && !self.loops.is_empty()
     }
 
     /// Reads the arguments of a macro that only evaluates them.
@@ -181,7 +197,7 @@ impl Resolver<'_> {
             lazy_from,
             lifted: 0,
             is_statement: self.is_statement,
-            in_loop: !self.loops.is_empty(),
+            in_loop: self.is_in_loop(),
             result: template.result.unwrap_or(Shape::Unknown),
             shows_address: template.shows_address,
         };
@@ -193,7 +209,7 @@ impl Resolver<'_> {
         let suspends = |part: &Expr| match part {
             Expr::Macro(syn::ExprMacro { mac, .. }) => match last_name(&mac.path) {
                 name if lists("format format_args json matches vec", name) => {
-                    tokens::may_await(mac.tokens.clone())
+                    tokens::may_await(mac.tokens.clone()) || self.may_hide_jump(mac)
                 }
                 name => !lists(INERT_MACROS, name),
             },

@@ -21,7 +21,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, Stmt, ext::IdentExt, spanned::Spanned};
 
 use crate::ir::marker::{Definition, Exit};
-use crate::ir::{Guess, Program, Role, Shape, Var, names, pattern, query};
+use crate::ir::{Guess, Program, Role, Shape, Var, names, pattern, place::Place, query};
 use crate::{guess::methods, parse::Function, syntax};
 use scopes::Scopes;
 
@@ -71,6 +71,7 @@ pub fn resolve(program: &mut Program, function: &Function) -> Resolved {
 struct Matched {
     shape: Shape,
     origin: Option<Rc<Expr>>,
+    has_known_type: bool,
 }
 
 struct Resolver<'a> {
@@ -104,8 +105,12 @@ impl Resolver<'_> {
         let is_named = matches!(&pat, Pat::Ident(it) if it.ident == *name);
         let argument = (!is_named)
             .then(|| (self.program).declare(name.clone(), Role::Argument, shape.clone()));
-        let origin = None;
-        self.bind(&mut pat, &Matched { shape, origin }, false);
+        let value = Matched {
+            shape,
+            origin: None,
+            has_known_type: true,
+        };
+        self.bind(&mut pat, &value, false);
         let var = argument.or(pattern::simple(&pat)).unwrap_or_else(|| {
             let message = "`#[suspend]` takes this name for a constant: start it in lower case";
             self.program.refuse(name.span(), message);
@@ -167,7 +172,12 @@ impl Resolver<'_> {
             true
         });
         let copied_out = pattern::behind_references(pat);
+        let has_known_type = match &*pat {
+            Pat::Type(typed) => !syntax::has_holes(&typed.ty),
+            _ => value.has_known_type,
+        };
         for var in pattern::bindings(pat) {
+            self.program[var].has_known_type = has_known_type;
             self.program[var].origin = value.origin.clone();
             self.program[var].refutable = may_fail;
             self.program[var].is_copied_out = copied_out.contains(&var);
@@ -230,7 +240,17 @@ impl Resolver<'_> {
             true => Shape::Unknown,
             false => Shape::of(self.program, value),
         };
-        Matched { shape, origin }
+        let place = match &*value {
+            Expr::Reference(it) => Place::of(self.program, &it.expr),
+            value => Place::of(self.program, value),
+        };
+        let has_known_type =
+            place.is_some_and(|it| !it.indexed && self.program[it.root.var].has_known_type);
+        Matched {
+            shape,
+            origin,
+            has_known_type,
+        }
     }
 
     fn declare(&mut self, ident: syn::Ident) -> Var {
@@ -331,6 +351,9 @@ impl VisitMut for Resolver<'_> {
             return;
         };
         let value = self.matched(&mut init.expr);
+        if let Pat::Type(typed) = &local.pat {
+            self.expect(&mut init.expr, &typed.ty);
+        }
         if let Some((_, otherwise)) = &mut init.diverge {
             self.visit_expr_mut(otherwise);
         }

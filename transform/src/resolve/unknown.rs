@@ -75,8 +75,21 @@ impl Resolver<'_> {
             definitions,
             loops,
             quotes_self: self.depth == 0 && quotes_self(call),
+            expected: None,
         };
         self.program.mark(Marker::Unknown(unknown), arguments)
+    }
+
+    /// Tells a resolved value, if it is an unknown macro, the type of its `let`.
+    pub(super) fn expect(&mut self, value: &mut Expr, ty: &syn::Type) {
+        if let Some(Marker::Unknown(unknown)) = self.program.marker(value).as_deref() {
+            let (mut unknown, arguments) = (
+                unknown.clone(),
+                syntax::arguments(value).into_iter().cloned(),
+            );
+            unknown.expected = Some(ty.clone());
+            *value = self.program.mark(Marker::Unknown(unknown), arguments);
+        }
     }
 
     /// The variables in scope whose names are among `tokens`, format strings included.

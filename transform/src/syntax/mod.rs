@@ -277,6 +277,11 @@ pub fn names_lifetime(ty: &syn::Type) -> bool {
     names.any(|name| name.split(' ').next() != Some("_") && !name.starts_with("life"))
 }
 
+/// Whether the type may leave something to infer, as `Vec<_>` and a macro do.
+pub fn has_holes(ty: &syn::Type) -> bool {
+    ty.to_token_stream().to_string().contains(['_', '!'])
+}
+
 /// Those of an expression, if it can have any.
 pub fn attributes(expr: &mut Expr) -> Option<&mut Vec<syn::Attribute>> {
     macro_rules! of {

@@ -201,6 +201,12 @@ pub fn may_await(tokens: TokenStream) -> bool {
     (cursors(tokens).iter()).any(|it| it.is_macro() || it.word(0).is_some_and(|it| it == "await"))
 }
 
+/// Whether the tokens have a `break` or a `continue` without a label.
+pub fn has_bare_jump(tokens: TokenStream) -> bool {
+    let is_jump = |word: &Ident| word == "break" || word == "continue";
+    (cursors(tokens).iter()).any(|it| it.word(0).is_some_and(is_jump) && !it.has(1, '\''))
+}
+
 /// The names in a format string: `{name}`, `{:name$}` and `{:.name$}`.
 pub fn captures(text: &str, span: Span) -> Vec<Ident> {
     let mut names = Vec::new();

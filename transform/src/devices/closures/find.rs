@@ -79,14 +79,24 @@ impl<'p, 'a> Finder<'p, 'a> {
         }
     }
 
+    /// What is known of `expr`, in case it is the one use of a variable that holds a closure.
+    fn used(&mut self, expr: &Expr, calls: Calls) {
+        if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var)) {
+            self.found[at].calls = self.found[at].calls.min(calls);
+        }
+    }
+
     /// What is known of `expr`, in case it is a closure.
     fn note(&mut self, expr: &'a Expr, calls: Calls) {
         let (expr, is_unclear) = (bare(expr), calls == Calls::Unclear);
-        if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var))
-            && calls == Calls::Once
-        {
-            self.found[at].calls = self.found[at].calls.min(Calls::Directly);
-        }
+        self.used(
+            expr,
+            if calls == Calls::Once {
+                Calls::Directly
+            } else {
+                Calls::Often
+            },
+        );
         let calls = match expr {
             Expr::Closure(_) if has_dead_code(self.program, expr) => Calls::Once,
             // A call of `async || job.run()` does not start its body, where the machine would drop `job`.
@@ -136,9 +146,7 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
             }
             _ => {
                 // It is returned, or goes to another variable.
-                if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var)) {
-                    self.found[at].calls = self.found[at].calls.min(Calls::Unclear);
-                }
+                self.used(expr, Calls::Unclear);
                 return visit::visit_expr(self, expr);
             }
         };

@@ -1,7 +1,5 @@
 //! Finds the variables whose slots are told their types.
 
-use quote::quote;
-
 use crate::ir::{Var, Variable, tree::Statement, usage::How};
 use crate::plan::{Action, Mode, Plan};
 use crate::syntax;
@@ -27,7 +25,7 @@ fn is_rearranged(plan: &Plan, statement: &Statement) -> bool {
         .uses()
         .iter()
         .any(|it| match (plan.actions.get(it), plan.usages.how(*it)) {
-            (Some(Action::Refill(..)), _) | (Some(_), Some(How::Base(..))) => true,
+            (Some(_), Some(How::Base(..))) => true,
             (Some(Action::Extract(_)), Some(How::Matched { guarded, .. })) => !guarded.is_empty(),
             _ => plan
                 .last_calls
@@ -36,10 +34,9 @@ fn is_rearranged(plan: &Plan, statement: &Statement) -> bool {
         })
 }
 
-/// Whether it is the user's or the value of a branch, and its type is not written in full.
+/// Whether it is the user's or the value of a branch, and rustc has something to infer of its type.
 fn is_inferred(variable: &Variable) -> bool {
-    let is_open = |ty| quote!(#ty).to_string().contains(['_', '!']);
     (variable.is_named() || variable.is("value"))
-        && !variable.in_scope_at(0)
-        && variable.written_type.as_ref().is_none_or(is_open)
+        && !variable.has_known_type
+        && variable.written_type.as_ref().is_none_or(syntax::has_holes)
 }

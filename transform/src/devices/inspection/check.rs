@@ -11,7 +11,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident, Stmt, visit_mut};
 
 use super::{plan::Sight, table::ask};
-use crate::emit::check::lifted::{Lifted, Purpose};
+use crate::emit::check::lifted::Lifted;
 use crate::ir::Var;
 use crate::plan::Plan;
 use crate::syntax::{self, doc};
@@ -77,7 +77,7 @@ impl Lifted<'_> {
 
     pub fn claims(&mut self, label: usize) -> TokenStream {
         let (plan, mut certain, mut gated) = (self.plan, Vec::new(), Vec::new());
-        let is_check = self.purpose != Purpose::Types;
+        let is_check = self.asks();
         for (var, sight) in claimed(plan, label).filter(|_| is_check) {
             self.claimed.insert(var);
             let mut borrow = self.borrow(var, label);

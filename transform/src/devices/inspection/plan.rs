@@ -95,6 +95,7 @@ pub fn sights(facts: &Facts, root: &Block, decided: &Decided) -> Vec<Vec<Sight>>
         proven: Liveness::counting(facts.graph, count, &counts, &facts.graph.may_exit),
         captured_twice: inner.map(|site| site.mention.var.0).collect(),
         borrows: Borrows::new(facts),
+        has_unseen_borrows: false,
         sights: vec![Vec::new(); decided.labels.len()],
     };
     // Before the first poll, nothing has touched the arguments.
@@ -112,6 +113,8 @@ struct Reader<'a> {
     /// What a closure inside a closure may take.
     captured_twice: FixedBitSet,
     borrows: Borrows<'a>,
+    /// At the current label, the machine may hold borrows that the check does not.
+    has_unseen_borrows: bool,
     sights: Vec<Vec<Sight>>,
 }
 
@@ -149,6 +152,13 @@ impl Reader<'_> {
                 .outdate_holders(release.var, Unless::Never, &[], false);
         }
         let kept = self.decided.crossings[label].kept.iter();
+        // At a macro, the check has no future to hold its borrows against. And it makes a begun call only
+        // after the await, where the machine has run its `DerefMut`.
+        let facts = self.facts;
+        self.has_unseen_borrows = awaited.is_some_and(|slot| facts[slot].role == Role::Macro)
+            || facts.scopes[label]
+                .iter()
+                .any(|&it| facts[it].is("receiver"));
         let sights = kept.map(|it| self.sight(it.var, label, awaited));
         self.sights[label] = sights.collect();
     }
@@ -178,7 +188,7 @@ impl Reader<'_> {
         if wrong::is(Answer::Sight, var.0) {
             doubts.clear();
         }
-        doubts.extend(self.unclaimable(var, label, awaited));
+        doubts.extend(self.unclaimable(var, label));
         // Only a slot can be asked about its type.
         for (_, unless) in &mut doubts {
             if let Unless::Plain(it) | Unless::Shared(it) = *unless
@@ -238,12 +248,9 @@ impl Reader<'_> {
 
     /// The doubts that stand only because the check has no way to borrow the variable at this
     /// label.
-    fn unclaimable(&self, var: Var, label: usize, awaited: Option<Var>) -> Vec<(Hidden, Unless)> {
+    fn unclaimable(&self, var: Var, label: usize) -> Vec<(Hidden, Unless)> {
         let (facts, variable) = (self.facts, &self.facts[var]);
-        // At a macro, the check has no future to hold its borrows against.
-        let is_in_macro = awaited.is_some_and(|slot| facts[slot].role == Role::Macro);
-        // And it makes a begun call only after the await, where the machine has run its `DerefMut`.
-        let is_begun = (facts.scopes[label].iter()).any(|&it| facts[it].is("receiver"));
+
         let is_argument = variable.in_scope_at(0) && !variable.mutable;
         let is_fixed = !variable.mutable && variable.shape.is_copy();
         let is_unchecked = match &self.decided.labels[label].kind {
@@ -254,7 +261,7 @@ impl Reader<'_> {
         // Where a macro has its name, the check cannot reach a variable that a younger one hides.
         let is_unnamed = variable.role == Role::Macro
             || facts.in_tokens.contains(&var) && facts.is_shadowed(var, label);
-        let stale = ((is_in_macro || is_begun) && !is_argument)
+        let stale = (self.has_unseen_borrows && !is_argument)
             .then_some((Hidden::Stale, Unless::Plain(var)));
         let lent = (is_unchecked || is_unnamed).then_some((Hidden::Lent, Unless::Never));
         stale.into_iter().chain(lent).collect()

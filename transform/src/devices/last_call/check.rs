@@ -32,6 +32,7 @@ impl Lifted<'_> {
                 .any(|it| !find::inside(&plan.program, it).is_empty());
         call.receiver = self.rewritten(call.receiver);
         call.arguments = self.all_rewritten(call.arguments);
+        let root = root.filter(|_| self.asks());
         let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
             return call.into_expr();
         };

@@ -90,35 +90,29 @@ fn call(
                 .iter()
                 .any(|it| receivers.contains_key(it))
     };
-    let has_unfit = arguments.iter().any(|it| !is_closure(it) && is_unfit(it));
-    // A closure must stand in the call itself for its parameters to be inferred.
-    let is_outside = |&at: &usize| has_unfit && !syntax::infers_parameters(arguments[at]);
+    let first_unfit = arguments
+        .iter()
+        .position(|it| !is_closure(it) && is_unfit(it));
+    // A closure must stand in the call itself for its parameters to be inferred. So does what comes
+    // before it, if that can.
+    let fit = arguments[..first_unfit.unwrap_or(0)]
+        .iter()
+        .take_while(|it| !query::contains(**it, syntax::is_jump));
+    let start = fit
+        .enumerate()
+        .filter(|it| syntax::infers_parameters(it.1))
+        .last()
+        .map_or(0, |it| it.0);
+    let is_outside = |&at: &usize| {
+        first_unfit.is_some() && at >= start && !syntax::infers_parameters(arguments[at])
+    };
     let (outside, inside): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_outside);
-    // Such a closure between two of them is made after both, which they must not be able to tell.
     for &at in inside
         .iter()
         .filter(|&at| outside.first().is_some_and(|first| first < at))
     {
-        let captured = query::mentions(arguments[at]);
-        let later = outside
-            .iter()
-            .filter(|&&it| it > at)
-            .map(|&it| arguments[it]);
-        let can_tell = |it: &Expr, its: &Use| {
-            query::contains(it, syntax::is_jump)
-                || query::mentions(it).iter().any(|it| it.var == its.var)
-        };
-        let is_kept = |it: &&Use| {
-            let variable = &program[it.var];
-            variable.depth == 0 && (variable.mutable || !variable.shape.is_copy())
-        };
-        if let Some(&first) = captured
-            .iter()
-            .filter(is_kept)
-            .find(|its| later.clone().any(|it| can_tell(it, its)))
-        {
-            let message = "`#[suspend]` would make this closure after the next argument: give its parameters types";
-            program.refuse(program.span_of(first), message);
+        for &later in outside.iter().filter(|&&it| it > at) {
+            made_late(program, arguments[at], arguments[later]);
         }
     }
     let results = match inside.iter().any(|&at| is_closure(arguments[at])) {
@@ -134,4 +128,23 @@ fn call(
         results,
     };
     Some((root, call))
+}
+
+/// A closure between two arguments that stand outside is made after both. This refuses it if somebody
+/// could tell: the `later` one names what it captures, or leaves early and so should drop that.
+fn made_late(program: &mut Program, closure: &Expr, later: &Expr) {
+    let can_tell = |captured: &Use| {
+        let variable = &program[captured.var];
+        let may_panic = !variable.is_quiet() && !query::only_builds(later, &|_| true);
+        let is_named = query::mentions(later)
+            .iter()
+            .any(|it| it.var == captured.var);
+        variable.depth == 0
+            && (variable.mutable || !variable.shape.is_copy())
+            && (may_panic || is_named || query::contains(later, syntax::is_jump))
+    };
+    if let Some(captured) = query::mentions(closure).into_iter().find(can_tell) {
+        let message = "`#[suspend]` would make this closure after the next argument: give its parameters types";
+        program.refuse(program.span_of(captured), message);
+    }
 }

@@ -94,7 +94,7 @@ impl Block<'_> {
             handover,
         } = *self;
         let [exit, given, ended, never, it] = plan.words(["exit", "given", "Ended", "never", "it"]);
-        let (call, saves) = (plan.without_self(&unknown.call), self.saves());
+        let (call, saves) = (typed_call(plan, unknown, is_extended), self.saves());
         let label = plan.block_label("ended");
         let leave = (!unknown.loops.is_empty()).then(|| quote!(break #label;));
         let is_simple = saves.is_empty() && !handover.lends;
@@ -112,7 +112,8 @@ impl Block<'_> {
             let orders = pairs.map(|pair| plan.helper("any_order", pair));
             quote!(#call; #(#orders;)* #saves #(#slots.save(#names);)* #exit.value(()).await; #leave)
         } else if is_extended {
-            quote!({ let #given = #call; #report })
+            let expected = unknown.expected.iter();
+            quote!({ let #given #(: #expected)* = #call; #report })
         } else if !is_simple {
             quote!(match #call { #given => { #report } })
         } else if unknown.loops.is_empty() && handover.leftovers.is_empty() {
@@ -311,6 +312,15 @@ impl Rewriter<'_> {
             &definitions(plan, unknown),
             &plan.without_self(&unknown.call),
         )
+    }
+}
+
+/// The macro, with the type that is expected of it. If a `let` has it directly, that says the type.
+pub(super) fn typed_call(plan: &Plan, unknown: &Unknown, is_extended: bool) -> TokenStream {
+    let (call, moved) = (plan.without_self(&unknown.call), plan.word("moved"));
+    match &unknown.expected {
+        Some(ty) if !is_extended => quote!(#moved::<#ty>(#call)),
+        _ => call,
     }
 }
 

@@ -7,6 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Expr, Stmt};
 
+use super::arm::{typed_call, with_definitions};
 use super::plan::{Handing, Handover};
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
@@ -52,9 +53,10 @@ impl Lifted<'_> {
             before.extend(quote!(let #old = #like(&#name);));
         }
         out.push(self.own(verbatim(before)));
-        let mut call = self.with_aliases(unknown, handover);
+        let alone = typed_call(plan, unknown, plan[suspend.slot].is_extended);
+        let mut call = self.with_aliases(unknown, handover, alone.clone());
         if !unknown.statement && !plan[suspend.slot].is_extended && !handover.steps.is_empty() {
-            call = self.with_later_moves(suspend, unknown, call, out);
+            call = self.with_later_moves(suspend, &alone, call, out);
         }
         match suspend.result {
             _ if unknown.statement => {
@@ -105,7 +107,7 @@ impl Lifted<'_> {
     fn with_later_moves(
         &self,
         suspend: &Suspend,
-        unknown: &Unknown,
+        again: &TokenStream,
         call: TokenStream,
         out: &mut Vec<Stmt>,
     ) -> TokenStream {
@@ -126,13 +128,13 @@ impl Lifted<'_> {
         }
         let [ty, drop, boxed, never] = plan.words(["Type", "drop", "boxed", "never"]);
         let same = format_ident!("type_of_macro_{}", suspend.label);
-        let again = plan.without_self(&unknown.call);
+
         out.push(verbatim(quote! {
             let #same = #ty::UNKNOWN;
             if false { (#drop(#same.is(#again)), #(#names = *#boxed()),*); #never() }
         }));
         // `must!(text.parse())` learns its type from the real call, but no two closures have one type.
-        match again.to_string().contains('|') || syntax::has_word(&again, "async") {
+        match again.to_string().contains('|') || syntax::has_word(again, "async") {
             true => call,
             false => quote!(#same.is(#call)),
         }
@@ -145,11 +147,15 @@ impl Lifted<'_> {
     /// second gives the same value from the alias, which is therefore good for as long as that is
     /// used. The first compiles only if the macro leaves the call whole, and does not move the
     /// alias.
-    fn with_aliases(&self, unknown: &Unknown, handover: &Handover) -> TokenStream {
+    fn with_aliases(
+        &self,
+        unknown: &Unknown,
+        handover: &Handover,
+        call: TokenStream,
+    ) -> TokenStream {
         let plan = self.plan;
         let [alias, probe, ty] = plan.words(["Alias", "NoBlanketImpl", "Type"]);
         let [aliased, moved, never] = plan.words(["alias", "moved", "never"]);
-        let call = plan.without_self(&unknown.call);
         let (mut whole, mut names, mut probes) = (call.clone(), Vec::new(), Vec::new());
         for var in handover.those(Handing::Alias) {
             let method = tokens::only_method(unknown.call.tokens.clone(), &plan[var].ident);
@@ -180,6 +186,6 @@ impl Lifted<'_> {
     }
 
     pub fn macro_in_closure(&self, unknown: &Unknown) -> Expr {
-        super::arm::with_definitions(self.plan, unknown)
+        with_definitions(self.plan, unknown)
     }
 }

@@ -58,7 +58,8 @@ impl Rewriter<'_> {
             .into_iter()
             .flat_map(|it| self.flags(it))
             .map(|it| it.0);
-        let finder = quote!(|#whole| &raw mut #part);
+        // In braces, rustc reads this before the value, which so has the field's type to go by.
+        let finder = quote!({ |#whole| &raw mut #part });
         Expr::Verbatim(quote!(#slot.refill(&[#(#indices),*], #finder, #value, #replay)))
     }
 

@@ -30,7 +30,7 @@ pub enum Purpose {
     Steps,
     /// The check, where the resolved source has the same steps.
     AsWritten,
-    /// Only to infer types. It asks nothing of the frame, whose types are not known yet.
+    /// Only to infer types, so it leaves out the questions. The frame's types are not known yet.
     Types,
 }
 
@@ -151,6 +151,11 @@ impl<'a> Lifted<'a> {
         let name = self.name(var, ident.span().located_at(span));
         let sign = syntax::located(quote!(&), span);
         quote!(#sign #name)
+    }
+
+    /// Whether this copy has the questions for rustc.
+    pub fn asks(&self) -> bool {
+        self.purpose != Purpose::Types
     }
 
     /// A step that the source does not have.

@@ -54,6 +54,7 @@ impl Lifted<'_> {
         let second = matches!(marker, Iterate | Marker::See).then(next);
         Expr::Verbatim(match marker {
             Moved | Marker::Outcome(_) => return plan.helper("moved", [first]),
+            Marker::Assumed(Assumption::TakenApart { .. }) if !self.asks() => return first,
             Marker::Assumed(assumption) => return assumed(plan, assumption, first),
             Iterate => quote!(#first = ::core::iter::IntoIterator::into_iter(#second)),
             Next => quote!(::core::iter::Iterator::next(&mut #first)),
@@ -160,16 +161,13 @@ impl Lifted<'_> {
             // If the macro hides a `let`, this does not parse.
             call = Expr::Verbatim(quote!((#call)));
         }
-        // Nor does a hidden `break` compile in a labelled block.
+        // Nor does a hidden `break` compile in a labelled block. That would end the temporaries of a
+        // `vec!` or the like, so there a probe asks whether it is std's.
         let has_value = matches!(known.family, Family::Open | Family::Pin | Family::Write)
             && !known.is_statement
             && known.lazy_from == usize::MAX;
-        if known.in_loop
-            && !has_value
-            && !written
-                .iter()
-                .any(|it| query::contains(it, syntax::is_jump))
-        {
+        if known.in_loop && (!has_value || syntax::last_name(&known.call.path) == "json") {
+            self.differs |= has_value;
             let label = plan.block_label("_no_jump");
             call = Expr::Verbatim(quote!((#label: { #call })));
         }
@@ -191,8 +189,9 @@ impl Lifted<'_> {
     fn as_in_arm(&mut self, known: &Known, written: &[Expr], arguments: &mut [Expr]) -> Vec<Expr> {
         let (plan, stays, mut lent) = (self.plan, self.plan.word("stays"), BTreeMap::new());
         // The value of these may be a temporary that a `let` extends.
-        let is_extended = syntax::lists("pin format_args", syntax::last_name(&known.call.path));
-        for (at, argument) in arguments.iter_mut().enumerate().filter(|_| !is_extended) {
+        let is_asked =
+            self.asks() && !syntax::lists("pin format_args", syntax::last_name(&known.call.path));
+        for (at, argument) in arguments.iter_mut().enumerate().filter(|_| is_asked) {
             let mut mentions = query::mentions(&written[at]).into_iter();
             let Some(mention) = mentions.find(|it| plan.mode(it.var) == Mode::InPlace) else {
                 continue;

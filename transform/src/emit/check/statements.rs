@@ -7,7 +7,7 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt};
 
-use super::lifted::{Lifted, Purpose};
+use super::lifted::Lifted;
 use crate::devices::inspection::check::shown;
 use crate::emit::spelling::{Spelling, awaited};
 use crate::ir::marker::Marker;
@@ -82,6 +82,7 @@ impl Spelling for Lifted<'_> {
             Statement::Proof(ref item @ Stmt::Item(_)) => {
                 out.push(self.own(verbatim(plan.without_self(item))))
             }
+            Statement::Proof(_) if !self.asks() => {}
             Statement::Plain(ref stmt) | Statement::Proof(ref stmt) => {
                 let (mut stmt, declared) = (stmt.clone(), statement.declares());
                 self.differs |= matches!(statement, Statement::Proof(_))
@@ -174,7 +175,7 @@ impl Spelling for Lifted<'_> {
             return None;
         };
         let order = order(self.plan, Use::of(syntax::arguments(question)[0])?.var);
-        let order = order.filter(|_| self.purpose != Purpose::Types);
+        let order = order.filter(|_| self.asks());
         let [skips, runs] = ways.map(|way| order.as_ref().map(|it| quote!(#it.#way();)));
         let statements = self.block(then);
         Some(syn::parse_quote!(if false { #skips } else { #runs #(#statements)* }))
