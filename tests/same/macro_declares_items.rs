@@ -17,6 +17,20 @@ macro_rules! flags {
     };
 }
 
+macro_rules! projected {
+    ($item:item) => {
+        $item
+    };
+}
+
+#[suspend]
+async fn with_field(index: usize) -> usize {
+    projected! {
+        struct Wrapper { index: usize }
+    }
+    later(Wrapper { index }).await.index
+}
+
 #[suspend]
 async fn subject(index: usize) -> String {
     lazy_static! {
@@ -35,6 +49,7 @@ async fn subject(index: usize) -> String {
 }
 
 fn main() {
+    show(with_field(2));
     cancel_at_each(|| subject(0));
     cancel_at_each(|| subject(1));
 }

@@ -145,6 +145,9 @@ pub trait Fallback<T>: Sized {
     /// A type that holds a closure is another in each copy of the body, so no slot can have it.
     fn kept_in<S>(self, _slot: &S) {}
 
+    /// Nor can a future.
+    fn awaited_in<W>(self, _future: &W) {}
+
     /// Nor can the result.
     fn given_as<R>(self, _result: R) {}
 
@@ -211,10 +214,27 @@ pub fn lent_mut<T: Is<Temporary>, Temporary>(
     never()
 }
 
-/// Makes two types the same, but only once rustc has coerced the value.
-pub trait Is<T> {}
+/// Makes two types the same, but only once rustc has read the arguments of a call.
+pub trait Is<T> {
+    /// The same value.
+    fn same(self) -> T;
+}
 
-impl<T> Is<T> for T {}
+impl<T> Is<T> for T {
+    #[inline(always)]
+    fn same(self) -> T {
+        self
+    }
+}
+
+/// Keeps the type that is expected of a value from reaching it.
+///
+/// `show(&lock())` coerces the reference to a `&Rows`. But in an `if`, or as an argument of ours, the
+/// guard itself would be coerced to a `Rows`.
+#[inline(always)]
+pub fn as_is<Value: Is<T>, T: Is<Value>>(value: Value) -> T {
+    value.same()
+}
 
 /// Compiles if the macro in its argument never ends, as `todo!` and `bail!` usually do not.
 pub fn diverges(never: super::sugar::Never) -> ! {

@@ -1,5 +1,6 @@
 //! Gives a slot the type that rustc has inferred for its variable in a copy of the function.
 
+use super::awaits::Waiting;
 use super::checks::Type;
 use super::slot::{Remains, Slot};
 
@@ -16,6 +17,11 @@ impl<T> Same<T> {
     /// rustc learns the type from the copy.
     pub const UNKNOWN: Self = Same { ty: Type::UNKNOWN };
 
+    /// Gives back what is awaited, whose future has the type.
+    pub fn awaited<F: IntoFuture<IntoFuture = T>>(self, future: F) -> F {
+        future
+    }
+
     /// The variable's types in two copies.
     pub fn and<U>(&self, _: &Same<U>) -> Type<(T, U)> {
         Type::UNKNOWN
@@ -25,6 +31,9 @@ impl<T> Same<T> {
 impl<T> Type<(T, T)> {
     /// Gives the slot that type.
     pub fn kept_in<R: Remains<T>>(self, _: &Slot<T, R>) {}
+
+    /// Gives it to an awaited future.
+    pub fn awaited_in(self, _: &Waiting<T>) {}
 
     /// Gives it to the function's result.
     pub fn given_as(self, _: Type<T>) {}

@@ -22,6 +22,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::checks::{Gate, Type, never};
+use super::guards::Reference;
 use super::slot::{Remains, Slot};
 
 /// Whether one call takes its receiver: `W` is `ByValue` or `ByReference`.
@@ -85,6 +86,13 @@ impl<T: Maps> Type<T> {
     /// In `id.map(|id| async move { .. })` each branch has a result of its own type, and only the
     /// first can give it. So that one runs, even if `id` is `Copy`.
     pub fn way_of_map<W>(self, _: LastCall<ByValue>) -> LastCall<W> {
+        never()
+    }
+}
+
+impl<T: Reference> Type<T> {
+    /// A reference to a stream may be consumed or reborrowed, since it leaves nothing to drop.
+    pub fn way_of_stream<W>(self) -> LastCall<W> {
         never()
     }
 }
@@ -181,6 +189,37 @@ impl<A: Future, B: Future<Output = A::Output>> Future for Either<A, B> {
         }
     }
 }
+
+// This inherent method wins over that of `Merges`.
+impl<T> Either<T, T> {
+    /// The result does not hold the closure, and so has one type.
+    #[inline]
+    pub fn merged(self) -> T {
+        let (Either::Left(result) | Either::Right(result)) = self;
+        result
+    }
+}
+
+/// See [`Either`].
+pub trait Merges: Sized {
+    /// The two results have different types, and go on as one future.
+    #[inline]
+    fn merged(self) -> Self {
+        self
+    }
+}
+
+impl<A, B> Merges for Either<A, B> {}
+
+/// See [`Type::way_of_stream`].
+pub trait Streams: Sized {
+    /// Any other stream must be consumed.
+    fn way_of_stream(self) -> LastCall<ByValue> {
+        never()
+    }
+}
+
+impl<T> Streams for Type<T> {}
 
 /// The first of two futures that are awaited as one.
 pub fn left<A: IntoFuture, B>(future: A) -> Either<A::IntoFuture, B> {

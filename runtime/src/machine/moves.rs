@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 
+use super::checks::Is;
 use super::leftovers::{Leftover, Share};
 use super::slot::{Remains, Slot};
 
@@ -114,10 +115,10 @@ impl<T, F: Replay<T>> Slot<T, Parts<F>> {
         self.remains.moved.update(|moved| moved | 1 << index);
     }
 
-    /// Moves or copies one field.
-    pub unsafe fn take_part<P>(&self, index: u32, part: *const P) -> P {
+    /// Moves or copies one field. What is coerced is the result, and never the pointer.
+    pub unsafe fn take_part<P>(&self, index: u32, part: impl Is<*const P>) -> P {
         // SAFETY: rustc accepted a use of the field by value, and the flag says that it has left.
-        unsafe { self.moved(index, part.read_unaligned()) }
+        unsafe { self.moved(index, part.same().read_unaligned()) }
     }
 
     /// Assigns a field, from which the moves `indices` may have taken something.

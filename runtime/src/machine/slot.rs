@@ -158,14 +158,14 @@ impl<T, R: Remains<T>> Slot<T, R> {
         self
     }
 
-    /// Keeps a temporary and borrows it: `&value`.
+    /// Keeps a temporary and borrows it: `&[a, b]`. The type that is expected reaches `a` and `b`.
     #[inline]
     pub unsafe fn lend<'any>(&self, value: T) -> &'any T {
         // SAFETY: rustc checked that the borrow ends before the temporary does.
         unsafe { &*self.put(value) }
     }
 
-    /// Keeps a temporary and borrows it: `&mut value`.
+    /// The same for `&mut [a, b]`.
     #[inline]
     #[allow(
         clippy::mut_from_ref,

@@ -12,11 +12,12 @@ use crate::syntax::lists;
 /// Those that `unawait::machine::basics` has too, beside all the `traits`.
 const BASICS: &str = "machine Awaited Done Returns Slot Suspended unit_call";
 
-pub fn imports(plan: &Plan, code: &TokenStream) -> TokenStream {
+/// If it `names_each`, it wins over a glob in its block: `use State::*` may have a `Done` too.
+pub fn imports(plan: &Plan, code: &TokenStream, names_each: bool) -> TokenStream {
     let mut found = HashSet::new();
     find_names(code.clone(), &mut found);
     let (mut all, krate) = (Vec::new(), &plan.options.krate);
-    let has_basics = BASICS.split(' ').all(|name| plan.word(name) == name);
+    let has_basics = !names_each && BASICS.split(' ').all(|name| plan.word(name) == name);
     let is_needed = |name: &str| !(has_basics && lists(BASICS, name));
     all.push(if has_basics {
         quote!(basics::*)

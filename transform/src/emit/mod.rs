@@ -43,11 +43,23 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     let bodies = [Body::Source, Body::Machine, Body::Lifted];
     let returns = output::returns(plan, &bodies[..2 + usize::from(has_lifted)]);
     // A `use std::io::Result;` in the body must not change what the signature's `Result` means.
-    let mut body = match items.is_empty() {
-        true => quote!(#declarations #returns #probes #machine #check #result),
-        false => quote!(#returns #probes { #(#items)* #declarations #machine #check #result }),
+    let (outer, inner) = (quote!(#returns #probes), quote!(#machine #check #result));
+    let imported = |code: TokenStream, names_each| {
+        TokenStream::from_iter([imports::imports(plan, &code, names_each), code])
     };
-    body = TokenStream::from_iter([imports::imports(plan, &body), body]);
+    let is_glob =
+        |it: &syn::Item| matches!(it, syn::Item::Use(it) if quote!(#it).to_string().contains('*'));
+    let mut body = match () {
+        () if items.is_empty() => imported(quote!(#declarations #outer #inner), false),
+        () if items.iter().any(is_glob) => {
+            let (outer, inner) = (
+                imported(outer, false),
+                imported(quote!(#declarations #inner), true),
+            );
+            quote!(#[allow(unused_imports)] #outer { #(#items)* #inner })
+        }
+        () => imported(quote!(#outer { #(#items)* #declarations #inner }), false),
+    };
     if is_hidden && matches!(form, Form::Awaited | Form::BoxedBlock) {
         body = quote!(#krate::machine::verbatim!(#body) #end);
     }

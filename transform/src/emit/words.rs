@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{Expr, Ident};
 
 use crate::guess::shape;
-use crate::ir::{Role, Var};
+use crate::ir::{Role, Shape, Use, Var, place};
 use crate::plan::{Mode, Plan};
 use crate::syntax;
 
@@ -22,6 +22,32 @@ impl Plan {
     /// A call of a function of `unawait::machine`.
     pub fn helper<const N: usize>(&self, name: &str, arguments: [Expr; N]) -> Expr {
         syntax::call(syntax::path(self.word(name)), arguments)
+    }
+
+    /// Whether it is a temporary whose parts take their types from the call, as in `query(&[&id, &name])`.
+    ///
+    /// `lend(value)` passes the expected type on, but it also coerces the value itself, which `&call()`
+    /// does not. So it is only for what no coercion changes, and for what rustc coerces too: a block, a
+    /// branch, and an `.await` or a `?`, each of which is a `match`.
+    pub fn has_coerced_parts(&self, place: &Expr) -> bool {
+        let Some((_, value)) = place::hold(&self.program, place) else {
+            return false;
+        };
+        let is_built = match syntax::bare(value) {
+            Expr::Array(_)
+            | Expr::Tuple(_)
+            | Expr::Repeat(_)
+            | Expr::Struct(_)
+            | Expr::Closure(_)
+            | Expr::Try(_) => true,
+            Expr::Path(_) => Use::of(value)
+                .is_some_and(|it| self[it.var].is("output") || self[it.var].is("value")),
+            Expr::Call(call) => {
+                syntax::is_constructor(&call.func) || self.program.is_macro(value, "vec")
+            }
+            other => syntax::is_construct(other),
+        };
+        is_built && !Shape::of(&self.program, value).is_closed()
     }
 
     /// rustc and clippy warn of the source, and so must not warn of its other copies too.

@@ -6,7 +6,7 @@
 use syn::{Expr, ExprMethodCall, Ident};
 
 use crate::ir::{Program, Shape, Use, place};
-use crate::syntax::{bare, lists};
+use crate::syntax::{bare, lists, owner_and_name};
 
 const GIVES_SCALAR: &str = "len is_empty capacity contains contains_key starts_with ends_with \
     is_some is_none count all any push push_str push_back push_front clear truncate reserve sort \
@@ -22,6 +22,11 @@ const KEEPS_ITEMS: &str =
     "rev skip take step_by filter take_while skip_while peekable fuse inspect";
 const ADAPTS: &str = "map filter_map flat_map flatten enumerate zip chain copied cloned";
 const FINISHES: &str = "sum product collect count fold for_each max min last max_by_key min_by_key";
+const ADAPTS_STREAMS: &str =
+    "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
+const FINISHES_STREAMS: &str = "collect fold for_each try_fold try_for_each";
+const ONLY_ON_STREAMS: &str = "buffered buffer_unordered for_each_concurrent instrument map_ok try_buffered \
+    try_buffer_unordered try_collect try_filter try_filter_map try_flatten try_for_each_concurrent";
 const OTHER_BORROWS: &str = "clone to_owned to_vec get get_mut first last pop pop_front pop_back \
     insert remove extend retain join concat parse find position next replace repeat";
 
@@ -97,8 +102,10 @@ pub fn arguments_say_borrowed(method: Option<&Ident>, arguments: &[&Expr]) -> bo
 /// Few methods consume a field, so more names count as borrowing there.
 fn seems_to_borrow_field(method: &Ident) -> bool {
     const FIRST_WORDS: &str = "as is has get set to push pop insert remove extend clear flush read \
-        write next poll take load store fetch notify";
-    lists(FIRST_WORDS, &first_word(method)) || ends_with("_mut", method)
+        write next poll take load store notify";
+    lists(FIRST_WORDS, &first_word(method))
+        || lists("fetch_add fetch_sub fetch_max fetch_min fetch_or", method)
+        || ends_with("_mut", method)
 }
 
 /// Whether the method evidently takes its receiver by value.
@@ -137,9 +144,34 @@ pub fn seems_to_consume(method: &Ident) -> bool {
 
 /// Whether its result is likely to hold the closure that it is given, as a `Map` does.
 pub fn seems_to_adapt(method: &Ident) -> bool {
-    const ON_STREAMS: &str =
-        "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
-    is_among(&[KEEPS_ITEMS, ADAPTS, ON_STREAMS], method)
+    is_among(&[KEEPS_ITEMS, ADAPTS, ADAPTS_STREAMS], method)
+}
+
+/// Whether a stream or a future has a method of this name that consumes it.
+pub fn consumes_stream(method: &Ident) -> bool {
+    seems_to_adapt(method)
+        || is_among(
+            &[ONLY_ON_STREAMS, FINISHES_STREAMS, "count boxed chunks"],
+            method,
+        )
+}
+
+/// Whether the value seems to be a chain of such calls on a stream or a future. rustc is asked of each
+/// call whether it consumes.
+pub fn is_stream_chain(value: &Expr, is_awaited: bool) -> bool {
+    match bare(value) {
+        Expr::MethodCall(call) if consumes_stream(&call.method) => {
+            let is_adapted =
+                matches!(&*call.receiver, Expr::MethodCall(it) if seems_to_adapt(&it.method));
+            lists(ONLY_ON_STREAMS, &call.method)
+                || is_awaited && is_adapted && lists(FINISHES_STREAMS, &call.method)
+                || is_stream_chain(&call.receiver, false)
+        }
+        Expr::Call(call) => {
+            owner_and_name(&call.func).is_some_and(|it| lists("stream tokio_stream", it.0))
+        }
+        _ => false,
+    }
 }
 
 /// The functions of std that never return.
@@ -216,6 +248,11 @@ pub fn starts_with_named_iterator(program: &Program, value: &Expr) -> bool {
 pub fn seems_to_call_once(function: &Ident) -> bool {
     const ONCE: &str = "and_then catch_unwind is_some_and map_err map_or then with_context";
     first_word(function) == "spawn" || ends_with("_else _with", function) || lists(ONCE, function)
+}
+
+/// Whether it is likely to be done with its closure when it returns.
+pub fn seems_to_run_closure(method: &Ident) -> bool {
+    seems_to_consume(method) || seems_to_call_once(method) || seems_to_repeat(method)
 }
 
 /// The shape of a method call's result.

@@ -28,6 +28,11 @@ impl Lowerer<'_> {
         if let Some(Marker::Goto(head)) = self.program.marker(&expr).as_deref() {
             return self.out.push(Statement::Goto(*head));
         }
+        if let Target::Let(var) = target
+            && self.program[var].written_type.is_none()
+        {
+            self.program[var].written_type = first_cast(&mut expr);
+        }
         let is_select = self.is_select(&expr);
         match (syntax::take(syntax::bare_mut(&mut expr)), target) {
             // What its pattern leaves of the output is dropped when the handler ends.
@@ -218,6 +223,15 @@ impl Lowerer<'_> {
         otherwise.statements.push(Statement::Plain(never));
         let construct = Construct::LetElse(local.pat, *init.expr, otherwise);
         self.nested(construct, Target::Discard, "Let", keyword.span);
+    }
+}
+
+/// The type in `if remote { Box::new(a) as Box<dyn Store> } else { Box::new(b) }`, to which rustc coerces
+/// the later branches.
+fn first_cast(construct: &mut Expr) -> Option<syn::Type> {
+    match syntax::branches_mut(construct).into_iter().next()? {
+        Expr::Cast(cast) => syntax::has_word(&cast.ty, "dyn").then(|| (*cast.ty).clone()),
+        inner => first_cast(inner),
     }
 }
 

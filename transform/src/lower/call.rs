@@ -35,7 +35,7 @@ impl Lowerer<'_> {
                 self.late_statics(Vec::from_iter(&call.args));
                 self.operands(&mut call.args, context.of_call());
             }
-            (None, _) => return self.invocation(expr, context.of_call()),
+            (None, _) => return self.invocation(expr, context.of_call(), false),
         }
         expr
     }
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it.
-    pub(super) fn invocation(&mut self, mut expr: Expr, context: Context) -> Expr {
+    pub(super) fn invocation(&mut self, mut expr: Expr, context: Context, is_stream: bool) -> Expr {
         let result = self.shape(&expr);
         let Some(mut call) = Call::take(&mut expr) else {
             return expr;
@@ -110,6 +110,15 @@ impl Lowerer<'_> {
                 value = self.assumed(Assumption::Iterator, value);
             }
             call.receiver = self.keep(value, waits, context);
+        } else if is_stream
+            && !is_place
+            && of_receiver.hoists
+            && call.name().is_some_and(methods::consumes_stream)
+        {
+            let is_link = matches!(receiver, Expr::MethodCall(_));
+            let value = self.value(receiver, of_receiver.of_stream(is_link));
+            let kept = self.keep(value, waits, context);
+            call.receiver = self.assumed(Assumption::Stream, kept);
         } else {
             call.receiver = self.place(receiver, of_receiver);
             if waits && self.must_begin(&call, passing) {

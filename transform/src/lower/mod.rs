@@ -118,6 +118,8 @@ struct Context {
     /// It is a condition or a tail, whose operands are dropped in turn with its temporaries: see
     /// [`Lowerer::has_operand_before_temporary`].
     is_own_scope: bool,
+    /// It is a link in a chain such as `stream::iter(rows).map(load).buffered(4)`.
+    is_stream: bool,
 }
 
 /// What becomes of a construct's value.
@@ -138,6 +140,7 @@ impl Context {
         extends: false,
         want: Want::Dropped,
         is_own_scope: false,
+        is_stream: false,
     };
     const HOISTING: Context = Context::ALONE.hoisting(true);
 
@@ -165,6 +168,10 @@ impl Context {
 
     fn wanting(self, want: Want) -> Context {
         Context { want, ..self }
+    }
+
+    fn of_stream(self, is_stream: bool) -> Context {
+        Context { is_stream, ..self }
     }
 
     fn own_scope(mut self, is_own_scope: bool) -> Context {

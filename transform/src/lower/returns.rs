@@ -20,6 +20,17 @@ impl Lowerer<'_> {
         {
             let mut construct = take(&mut call.args[0]);
             for branch in syntax::branches_mut(&mut construct) {
+                // In `{ fail!("late"); }` the last statement may never end.
+                if let Expr::Block(syn::ExprBlock {
+                    block, label: None, ..
+                }) = branch
+                    && syntax::tail(block).is_none()
+                    && block.stmts.last().is_some_and(|it| self.suspends(it))
+                {
+                    block
+                        .stmts
+                        .push(Stmt::Expr(self.program.helper("nothing", []), None));
+                }
                 *branch = syntax::call((*call.func).clone(), [take(branch)]);
             }
             return self.returning(construct);

@@ -3,6 +3,7 @@
 use syn::{BinOp, Expr, Lit, Stmt, parse_quote, spanned::Spanned};
 
 use super::{Context, Lowerer, Want};
+use crate::guess::methods;
 use crate::ir::{Program, Role, Shape, Use, place, reach, tree::Target};
 use crate::syntax::{self, bare, is_construct, take};
 
@@ -65,7 +66,10 @@ impl Lowerer<'_> {
             },
             Expr::Assign(it) => self.assignment(&mut it.left, &mut it.right, context.inner()),
             Expr::Call(_) => return self.call(expr, context),
-            Expr::MethodCall(_) => return self.invocation(expr, context.of_call()),
+            Expr::MethodCall(_) => {
+                let is_stream = context.is_stream || methods::is_stream_chain(&expr, false);
+                return self.invocation(expr, context.of_call(), is_stream);
+            }
             _ => self.whole(&mut expr, context),
         }
         expr
@@ -73,10 +77,14 @@ impl Lowerer<'_> {
 
     fn borrow(&mut self, borrow: &mut syn::ExprReference, context: Context) {
         let (place, is_mutable) = (&mut *borrow.expr, borrow.mutability.is_some());
+        let is_none = |it: &Expr| syntax::ident_of(it).is_some_and(|it| it == "None");
         let is_array = |it: &Expr| matches!(bare(it), Expr::Array(_) | Expr::Repeat(_));
         match syntax::bare_mut(place) {
             // What is borrowed mutably is no constant: `&mut [0; 8]`, and `&mut [0; 8][..n]` too.
-            value if is_mutable && !self.is_place(value) || self.program.is_unknown(value) => {
+            value
+                if is_mutable && (!self.is_place(value) || is_none(value))
+                    || self.program.is_unknown(value) =>
+            {
                 *place = self.temporary(take(place), is_mutable, context)
             }
             Expr::Index(slice)

@@ -365,7 +365,7 @@ fn containers(plan: &Plan) -> TokenStream {
         let elements = std::iter::repeat_n(quote!(()), *arity);
         let elements = (*arity > 0).then(|| quote!(<#(#elements),*>));
         let ty = located(quote!(#name #elements), name.span());
-        Some(quote!(#plain::<#ty>(#any());))
+        Some(quote!(let _ = || #plain::<#ty>(#any());))
     });
     macros.retain(|name| !is_imported(plan, name));
     let macros = once_each(macros).map(|name| match name == "vec" {

@@ -13,13 +13,13 @@ const KEYWORDS: &str = "const enum fn static struct trait type mut ref";
 
 pub fn has_items(block: &syn::Block) -> bool {
     block.stmts.iter().any(|stmt| match stmt {
-        Stmt::Macro(call) => starts_as_item(&call.mac),
+        Stmt::Macro(call) => starts_as_item(&call.mac).is_some(),
         other => matches!(other, Stmt::Item(_)),
     })
 }
 
-/// Whether its tokens start as those of `thread_local!`, `lazy_static!` and `bitflags!` do.
-pub fn starts_as_item(call: &syn::Macro) -> bool {
+/// The keyword, if its tokens start as those of `thread_local!`, `lazy_static!` and `bitflags!` do.
+pub fn starts_as_item(call: &syn::Macro) -> Option<Ident> {
     let start = |input: ParseStream| {
         input.call(syn::Attribute::parse_outer)?;
         input.parse::<syn::Visibility>()?;
@@ -27,7 +27,8 @@ pub fn starts_as_item(call: &syn::Macro) -> bool {
         input.parse::<TokenStream>().map(|_| words.0)
     };
     call.parse_body_with(start)
-        .is_ok_and(|word| syntax::lists(KEYWORDS, &word) && word != "mut" && word != "ref")
+        .ok()
+        .filter(|word| syntax::lists(KEYWORDS, word) && word != "mut" && word != "ref")
 }
 
 impl Resolver<'_> {

@@ -40,8 +40,10 @@ impl Resolver<'_> {
         let name = self.well_known_name(call);
         let names = tokens::possible_variables(call.tokens.clone());
         let has_variables = names.iter().any(|it| self.scopes.find(it).is_some());
-        if items::starts_as_item(call)
-            && (name == "thread_local" || !name.is_empty() && !has_variables)
+        // In `pin_project! { struct Copy { reader: R } }`, `reader` is no variable.
+        let is_type = |keyword| lists("struct enum", keyword);
+        if let Some(keyword) = &items::starts_as_item(call)
+            && (name == "thread_local" || !name.is_empty() && (!has_variables || is_type(keyword)))
         {
             return Some(Stmt::Item(parse_quote!(#(#attrs)* #call #semi_token)));
         }

@@ -23,6 +23,9 @@ pub struct Captures {
     closures: HashMap<(Use, usize), Closure>,
     /// The sites at which a closure is made.
     pub sites: HashSet<usize>,
+    /// The mentions in a known macro for which alone a closure takes something. If the macro is a
+    /// `debug!` that throws its arguments away, it does not.
+    pub relied_on: HashSet<Use>,
     /// For each site of a [`Way::Duplicated`], the uses that decide what the closure takes.
     pub replays: HashMap<usize, Vec<Usage>>,
 }
@@ -146,8 +149,11 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
         };
         let mut indirect = Vec::new();
         for (Use { var, .. }, way) in &closure.ways {
+            let usages = Vec::from_iter(facts.usages.within(expr, *var).into_iter().cloned());
+            if matches!(way, Way::Duplicated(_) | Way::Used) && !facts[*var].is_quiet() {
+                captures.relied_on.extend(only_in_macros(&usages));
+            }
             if let Way::Duplicated(site) = way {
-                let usages = Vec::from_iter(facts.usages.within(expr, *var).into_iter().cloned());
                 let fields = usages.iter().filter(|it| is_field_value(it));
                 closure.apart.extend(fields.map(|it| it.place.clone()));
                 captures.replays.insert(*site, usages);
@@ -155,10 +161,23 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
                 indirect.push(*var);
             }
         }
-        inner(facts, expr, 1, &indirect, &mut captures);
+        // The machine gives them to the inner closure even if that only seems to name them.
+        let given = inner(facts, expr, 1, &indirect, &mut captures);
+        closure.borrows_whole.extend(given);
         captures.closures.insert((key, 0), closure);
     }
     Ok(captures)
+}
+
+/// The mentions in macros whose places nothing else names.
+fn only_in_macros(usages: &[Usage]) -> impl Iterator<Item = Use> {
+    let covers = |other: &Usage, it: &Usage| {
+        !other.around.in_macro && it.place.path.starts_with(&other.place.path)
+    };
+    let alone = usages
+        .iter()
+        .filter(move |it| !usages.iter().any(|other| covers(other, it)));
+    alone.map(|it| it.place.root)
 }
 
 impl Way {
@@ -167,23 +186,37 @@ impl Way {
     }
 }
 
-/// A `move` closure inside another must get the value, and not our reference to it.
-fn inner(facts: &Facts, outer: &Expr, depth: usize, indirect: &[Var], captures: &mut Captures) {
+/// A `move` closure inside another must get the value, and not our reference to it. This gives the
+/// variables that one takes so.
+fn inner(
+    facts: &Facts,
+    outer: &Expr,
+    depth: usize,
+    indirect: &[Var],
+    captures: &mut Captures,
+) -> Vec<Var> {
+    let mut taken = Vec::new();
     for expr in find::inside(facts.program, outer) {
         match query::mentions(expr).first() {
-            Some(_) if !is_move(expr) => inner(facts, expr, depth + 1, indirect, captures),
+            Some(_) if !is_move(expr) => {
+                taken.extend(inner(facts, expr, depth + 1, indirect, captures))
+            }
             Some(&key) => {
-                let ways = &mut captures.closures.entry((key, depth)).or_default().ways;
+                let closure = captures.closures.entry((key, depth)).or_default();
                 for first in find::captured(facts.program, expr) {
                     let usages = facts.usages.within(expr, first.var);
                     let is_whole = usages.iter().any(|usage| names_whole(facts, usage));
                     let way = if is_whole { Way::Taken } else { Way::Read };
-                    ways.extend(indirect.contains(&first.var).then_some((first, way)));
+                    closure
+                        .ways
+                        .extend(indirect.contains(&first.var).then_some((first, way)));
                 }
+                taken.extend(closure.those(&Way::Taken));
             }
             None => {}
         }
     }
+    taken
 }
 
 /// A closure with `move`.

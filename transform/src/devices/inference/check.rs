@@ -5,11 +5,11 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Ident, Stmt, ext::IdentExt};
+use syn::{Expr, Ident, Stmt, ext::IdentExt, parse_quote};
 
 use crate::emit::check::lifted::{Lifted, Purpose};
 use crate::emit::output::{self, Body};
-use crate::ir::Var;
+use crate::ir::{Role, Var};
 use crate::plan::Plan;
 use crate::syntax::{self, doc};
 
@@ -20,7 +20,15 @@ const NOTES: [&str; 2] = [
 
 /// `best_type`, or `best_again` for the second copy.
 fn name(plan: &Plan, var: Var, ending: &str) -> Ident {
-    plan.word(&format!("{}_{ending}", plan.naming.field(var).unraw()))
+    let kind = if plan[var].role == Role::Future {
+        "_future"
+    } else {
+        ""
+    };
+    plan.word(&format!(
+        "{}{kind}_{ending}",
+        plan.naming.field(var).unraw()
+    ))
 }
 
 impl Lifted<'_> {
@@ -31,6 +39,21 @@ impl Lifted<'_> {
         let (local, name) = (self.local(var), name(self.plan, var, "type"));
         let same = quote!(#same { ty: #ty::of(&#local), ..#name });
         Some(syntax::verbatim(quote!(_ = #same;)))
+    }
+
+    /// The same for the future that goes in this slot.
+    pub fn typed_future(&self, slot: Var, future: Expr) -> Expr {
+        if self.asks() || !self.plan.proofs.typed.contains(&slot) {
+            return future;
+        }
+        let ([same, ty], name) = (
+            self.plan.words(["Same", "Type"]),
+            name(self.plan, slot, "type"),
+        );
+        syntax::fill(
+            parse_quote!((#same { ty: #ty::UNKNOWN, ..#name }).awaited(_)),
+            [future],
+        )
     }
 }
 
@@ -58,8 +81,16 @@ pub fn types(plan: &Plan) -> Option<TokenStream> {
     let again = has_own.then(|| quote!(#second let (#(#others,)*) = { #read (#(#types,)*) };));
     let told = vars().zip(&types).zip(&others).map(|((var, ty), other)| {
         let (slot, span) = (plan.slot(var), plan[var].ident.span());
-        syntax::located(quote!(#ty.and(&#other).kept_in(&#slot);), span)
+        let told = match plan[var].role {
+            Role::Future => quote!(#ty.and(&#other).awaited_in(unsafe { &#slot });),
+            _ => quote!(#ty.and(&#other).kept_in(&#slot);),
+        };
+        syntax::located(told, span)
     });
-    let frame = quote!(let #frame = #call.frame(););
+    let wait = vars()
+        .any(|it| plan[it].role == Role::Future)
+        .then(|| plan.wait())
+        .into_iter();
+    let frame = quote!(let #frame = #call.frame(); #(let #wait = #call.wait();)*);
     Some(quote!(if false { #purpose #never(); #read #again #frame #(#told)* #given }))
 }

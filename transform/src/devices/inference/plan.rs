@@ -1,20 +1,54 @@
 //! Finds the variables whose slots are told their types.
 
-use crate::ir::{Var, Variable, tree::Statement, usage::How};
+use crate::devices::last_call::plan::Results;
+use crate::ir::tree::{Statement, Suspend};
+use crate::ir::{Var, Variable, marker::Marker, query, usage::How};
 use crate::plan::{Action, Mode, Plan};
 use crate::syntax;
 
 /// Those in the frame whose types are inferred, if the arms have some use of any out of order.
+///
+/// A variable on the stack cannot be told. But in `send(rows).await` a later arm can settle its type
+/// only through the future, so then each future and each value of ours is told too.
 pub fn typed(plan: &Plan) -> Vec<Var> {
-    let is_open = |it: &Variable| is_inferred(it) && !it.shape.target().is_closed();
     let rearranged = plan.labelled.all().filter(|it| is_rearranged(plan, it));
-    let mut doubted = rearranged
-        .flat_map(Statement::mentions)
-        .chain(plan.lifted.overtaking.iter().copied());
-    let is_needed = doubted.any(|it| is_open(&plan[it]));
-    let mut vars = Vec::from_iter(plan.program.vars().filter(|_| is_needed));
-    vars.retain(|&var| is_inferred(&plan[var]) && plan.mode(var) != Mode::Local);
+    let mut doubted = Vec::from_iter(
+        rearranged
+            .flat_map(Statement::mentions)
+            .chain(plan.lifted.overtaking.iter().copied()),
+    );
+    doubted.retain(|&it| is_inferred(&plan[it]) && !plan[it].shape.target().is_closed());
+    let is_on_stack = doubted.iter().any(|&it| plan.mode(it) == Mode::Local);
+    let mut vars = Vec::from_iter(plan.program.vars().filter(|_| !doubted.is_empty()));
+    vars.retain(|&var| {
+        plan.mode(var) != Mode::Local
+            && (is_inferred(&plan[var]) || is_on_stack && is_plain_value(&plan[var]))
+    });
+    let futures = plan
+        .suspensions()
+        .filter(|it| is_on_stack && is_plain_future(plan, it));
+    vars.extend(futures.map(|it| it.slot));
     vars
+}
+
+/// Whether it is one of ours that the check has with the type of its slot.
+fn is_plain_value(variable: &Variable) -> bool {
+    ["iterator", "operand", "output", "temporary"]
+        .iter()
+        .any(|it| variable.is(it))
+        && !variable.may_be_place
+}
+
+/// The same for a future. The arms have a block of their own for a macro, and two futures for some last calls.
+fn is_plain_future(plan: &Plan, from: &Suspend) -> bool {
+    let is_either = |it| {
+        plan.last_calls
+            .get(it)
+            .is_some_and(|it| it.results == Results::Either)
+    };
+    let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
+    !plan.program.marks(&from.awaited, is_macro)
+        && !query::mentions(&from.awaited).iter().any(is_either)
 }
 
 /// Whether the arm has the statement's parts in another order, or one without the type that is expected

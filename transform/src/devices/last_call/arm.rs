@@ -77,6 +77,13 @@ impl<'a> Rewriter<'a> {
             Results::Same => (taken, lent),
             Results::Agreeing => (taken, parse_quote!(#name.agreeing(#lent))),
             Results::Either => (plan.helper("left", [taken]), plan.helper("right", [lent])),
+            Results::Merged => {
+                let either = plan.word("Either");
+                (
+                    parse_quote!(#either::Left(#taken)),
+                    parse_quote!(#either::Right(#lent)),
+                )
+            }
         };
         // A closure that is called once owns what it has for the variable, as it may own the
         // variable.
@@ -93,7 +100,10 @@ impl<'a> Rewriter<'a> {
         let mut both: syn::ExprIf = parse_quote!(if #is_taken {});
         both.then_branch = syntax::braces(then);
         both.else_branch = Some((Default::default(), Box::new(syntax::block(otherwise))));
-        Expr::If(both)
+        match last.results {
+            Results::Merged => parse_quote!((#both).merged()),
+            _ => Expr::If(both),
+        }
     }
 
     /// What stands for so many arguments in a call that waits for them, and the `let` that it

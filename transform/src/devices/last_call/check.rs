@@ -10,57 +10,103 @@
 //! How the inner closure captures `it` is the answer. It must capture nothing else that could show
 //! in its auto traits, so each argument reaches it only as a `Type`.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
+use super::plan::Results;
 use crate::devices::closures::find;
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
+use crate::ir::marker::{Assumption, Marker};
 use crate::ir::place::{self, Place};
 use crate::syntax;
 use crate::syntax::call::Call;
 
 impl Lifted<'_> {
-    /// The call, which is not yet rewritten, with its question if it is a last call.
+    /// The call, which is not yet rewritten, with its question if it has one.
     pub fn call(&mut self, mut call: Call) -> Expr {
         let (plan, mut ghost) = (self.plan, call.receiver.clone());
-        let root = Place::of(&plan.program, &ghost).map(|place| place.root);
-        let makes_closure = call.name().is_some_and(|it| it == "map")
-            && call
-                .arguments
-                .iter()
-                .any(|it| !find::inside(&plan.program, it).is_empty());
-        call.receiver = self.rewritten(call.receiver);
-        call.arguments = self.all_rewritten(call.arguments);
-        let root = root.filter(|_| self.asks());
-        let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
-            return call.into_expr();
-        };
-        let [it, never, ty] = plan.words(["it", "never", "Type"]);
-        let label = plan.block_label("typed");
-        let (mut way, receiver) = (last.name.to_token_stream(), self.place_of(root));
-        let type_of =
-            |it: &Expr| quote!(if false { #never(); #ty::of(&#it) } else { #ty::UNKNOWN });
-        if makes_closure && self.depth == 0 {
-            *place::root_mut(&mut ghost) = receiver.clone();
-            let its_type = type_of(&ghost);
-            way = quote!((#its_type).way_of_map(#way));
+        let is_stream = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Stream));
+        if self.asks() && plan.program.marks(&call.receiver, is_stream) {
+            return self.on_stream(call);
         }
-        *place::root_mut(&mut ghost) = parse_quote!((#it.0));
+        let root = Place::of(&plan.program, &ghost).map(|place| place.root);
+        call.receiver = self.rewritten(call.receiver);
+        let last = root.and_then(|root| plan.last_calls.get_key_value(&root));
+        let made = match last.filter(|_| self.asks()) {
+            None => {
+                call.arguments = self.all_rewritten(call.arguments);
+                call.into_expr()
+            }
+            Some((&root, last)) => {
+                let (mut way, whole) = (last.name.to_token_stream(), self.place_of(root));
+                let makes_closure = |it| !find::inside(&plan.program, it).is_empty();
+                if self.depth == 0
+                    && call.name().is_some_and(|it| it == "map")
+                    && call.arguments.iter().any(makes_closure)
+                {
+                    *place::root_mut(&mut ghost) = whole.clone();
+                    let its_type = self.type_of_place(&ghost);
+                    way = quote!((#its_type).way_of_map(#way));
+                }
+                self.asked(call, &way, &whole, ghost)
+            }
+        };
+        // In the arm no type is expected of a call that stands in a block, or whose results are merged.
+        match last.is_some_and(|(_, it)| !it.outside.is_empty() || it.results == Results::Merged) {
+            true => plan.helper("as_is", [made]),
+            false => made,
+        }
+    }
+
+    /// The arm has `rows().buffered(4)` as it is, with no slot for the stream. So the answer must be
+    /// that the call consumes it.
+    fn on_stream(&mut self, mut call: Call) -> Expr {
+        let name = self.new_name("stream");
+        let whole = syntax::path(name.clone());
+        let stream = self.rewritten(std::mem::replace(&mut call.receiver, whole.clone()));
+        let its_type = self.type_of_place(&whole);
+        let made = self.asked(
+            call,
+            &quote!((#its_type).way_of_stream()),
+            &whole,
+            whole.clone(),
+        );
+        syntax::choice(
+            stream,
+            vec![syntax::arm(parse_quote!(mut #name), None, made)],
+        )
+    }
+
+    /// The `Type` of a place, which this does not borrow.
+    fn type_of_place(&self, place: &Expr) -> TokenStream {
+        let [never, ty] = self.plan.words(["never", "Type"]);
+        quote!(if false { #never(); #ty::of(&#place) } else { #ty::UNKNOWN })
+    }
+
+    /// The call, whose arguments are not yet rewritten, with the question of which `way` it takes its
+    /// receiver. That is the `place`, in the variable `whole`.
+    fn asked(&mut self, mut call: Call, way: &TokenStream, whole: &Expr, mut place: Expr) -> Expr {
+        let [it, never, ty] = self.plan.words(["it", "never", "Type"]);
+        let label = self.plan.block_label("typed");
+        *place::root_mut(&mut place) = parse_quote!((#it.0));
         let types = Vec::from_iter(call.arguments.iter().map(|_| self.new_name("typed")));
         self.types.extend(quote!(#(let mut #types;)*));
-        let ghost = call.with(ghost, types.iter().map(|name| parse_quote!(#name.any())));
+        let ghost = call.with(place, types.iter().map(|name| parse_quote!(#name.any())));
         for (argument, name) in call.arguments.iter_mut().zip(&types) {
-            // As the argument of `is`, `|line| ..` would not learn the type of `line`.
+            let is_closure = matches!(syntax::bare(argument), Expr::Closure(_));
+            let value = self.rewritten(syntax::take(argument));
+            // As the argument of `is`, `|line| ..` would learn neither the type of `line` nor its result's.
             let other =
                 quote!(#[allow(unreachable_code)] if false { #never(); break #label #name.any(); });
-            *argument = match syntax::infers_parameters(argument) {
-                true => parse_quote!(#label: { #other #argument }),
-                false => is(syntax::path(name.clone()), syntax::take(argument)),
+            *argument = match is_closure {
+                true => parse_quote!(#label: { #other #value }),
+                false => is(syntax::path(name.clone()), value),
             };
         }
         let allow = quote!(#[allow(warnings, clippy::all, clippy::pedantic)]);
-        let its_type = type_of(&receiver);
+        let its_type = self.type_of_place(whole);
         let closure = quote!(|mut #it| { #never(); || { #never(); _ = &#it; #ghost } });
         let question =
             quote!(#way.ask(#allow { #(#types = #ty::UNKNOWN;)* #its_type }, #allow #closure));

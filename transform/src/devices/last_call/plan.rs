@@ -35,6 +35,8 @@ pub enum Results {
     Agreeing,
     /// `stream.for_each(|item| ..).await`: either future will do.
     Either,
+    /// `timeout(limit, pool.run(|it| ..)).await`: the same, unless both have one type after all.
+    Merged,
 }
 
 /// The mention of the variable that each is made on, with its field's site.
@@ -61,17 +63,36 @@ pub fn calls(
         for expr in statement.expressions() {
             let is_this = |awaited| std::ptr::eq(bare(awaited), expr);
             let is_awaited = matches!(statement, Statement::Suspend(it) if is_this(&it.awaited));
-            planned.extend(call(program, &receivers, expr, is_awaited));
+            let results = match statement {
+                _ if is_awaited => Results::Either,
+                _ if may_be_awaited(root, statement) => Results::Merged,
+                _ => Results::Same,
+            };
+            planned.extend(call(program, &receivers, expr, results));
         }
     }
     planned
 }
 
+/// Whether a value that the statement makes may be a future: it awaits, or declares what is awaited.
+fn may_be_awaited(root: &Block, statement: &Statement) -> bool {
+    let (declared, is_await) = (statement.declares(), |it: &&Statement| {
+        matches!(it, Statement::Suspend(_))
+    });
+    is_await(&statement)
+        || !declared.is_empty()
+            && root
+                .all()
+                .filter(is_await)
+                .any(|it| it.mentions().iter().any(|var| declared.contains(var)))
+}
+
+/// If it has a closure, its `results` come to one type in this way, unless its name says otherwise.
 fn call(
     program: &mut Program,
     receivers: &Receivers,
     expr: &Expr,
-    is_awaited: bool,
+    results: Results,
 ) -> Option<(Use, LastCall)> {
     let marker = program.marker(expr);
     let (receiver, method, arguments) = match marker.as_deref() {
@@ -115,10 +136,12 @@ fn call(
             made_late(program, arguments[at], arguments[later]);
         }
     }
-    let results = match inside.iter().any(|&at| is_closure(arguments[at])) {
-        true if is_awaited => Results::Either,
-        true if method.is_some_and(methods::seems_to_adapt) => Results::Agreeing,
-        _ => Results::Same,
+    let results = match results {
+        _ if !inside.iter().any(|&at| is_closure(arguments[at])) => Results::Same,
+        Results::Either => Results::Either,
+        _ if method.is_some_and(methods::seems_to_adapt) => Results::Agreeing,
+        _ if method.is_some_and(methods::seems_to_run_closure) => Results::Same,
+        other => other,
     };
     let stem = method.map_or("call".to_owned(), |method| method.unraw().to_string());
     let call = LastCall {

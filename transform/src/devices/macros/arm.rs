@@ -199,7 +199,10 @@ impl Block<'_> {
                 };
                 quote!(match *#slot.#place() { #name if #guard => #never(), _ => #never() })
             }
-            Handing::Fill => quote!(let mut #name; #inside),
+            Handing::Fill => {
+                let written = plan[var].written_type.iter();
+                quote!(let mut #name #(: #written)*; #inside)
+            }
             Handing::Take => {
                 let scope = quote!(let mut #name = #slot.take(); #inside);
                 let Some(older @ 1..) = self.handover.leftovers.iter().position(|&it| it == var)

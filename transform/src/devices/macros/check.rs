@@ -19,7 +19,7 @@ use crate::syntax::{self, tokens, verbatim};
 impl Lifted<'_> {
     pub fn unknown(&mut self, suspend: &Suspend, unknown: &Unknown, out: &mut Vec<Stmt>) {
         let (plan, nothing) = (self.plan, Handover::default());
-        let [moved, never] = plan.words(["moved", "never"]);
+        let [moved, never, as_is] = plan.words(["moved", "never", "as_is"]);
         // A macro that control cannot reach has no label.
         let handover = plan.handovers.get(&suspend.slot);
         let lends = handover.is_none_or(|handover| handover.lends);
@@ -75,9 +75,9 @@ impl Lifted<'_> {
                 }
             }
             Some(var) if plan[suspend.slot].is_extended => _ = self.deferred.insert(var, call),
-            // As an argument it is a value, and no `let` extends its temporaries. In a tuple it is
-            // expected to have no type, as in its block.
-            Some(var) if lends => _ = self.deferred.insert(var, quote!(#moved((#call,).0))),
+            // As an argument it is a value, and no `let` extends its temporaries. Nor is it
+            // expected to have a type, any more than in its block.
+            Some(var) if lends => _ = self.deferred.insert(var, quote!(#as_is(#call))),
             Some(var) => self.define(var, Expr::Verbatim(call), out),
             None => {}
         }

@@ -17,7 +17,7 @@ use crate::emit::template;
 use crate::ir::marker;
 use crate::ir::place::{self, Place};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Shape, Use, Var};
+use crate::ir::{Role, Use, Var};
 use crate::plan::{Plan, facts::is_shadowed};
 use crate::syntax::call::Call;
 use crate::syntax::{self, verbatim};
@@ -188,18 +188,26 @@ impl<'a> Lifted<'a> {
         (temporary, self.rewritten(operands[1].clone()))
     }
 
-    /// Whether it is a temporary that may take its type from the call, as in
-    /// `query(&[&id, &name])`.
-    fn may_be_coerced(&self, place: &Expr) -> bool {
-        let program = &self.plan.program;
-        place::hold(program, place).is_some_and(|(temporary, value)| {
-            Use::of(temporary).is_some_and(|it| !program[it.var].may_be_place)
-                && Use::of(value).is_none()
-                && !Shape::of(program, place).is_closed()
-        })
+    /// `&value`, which a call of ours around the value must not coerce.
+    fn borrowed(&mut self, value: &mut Expr) {
+        self.visit_expr_mut(value);
+        let is_ours = match syntax::bare(value) {
+            Expr::Call(call) => self
+                .plan
+                .words(["first", "second", "reference"])
+                .iter()
+                .any(|it| syntax::ident_of(&call.func) == Some(it)),
+            Expr::MethodCall(call) => {
+                matches!(*call.receiver, Expr::Verbatim(_)) && call.method == "is"
+            }
+            _ => false,
+        };
+        if is_ours {
+            *value = self.plan.helper("as_is", [syntax::take(value)]);
+        }
     }
 
-    /// An assignment would not pass that type on to the value.
+    /// `&[a, b]` as a temporary. An assignment would not pass the expected type on to `a` and `b`.
     fn lent(&mut self, borrow: &syn::ExprReference) -> Expr {
         let ((temporary, value), mutable) = (self.held(&borrow.expr), borrow.mutability);
         let lent = mutable.map_or("lent", |_| "lent_mut");
@@ -282,7 +290,8 @@ impl VisitMut for Lifted<'_> {
                     *expr = self.left_side(*borrow.expr);
                 }
             }
-            (_, Expr::Reference(it)) if self.may_be_coerced(&it.expr) => *expr = self.lent(it),
+            (_, Expr::Reference(it)) if plan.has_coerced_parts(&it.expr) => *expr = self.lent(it),
+            (_, Expr::Reference(it)) => self.borrowed(&mut it.expr),
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
                 let call = Call::take(expr).expect("it is a call");
                 // The `by_ref` of an iterator or a reader gives no temporary to keep.

@@ -42,7 +42,8 @@ impl Lifted<'_> {
                 let mut call = (**call).clone();
                 call.arguments = arguments.split_off(1);
                 let parts = [self.call(call), self.rewritten(arguments.remove(0))];
-                return plan.helper("first", parts);
+                // The arm has the call in a block of its own, where no type is expected of it.
+                return plan.helper("as_is", [plan.helper("first", parts)]);
             }
             _ => {}
         }
@@ -196,6 +197,9 @@ impl Lifted<'_> {
             let Some(mention) = mentions.find(|it| plan.mode(it.var) == Mode::InPlace) else {
                 continue;
             };
+            if plan.captures.relied_on.contains(&mention) {
+                self.must_be_used(argument, mention);
+            }
             let is_lent = plan.scripts.reached.get(&mention) == Some(&Reached::Reference);
             match known.family {
                 // It is a place. Like the arm's `*out`, this fits no rule for a bare name.
@@ -210,6 +214,21 @@ impl Lifted<'_> {
             }
         }
         lent.into_values().collect()
+    }
+
+    /// Gives the argument a variable of its own, which is unused if the macro throws it away. rustc
+    /// reports that lint only at the user's own tokens.
+    fn must_be_used(&mut self, argument: &mut Expr, mention: Use) {
+        let (mut name, span) = (
+            self.new_name("argument_of_macro"),
+            self.plan.program.span_of(mention),
+        );
+        name.set_span(span);
+        self.types
+            .extend(quote!(#[deny(unused_variables)] let #name = ();));
+        *argument = self
+            .plan
+            .helper("first", [syntax::take(argument), syntax::path(name)]);
     }
 
     /// The declarations that the code so far needs, at the start of its closure or its function.
@@ -230,6 +249,8 @@ fn assumed(plan: &Plan, assumption: &Assumption, value: Expr) -> Expr {
     let test = match assumption {
         Assumption::Consumed => return plan.helper("consumed", [value]),
         Assumption::Iterator => return plan.helper("used_up", [value]),
+        // The call that is made on it has the question.
+        Assumption::Stream => return value,
         Assumption::NoChangedCopy { at, is_held } => {
             let star = (!is_held).then(|| quote_spanned!(*at=> *));
             return Expr::Verbatim(quote_spanned!(*at=> (#star #ty::from(#value).place())));

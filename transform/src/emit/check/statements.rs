@@ -45,6 +45,7 @@ impl Lifted<'_> {
             }
             _ => {
                 let future = self.rewritten(suspend.awaited.clone());
+                let future = self.typed_future(slot, future);
                 let claims = self.claims_of(slot);
                 let future = shown(plan, future, &quote!(#releases #claims));
                 awaited(future, plan[slot].ident.span())
@@ -101,6 +102,7 @@ impl Spelling for Lifted<'_> {
                 let value = (role == Role::View).then(|| quote!(= *#boxed()));
                 self.differs |= role != Role::Iterator;
                 out.push(verbatim(quote!(let mut #name #value;)));
+                out.extend(self.type_of(var));
             }
             // The assignment ends every borrow, even of a temporary that is `Copy` or has been
             // moved.

@@ -14,7 +14,7 @@ use crate::emit::template;
 use crate::ir::marker::Marker;
 use crate::ir::place::{self, Path, Place};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Use, Var, pattern};
+use crate::ir::{Role, Shape, Use, Var, pattern};
 use crate::plan::script::{Reached, Script};
 use crate::plan::{Action, Mode, Plan, Returning};
 use crate::syntax;
@@ -198,11 +198,16 @@ impl<'a> Rewriter<'a> {
                     None => self.part(expr),
                 }
             }
-            (_, Expr::Reference(borrow)) if place::is_hold(program, &borrow.expr) => {
+            (_, Expr::Reference(borrow)) if self.plan.has_coerced_parts(&borrow.expr) => {
                 let slot = self.slot_of(Place::of(program, &borrow.expr)?.root);
                 let lend = borrow.mutability.map_or(quote!(lend), |_| quote!(lend_mut));
                 let value = self.held_value(&mut borrow.expr);
                 Some(Expr::Verbatim(quote!(#slot.#lend(#value))))
+            }
+            (_, Expr::Reference(borrow)) => {
+                let both_ways = self.last_call(syntax::bare_mut(&mut borrow.expr))?;
+                *borrow.expr = self.plan.helper("as_is", [both_ways]);
+                Some(syntax::take(expr))
             }
             (_, Expr::Assign(assignment)) => self.assignment(assignment),
             (_, Expr::MethodCall(_) | Expr::Call(_)) => self.last_call(expr),
@@ -219,6 +224,18 @@ impl<'a> Rewriter<'a> {
             }
             _ => None,
         }
+    }
+
+    /// In `match slot { None => .., other => .. }`, where `slot` is a `&mut` in the frame, `other` cannot
+    /// move it out. It gets a reborrow.
+    pub fn is_reborrowed(&self, matched: &Expr, pat: &syn::Pat) -> bool {
+        let is_unique = |it: Place| {
+            it.is_whole()
+                && self.access(it.root.var) == Access::Frame
+                && matches!(self.plan[it.root.var].shape, Shape::Unique(_))
+        };
+        let binds = matches!(pattern::bare(pat), syn::Pat::Ident(it) if it.by_ref.is_none() && Use::of_ident(&it.ident).is_some());
+        binds && Place::of(&self.plan.program, matched).is_some_and(is_unique)
     }
 
     fn assignment(&mut self, assignment: &mut syn::ExprAssign) -> Option<Expr> {

@@ -1,0 +1,48 @@
+//! An arm of a `match` that awaits binds all of the `&mut` that is matched, or never ends.
+mod probe;
+use probe::*;
+use unawait::suspend;
+
+macro_rules! fail {
+    ($text:expr) => {
+        return Err($text)
+    };
+}
+
+#[suspend]
+async fn replace(slot: &mut Option<Noisy>) {
+    match slot {
+        None => {}
+        other => *other = later(None).await,
+    }
+}
+
+#[suspend]
+async fn runs(keys: Vec<u8>) -> Option<u8> {
+    let mut current = None;
+    for key in keys {
+        match &mut current {
+            Some(same) if *same == key => {}
+            slot => println!("{:?}", later(slot.replace(key)).await),
+        }
+    }
+    current
+}
+
+#[suspend]
+async fn fails(key: u8) -> Result<u8, &'static str> {
+    Ok(match key {
+        0 => {
+            fail!("no key");
+        }
+        key => later(key).await,
+    })
+}
+
+fn main() {
+    let mut slot = Some(Noisy::new("old"));
+    show(replace(&mut slot));
+    cancel_at_each(|| runs(vec![1, 1, 2]));
+    show(fails(0));
+    show(fails(1));
+}
