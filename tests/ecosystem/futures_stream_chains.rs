@@ -1,6 +1,6 @@
 //! Chains of calls on a stream or a future, with closures that get their types from the chain.
 mod probe;
-use futures::future::{TryFutureExt, ready};
+use futures::future::{FutureExt, TryFutureExt, ready};
 use futures::stream::{self, Stream, StreamExt, TryStreamExt};
 use probe::*;
 use unawait::suspend;
@@ -30,9 +30,9 @@ async fn captures(store: Store, keys: Vec<String>, least: usize) -> (Vec<usize>,
 }
 
 #[suspend]
-async fn inferred_from_the_end(store: &Store) -> Result<(Vec<String>, Vec<u32>), String> {
+async fn inferred_from_the_end(store: &Store) -> Result<(Vec<String>, Vec<usize>), String> {
     let names = stream::iter(["a", "b"]).map(|name| name.into()).collect().await;
-    let numbers = store.rows().and_then(|row| async move { Ok(row.name().as_bytes()[0].into()) }).try_collect().await?;
+    let numbers = store.rows().and_then(|row| async move { Ok(row.name().len()) }).try_collect().await?;
     Ok((names, numbers))
 }
 
@@ -44,7 +44,13 @@ async fn awaited_argument(store: &Store, id: u32) -> Result<usize, String> {
     later(Err(format!("{first:?} {sizes:?}"))).inspect_err(|error| println!("{id}: {error}")).await
 }
 
+#[suspend]
+async fn named_like_ours(key: String) -> usize {
+    ready(key).boxed().await.len()
+}
+
 fn main() {
+    show(named_like_ours("key".into()));
     let store = || Store(Noisy::new("store"));
     cancel_at_each(|| captures(store(), vec!["a".into(), "bc".into()], 1));
     let store = store();

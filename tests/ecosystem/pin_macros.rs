@@ -1,6 +1,7 @@
 //! The `pin!` of std and of tokio and `pin_mut!` drop the future at the end of its scope.
 mod probe;
 use probe::*;
+use tokio::pin;
 use unawait::suspend;
 
 async fn hold(value: Noisy) -> usize {
@@ -17,7 +18,7 @@ async fn subject() -> usize {
     );
     let _between = Noisy::new("between");
     futures::pin_mut!(c, a);
-    tokio::pin!(b);
+    pin!(b);
     tokio::pin! {
         let d = hold(Noisy::new("d"));
         let _unpolled = hold(Noisy::new("unpolled"));

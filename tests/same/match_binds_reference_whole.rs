@@ -39,7 +39,20 @@ async fn fails(key: u8) -> Result<u8, &'static str> {
     })
 }
 
+#[suspend]
+async fn forwards(request: Noisy, origin: Option<u8>) -> usize {
+    let origin = match origin {
+        Some(origin) => origin,
+        None => {
+            return later(request).await.name().len();
+        }
+    };
+    later((request, origin)).await.1.into()
+}
+
 fn main() {
+    cancel_at_each(|| forwards(Noisy::new("request"), None));
+    cancel_at_each(|| forwards(Noisy::new("request"), Some(1)));
     let mut slot = Some(Noisy::new("old"));
     show(replace(&mut slot));
     cancel_at_each(|| runs(vec![1, 1, 2]));

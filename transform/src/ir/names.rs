@@ -74,11 +74,11 @@ impl Names {
 
     /// The same for a variable that is named after a method, and that no code of the user's may see.
     pub fn beside_methods(&mut self, name: &str) -> Ident {
-        const OURS: &str = "call frame state wait label continuation returns rows it later this exit \
-            block given future whole gone left right never moved first second any drop forget bound \
-            rest pause late used_up clear code fsm coroutine";
+        const OURS: &str = "block call code continuation coroutine exit frame fsm future given gone held it \
+            label later rest returns rows state stays this wait whole";
         self.numbered(name, |names, candidate| {
-            names.is_visible(candidate) || names.is_free(candidate) || lists(OURS, candidate)
+            let is_ours = lists(OURS, candidate) || lists(ITEMS, candidate);
+            names.is_visible(candidate) || names.is_free(candidate) || is_ours
         })
     }
 

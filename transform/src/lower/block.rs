@@ -6,7 +6,7 @@ use syn::{Expr, Pat, Stmt};
 
 use super::{Context, Lowerer, Want, value::has_value};
 use crate::ir::tree::{Block, Construct, Statement, Target};
-use crate::ir::{Var, marker::Marker, pattern, query};
+use crate::ir::{Var, marker::Marker, pattern, query, reach};
 use crate::syntax;
 
 impl Lowerer<'_> {
@@ -118,7 +118,11 @@ impl Lowerer<'_> {
         let has_long_tail = self.has_long_tail(&block);
         let last_suspension = block.stmts.iter().rposition(|stmt| self.suspends(stmt));
         // In `{ forever().await; }` the await may never end, which only its type would tell.
-        let may_diverge = last_suspension.is_some_and(|last| last + 1 == block.stmts.len());
+        let may_diverge = last_suspension.is_some_and(|last| last + 1 == block.stmts.len())
+            && !block
+                .stmts
+                .iter()
+                .any(|it| reach::diverges(self.program, it));
         let tail = syntax::tail_mut(&mut block).map(syntax::take);
         block.stmts.pop_if(|_| tail.is_some());
         let mut imports = Vec::new();

@@ -144,10 +144,21 @@ fn standard_macros(plan: &Plan) -> TokenStream {
             "format_args" => (quote!(::core), quote!("")),
             _ => (quote!(::core), quote!(_formatter, "")),
         };
-        let outer = path.get_ident().is_none().then(|| quote!(use #path;));
-        let glob = quote!(mod #module { pub use #home::#name; } use #module::*;);
+        // `std::pin::pin!` has nothing to do with the `pin` that the module may import from tokio.
+        let called = if path.get_ident().is_some() {
+            name
+        } else {
+            &module
+        };
+        let outer = path
+            .get_ident()
+            .is_none()
+            .then(|| quote!(use #path as #called;));
+        let glob = quote!(mod #module { pub use #home::#name as #called; } use #module::*;);
         let parameter = quote!(_formatter: &mut ::core::fmt::Formatter);
-        quiet(quote!(const _: () = { #outer { #glob _ = |#parameter| _ = #name!(#arguments); } };))
+        quiet(
+            quote!(const _: () = { #outer { #glob _ = |#parameter| _ = #called!(#arguments); } };),
+        )
     });
     probe(
         "These macros are those of the standard library.",
