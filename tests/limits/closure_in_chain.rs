@@ -5,7 +5,7 @@ use unawait::suspend;
 
 #[suspend]
 async fn run(text: &str) -> Result<Vec<u8>, std::num::ParseIntError> {
-    ready(words(text).map(|word| word.parse()).collect()).await
+    ready(words(text).map(|word| Some(word.parse())).flatten().collect()).await
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -49,7 +49,20 @@ async fn coerced(log: Option<Box<dyn Debug>>) -> String {
     format!("{log:?}")
 }
 
+/// It asks nothing of `F` yet, so the closure's own code decides whether that is an `FnMut`.
+fn retry_fn<F>(attempt: F) -> Option<F> {
+    Some(attempt)
+}
+
+#[suspend]
+async fn retried(pool: Pool) -> Option<usize> {
+    later(&pool).await;
+    let mut attempt = retry_fn(|| pool.size(str::len))?;
+    Some(attempt() + later(attempt()).await)
+}
+
 fn main() {
+    cancel_at_each(|| retried(pool("retried")));
     cancel_at_each(|| captures("key"));
     cancel_at_each(|| wrapped(pool("lent"), pool("taken"), pool("stored"), pool("measured")));
     cancel_at_each(|| coerced(None));

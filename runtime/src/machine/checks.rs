@@ -137,11 +137,6 @@ pub trait Fallback<T>: Sized {
     /// `Deref` the closure uses. The machine gives it only the field.
     fn lies_in(self, _: impl WithoutDeref) {}
 
-    /// Only the closure in the check can tell what another type's `map` does.
-    fn way_of_map<W>(self, call: Type<W>) -> Type<W> {
-        call
-    }
-
     /// A type that holds a closure is another in each copy of the body, so no slot can have it.
     fn kept_in<S>(self, _slot: &S) {}
 

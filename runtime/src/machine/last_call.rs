@@ -22,7 +22,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::checks::{Gate, Type, never};
-use super::guards::Reference;
+
 use super::slot::{Remains, Slot};
 
 /// Whether one call takes its receiver: `W` is `ByValue` or `ByReference`.
@@ -76,26 +76,32 @@ impl<T, R: Remains<T>> Slot<T, R> {
     }
 }
 
-/// A type whose own `map` has `self`.
-pub trait Maps {}
-impl<T> Maps for Option<T> {}
-impl<T, E> Maps for Result<T, E> {}
-impl<T, const N: usize> Maps for [T; N] {}
+/// A type on which a call can be made by value, even where the source only copies or reborrows it.
+pub trait Passed {}
 
-impl<T: Maps> Type<T> {
-    /// In `id.map(|id| async move { .. })` each branch has a result of its own type, and only the
-    /// first can give it. So that one runs, even if `id` is `Copy`.
-    pub fn way_of_map<W>(self, _: LastCall<ByValue>) -> LastCall<W> {
+impl<T> Passed for Option<T> {}
+impl<T, E> Passed for Result<T, E> {}
+impl<T, const N: usize> Passed for [T; N] {}
+impl Passed for bool {}
+impl<T: ?Sized> Passed for &T {}
+impl<T: ?Sized> Passed for &mut T {}
+
+impl<T: Passed> Type<T> {
+    /// For a call that the arm has only by value. Of these types, either answer will do.
+    pub fn taken_by<W>(self, _: LastCall<ByValue>) -> LastCall<W> {
         never()
     }
 }
 
-impl<T: Reference> Type<T> {
-    /// A reference to a stream may be consumed or reborrowed, since it leaves nothing to drop.
-    pub fn way_of_stream<W>(self) -> LastCall<W> {
-        never()
+/// See [`Type::taken_by`].
+pub trait MustBeTaken: Sized {
+    /// Of any other type, the answer must be that the call consumes it.
+    fn taken_by(self, call: LastCall<ByValue>) -> LastCall<ByValue> {
+        call
     }
 }
+
+impl<T> MustBeTaken for Type<T> {}
 
 /// The method has `self`.
 pub struct ByValue;
@@ -190,7 +196,7 @@ impl<A: Future, B: Future<Output = A::Output>> Future for Either<A, B> {
     }
 }
 
-// This inherent method wins over that of `Merges`.
+// These inherent methods win over those of `Merges`.
 impl<T> Either<T, T> {
     /// The result does not hold the closure, and so has one type.
     #[inline]
@@ -198,28 +204,35 @@ impl<T> Either<T, T> {
         let (Either::Left(result) | Either::Right(result)) = self;
         result
     }
+
+    /// The same.
+    #[inline]
+    pub fn agreed<W>(self, _: LastCall<W>) -> T {
+        self.merged()
+    }
 }
 
-/// See [`Either`].
-pub trait Merges: Sized {
-    /// The two results have different types, and go on as one future.
+/// For two results of different types.
+pub trait Merges<A, B> {
+    /// They go on as one future.
+    fn merged(self) -> Self;
+
+    /// The call must be one that consumes, and so gives the first.
+    fn agreed(self, call: LastCall<ByValue>) -> A;
+}
+
+impl<A, B> Merges<A, B> for Either<A, B> {
     #[inline]
     fn merged(self) -> Self {
         self
     }
-}
 
-impl<A, B> Merges for Either<A, B> {}
-
-/// See [`Type::way_of_stream`].
-pub trait Streams: Sized {
-    /// Any other stream must be consumed.
-    fn way_of_stream(self) -> LastCall<ByValue> {
-        never()
+    #[inline]
+    fn agreed(self, _: LastCall<ByValue>) -> A {
+        let Either::Left(result) = self else { never() };
+        result
     }
 }
-
-impl<T> Streams for Type<T> {}
 
 /// The first of two futures that are awaited as one.
 pub fn left<A: IntoFuture, B>(future: A) -> Either<A::IntoFuture, B> {

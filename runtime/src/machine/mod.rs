@@ -96,7 +96,7 @@ pub mod traits {
     pub use super::captures::{Captures as _, Shares as _};
     pub use super::checks::Fallback as _;
     pub use super::guards::SeePart as _;
-    pub use super::last_call::{Merges as _, Streams as _};
+    pub use super::last_call::{Merges as _, MustBeTaken as _};
     pub use super::late::Otherwise as _;
     pub use super::listed::{IfPlain as _, IfShared as _, Listing as _, Printer as _};
     pub use super::operators::Borrows as _;

@@ -155,7 +155,7 @@ mod closure_in_chain {
 
     #[suspend]
     async fn run(text: &str) -> Result<Vec<u8>, ParseIntError> {
-        std::future::ready(words(text).map(|word| word.parse::<u8>()).collect()).await
+        std::future::ready(words(text).map(|word| Some(word.parse::<u8>())).flatten().collect()).await
     }
 
     fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -527,28 +527,6 @@ mod unknown_box_emptied {
     check!(run() => ());
 }
 
-mod compound_consumes_field {
-    use std::future::ready;
-    use unawait::suspend;
-
-    struct Ticket(String);
-
-    impl Ticket {
-        fn redeem(self) -> u32 {
-            1
-        }
-    }
-
-    #[suspend]
-    async fn run(totals: &mut [u32], tickets: (Ticket, Ticket)) -> u32 {
-        let amount = tickets.1.redeem();
-        totals[ready(0).await] += amount;
-        totals[0]
-    }
-
-    check!(run(&mut [1], (Ticket("".into()), Ticket("".into()))) => 2);
-}
-
 mod closure_empties_box {
     use unawait::suspend;
 
@@ -821,7 +799,6 @@ fn main() {
     closure_between_arguments::check();
     closure_empties_box::check();
     closure_in_chain::check();
-    compound_consumes_field::check();
     constant_after_await::check();
     continue_in_condition::check();
     dangling_variable::check();

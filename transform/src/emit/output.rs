@@ -70,7 +70,7 @@ pub fn returns(plan: &Plan, bodies: &[Body]) -> Option<TokenStream> {
     // bound. An item cannot name the function's generics, so it gets a parameter for each type.
     let (parameters, arguments) = (generic.parameters, generic.arguments);
     let item = quote!(fn #function<#(#parameters),*>() -> #returns<#shape> { #returns::new() });
-    let (item, value) = match generic.has_callable {
+    let (item, value) = match generic.has_bound {
         true => (item, quote!(#function::<#(#arguments),*>())),
         false => (quote!(), quote!(#returns::<#output>::new())),
     };
@@ -97,13 +97,27 @@ fn is_callable(bound: &syn::TypeParamBound) -> bool {
     it.lifetimes.is_none() && it.path.segments.iter().any(has_parentheses)
 }
 
+/// Whether it is written as `Iterator<Item = u8>` is, from which the body may get a type.
+fn names_item(bound: &syn::TypeParamBound) -> bool {
+    let Trait(syn::TraitBound {
+        lifetimes: None,
+        path,
+        ..
+    }) = bound
+    else {
+        return false;
+    };
+    let is_item = |it: &syn::GenericArgument| matches!(it, syn::GenericArgument::AssocType(it) if it.generics.is_none());
+    path.segments.iter().any(|it| matches!(&it.arguments, syn::PathArguments::AngleBracketed(it) if it.args.iter().all(is_item)))
+}
+
 /// Replaces the parts of a type by parameters.
 #[derive(Default)]
 struct Generic {
     parameters: Vec<TokenStream>,
     arguments: Vec<TokenStream>,
     keeps_all: bool,
-    has_callable: bool,
+    has_bound: bool,
     in_callable: bool,
 }
 
@@ -120,10 +134,12 @@ impl VisitMut for Generic {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         match ty {
             Type::ImplTrait(opaque) => {
-                let is_kept = |it: &&_| is_callable(it) || self.keeps_all && matches!(it, Trait(_));
+                let is_kept = |it: &&_| {
+                    is_callable(it) || names_item(it) || self.keeps_all && matches!(it, Trait(_))
+                };
                 let mut bounds = Vec::from_iter(opaque.bounds.iter().filter(is_kept).cloned());
                 for bound in &mut bounds {
-                    (self.has_callable, self.in_callable) = (true, true);
+                    (self.has_bound, self.in_callable) = (true, is_callable(bound));
                     self.visit_type_param_bound_mut(bound);
                     self.in_callable = false;
                 }

@@ -97,7 +97,7 @@ impl Moves {
                     _ => self.empty(var, is_owned, facts),
                 }
             }
-            Event::Site(index) if given.may_be_last[*index] && given.graph.doubts_macro => {
+            Event::Site(index) if given.may_be_last[*index] && given.graph.has_likely_exit => {
                 facts.insert(bit(given.graph.sites[*index].mention.var, Fact::Moved));
             }
             Event::Pass | Event::Read(..) | Event::Site(_) => {}

@@ -48,8 +48,8 @@ pub enum Assumption {
     Consumed,
     /// It is an `Iterator`, which its `map` or its `count` uses up.
     Iterator,
-    /// It is a stream or a future, which the method that is called on it uses up.
-    Stream,
+    /// The method that is called on it uses it up, as one of a stream does.
+    Taken,
     /// It is a macro's, and nothing changes it if it is `Copy`. For `stats!().hits += 1` the macro
     /// may stand for a place, of which the machine would change a copy.
     NoChangedCopy {

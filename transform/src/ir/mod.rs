@@ -48,6 +48,10 @@ pub struct Program {
     pub choices: Vec<Choice>,
     /// The bare names that a `match` chooses among, as it does after `use Command::*`.
     pub variants: Vec<Ident>,
+    /// A side of a `+=` is written twice, and only one of the two runs. These are its mentions in both.
+    pub twins: Vec<(Use, Use)>,
+    /// The receivers that the machine names after an await, and that their calls must therefore only borrow.
+    pub late_receivers: Vec<Use>,
     /// The `.await`s and the `for` loops of the source, each of which has its position here as an attribute.
     pub tags: Vec<Tag>,
     markers: Vec<Rc<Marker>>,
@@ -196,6 +200,8 @@ impl Program {
             mentions: Vec::new(),
             choices: Vec::new(),
             variants: Vec::new(),
+            twins: Vec::new(),
+            late_receivers: Vec::new(),
             tags: Vec::new(),
             error: None,
         }

@@ -174,7 +174,10 @@ pub fn is_variant(program: &Program, path: &syn::Path) -> bool {
 
 /// `Get` and `Set` in `match command { Get(..) => .., Set(..) => .. }`. A struct has only one name.
 pub fn bare_variants(arms: &[syn::Arm]) -> Vec<syn::Ident> {
-    let names = arms.iter().filter_map(|arm| path_of(&arm.pat)?.get_ident());
+    let names = arms.iter().filter_map(|arm| match &arm.pat {
+        Pat::Ident(it) => Some(&it.ident).filter(|it| is_camel_case(it)),
+        pat => path_of(pat)?.get_ident(),
+    });
     let names = Vec::from_iter(names.filter(|name| !is_standard(name)).cloned());
     if names.iter().all(|name| *name == names[0]) {
         Vec::new()
@@ -240,7 +243,7 @@ fn is_product(pat: &Pat) -> bool {
 }
 
 /// The patterns that are reached through the fields of those that it `opens`, each with its path.
-fn leaves(pat: &Pat, opens: fn(&Pat) -> bool) -> Vec<(Path, &Pat)> {
+fn leaves<'a>(pat: &'a Pat, opens: &dyn Fn(&Pat) -> bool) -> Vec<(Path, &'a Pat)> {
     let Some(fields) = fields(pat).filter(|_| opens(pat)) else {
         return vec![(Vec::new(), pat)];
     };
@@ -255,7 +258,7 @@ fn leaves(pat: &Pat, opens: fn(&Pat) -> bool) -> Vec<(Path, &Pat)> {
 
 /// The parts that matching reads, or with `moves` the parts that it binds by value.
 pub fn parts(pat: &Pat, moves: bool) -> Vec<Path> {
-    let mut parts = leaves(pat, if moves { |_| true } else { is_product });
+    let mut parts = leaves(pat, &|it| moves || is_product(it));
     parts.retain(|(_, pat)| !matches!(bare(pat), Pat::Wild(_) | Pat::Rest(_)));
     parts.retain(|(_, pat)| !moves || !moved_by(pat).is_empty());
     parts.into_iter().map(|(path, _)| path).collect()
@@ -263,8 +266,17 @@ pub fn parts(pat: &Pat, moves: bool) -> Vec<Path> {
 
 /// Splits the moves of a pattern into groups that can be made one after another, each with its
 /// path. All that lies inside one variant is one group, so `(name, Some((a, b)))` has two.
-pub fn groups(pat: &Pat) -> Vec<(Path, &Pat)> {
-    let mut groups = leaves(pat, is_product);
+///
+/// In a pattern that `may_fail`, `Put { key }` is taken for an imported variant if nothing else in it can.
+pub fn groups<'a>(program: &Program, pat: &'a Pat, may_fail: bool) -> Vec<(Path, &'a Pat)> {
+    let is_variant = |pat: &Pat| match bare(pat) {
+        Pat::Struct(it) => {
+            is_variant(program, &it.path) && !it.path.is_ident("Self")
+                || may_fail && it.fields.iter().all(|it| always_matches(&it.pat))
+        }
+        _ => false,
+    };
+    let mut groups = leaves(pat, &|it| is_product(it) && !is_variant(it));
     groups.retain(|(_, pat)| !moved_by(pat).is_empty());
     groups
 }

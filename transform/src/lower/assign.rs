@@ -71,6 +71,8 @@ impl Lowerer<'_> {
         }
         self.temporaries.push(target);
         let again = (twice.0, self.copy_of(&twice.1));
+        let [first, second] = [&twice.1, &again.1].map(|it| query::mentions(it));
+        self.program.twins.extend(first.into_iter().zip(second));
         self.side_if(target, !value_suspends, twice);
         self.side(once);
         self.side_if(target, value_suspends, again);

@@ -100,6 +100,20 @@ impl Lowerer<'_> {
         // Nobody can tell if the value of `name.trim()` or `format!(..)` never gets a temporary.
         let leaves_no_trace =
             shape.is_reference() || shape.is_quiet() && result.is_closed() && !waits;
+        let is_link = is_stream
+            && !is_place
+            && of_receiver.hoists
+            && call.name().is_some_and(methods::consumes_stream);
+        // In `id.map_or(next().await, |it| it.len())` the closure must stay in its call, which so cannot be begun.
+        let stays = call.arguments.iter().any(|it| self.suspends(it))
+            && call.arguments.iter().any(methods::needs_its_call);
+        let is_last = Place::of(self.program, &receiver)
+            .map_or(!is_place, |it| self.last_uses.contains(&it.root));
+        let is_taken_now = stays
+            && is_last
+            && call
+                .name()
+                .is_some_and(|it| methods::seems_to_consume(it) || methods::consumes_stream(it));
         if passing == Passing::Consumes || unwraps || !is_place && leaves_no_trace {
             let is_in_doubt =
                 of_receiver.hoists && methods::names_iterator(self.program, &receiver);
@@ -110,18 +124,14 @@ impl Lowerer<'_> {
                 value = self.assumed(Assumption::Iterator, value);
             }
             call.receiver = self.keep(value, waits, context);
-        } else if is_stream
-            && !is_place
-            && of_receiver.hoists
-            && call.name().is_some_and(methods::consumes_stream)
-        {
-            let is_link = matches!(receiver, Expr::MethodCall(_));
+        } else if is_link || is_taken_now {
+            let is_link = is_link && matches!(receiver, Expr::MethodCall(_));
             let value = self.value(receiver, of_receiver.of_stream(is_link));
             let kept = self.keep(value, waits, context);
-            call.receiver = self.assumed(Assumption::Stream, kept);
+            call.receiver = self.assumed(Assumption::Taken, kept);
         } else {
             call.receiver = self.place(receiver, of_receiver);
-            if waits && self.must_begin(&call, passing) {
+            if waits && self.must_begin(&call, if stays { Passing::Borrows } else { passing }) {
                 return self.begun_call(call, context);
             }
             if waits {
@@ -130,6 +140,9 @@ impl Lowerer<'_> {
                 if let Some(place) = Place::of(self.program, &call.receiver) {
                     let variable = &mut self.program[place.root.var];
                     variable.needs_place |= !variable.shape.is_quiet();
+                    self.program
+                        .late_receivers
+                        .extend(stays.then_some(place.root));
                 }
             }
         }

@@ -42,6 +42,14 @@ impl<'a> Facts<'a> {
         let count = program.variables.len();
         let (liveness, loans) = (Liveness::of(graph, count), Loans::of(program, graph));
         let mut last = liveness.last_sites(graph);
+        for (first, second) in &program.twins {
+            let sites = |mention: Use| {
+                (0..last.len()).filter(move |&it| graph.sites[it].mention == mention)
+            };
+            for (first, second) in Vec::from_iter(sites(*first).zip(sites(*second))) {
+                last[first] = last[second];
+            }
+        }
         let may_be_last = match graph.may_exit.is_empty() {
             true => last.clone(),
             false => Liveness::counting(graph, count, &|_| true, &graph.may_exit).last_sites(graph),
@@ -55,10 +63,10 @@ impl<'a> Facts<'a> {
             let refills = |it: &Usage| {
                 matches!(it.how, How::Assigned) && it.place.path.ends_with(&[Step::Deref])
             };
-            let is_last = (has_exit || graph.doubts_macro)
+            let is_last = graph.has_likely_exit
                 && may_be_last[index]
                 && !usages.of_variable(mention.var).any(refills);
-            last[index] |= is_last && matches!(kind, Move::Receiver);
+            last[index] |= is_last && matches!(kind, Move::Receiver | Move::Capture);
             let is_value = matches!(
                 kind,
                 Move::Value { .. } | Move::Pattern { .. } | Move::Capture

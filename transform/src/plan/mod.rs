@@ -153,7 +153,7 @@ impl Plan {
             last_calls,
             bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),
-            naming: naming::Naming::of(&mut program, &modes),
+            naming: naming::Naming::of(&mut program, &modes, &usages),
             options,
             function,
             program,

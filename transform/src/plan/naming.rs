@@ -8,6 +8,7 @@ use syn::Ident;
 use syn::ext::IdentExt;
 
 use super::Mode;
+use crate::ir::usage::{How, Usages};
 use crate::ir::{Program, Role, Var};
 
 pub struct Naming {
@@ -20,14 +21,19 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub fn of(program: &mut Program, modes: &[Mode]) -> Naming {
+    pub fn of(program: &mut Program, modes: &[Mode], usages: &Usages) -> Naming {
         let mut chosen = Vec::from_iter(program.variables.iter().map(|it| it.ident.clone()));
         let is_running = |var: &Var| matches!(program[*var].role, Role::Future | Role::Macro);
         let (running, others): (Vec<Var>, Vec<Var>) = program.vars().partition(is_running);
         // An arm may have to save a variable that another hides, so promoted ones have unique
         // names.
-        let is_unique = |var: &Var| modes[var.0] != Mode::Local || program[*var].seen_by_macro;
+        let preferred = preferred(program, modes, usages);
+        let is_unique = |var: &Var| {
+            modes[var.0] != Mode::Local || program[*var].seen_by_macro || preferred.contains(var)
+        };
         let (unique, local): (Vec<Var>, Vec<Var>) = others.into_iter().partition(is_unique);
+        let mut in_turn = unique.clone();
+        in_turn.sort_by_key(|var| !preferred.contains(var));
         let mut shared = HashMap::new();
         let mut per_kind: HashMap<(&str, bool), usize> = HashMap::new();
         for var in program.vars() {
@@ -35,7 +41,7 @@ impl Naming {
                 *per_kind.entry((kind, is_unique(&var))).or_default() += 1;
             }
         }
-        for (position, &var) in unique.iter().chain(&local).enumerate() {
+        for (position, &var) in in_turn.iter().chain(&local).enumerate() {
             let (role, depth, span) = (program[var].role, program[var].depth, chosen[var.0].span());
             let (name, is_unique) = (chosen[var.0].unraw().to_string(), position < unique.len());
             chosen[var.0] = match role {
@@ -117,6 +123,21 @@ impl Naming {
     pub fn guard(&self, var: Var) -> &Ident {
         &self.guards[&var]
     }
+}
+
+/// After `let mut job = Some(job);` the new `job` keeps its name, if a macro in a closure may change it.
+fn preferred(program: &Program, modes: &[Mode], usages: &Usages) -> HashSet<Var> {
+    let in_macros = usages
+        .all()
+        .filter(|it| matches!(it.how, How::Tokens) && it.around.closures > 0);
+    let shares_name = |var: Var| {
+        program.vars().any(|it| {
+            it != var && modes[it.0] != Mode::Local && program[it].ident == program[var].ident
+        })
+    };
+    let vars = in_macros.map(|it| it.place.root.var);
+    vars.filter(|&it| program[it].mutable && program[it].depth == 0 && shares_name(it))
+        .collect()
 }
 
 /// The `temporary` of `lock_temporary`, if the variable is one of ours.

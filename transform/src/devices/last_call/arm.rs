@@ -67,17 +67,21 @@ impl<'a> Rewriter<'a> {
         let Some((root, last @ LastCall { name, .. })) = self.planned(&call.receiver) else {
             return lent;
         };
-        let whole = self.slot_of(root);
+        let whole = held
+            .filter(|_| last.results == Results::Taken)
+            .cloned()
+            .unwrap_or_else(|| self.slot_of(root));
         let value = match last.field.map(|site| self.flag(site)) {
             Some(index) => parse_quote!(#whole.take_part(#index, &raw const #place)),
             None => parse_quote!(#whole.take()),
         };
         let taken = call.with(value, arguments.to_vec());
         let (taken, lent) = match last.results {
+            Results::Taken => return taken,
             Results::Same => (taken, lent),
             Results::Agreeing => (taken, parse_quote!(#name.agreeing(#lent))),
             Results::Either => (plan.helper("left", [taken]), plan.helper("right", [lent])),
-            Results::Merged => {
+            Results::Merged | Results::Chained => {
                 let either = plan.word("Either");
                 (
                     parse_quote!(#either::Left(#taken)),
@@ -102,6 +106,7 @@ impl<'a> Rewriter<'a> {
         both.else_branch = Some((Default::default(), Box::new(syntax::block(otherwise))));
         match last.results {
             Results::Merged => parse_quote!((#both).merged()),
+            Results::Chained => parse_quote!((#both).agreed(#name)),
             _ => Expr::If(both),
         }
     }

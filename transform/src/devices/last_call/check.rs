@@ -11,11 +11,11 @@
 //! in its auto traits, so each argument reaches it only as a `Type`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
 use super::plan::Results;
-use crate::devices::closures::find;
+
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
 use crate::ir::marker::{Assumption, Marker};
@@ -26,10 +26,10 @@ use crate::syntax::call::Call;
 impl Lifted<'_> {
     /// The call, which is not yet rewritten, with its question if it has one.
     pub fn call(&mut self, mut call: Call) -> Expr {
-        let (plan, mut ghost) = (self.plan, call.receiver.clone());
-        let is_stream = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Stream));
-        if self.asks() && plan.program.marks(&call.receiver, is_stream) {
-            return self.on_stream(call);
+        let (plan, ghost) = (self.plan, call.receiver.clone());
+        let is_taken = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Taken));
+        if self.asks() && plan.program.marks(&call.receiver, is_taken) {
+            return self.on_value(call);
         }
         let root = Place::of(&plan.program, &ghost).map(|place| place.root);
         call.receiver = self.rewritten(call.receiver);
@@ -40,21 +40,21 @@ impl Lifted<'_> {
                 call.into_expr()
             }
             Some((&root, last)) => {
-                let (mut way, whole) = (last.name.to_token_stream(), self.place_of(root));
-                let makes_closure = |it| !find::inside(&plan.program, it).is_empty();
-                if self.depth == 0
-                    && call.name().is_some_and(|it| it == "map")
-                    && call.arguments.iter().any(makes_closure)
-                {
-                    *place::root_mut(&mut ghost) = whole.clone();
-                    let its_type = self.type_of_place(&ghost);
-                    way = quote!((#its_type).way_of_map(#way));
-                }
+                let (name, whole) = (&last.name, self.place_of(root));
+                let mut place = ghost.clone();
+                *place::root_mut(&mut place) = whole.clone();
+                let its_type = self.type_of_place(&place);
+                let way = match last.results {
+                    Results::Taken => quote!(#its_type.taken_by(#name)),
+                    _ => quote!(#name),
+                };
                 self.asked(call, &way, &whole, ghost)
             }
         };
         // In the arm no type is expected of a call that stands in a block, or whose results are merged.
-        match last.is_some_and(|(_, it)| !it.outside.is_empty() || it.results == Results::Merged) {
+        match last.is_some_and(|(_, it)| {
+            !it.outside.is_empty() || matches!(it.results, Results::Merged | Results::Chained)
+        }) {
             true => plan.helper("as_is", [made]),
             false => made,
         }
@@ -62,27 +62,28 @@ impl Lifted<'_> {
 
     /// The arm has `rows().buffered(4)` as it is, with no slot for the stream. So the answer must be
     /// that the call consumes it.
-    fn on_stream(&mut self, mut call: Call) -> Expr {
-        let name = self.new_name("stream");
+    fn on_value(&mut self, mut call: Call) -> Expr {
+        let name = self.new_name("receiver");
         let whole = syntax::path(name.clone());
-        let stream = self.rewritten(std::mem::replace(&mut call.receiver, whole.clone()));
-        let its_type = self.type_of_place(&whole);
+        let value = self.rewritten(std::mem::replace(&mut call.receiver, whole.clone()));
+        let (its_type, ty) = (self.type_of_place(&whole), self.plan.word("Type"));
         let made = self.asked(
             call,
-            &quote!((#its_type).way_of_stream()),
+            &quote!(#its_type.taken_by(#ty::UNKNOWN)),
             &whole,
             whole.clone(),
         );
         syntax::choice(
-            stream,
+            value,
             vec![syntax::arm(parse_quote!(mut #name), None, made)],
         )
     }
 
     /// The `Type` of a place, which this does not borrow.
     fn type_of_place(&self, place: &Expr) -> TokenStream {
-        let [never, ty] = self.plan.words(["never", "Type"]);
-        quote!(if false { #never(); #ty::of(&#place) } else { #ty::UNKNOWN })
+        let [never, ty, moved] = self.plan.words(["never", "Type", "moved"]);
+        let both = quote!(if false { #never(); #ty::of(&#place) } else { #ty::UNKNOWN });
+        quote!(#moved(#[allow(warnings, clippy::all, clippy::pedantic)] { #both }))
     }
 
     /// The call, whose arguments are not yet rewritten, with the question of which `way` it takes its
@@ -106,7 +107,7 @@ impl Lifted<'_> {
             };
         }
         let allow = quote!(#[allow(warnings, clippy::all, clippy::pedantic)]);
-        let its_type = self.type_of_place(whole);
+        let its_type = quote!(if false { #never(); #ty::of(&#whole) } else { #ty::UNKNOWN });
         let closure = quote!(|mut #it| { #never(); || { #never(); _ = &#it; #ghost } });
         let question =
             quote!(#way.ask(#allow { #(#types = #ty::UNKNOWN;)* #its_type }, #allow #closure));

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
-use crate::devices::closures::plan::{Captures, Way};
+use crate::devices::closures::{find, plan::Captures, plan::Way};
 use crate::guess::methods;
 use crate::guess::temporaries::may_borrow_temporaries;
 use crate::ir::marker::Marker;
-use crate::ir::place::Place;
+use crate::ir::place::{self, Place};
 use crate::ir::tree::{Block, Statement};
 use crate::ir::{Program, Use, query};
 use crate::plan::{Action, Actions};
@@ -37,6 +37,11 @@ pub enum Results {
     Either,
     /// `timeout(limit, pool.run(|it| ..)).await`: the same, unless both have one type after all.
     Merged,
+    /// `retry.when(|error| ..).notify(..)`: they have one type, or else the call consumes.
+    Chained,
+    /// `text.map(|it| it.parse())`: a second closure would not learn its type, or would give another. So
+    /// there is one branch, and rustc checks that the call consumes.
+    Taken,
 }
 
 /// The mention of the variable that each is made on, with its field's site.
@@ -61,38 +66,39 @@ pub fn calls(
     }
     for statement in root.all().filter(|_| !receivers.is_empty()) {
         for expr in statement.expressions() {
-            let is_this = |awaited| std::ptr::eq(bare(awaited), expr);
-            let is_awaited = matches!(statement, Statement::Suspend(it) if is_this(&it.awaited));
-            let results = match statement {
-                _ if is_awaited => Results::Either,
-                _ if may_be_awaited(root, statement) => Results::Merged,
-                _ => Results::Same,
-            };
-            planned.extend(call(program, &receivers, expr, results));
+            let by_use = |program: &Program| results_by_use(program, root, statement, expr);
+            planned.extend(call(program, (&receivers, actions), expr, by_use));
         }
     }
     planned
 }
 
-/// Whether a value that the statement makes may be a future: it awaits, or declares what is awaited.
-fn may_be_awaited(root: &Block, statement: &Statement) -> bool {
+/// What the use of a call's value suggests about the two results, if the call has a closure.
+fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: &Expr) -> Results {
+    let is_this = |value: &Expr| std::ptr::eq(bare(value), call);
+    let goes_on = |next: &Expr| match next {
+        Expr::MethodCall(next) if !methods::consumes_stream(&next.method) => {
+            place::hold(program, &next.receiver).is_some_and(|(_, value)| is_this(value))
+        }
+        _ => false,
+    };
     let (declared, is_await) = (statement.declares(), |it: &&Statement| {
         matches!(it, Statement::Suspend(_))
     });
-    is_await(&statement)
-        || !declared.is_empty()
-            && root
-                .all()
-                .filter(is_await)
-                .any(|it| it.mentions().iter().any(|var| declared.contains(var)))
+    let mut awaited = root.all().filter(is_await).flat_map(Statement::mentions);
+    match statement {
+        Statement::Suspend(it) if is_this(&it.awaited) => Results::Either,
+        _ if statement.contains(goes_on) => Results::Chained,
+        _ if is_await(&statement) || awaited.any(|it| declared.contains(&it)) => Results::Merged,
+        _ => Results::Same,
+    }
 }
 
-/// If it has a closure, its `results` come to one type in this way, unless its name says otherwise.
 fn call(
     program: &mut Program,
-    receivers: &Receivers,
+    (receivers, actions): (&Receivers, &Actions),
     expr: &Expr,
-    results: Results,
+    by_use: impl FnOnce(&Program) -> Results,
 ) -> Option<(Use, LastCall)> {
     let marker = program.marker(expr);
     let (receiver, method, arguments) = match marker.as_deref() {
@@ -136,12 +142,31 @@ fn call(
             made_late(program, arguments[at], arguments[later]);
         }
     }
-    let results = match results {
-        _ if !inside.iter().any(|&at| is_closure(arguments[at])) => Results::Same,
-        Results::Either => Results::Either,
-        _ if method.is_some_and(methods::seems_to_adapt) => Results::Agreeing,
-        _ if method.is_some_and(methods::seems_to_run_closure) => Results::Same,
-        other => other,
+    let closures = Vec::from_iter(
+        inside
+            .iter()
+            .map(|&at| bare(arguments[at]))
+            .filter(|it| is_closure(it)),
+    );
+    let (is, is_open) = (
+        |test: fn(&Ident) -> bool| method.is_some_and(test),
+        |it: &&Expr| {
+            methods::seems_open(it)
+                || method.is_some_and(|it| it == "map") && !find::inside(program, it).is_empty()
+        },
+    );
+    let results = match closures.first().map(|_| by_use(program)) {
+        None => Results::Same,
+        Some(Results::Either) => Results::Either,
+        _ if is(methods::seems_to_adapt)
+            && actions.contains_key(&root)
+            && closures.iter().any(is_open) =>
+        {
+            Results::Taken
+        }
+        _ if is(methods::seems_to_adapt) => Results::Agreeing,
+        _ if is(methods::seems_to_run_closure) => Results::Same,
+        Some(other) => other,
     };
     let stem = method.map_or("call".to_owned(), |method| method.unraw().to_string());
     let call = LastCall {

@@ -66,7 +66,17 @@ pub fn flags(facts: &Facts, actions: &Actions, mut sites: Vec<usize>) -> syn::Re
             return Err(facts.refusal(mention, &cause));
         }
         others.push(site);
-        let earlier = facts.moves.taken(node, mention.var).collect();
+        let is_twin = |it: &usize| {
+            facts
+                .program
+                .twins
+                .contains(&(facts.site(*it).mention, mention))
+        };
+        let earlier = facts
+            .moves
+            .taken(node, mention.var)
+            .filter(|it| !is_twin(it))
+            .collect();
         flags.of_site.insert(
             site,
             Flag {

@@ -250,7 +250,7 @@ fn assumed(plan: &Plan, assumption: &Assumption, value: Expr) -> Expr {
         Assumption::Consumed => return plan.helper("consumed", [value]),
         Assumption::Iterator => return plan.helper("used_up", [value]),
         // The call that is made on it has the question.
-        Assumption::Stream => return value,
+        Assumption::Taken => return value,
         Assumption::NoChangedCopy { at, is_held } => {
             let star = (!is_held).then(|| quote_spanned!(*at=> *));
             return Expr::Verbatim(quote_spanned!(*at=> (#star #ty::from(#value).place())));

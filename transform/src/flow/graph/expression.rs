@@ -146,7 +146,9 @@ impl Builder<'_> {
             match methods::passing(this.program, receiver, method) {
                 Passing::Consumes => this.take(place, Move::VALUE),
                 Passing::Borrows if is_reborrowed => this.read(place.root, place.path),
-                Passing::Undecided if !seems_borrowed => {
+                Passing::Undecided
+                    if !seems_borrowed && !this.program.late_receivers.contains(&place.root) =>
+                {
                     let loans = this.borrow_place(&place);
                     this.take(place, this.receiver(method));
                     loans
@@ -271,7 +273,7 @@ impl Builder<'_> {
             None => self.maybe(|this| {
                 let jump = this.add(Event::Pass);
                 this.graph.may_exit.insert(jump);
-                this.graph.doubts_macro = true;
+                this.graph.has_likely_exit = true;
                 this.value(operand)
             }),
         }

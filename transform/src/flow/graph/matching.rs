@@ -17,7 +17,7 @@ impl Builder<'_> {
         // No variant is tested, so only the bindings are read.
         self.inspect(&matched, pattern::parts(pat, !pattern::borrows(pat)));
         self.note_taken_apart(&matched, pat);
-        let emptied = self.enter(&matched, pat, 0);
+        let emptied = self.enter(&matched, pat, None);
         self.note_emptied(&matched, emptied);
     }
 
@@ -26,7 +26,7 @@ impl Builder<'_> {
         let matched = self.locate(value);
         self.inspect(&matched, pattern::parts(pat, false));
         let tested = self.frontier.clone();
-        let emptied = self.enter(&matched, pat, 0) && pattern::misses_only_none(pat);
+        let emptied = self.enter(&matched, pat, Some(0)) && pattern::misses_only_none(pat);
         let entered = replace(&mut self.frontier, tested);
         if let (Ok(place), true) = (&matched, emptied) {
             self.take(place.clone(), Move::Emptied);
@@ -59,7 +59,8 @@ impl Builder<'_> {
                 self.bind(pat, &[]);
                 missed.extend(self.condition(guard));
             }
-            emptied &= self.enter(&matched, pat, index) && guard.is_none();
+            emptied &=
+                self.enter(&matched, pat, (arms.len() > 1).then_some(index)) && guard.is_none();
             loans.extend(body(self, index));
             ends.extend(take(&mut self.frontier));
             self.join(missed);
@@ -92,7 +93,8 @@ impl Builder<'_> {
     }
 
     /// Makes the bindings of a pattern that has matched. Says whether it leaves nothing behind.
-    fn enter(&mut self, matched: &Matched, pat: &Pat, arm: usize) -> bool {
+    /// It is that of an `arm` unless it cannot fail.
+    fn enter(&mut self, matched: &Matched, pat: &Pat, arm: Option<usize>) -> bool {
         let place = match matched {
             Ok(place) => place,
             Err(loans) => {
@@ -119,14 +121,14 @@ impl Builder<'_> {
         emptied && self.enclosure.is_none()
     }
 
-    fn moves_of(&mut self, place: &Place, pat: &Pat, arm: usize) {
+    fn moves_of(&mut self, place: &Place, pat: &Pat, arm: Option<usize>) {
         let (before, mut ends) = (self.frontier.clone(), Vec::new());
         for (alternative, pat) in pattern::alternatives(pat).into_iter().enumerate() {
             self.frontier = before.clone();
-            for (path, part) in pattern::groups(pat) {
+            for (path, part) in pattern::groups(self.program, pat, arm.is_some()) {
                 let (path, inner) = (within(place, &path), pattern::parts(part, true));
                 let takes = inner.iter().map(|it| [&path[..], it].concat()).collect();
-                let (pat, case) = (Box::new(part.clone()), (arm, alternative));
+                let (pat, case) = (Box::new(part.clone()), (arm.unwrap_or(0), alternative));
                 self.site(place.root, Move::Pattern { case, pat }, path, takes);
             }
             ends.extend(take(&mut self.frontier));

@@ -34,9 +34,9 @@ pub struct Graph {
     pub closures: HashMap<Use, (usize, usize)>,
     /// The nodes after a call that ends a block and so may never return, as `exit(1);` does not.
     pub may_exit: HashSet<usize>,
-    /// One of those is an unknown macro that ends an inner block, as `fail!("late")` may, or a
-    /// jump that such a macro may not make.
-    pub doubts_macro: bool,
+    /// One of those is called `exit` or the like, or is an unknown macro that ends an inner block, as
+    /// `fail!("late")` may, or is a jump that such a macro may not make.
+    pub has_likely_exit: bool,
     /// Variables that a returned reference seems to point into.
     pub returned: HashSet<Var>,
     /// Matched variables that no arm leaves anything of.

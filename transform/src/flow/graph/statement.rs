@@ -3,10 +3,11 @@
 use syn::Stmt;
 
 use super::{Builder, Event, Graph, Loan, Loans};
+use crate::guess::methods::EXITS;
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::{Block, Construct, Nested, Statement, Suspend, Target};
 use crate::ir::{pattern, query};
-use crate::syntax::tokens::{Seems, seems};
+use crate::syntax::{self, tokens::Seems, tokens::seems};
 
 impl Builder<'_> {
     pub(super) fn function(mut self, root: &Block) -> Graph {
@@ -54,7 +55,7 @@ impl Builder<'_> {
             Some(Statement::Plain(last)) => self.note_exit(last),
             Some(Statement::Suspend(it)) if self.program.is_unknown(&it.awaited) => {
                 self.graph.may_exit.insert(self.graph.labels[&it.label]);
-                self.graph.doubts_macro |= block.id > 0;
+                self.graph.has_likely_exit |= block.id > 0;
             }
             _ => {}
         }
@@ -141,10 +142,12 @@ impl Builder<'_> {
     fn note_exit(&mut self, last: &Stmt) {
         if let Stmt::Expr(expr @ syn::Expr::Call(call), _) = last
             && self.program.marker(expr).is_none()
-            && !crate::syntax::is_constructor(&call.func)
+            && !syntax::is_constructor(&call.func)
             && self.enclosure.is_none()
         {
             self.graph.may_exit.extend(&self.frontier);
+            self.graph.has_likely_exit |=
+                syntax::name_of(&call.func).is_some_and(|it| syntax::lists(EXITS, it));
         }
     }
 

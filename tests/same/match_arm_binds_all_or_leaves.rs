@@ -1,4 +1,4 @@
-//! An arm of a `match` that awaits binds all of the `&mut` that is matched, or never ends.
+//! A branch that awaits binds all of the `&mut` that is matched, or never ends.
 mod probe;
 use probe::*;
 use unawait::suspend;
@@ -50,7 +50,17 @@ async fn forwards(request: Noisy, origin: Option<u8>) -> usize {
     later((request, origin)).await.1.into()
 }
 
+#[suspend]
+async fn gives_up(request: Noisy, is_late: bool) -> usize {
+    if is_late {
+        later(request).await;
+        std::process::exit(1);
+    }
+    later(request).await.name().len()
+}
+
 fn main() {
+    show(gives_up(Noisy::new("request"), false));
     cancel_at_each(|| forwards(Noisy::new("request"), None));
     cancel_at_each(|| forwards(Noisy::new("request"), Some(1)));
     let mut slot = Some(Noisy::new("old"));
