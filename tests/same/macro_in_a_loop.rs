@@ -62,7 +62,23 @@ async fn borrows_its_temporary() {
     send!("QUIT {}", 1).await;
 }
 
+#[suspend]
+async fn in_inner_loop(mut rounds: u8) -> u8 {
+    loop {
+        match later(rounds).await {
+            2 => return rounds,
+            _ => {
+                for step in 0..1 {
+                    dbg!(step);
+                    rounds += 1;
+                }
+            }
+        }
+    }
+}
+
 fn main() {
+    show(in_inner_loop(0));
     cancel_at_each(|| consumes(Noisy::new("link"), Noisy::new("lock")));
     show(reborrows(&mut BTreeMap::from([(1, "one".to_owned())])));
     cancel_at_each(|| fills(" key".to_owned()));

@@ -33,7 +33,17 @@ async fn by_let(first: Command, second: Command) -> usize {
     later(&key).await.name().len()
 }
 
+#[suspend]
+async fn with_test(command: Command) -> usize {
+    later(&command).await;
+    match command {
+        Put { key, value: Some(_) } => later(&key).await.name().len(),
+        _ => 0,
+    }
+}
+
 fn main() {
+    cancel_at_each(|| with_test(put(Some(Noisy::new("value")))));
     cancel_at_each(|| by_match(put(None)));
     cancel_at_each(|| by_match(put(Some(Noisy::new("value")))));
     cancel_at_each(|| by_let(put(Some(Noisy::new("value"))), put(None)));

@@ -79,9 +79,9 @@ impl<T, R: Remains<T>> Slot<T, R> {
 /// A type on which a call can be made by value, even where the source only copies or reborrows it.
 pub trait Passed {}
 
-impl<T> Passed for Option<T> {}
-impl<T, E> Passed for Result<T, E> {}
-impl<T, const N: usize> Passed for [T; N] {}
+impl<T: Copy> Passed for Option<T> {}
+impl<T: Copy, E: Copy> Passed for Result<T, E> {}
+impl<T: Copy, const N: usize> Passed for [T; N] {}
 impl Passed for bool {}
 impl<T: ?Sized> Passed for &T {}
 impl<T: ?Sized> Passed for &mut T {}
@@ -163,6 +163,9 @@ impl<T: NoType> RefUnwindSafe for Ghost<T> {}
 impl<T: NoType> Unpin for Ghost<T> {}
 
 /// Nothing has this trait, so an `impl` that needs it switches an auto trait off.
+#[diagnostic::on_unimplemented(
+    message = "`#[suspend]` took this call to consume the `{Self}`: make it on a reference, which a `let` has"
+)]
 pub trait NoType {}
 
 /// A closure that captures a [`Ghost`] in this way.

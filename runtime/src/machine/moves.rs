@@ -55,6 +55,14 @@ impl Gone {
         self.0.replace(self.0.get() & !(1 << index)) & (1 << index) != 0
     }
 
+    /// Forgets what a pattern has bound again. Without a destructor, that is not what the move took.
+    pub fn forget<T>(&self, bindings: T) {
+        if !needs_drop::<T>() {
+            self.missed()
+        }
+        std::mem::forget(bindings);
+    }
+
     /// A move could not be repeated. To unwind would drop its part again.
     pub fn missed(&self) -> ! {
         eprintln!("`#[suspend]` would drop a field twice: please report this function");

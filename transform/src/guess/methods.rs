@@ -194,11 +194,7 @@ pub fn needs_its_call(closure: &Expr) -> bool {
 
 /// Whether a stream or a future has a method of this name that consumes it.
 pub fn consumes_stream(method: &Ident) -> bool {
-    seems_to_adapt(method)
-        || is_among(
-            &[ONLY_ON_STREAMS, FINISHES_STREAMS, "count boxed chunks"],
-            method,
-        )
+    seems_to_adapt(method) || is_among(&[ONLY_ON_STREAMS, FINISHES_STREAMS, "count boxed"], method)
 }
 
 /// Whether the value seems to be a chain of such calls on a stream or a future. rustc is asked of each

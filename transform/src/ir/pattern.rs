@@ -43,7 +43,7 @@ pub fn rewrite(pat: &mut Pat, change: impl FnMut(&mut Pat) -> bool) {
 }
 
 /// The variable that this very pattern binds, with its `ref` and its `mut`.
-fn binding(pat: &Pat) -> Option<(Var, &PatIdent)> {
+pub fn binding(pat: &Pat) -> Option<(Var, &PatIdent)> {
     let Pat::Ident(name) = pat else { return None };
     Some((Use::of_ident(&name.ident)?.var, name))
 }
@@ -267,16 +267,23 @@ pub fn parts(pat: &Pat, moves: bool) -> Vec<Path> {
 /// Splits the moves of a pattern into groups that can be made one after another, each with its
 /// path. All that lies inside one variant is one group, so `(name, Some((a, b)))` has two.
 ///
-/// In a pattern that `may_fail`, `Put { key }` is taken for an imported variant if nothing else in it can.
-pub fn groups<'a>(program: &Program, pat: &'a Pat, may_fail: bool) -> Vec<(Path, &'a Pat)> {
-    let is_variant = |pat: &Pat| match bare(pat) {
-        Pat::Struct(it) => {
-            is_variant(program, &it.path) && !it.path.is_ident("Self")
+/// `Put { key }` may be an imported variant. Only a variable that `is_mutable` needs the path to each
+/// field, to assign it. Even then it is taken for a variant if it `may_fail` and nothing in it can.
+pub fn groups<'a>(
+    program: &Program,
+    pat: &'a Pat,
+    is_mutable: bool,
+    may_fail: bool,
+) -> Vec<(Path, &'a Pat)> {
+    let may_be_variant = |pat: &Pat| match bare(pat) {
+        Pat::Struct(it) if !it.path.is_ident("Self") => {
+            !is_mutable
+                || is_variant(program, &it.path)
                 || may_fail && it.fields.iter().all(|it| always_matches(&it.pat))
         }
         _ => false,
     };
-    let mut groups = leaves(pat, &|it| is_product(it) && !is_variant(it));
+    let mut groups = leaves(pat, &|it| is_product(it) && !may_be_variant(it));
     groups.retain(|(_, pat)| !moved_by(pat).is_empty());
     groups
 }

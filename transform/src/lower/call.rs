@@ -1,5 +1,6 @@
 //! Calls of functions, methods, closures and known macros.
 
+use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
 use super::{Context, Lowerer};
@@ -7,7 +8,7 @@ use crate::guess::methods::{self, Passing};
 use crate::guess::temporaries::may_borrow_temporaries;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
 use crate::ir::place::{self, Place};
-use crate::ir::{Guess, Shape, Use, query, usage::How};
+use crate::ir::{Guess, Shape, Use, query, tree::Statement, usage::How};
 use crate::syntax::{self, bare, call::Call, take};
 
 impl Lowerer<'_> {
@@ -85,7 +86,8 @@ impl Lowerer<'_> {
         self.program.mark(Marker::Known(known), call.args)
     }
 
-    /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it.
+    /// Lowers a call of a method or of a closure, which may borrow its receiver or consume it. It `is_stream`
+    /// if it stands in a chain on one.
     pub(super) fn invocation(&mut self, mut expr: Expr, context: Context, is_stream: bool) -> Expr {
         let result = self.shape(&expr);
         let Some(mut call) = Call::take(&mut expr) else {
@@ -96,14 +98,12 @@ impl Lowerer<'_> {
         let (receiver, of_receiver) = (take(&mut call.receiver), context.inner().hoisting(waits));
         let (shape, is_place) = (self.shape(&receiver), self.is_place(&receiver));
         let passing = methods::passing(self.program, &receiver, call.name());
-        let unwraps = !is_place && of_receiver.hoists && call.name().is_some_and(methods::unwraps);
+        let is_named = |test: fn(&Ident) -> bool| call.name().is_some_and(test);
+        let needs_slot = !is_place && of_receiver.hoists;
         // Nobody can tell if the value of `name.trim()` or `format!(..)` never gets a temporary.
         let leaves_no_trace =
             shape.is_reference() || shape.is_quiet() && result.is_closed() && !waits;
-        let is_link = is_stream
-            && !is_place
-            && of_receiver.hoists
-            && call.name().is_some_and(methods::consumes_stream);
+        let is_link = is_stream && needs_slot && is_named(methods::consumes_stream);
         // In `id.map_or(next().await, |it| it.len())` the closure must stay in its call, which so cannot be begun.
         let stays = call.arguments.iter().any(|it| self.suspends(it))
             && call.arguments.iter().any(methods::needs_its_call);
@@ -111,16 +111,18 @@ impl Lowerer<'_> {
             .map_or(!is_place, |it| self.last_uses.contains(&it.root));
         let is_taken_now = stays
             && is_last
-            && call
-                .name()
-                .is_some_and(|it| methods::seems_to_consume(it) || methods::consumes_stream(it));
-        if passing == Passing::Consumes || unwraps || !is_place && leaves_no_trace {
+            && is_named(|it| {
+                methods::seems_to_consume(it) || methods::seems_to_adapt(it) || it == "fold"
+            });
+        if needs_slot && is_named(methods::unwraps) {
+            let value = self.value(receiver, of_receiver);
+            let value = self.assumed(Assumption::Consumed, value);
+            call.receiver = self.keep(value, waits, context);
+        } else if passing == Passing::Consumes || !is_place && leaves_no_trace {
             let is_in_doubt =
                 of_receiver.hoists && methods::names_iterator(self.program, &receiver);
             let mut value = self.value(receiver, of_receiver);
-            if unwraps {
-                value = self.assumed(Assumption::Consumed, value);
-            } else if is_in_doubt {
+            if is_in_doubt {
                 value = self.assumed(Assumption::Iterator, value);
             }
             call.receiver = self.keep(value, waits, context);
@@ -131,23 +133,67 @@ impl Lowerer<'_> {
             call.receiver = self.assumed(Assumption::Taken, kept);
         } else {
             call.receiver = self.place(receiver, of_receiver);
-            if waits && self.must_begin(&call, if stays { Passing::Borrows } else { passing }) {
-                return self.begun_call(call, context);
-            }
-            if waits {
-                self.late_receiver(&mut call.receiver);
-                // In place, a receiver that moves although it was taken to be borrowed does not compile.
-                if let Some(place) = Place::of(self.program, &call.receiver) {
-                    let variable = &mut self.program[place.root.var];
-                    variable.needs_place |= !variable.shape.is_quiet();
-                    self.program
-                        .late_receivers
-                        .extend(stays.then_some(place.root));
+            match waits {
+                true if self.must_begin(&call, if stays { Passing::Borrows } else { passing }) => {
+                    return self.begun_call(call, context);
                 }
+                true => return self.late_call(call, context, stays),
+                false => {}
             }
         }
         self.operands(&mut call.arguments, context);
         call.into_expr()
+    }
+
+    /// Names the receiver only after the arguments. If it `must_borrow`, that is no last call.
+    fn late_call(&mut self, mut call: Call, context: Context, must_borrow: bool) -> Expr {
+        self.late_receiver(&mut call.receiver);
+        let mut unchanged = None;
+        if let Some(place) = Place::of(self.program, &call.receiver) {
+            // In place, a receiver that moves although it was taken to be borrowed does not compile.
+            let variable = &mut self.program[place.root.var];
+            variable.needs_place |= !variable.shape.is_quiet();
+            self.program
+                .late_receivers
+                .extend(must_borrow.then_some(place.root));
+            unchanged = self
+                .may_change_copy(&call, &place)
+                .then(|| self.program.names.fresh("unchanged_receiver"));
+        }
+        // The check borrows it all the while, so no argument can change it.
+        if let Some(name) = &unchanged {
+            let borrow = syntax::borrow(self.copy_of(&call.receiver), false);
+            self.out.push(Statement::Proof(syntax::local(
+                parse_quote!(#name),
+                self.program.helper("unchanged", [borrow]),
+            )));
+        }
+        self.operands(&mut call.arguments, context);
+        let end = unchanged
+            .map(|name| syntax::statement(self.program.helper("drop", [syntax::path(name)])));
+        self.out.extend(end.map(Statement::Proof));
+        call.into_expr()
+    }
+
+    /// With `count: &mut u32`, the receiver of `count.pow(bump(count).await)` is a copy from before the await.
+    fn may_change_copy(&self, call: &Call, receiver: &Place) -> bool {
+        let variable = &self.program[receiver.root.var];
+        let is_array = variable
+            .written_type
+            .iter()
+            .any(|it| quote!(#it).to_string().contains(';'));
+        let is_fixed = match &variable.shape {
+            shape if shape.is_copy() => true,
+            Shape::Unique(target) if target.is_copy() => false,
+            _ if !receiver.is_whole() || is_array || variable.is_one_of("Box") => false,
+            shape => matches!(shape, Shape::Owned(_)) || variable.is_collection(),
+        };
+        let mut usages = call
+            .arguments
+            .iter()
+            .flat_map(|it| self.usages.within(it, receiver.root.var));
+        !is_fixed
+            && usages.any(|it| !it.only_reads() && place::overlap(&it.place.path, &receiver.path))
     }
 
     /// Whether somebody could tell if the receiver were evaluated only after the arguments.
@@ -162,7 +208,9 @@ impl Lowerer<'_> {
         };
         let is_plain = |place: &Place| {
             let variable = &self.program[place.root.var];
-            place.is_whole() && (variable.is_collection() || variable.shape.target().is_closed())
+            place.is_whole()
+                && (variable.is_collection() || variable.shape.target().is_closed())
+                && !self.may_change_copy(call, place)
         };
         let is_changed = |place: &Place| call.arguments.iter().any(|it| self.changes(it, place));
         // These take their types from the call itself, or borrow what no frame can hold.

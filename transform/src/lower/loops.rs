@@ -172,6 +172,7 @@ impl VisitMut for Jumps<'_> {
                 for operand in &mut call.args {
                     self.visit_expr_mut(operand);
                     if let Expr::Break(jump) = operand
+                        && jump.label.is_some()
                         && jump.label == self.done
                     {
                         (jump.expr)

@@ -7,6 +7,7 @@ use quote::format_ident;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Ident, Stmt, parse_quote};
 
+use crate::devices::macros::plan::Handing;
 use crate::emit::spelling::Spelling;
 use crate::ir::tree::{Block, Statement, Suspend};
 use crate::ir::{Var, marker::Marker};
@@ -78,6 +79,12 @@ impl Writer<'_> {
 
     fn suspend(&mut self, suspend: &Suspend, out: &mut Vec<Stmt>) {
         let (label, awaited) = (&self.plan.labels[suspend.label], &suspend.awaited);
+        // After `let port;`, a macro may be what gives it its value.
+        let filled = self.plan.handovers.get(&suspend.slot).into_iter();
+        for var in filled.flat_map(|it| it.those(Handing::Fill)) {
+            let var = self.variable(var);
+            out.push(parse_quote!(#var = ();));
+        }
         let wait = self.word(Word::Await(suspend.label, label.text.clone()), label.span);
         let wait = syntax::call(syntax::path(wait), [awaited.clone()]);
         match (suspend.result, self.plan.program.marker(awaited).as_deref()) {

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::Path;
 
-use unawait_transform::Kind;
 use unawait_views::quiz;
 use unawait_views::source::Source;
 use unawait_views::walk::{Choice, Walk};
@@ -44,15 +43,8 @@ fn every_function_can_be_walked_and_has_the_fields_that_it_reads_again() {
                         .filter(|it| it.why.starts_with("read again"))
                     {
                         let name = &kept.variable.name;
-                        // After `let name;`, the macro that is running may be what fills it.
-                        let is_deferred = matches!(state.kind, Kind::Opaque(_))
-                            && kept.variable.origin.is_none()
-                            && !machine.states[0]
-                                .kept
-                                .iter()
-                                .any(|it| it.variable.name == *name);
                         assert!(
-                            is_deferred || frame.fields.iter().any(|it| it.name == *name),
+                            frame.fields.iter().any(|it| it.name == *name),
                             "{place} lacks {name}"
                         );
                     }

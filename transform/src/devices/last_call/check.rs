@@ -11,7 +11,7 @@
 //! in its auto traits, so each argument reaches it only as a `Type`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
 use super::plan::Results;
@@ -26,64 +26,60 @@ use crate::syntax::call::Call;
 impl Lifted<'_> {
     /// The call, which is not yet rewritten, with its question if it has one.
     pub fn call(&mut self, mut call: Call) -> Expr {
-        let (plan, ghost) = (self.plan, call.receiver.clone());
-        let is_taken = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Taken));
-        if self.asks() && plan.program.marks(&call.receiver, is_taken) {
-            return self.on_value(call);
-        }
-        let root = Place::of(&plan.program, &ghost).map(|place| place.root);
+        let (plan, place) = (self.plan, call.receiver.clone());
+        let root = Place::of(&plan.program, &place).map(|place| place.root);
         call.receiver = self.rewritten(call.receiver);
-        let last = root.and_then(|root| plan.last_calls.get_key_value(&root));
-        let made = match last.filter(|_| self.asks()) {
-            None => {
-                call.arguments = self.all_rewritten(call.arguments);
-                call.into_expr()
-            }
-            Some((&root, last)) => {
-                let (name, whole) = (&last.name, self.place_of(root));
-                let mut place = ghost.clone();
-                *place::root_mut(&mut place) = whole.clone();
-                let its_type = self.type_of_place(&place);
-                let way = match last.results {
-                    Results::Taken => quote!(#its_type.taken_by(#name)),
-                    _ => quote!(#name),
-                };
-                self.asked(call, &way, &whole, ghost)
-            }
+        let is_taken = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Taken));
+        let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
+            let ty = plan.word("Type");
+            return match self.asks() && plan.program.marks(&place, is_taken) {
+                true => self.by_value(call, &quote!(#ty::UNKNOWN)),
+                false => self.unasked(call),
+            };
         };
-        // In the arm no type is expected of a call that stands in a block, or whose results are merged.
-        match last.is_some_and(|(_, it)| {
-            !it.outside.is_empty() || matches!(it.results, Results::Merged | Results::Chained)
-        }) {
-            true => plan.helper("as_is", [made]),
-            false => made,
+        let (way, whole) = (last.name.to_token_stream(), self.place_of(root));
+        let again = (last.results == Results::Merged).then(|| call.clone());
+        let made = match last.results {
+            _ if !self.asks() => self.unasked(call),
+            Results::Taken => {
+                call.receiver = syntax::fill(parse_quote!((_,).0), [call.receiver]);
+                self.by_value(call, &way)
+            }
+            _ => self.asked(call, &way, &whole, place),
+        };
+        match again {
+            // The arm may have an `Either`, which has other methods than the future itself. So must this.
+            Some(again) => {
+                let [either, never] = plan.words(["Either", "never"]);
+                let both = parse_quote!((if true { #either::Left(_) } else { #never(); #either::Right(_) }).merged());
+                let parts = [made, self.unasked(again)];
+                self.own(syntax::fill(both, parts))
+            }
+            // In the arm no type is expected of a call that stands in a block, or in an `Either`.
+            None if !last.outside.is_empty() || last.results == Results::Chained => {
+                plan.helper("as_is", [made])
+            }
+            None => made,
         }
     }
 
-    /// The arm has `rows().buffered(4)` as it is, with no slot for the stream. So the answer must be
-    /// that the call consumes it.
-    fn on_value(&mut self, mut call: Call) -> Expr {
-        let name = self.new_name("receiver");
-        let whole = syntax::path(name.clone());
-        let value = self.rewritten(std::mem::replace(&mut call.receiver, whole.clone()));
-        let (its_type, ty) = (self.type_of_place(&whole), self.plan.word("Type"));
-        let made = self.asked(
-            call,
-            &quote!(#its_type.taken_by(#ty::UNKNOWN)),
-            &whole,
-            whole.clone(),
-        );
-        syntax::choice(
-            value,
-            vec![syntax::arm(parse_quote!(mut #name), None, made)],
-        )
+    fn unasked(&mut self, mut call: Call) -> Expr {
+        call.arguments = self.all_rewritten(call.arguments);
+        call.into_expr()
     }
 
-    /// The `Type` of a place, which this does not borrow.
-    fn type_of_place(&self, place: &Expr) -> TokenStream {
-        let [never, ty, moved] = self.plan.words(["never", "Type", "moved"]);
-        let both = quote!(if false { #never(); #ty::of(&#place) } else { #ty::UNKNOWN });
-        quote!(#moved(#[allow(warnings, clippy::all, clippy::pedantic)] { #both }))
+    /// The arm has only `rows.take().buffered(4)`. So the answer must be that the call consumes its receiver,
+    /// or else that is a copy or a reference, which the call does not change.
+    fn by_value(&mut self, mut call: Call, way: &TokenStream) -> Expr {
+        let (name, ty) = (self.new_name("receiver"), self.plan.word("Type"));
+        let whole = syntax::path(name.clone());
+        let value = std::mem::replace(&mut call.receiver, whole.clone());
+        let way = quote!(#ty::of(&#name).taken_by(#way));
+        let made = self.asked(call, &way, &whole, whole.clone());
+        self.own(syntax::choice(
+            value,
+            vec![syntax::arm(parse_quote!(#name), None, made)],
+        ))
     }
 
     /// The call, whose arguments are not yet rewritten, with the question of which `way` it takes its

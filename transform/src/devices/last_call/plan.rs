@@ -77,7 +77,7 @@ pub fn calls(
 fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: &Expr) -> Results {
     let is_this = |value: &Expr| std::ptr::eq(bare(value), call);
     let goes_on = |next: &Expr| match next {
-        Expr::MethodCall(next) if !methods::consumes_stream(&next.method) => {
+        Expr::MethodCall(next) => {
             place::hold(program, &next.receiver).is_some_and(|(_, value)| is_this(value))
         }
         _ => false,
@@ -85,10 +85,17 @@ fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: 
     let (declared, is_await) = (statement.declares(), |it: &&Statement| {
         matches!(it, Statement::Suspend(_))
     });
+    let is_called = |it: &Expr| {
+        syntax::call::call_parts(it)
+            .and_then(|it| Use::of(it.0))
+            .is_some_and(|it| declared.contains(&it.var) && !is_await(&statement))
+    };
     let mut awaited = root.all().filter(is_await).flat_map(Statement::mentions);
     match statement {
         Statement::Suspend(it) if is_this(&it.awaited) => Results::Either,
         _ if statement.contains(goes_on) => Results::Chained,
+        // An `Either` would not have the methods of the future itself.
+        _ if root.all().any(|it| it.contains(is_called)) => Results::Same,
         _ if is_await(&statement) || awaited.any(|it| declared.contains(&it)) => Results::Merged,
         _ => Results::Same,
     }
@@ -160,6 +167,7 @@ fn call(
         Some(Results::Either) => Results::Either,
         _ if is(methods::seems_to_adapt)
             && actions.contains_key(&root)
+            && outside.is_empty()
             && closures.iter().any(is_open) =>
         {
             Results::Taken

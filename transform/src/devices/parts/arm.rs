@@ -103,7 +103,7 @@ impl Rewriter<'_> {
     /// bindings before rustc would move them, and say which arm it was.
     pub fn matching(&mut self, value: &mut Expr, heads: Vec<Head>, may_fail: bool) {
         let Some((place, Action::Extract(sites))) = self.action_at(value) else {
-            let is_reborrowed = heads.iter().any(|it| self.is_reborrowed(value, it.0));
+            let is_reborrowed = self.is_reborrowed(value, heads.iter().map(|it| &*it.0));
             heads.into_iter().for_each(|it| self.visit_pat_mut(it.0));
             self.visit_expr_mut(value);
             if is_reborrowed {

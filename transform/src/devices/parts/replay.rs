@@ -171,7 +171,7 @@ impl Rewriter<'_> {
                 pattern::drop_tests(&mut pat);
                 self.visit_pat_mut(&mut pat);
                 let names = bindings.iter().map(|&var| plan.naming.local(var));
-                quote!(if let #pat = #part { #(#forget(#names);)* } else { #gone.missed() })
+                quote!(if let #pat = #part { #gone.forget((#(#names,)*)); } else { #gone.missed() })
             }
             Move::Base { name, given } => {
                 quote!(#forget(#name { #(#given: #bound(&#part.#given),)* ..#part });)

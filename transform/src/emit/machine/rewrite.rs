@@ -228,14 +228,24 @@ impl<'a> Rewriter<'a> {
 
     /// In `match slot { None => .., other => .. }`, where `slot` is a `&mut` in the frame, `other` cannot
     /// move it out. It gets a reborrow.
-    pub fn is_reborrowed(&self, matched: &Expr, pat: &syn::Pat) -> bool {
+    pub fn is_reborrowed<'p>(
+        &self,
+        matched: &Expr,
+        pats: impl Iterator<Item = &'p syn::Pat>,
+    ) -> bool {
         let is_unique = |it: Place| {
             it.is_whole()
                 && self.access(it.root.var) == Access::Frame
                 && matches!(self.plan[it.root.var].shape, Shape::Unique(_))
         };
-        let binds = matches!(pattern::bare(pat), syn::Pat::Ident(it) if it.by_ref.is_none() && Use::of_ident(&it.ident).is_some());
-        binds && Place::of(&self.plan.program, matched).is_some_and(is_unique)
+        let names = Vec::from_iter(
+            pats.flat_map(pattern::alternatives)
+                .filter_map(pattern::binding),
+        );
+        // A `ref mut other` would point to the reborrow.
+        !names.is_empty()
+            && names.iter().all(|(_, it)| it.by_ref.is_none())
+            && Place::of(&self.plan.program, matched).is_some_and(is_unique)
     }
 
     fn assignment(&mut self, assignment: &mut syn::ExprAssign) -> Option<Expr> {

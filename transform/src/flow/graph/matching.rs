@@ -123,9 +123,10 @@ impl Builder<'_> {
 
     fn moves_of(&mut self, place: &Place, pat: &Pat, arm: Option<usize>) {
         let (before, mut ends) = (self.frontier.clone(), Vec::new());
+        let is_mutable = self.program[place.root.var].mutable;
         for (alternative, pat) in pattern::alternatives(pat).into_iter().enumerate() {
             self.frontier = before.clone();
-            for (path, part) in pattern::groups(self.program, pat, arm.is_some()) {
+            for (path, part) in pattern::groups(self.program, pat, is_mutable, arm.is_some()) {
                 let (path, inner) = (within(place, &path), pattern::parts(part, true));
                 let takes = inner.iter().map(|it| [&path[..], it].concat()).collect();
                 let (pat, case) = (Box::new(part.clone()), (arm.unwrap_or(0), alternative));
