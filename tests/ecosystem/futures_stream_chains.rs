@@ -49,7 +49,13 @@ async fn named_like_ours(key: String) -> usize {
     ready(key).boxed().await.len()
 }
 
+#[suspend]
+async fn from_variable(names: impl Stream<Item = Result<&'static str, u8>>) -> Result<Vec<String>, u8> {
+    names.and_then(|name| futures::future::ok(name.into())).try_collect().await
+}
+
 fn main() {
+    show(from_variable(stream::iter([Ok("name")])));
     show(named_like_ours("key".into()));
     let store = || Store(Noisy::new("store"));
     cancel_at_each(|| captures(store(), vec!["a".into(), "bc".into()], 1));

@@ -75,7 +75,18 @@ async fn from_the_signature<T: Default>() -> impl IntoIterator<Item = T> {
     maker().make().await
 }
 
+fn decode<T: From<u8>>(byte: u8) -> Result<T, String> {
+    Ok(byte.into())
+}
+
+#[suspend]
+async fn decoded(byte: Result<u8, String>) -> Result<u64, String> {
+    later(&byte).await;
+    byte.and_then(|it| decode(it + 1))
+}
+
 fn main() {
+    cancel_at_each(|| decoded(Ok(1)));
     cancel_at_each(|| from_later_code("1 2", Some("80".into()), Some(7)));
     cancel_at_each(built);
     cancel_at_each(|| after_await(Arc::new(Table(Noisy::new("table"))), Some(Noisy::new("name")), Noisy::new("younger")));

@@ -1,4 +1,4 @@
-//! A `Copy` receiver behind a pointer is read before the argument that changes it.
+//! A `Copy` receiver behind a pointer is read before the argument that changes it, as is what a closure captures.
 mod probe;
 use probe::*;
 use unawait::suspend;
@@ -20,6 +20,24 @@ async fn subject(count: &mut u32, mut boxed: Box<u32>, bytes: &mut &[u8]) -> (u3
     (first, second, bytes.split_at(skip(bytes).await).1.len())
 }
 
+struct Reader<'a> {
+    rest: &'a [u8],
+    lengths: [usize; 2],
+}
+
+impl Reader<'_> {
+    async fn advance(&mut self) -> usize {
+        skip(&mut self.rest).await
+    }
+
+    #[suspend]
+    async fn reported(&mut self) -> (usize, usize) {
+        let (before, _) = (|| self.rest.len(), self.advance().await);
+        (before(), self.lengths[self.advance().await])
+    }
+}
+
 fn main() {
+    show(Reader { rest: b"abcdef", lengths: [1, 2] }.reported());
     show(subject(&mut 1, Box::new(1), &mut &b"abcdef"[..]));
 }

@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::slice::SliceIndex;
 use std::{borrow::Cow, cell, ffi, mem, path, pin::Pin, rc::Rc, sync};
 
-use super::checks::never;
+use super::checks::{never, unchanged};
 use super::last_call::{ByReference, ByValue, LastCall};
 
 /// The type of a place that the machine names after an await, and the source before it.
@@ -72,6 +72,20 @@ impl<T: Copy> Late<T> {
     }
 }
 
+impl<T: ?Sized> Late<&T> {
+    /// Keeps a reference that is indexed after an await from pointing elsewhere by then.
+    pub fn unchanged_if_shared<P>(self, place: &P) -> Box<dyn Send + Sync + '_> {
+        unchanged(place)
+    }
+}
+
+impl<T: ?Sized> Late<&mut &T> {
+    /// The same behind a `&mut`.
+    pub fn unchanged_if_shared<P>(self, place: &P) -> Box<dyn Send + Sync + '_> {
+        unchanged(place)
+    }
+}
+
 impl<T: ?Sized> Late<&mut T> {
     /// rustc checks what follows.
     pub fn if_unique(self) {}
@@ -101,6 +115,9 @@ pub trait Otherwise: Sized {
     fn if_unique(self) -> ! {
         never()
     }
+
+    /// It is no shared reference.
+    fn unchanged_if_shared<P: ?Sized>(self, _place: &P) {}
 
     /// It is not `Copy`.
     fn unless_copy(self) {}

@@ -5,8 +5,8 @@
 
 use syn::{Expr, ExprMethodCall, Ident};
 
-use crate::ir::{Program, Shape, Use, pattern, place, query};
-use crate::syntax::{bare, lists, name_of, owner_and_name, tail};
+use crate::ir::{Program, Shape, Use, place};
+use crate::syntax::{bare, lists, owner_and_name};
 
 const GIVES_SCALAR: &str = "len is_empty capacity contains contains_key starts_with ends_with \
     is_some is_none count all any push push_str push_back push_front clear truncate reserve sort \
@@ -145,51 +145,6 @@ pub fn seems_to_consume(method: &Ident) -> bool {
 /// Whether its result is likely to hold the closure that it is given, as a `Map` does.
 pub fn seems_to_adapt(method: &Ident) -> bool {
     is_among(&[KEEPS_ITEMS, ADAPTS, ADAPTS_STREAMS], method) || method == "sink_map_err"
-}
-
-/// Whether the type of a closure's result is likely left to later code, as in `|it| it.parse()`.
-pub fn seems_open(value: &Expr) -> bool {
-    let has_open_tail = |block| tail(block).is_some_and(seems_open);
-    match bare(value) {
-        Expr::Closure(it) => matches!(it.output, syn::ReturnType::Default) && seems_open(&it.body),
-        Expr::Async(syn::ExprAsync { block, .. }) | Expr::Block(syn::ExprBlock { block, .. }) => {
-            has_open_tail(block)
-        }
-        Expr::Try(it) => seems_open(&it.expr),
-        Expr::MethodCall(it) if unwraps(&it.method) || it.method == "ok" => {
-            seems_open(&it.receiver)
-        }
-        Expr::MethodCall(it) if it.method == "map" => it
-            .args
-            .iter()
-            .any(|it| name_of(it).is_some_and(|it| it == "Ok")),
-        Expr::MethodCall(it) => {
-            it.turbofish.is_none() && lists("collect into parse sum try_into", &it.method)
-        }
-        Expr::Call(it) => name_of(&it.func).is_some_and(|it| lists("Ok Err default", it)),
-        _ => false,
-    }
-}
-
-/// Whether a closure calls a method on a parameter without a type, or names a field of it. Only the call
-/// that the closure stands in can give it that type.
-pub fn needs_its_call(closure: &Expr) -> bool {
-    let Expr::Closure(it) = bare(closure) else {
-        return false;
-    };
-    let untyped = it
-        .inputs
-        .iter()
-        .filter(|it| !matches!(it, syn::Pat::Type(_)));
-    let untyped = Vec::from_iter(untyped.flat_map(pattern::bindings));
-    query::expressions(closure).into_iter().any(|part| {
-        let base = match part {
-            Expr::MethodCall(call) => Some(&*call.receiver),
-            part => place::base(part),
-        };
-        base.and_then(Use::of)
-            .is_some_and(|it| untyped.contains(&it.var))
-    })
 }
 
 /// Whether a stream or a future has a method of this name that consumes it.

@@ -2,6 +2,7 @@
 //!
 //! A macro sees no types. Whatever is guessed here may cost a compile error, and never more.
 
+pub mod closures;
 pub mod constant;
 pub mod methods;
 pub mod shape;

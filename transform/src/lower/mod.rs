@@ -26,9 +26,11 @@ mod loops;
 mod names;
 mod operands;
 mod place;
+mod receiver;
 mod rest;
 mod returns;
 mod suspend;
+mod unchanged;
 mod value;
 
 use std::cell::Cell;

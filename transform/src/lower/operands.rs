@@ -2,14 +2,14 @@
 //!
 //! In `price() + tax().await`, the price is computed first, and so needs a variable.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
-use syn::Expr;
+use syn::{Expr, Ident};
 
 use super::{Context, Lowerer};
 use crate::guess::methods::{self, Passing};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Use, Var, marker::Marker, place, query, tree::Target};
+use crate::ir::{Role, Use, Var, marker::Marker, place, place::Place, query, tree::Target};
 use crate::syntax::{self, bare, take};
 
 impl Lowerer<'_> {
@@ -19,19 +19,31 @@ impl Lowerer<'_> {
         all: impl IntoIterator<Item = &'e mut Expr>,
         context: Context,
     ) {
-        self.operands_before(all.into_iter().collect(), false, context);
+        let borrows = self.operands_before(all.into_iter().collect(), None, context);
+        self.end_borrows(borrows);
     }
 
-    /// The same, where a `suspension` may still follow the last of them.
+    /// The same, where code that `suspends` may still follow the last of them. Gives the borrows that the
+    /// check must keep until then.
     pub(super) fn operands_before(
         &mut self,
         all: Vec<&mut Expr>,
-        suspension: bool,
+        suspends: Option<&Expr>,
         context: Context,
-    ) {
+    ) -> Vec<Ident> {
+        let (suspension, mut borrows) = (suspends.is_some(), Vec::new());
         let (count, last) = (all.len(), all.iter().rposition(|it| self.suspends(&**it)));
         let changed = self.changed_in(&all[..last.map_or(0, |_| count)]);
         let mut has_temporaries = false;
+        let waited_for = all[..if suspension {
+            count
+        } else {
+            last.map_or(0, |it| it + 1)
+        }]
+            .iter()
+            .map(|it| &**it);
+        let mut later =
+            VecDeque::from_iter(waited_for.chain(suspends).map(|it| self.uses_in([it])));
         for (position, operand) in all.into_iter().enumerate() {
             // In `record(&rest, next_word(&mut rest).await)`, the first argument has the old `rest`.
             let is_changed = |it: &Use| changed.get(&it.var).is_some_and(|&by| by > position);
@@ -40,6 +52,7 @@ impl Lowerer<'_> {
             let is_steady = !suspension && !is_changed && self.is_steady(operand);
             let waits = suspension || Some(position) < last && !is_steady;
             let before = self.temporaries.len();
+            later.pop_front();
             let value = self.value(take(operand), context.hoisting(waits).own_scope(false));
             has_temporaries |= self.temporaries.len() > before;
             // Nothing can fail after the last operand, so it needs no turn among the temporaries.
@@ -50,7 +63,29 @@ impl Lowerer<'_> {
                 false if waits && is_changed && self.is_put_off(&value) => self.operand(value),
                 false => self.keep(value, waits, context),
             };
+            for place in self.put_off(operand, &later) {
+                // A closure that needs no expected type can as well be made now.
+                if matches!(operand, Expr::Closure(_)) && !syntax::infers_parameters(operand) {
+                    *operand = self.operand(take(operand));
+                    break;
+                }
+                borrows.push(self.borrow_meanwhile(&place, false));
+            }
         }
+        borrows
+    }
+
+    /// The places that a lowered operand still names, and that the `later` ones may change.
+    fn put_off(&self, operand: &Expr, later: &VecDeque<Vec<Usage>>) -> Vec<Place> {
+        let uses = self
+            .uses_in((!later.is_empty()).then_some(operand))
+            .into_iter();
+        let places = uses
+            .map(|it| it.place)
+            .filter(|it| self.program[it.root.var].depth == 0);
+        places
+            .filter(|it| later.iter().any(|later| self.may_change(it, later)))
+            .collect()
     }
 
     /// The variables that these expressions may change, each with the position of the last that does.

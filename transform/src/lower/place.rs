@@ -24,7 +24,11 @@ impl Lowerer<'_> {
                     self.keeps_its_way(Some(&index.expr), &[&index.index]);
                     self.late_receiver(&mut index.expr);
                 }
+                let base = place::Place::of(self.program, &index.expr)
+                    .filter(|it| waits && self.may_change(it, &self.uses_in([&*index.index])));
+                let borrow = base.map(|it| self.borrow_meanwhile(&it, true));
                 self.operands([&mut *index.index], context.inner());
+                self.end_borrows(borrow);
             }
             held if place::is_hold(self.program, held) || Use::of(held).is_some() => {}
             made if !constant::may_be(self.program, made) => {

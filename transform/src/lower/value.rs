@@ -103,13 +103,14 @@ impl Lowerer<'_> {
     }
 
     fn structure(&mut self, literal: &mut syn::ExprStruct, context: Context) {
-        let waits = literal.rest.iter().any(|base| self.suspends(&**base));
+        let waited_for = literal.rest.as_deref().filter(|&base| self.suspends(base));
         let fields = literal.fields.iter_mut().map(|field| &mut field.expr);
-        self.operands_before(fields.collect(), waits, context);
+        let borrows = self.operands_before(fields.collect(), waited_for, context);
         let Some(base) = &mut literal.rest else {
-            return;
+            return self.end_borrows(borrows);
         };
         **base = self.place(take(base), context.inner());
+        self.end_borrows(borrows);
         // In the frame, the base of `Job { id, ..Default::default() }` has no expected type. So a
         // pattern names that: `match Default::default() { base @ Job { .. } => base }`.
         if let (true, Expr::Call(hold)) = (place::is_hold(self.program, base), &mut **base) {

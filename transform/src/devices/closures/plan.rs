@@ -259,33 +259,9 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
-    let can_own_receiver = calls == Calls::Once || calls != Calls::Often && can_move;
+
     for named @ &Named { first, .. } in framed {
-        let (mut way, mut fields) = (lent(named), Vec::new());
-        let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
-        let has_inner_move = named.any(|usage| usage.around.inner_move);
-        let can_go_in_block = || direct.is_empty() && named.can_go_in_block();
-        for &site in &named.sites {
-            let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
-            way = match &facts.site(site).kind {
-                // rustc cannot yet say of a block in the same function that it is not `Copy`.
-                Move::Capture | Move::InnerCapture if is_block => Way::Taken,
-                Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
-                // With `move` it takes what the closure inside it does.
-                Move::CaptureOfParts if can_move && !infers_parameters(found.expr) => {
-                    Way::Duplicated(site)
-                }
-                Move::Value { .. } if !has_inner_move && !named.any(is_around) => {
-                    fields.push(site);
-                    way
-                }
-                Move::Receiver if !has_inner_move && can_own_receiver => {
-                    named.undecided_calls().map_or(way, Way::Receiver)
-                }
-                Move::Value { .. } | Move::Patterned if can_go_in_block() => Way::InBlock,
-                _ => way,
-            };
-        }
+        let (way, fields) = without_move(named, found, direct.is_empty(), can_move);
         match way {
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
             Way::Used
@@ -336,7 +312,46 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
         let read = direct.iter().filter(|it| !is_moved_anyway(it));
         (closure.ways).extend(read.map(|it| (it.first, Way::Lent(Reference::Shared))));
     }
-    // In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference.
+    note_whole_borrows(&mut closure, framed);
+    closure
+}
+
+/// How such a closure gets one variable, and the sites of the fields that it uses by value. It `is_alone`
+/// if it names nothing on the stack, and `can_move` if `move` would change nothing there.
+fn without_move(named: &Named, found: &Found, is_alone: bool, can_move: bool) -> (Way, Vec<usize>) {
+    let (facts, first) = (named.facts, named.first);
+    let can_own_receiver = found.calls == Calls::Once || found.calls != Calls::Often && can_move;
+    let (mut way, mut fields) = (lent(named), Vec::new());
+    let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
+    let has_inner_move = named.any(|usage| usage.around.inner_move);
+    let can_go_in_block = || is_alone && named.can_go_in_block();
+    for &site in &named.sites {
+        let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
+        way = match &facts.site(site).kind {
+            // rustc cannot yet say of a block in the same function that it is not `Copy`.
+            Move::Capture | Move::InnerCapture if is_block => Way::Taken,
+            Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
+            // With `move` it takes what the closure inside it does.
+            Move::CaptureOfParts if can_move && !infers_parameters(found.expr) => {
+                Way::Duplicated(site)
+            }
+            Move::Value { .. } if !has_inner_move && !named.any(is_around) => {
+                fields.push(site);
+                way
+            }
+            Move::Receiver if !has_inner_move && can_own_receiver => {
+                named.undecided_calls().map_or(way, Way::Receiver)
+            }
+            Move::Value { .. } | Move::Patterned if can_go_in_block() => Way::InBlock,
+            _ => way,
+        };
+    }
+    (way, fields)
+}
+
+/// In the source, `|| peer.name()` may outlive the variable `peer`, if that is a reference. It cannot
+/// where the machine's closure points to the slot.
+fn note_whole_borrows(closure: &mut Closure, framed: &[Named]) {
     for (first, way) in &mut closure.ways {
         let is_in_tokens = |it: &Named| it.first == *first && it.any(is_tokens);
         let in_tokens = framed.iter().any(is_in_tokens);
@@ -361,7 +376,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
             .borrows_whole
             .extend(holds_slot.then_some(first.var));
     }
-    closure
 }
 
 /// For `|| { if let Job { id: 0, .. } = job {} send(job.text) }` rustc may capture all of `job`, so the

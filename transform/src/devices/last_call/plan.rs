@@ -7,9 +7,9 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
 use crate::devices::closures::{find, plan::Captures, plan::Way};
-use crate::guess::methods;
 use crate::guess::temporaries::may_borrow_temporaries;
-use crate::ir::marker::Marker;
+use crate::guess::{closures::seems_open, methods};
+use crate::ir::marker::{Assumption, Marker};
 use crate::ir::place::{self, Place};
 use crate::ir::tree::{Block, Statement};
 use crate::ir::{Program, Use, query};
@@ -82,6 +82,10 @@ fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: 
         }
         _ => false,
     };
+    let is_link = |it: &Expr| {
+        program.marks(it, |it| matches!(it, Marker::Assumed(Assumption::Taken)))
+            && is_this(syntax::arguments(it)[0])
+    };
     let (declared, is_await) = (statement.declares(), |it: &&Statement| {
         matches!(it, Statement::Suspend(_))
     });
@@ -93,6 +97,7 @@ fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: 
     let mut awaited = root.all().filter(is_await).flat_map(Statement::mentions);
     match statement {
         Statement::Suspend(it) if is_this(&it.awaited) => Results::Either,
+        _ if statement.contains(is_link) => Results::Taken,
         _ if statement.contains(goes_on) => Results::Chained,
         // An `Either` would not have the methods of the future itself.
         _ if root.all().any(|it| it.contains(is_called)) => Results::Same,
@@ -158,22 +163,22 @@ fn call(
     let (is, is_open) = (
         |test: fn(&Ident) -> bool| method.is_some_and(test),
         |it: &&Expr| {
-            methods::seems_open(it)
+            seems_open(it)
                 || method.is_some_and(|it| it == "map") && !find::inside(program, it).is_empty()
         },
     );
+    let can_take = is(methods::seems_to_adapt) && actions.contains_key(&root) && outside.is_empty();
     let results = match closures.first().map(|_| by_use(program)) {
         None => Results::Same,
         Some(Results::Either) => Results::Either,
-        _ if is(methods::seems_to_adapt)
-            && actions.contains_key(&root)
-            && outside.is_empty()
-            && closures.iter().any(is_open) =>
-        {
+        Some(by_use) if can_take && (by_use == Results::Taken || closures.iter().any(is_open)) => {
             Results::Taken
         }
+        // In `text.and_then(|it| decode(it))`, the second closure may get its type only from the first.
+        _ if is(|it| it == "and_then") => Results::Chained,
         _ if is(methods::seems_to_adapt) => Results::Agreeing,
         _ if is(methods::seems_to_run_closure) => Results::Same,
+        Some(Results::Taken) => Results::Chained,
         Some(other) => other,
     };
     let stem = method.map_or("call".to_owned(), |method| method.unraw().to_string());

@@ -145,7 +145,20 @@ impl Lifted<'_> {
             arguments[at] = plan.helper("first", [syntax::take(&mut arguments[at]), noted]);
             evaluated = Some(name);
         }
-        let mut call = template::known(known, &arguments);
+        let mut call = self.confined(known, template::known(known, &arguments));
+        if !lent.is_empty() {
+            let note = syntax::doc("As in the arm, the macro gets references under these names.");
+            call = Expr::Verbatim(quote!(match (#(&#lent,)*) { #note (#(#lent,)*) => #call }));
+        }
+        match evaluated {
+            Some(evaluated) => plan.helper("first", [call, syntax::path(evaluated)]),
+            None => call,
+        }
+    }
+
+    /// The macro, where it compiles only if it awaits, declares and jumps no more than its name says.
+    fn confined(&mut self, known: &Known, mut call: Expr) -> Expr {
+        let plan = self.plan;
         // The arm polls such a macro once, in a block of its own. No closure can await.
         if known.family.may_return() && self.depth == 0 && plan.returning == Returning::Plain {
             let (never, typed) = (plan.word("never"), Body::Lifted.typed(plan));
@@ -172,14 +185,7 @@ impl Lifted<'_> {
             let label = plan.block_label("_no_jump");
             call = Expr::Verbatim(quote!((#label: { #call })));
         }
-        if !lent.is_empty() {
-            let note = syntax::doc("As in the arm, the macro gets references under these names.");
-            call = Expr::Verbatim(quote!(match (#(&#lent,)*) { #note (#(#lent,)*) => #call }));
-        }
-        match evaluated {
-            Some(evaluated) => plan.helper("first", [call, syntax::path(evaluated)]),
-            None => call,
-        }
+        call
     }
 
     /// An arm gives the macro the way to a variable in the frame, which is not the variable.
