@@ -18,6 +18,10 @@ fn note<T: Copy>(cell: &Cell<Option<T>>, value: T) -> T {
     value
 }
 
+async fn with<T, R>(value: T, change: impl FnOnce(T) -> R) -> R {
+    change(later(value).await)
+}
+
 #[suspend]
 async fn by_iterator(names: Vec<&'static str>, waits: bool) -> &'static str {
     let mut rows = Vec::new();
@@ -37,7 +41,7 @@ async fn by_iterator(names: Vec<&'static str>, waits: bool) -> &'static str {
 async fn by_future(names: Vec<&'static str>, waits: bool) -> &'static str {
     let mut rows = Vec::new();
     if waits {
-        let rows: Vec<&str> = later(rows).await;
+        let rows: Vec<&str> = with(rows, |it| it).await;
         rows[0]
     } else {
         rows.push(&names[0]);

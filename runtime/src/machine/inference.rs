@@ -17,8 +17,8 @@ impl<T> Same<T> {
     /// rustc learns the type from the copy.
     pub const UNKNOWN: Self = Same { ty: Type::UNKNOWN };
 
-    /// Gives back what is awaited, whose future has the type.
-    pub fn awaited<F: IntoFuture<IntoFuture = T>>(self, future: F) -> F {
+    /// Gives back what is awaited, whose output has the type.
+    pub fn awaited<F: IntoFuture<Output = T>>(self, future: F) -> F {
         future
     }
 
@@ -32,8 +32,8 @@ impl<T> Type<(T, T)> {
     /// Gives the slot that type.
     pub fn kept_in<R: Remains<T>>(self, _: &Slot<T, R>) {}
 
-    /// Gives it to an awaited future.
-    pub fn awaited_in(self, _: &Waiting<T>) {}
+    /// Gives it to an awaited future's output.
+    pub fn awaited_in(self, _: &Waiting<impl Future<Output = T>>) {}
 
     /// Gives it to the function's result.
     pub fn given_as(self, _: Type<T>) {}

@@ -181,6 +181,10 @@ impl Marker {
         matches!(self, Marker::Combinator(name) if name.to_string().ends_with("join"))
     }
 
+    pub fn is_taken(&self) -> bool {
+        matches!(self, Marker::Assumed(Assumption::Taken))
+    }
+
     /// Whether control cannot go on after it.
     pub fn diverges(&self) -> bool {
         match self {

@@ -21,7 +21,7 @@ const NOTES: [&str; 2] = [
 /// `best_type`, or `best_again` for the second copy.
 fn name(plan: &Plan, var: Var, ending: &str) -> Ident {
     let kind = if plan[var].role == Role::Future {
-        "_future"
+        "_output"
     } else {
         ""
     };
@@ -41,7 +41,7 @@ impl Lifted<'_> {
         Some(syntax::verbatim(quote!(_ = #same;)))
     }
 
-    /// The same for the future that goes in this slot.
+    /// The same for the output of the future that goes in this slot.
     pub fn typed_future(&self, slot: Var, future: Expr) -> Expr {
         if self.asks() || !self.plan.proofs.typed.contains(&slot) {
             return future;

@@ -1,15 +1,14 @@
 //! Finds the variables whose slots are told their types.
 
-use crate::devices::last_call::plan::Results;
-use crate::ir::tree::{Statement, Suspend};
-use crate::ir::{Var, Variable, marker::Marker, query, usage::How};
+use crate::ir::tree::Statement;
+use crate::ir::{Var, Variable, marker::Marker, usage::How};
 use crate::plan::{Action, Mode, Plan};
 use crate::syntax;
 
 /// Those in the frame whose types are inferred, if the arms have some use of any out of order.
 ///
 /// A variable on the stack cannot be told. But in `send(rows).await` a later arm can settle its type
-/// only through the future, so then each future and each value of ours is told too.
+/// only through the future, so then each value of ours is told too, and each future its output.
 pub fn typed(plan: &Plan) -> Vec<Var> {
     let rearranged = plan.labelled.all().filter(|it| is_rearranged(plan, it));
     let mut doubted = Vec::from_iter(
@@ -24,9 +23,10 @@ pub fn typed(plan: &Plan) -> Vec<Var> {
         plan.mode(var) != Mode::Local
             && (is_inferred(&plan[var]) || is_on_stack && is_plain_value(&plan[var]))
     });
+    let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
     let futures = plan
         .suspensions()
-        .filter(|it| is_on_stack && is_plain_future(plan, it));
+        .filter(|it| is_on_stack && !plan.program.marks(&it.awaited, is_macro));
     vars.extend(futures.map(|it| it.slot));
     vars
 }
@@ -37,18 +37,6 @@ fn is_plain_value(variable: &Variable) -> bool {
         .iter()
         .any(|it| variable.is(it))
         && !variable.may_be_place
-}
-
-/// The same for a future. The arms have a block of their own for a macro, and two futures for some last calls.
-fn is_plain_future(plan: &Plan, from: &Suspend) -> bool {
-    let is_either = |it| {
-        plan.last_calls
-            .get(it)
-            .is_some_and(|it| it.results == Results::Either)
-    };
-    let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
-    !plan.program.marks(&from.awaited, is_macro)
-        && !query::mentions(&from.awaited).iter().any(is_either)
 }
 
 /// Whether the arm has the statement's parts in another order, or one without the type that is expected

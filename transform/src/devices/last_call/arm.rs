@@ -38,16 +38,7 @@ impl<'a> Rewriter<'a> {
         let is_filled_here = place::is_hold(&self.plan.program, place::root(&call.receiver));
         let slot = self.slot(&mut call.receiver, root);
         let mut arguments = self.all_rewritten(std::mem::take(&mut call.arguments));
-        // In the check each closure stands in a block, and so is inferred before the next argument.
-        let last = arguments
-            .iter()
-            .rposition(|it| !matches!(it, Expr::Lit(_) | Expr::Closure(_)));
-        for closure in arguments[..last.unwrap_or(0)]
-            .iter_mut()
-            .filter(|it| matches!(it, Expr::Closure(_)))
-        {
-            *closure = syntax::braced(syntax::take(closure));
-        }
+        in_their_order(&mut arguments);
         if outside.is_empty() {
             return Some(self.both_ways(is_filled_here.then_some(&slot), &call, &arguments));
         }
@@ -57,6 +48,17 @@ impl<'a> Rewriter<'a> {
         let given = tuple(outside.iter().zip(stand_ins).map(swap).collect());
         let both = self.both_ways(None, &call, &arguments);
         Some(parse_quote!(#slot.room().begin(|#later| async { #declared #both }).finish(#given)))
+    }
+
+    /// `rows().buffered(4)`, where lowering has taken for granted that the call consumes.
+    pub fn on_taken(&mut self, expr: &mut Expr) -> Option<Expr> {
+        let mut call = Call::take(expr)?;
+        (call.receiver, call.arguments) = (
+            self.rewritten(call.receiver),
+            self.all_rewritten(call.arguments),
+        );
+        in_their_order(&mut call.arguments);
+        Some(call.into_expr())
     }
 
     /// The call once by value and once by reference. Its arguments have been rewritten.
@@ -155,6 +157,21 @@ impl<'a> Rewriter<'a> {
         let arguments = tuple(self.all_rewritten(operands));
         let guard = self.planned(&call.receiver).map(|_| quote!(.scope()));
         quote!(#slot #guard.finish(#arguments))
+    }
+}
+
+/// rustc infers a closure after the other arguments, but not one in a block or a tuple. Where either an
+/// arm or the check has it so, both must.
+pub fn in_their_order(arguments: &mut [Expr]) {
+    let is_closure = |it: &Expr| matches!(syntax::bare(it), Expr::Closure(_));
+    let last = arguments
+        .iter()
+        .rposition(|it| !matches!(it, Expr::Lit(_)) && !is_closure(it));
+    for closure in arguments[..last.unwrap_or(0)]
+        .iter_mut()
+        .filter(|it| is_closure(it))
+    {
+        *closure = syntax::braced(syntax::take(closure));
     }
 }
 

@@ -14,33 +14,34 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
-use super::plan::Results;
+use super::{arm::in_their_order, plan::Results};
 
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
-use crate::ir::marker::{Assumption, Marker};
+use crate::ir::marker::Marker;
 use crate::ir::place::{self, Place};
 use crate::syntax;
 use crate::syntax::call::Call;
 
 impl Lifted<'_> {
     /// The call, which is not yet rewritten, with its question if it has one.
-    pub fn call(&mut self, mut call: Call) -> Expr {
+    pub fn call(&mut self, mut call: Call, is_begun: bool) -> Expr {
         let (plan, place) = (self.plan, call.receiver.clone());
         let root = Place::of(&plan.program, &place).map(|place| place.root);
         call.receiver = self.rewritten(call.receiver);
-        let is_taken = |it: &Marker| matches!(it, Marker::Assumed(Assumption::Taken));
+
         let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
             let ty = plan.word("Type");
-            return match self.asks() && plan.program.marks(&place, is_taken) {
-                true => self.by_value(call, &quote!(#ty::UNKNOWN)),
-                false => self.unasked(call),
+            return match plan.program.marks(&place, Marker::is_taken) {
+                true if self.asks() => self.by_value(call, &quote!(#ty::UNKNOWN)),
+                true => self.unasked(call, true),
+                false => self.unasked(call, is_begun),
             };
         };
         let (way, whole) = (last.name.to_token_stream(), self.place_of(root));
         let again = (last.results == Results::Merged).then(|| call.clone());
         let made = match last.results {
-            _ if !self.asks() => self.unasked(call),
+            _ if !self.asks() => self.unasked(call, true),
             Results::Taken => {
                 call.receiver = syntax::fill(parse_quote!((_,).0), [call.receiver]);
                 self.by_value(call, &way)
@@ -52,7 +53,7 @@ impl Lifted<'_> {
             Some(again) => {
                 let [either, never] = plan.words(["Either", "never"]);
                 let both = parse_quote!((if true { #either::Left(_) } else { #never(); #either::Right(_) }).merged());
-                let parts = [made, self.unasked(again)];
+                let parts = [made, self.unasked(again, true)];
                 self.own(syntax::fill(both, parts))
             }
             // In the arm no type is expected of a call that stands in a block, or in an `Either`.
@@ -63,8 +64,11 @@ impl Lifted<'_> {
         }
     }
 
-    fn unasked(&mut self, mut call: Call) -> Expr {
+    fn unasked(&mut self, mut call: Call, is_in_order: bool) -> Expr {
         call.arguments = self.all_rewritten(call.arguments);
+        if is_in_order {
+            in_their_order(&mut call.arguments);
+        }
         call.into_expr()
     }
 

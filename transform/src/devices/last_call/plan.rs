@@ -9,7 +9,7 @@ use syn::{Expr, Ident};
 use crate::devices::closures::{find, plan::Captures, plan::Way};
 use crate::guess::temporaries::may_borrow_temporaries;
 use crate::guess::{closures::seems_open, methods};
-use crate::ir::marker::{Assumption, Marker};
+use crate::ir::marker::Marker;
 use crate::ir::place::{self, Place};
 use crate::ir::tree::{Block, Statement};
 use crate::ir::{Program, Use, query};
@@ -82,10 +82,8 @@ fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: 
         }
         _ => false,
     };
-    let is_link = |it: &Expr| {
-        program.marks(it, |it| matches!(it, Marker::Assumed(Assumption::Taken)))
-            && is_this(syntax::arguments(it)[0])
-    };
+    let is_link =
+        |it: &Expr| program.marks(it, Marker::is_taken) && is_this(syntax::arguments(it)[0]);
     let (declared, is_await) = (statement.declares(), |it: &&Statement| {
         matches!(it, Statement::Suspend(_))
     });

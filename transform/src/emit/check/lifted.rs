@@ -296,7 +296,7 @@ impl VisitMut for Lifted<'_> {
                 let call = Call::take(expr).expect("it is a call");
                 // The `by_ref` of an iterator or a reader gives no temporary to keep.
                 let is_guessed = call.name().is_some_and(|it| it == "by_ref") && self.depth == 0;
-                *expr = self.call(call);
+                *expr = self.call(call, false);
                 if is_guessed {
                     *expr = plan.helper("reference", [syntax::take(expr)]);
                 }

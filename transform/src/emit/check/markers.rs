@@ -41,7 +41,7 @@ impl Lifted<'_> {
             (Marker::FinishCall(call), _) => {
                 let mut call = (**call).clone();
                 call.arguments = arguments.split_off(1);
-                let parts = [self.call(call), self.rewritten(arguments.remove(0))];
+                let parts = [self.call(call, true), self.rewritten(arguments.remove(0))];
                 // The arm has the call in a block of its own, where no type is expected of it.
                 return plan.helper("as_is", [plan.helper("first", parts)]);
             }

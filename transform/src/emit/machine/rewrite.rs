@@ -210,6 +210,9 @@ impl<'a> Rewriter<'a> {
                 Some(syntax::take(expr))
             }
             (_, Expr::Assign(assignment)) => self.assignment(assignment),
+            (_, Expr::MethodCall(call)) if program.marks(&call.receiver, Marker::is_taken) => {
+                self.on_taken(expr)
+            }
             (_, Expr::MethodCall(_) | Expr::Call(_)) => self.last_call(expr),
             (_, Expr::Struct(literal)) => self.update(literal),
             (_, Expr::Closure(_) | Expr::Async(_)) => Some(self.closure(syntax::take(expr))),
