@@ -22,7 +22,6 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::checks::{Gate, Type, never};
-
 use super::slot::{Remains, Slot};
 
 /// Whether one call takes its receiver: `W` is `ByValue` or `ByReference`.

@@ -47,8 +47,7 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     let imported = |code: TokenStream, names_each| {
         TokenStream::from_iter([imports::imports(plan, &code, names_each), code])
     };
-    let is_glob =
-        |it: &syn::Item| matches!(it, syn::Item::Use(it) if quote!(#it).to_string().contains('*'));
+    let is_glob = |it: &syn::Item| matches!(it, syn::Item::Use(it) if syntax::has_glob(it));
     let mut body = match () {
         () if items.is_empty() => imported(quote!(#declarations #outer #inner), false),
         () if items.iter().any(is_glob) => {

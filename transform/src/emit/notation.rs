@@ -116,8 +116,7 @@ impl<'a> Notation<'a> {
     }
 
     fn suspend(&mut self, suspend: &Suspend, out: &mut Vec<Stmt>) {
-        let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
-        let is_macro = self.plan.program.marks(&suspend.awaited, is_macro);
+        let is_macro = self.plan.program.marks(&suspend.awaited, Marker::is_opaque);
         // A loop that starts with this await jumps back to it.
         let comes_back =
             |it: &Statement| matches!(it, Statement::Again(it) if it.label == suspend.label);

@@ -25,8 +25,9 @@ const FINISHES: &str = "sum product collect count fold for_each max min last max
 const ADAPTS_STREAMS: &str =
     "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
 const FINISHES_STREAMS: &str = "collect fold for_each try_fold try_for_each";
-const ONLY_ON_STREAMS: &str = "buffered buffer_unordered for_each_concurrent instrument map_ok try_buffered \
-    try_buffer_unordered try_collect try_filter try_filter_map try_flatten try_for_each_concurrent";
+const ONLY_ON_STREAMS: &str = "buffered buffer_unordered for_each_concurrent instrument map_ok \
+    try_buffered try_buffer_unordered try_collect try_filter try_filter_map try_flatten \
+    try_for_each_concurrent";
 const OTHER_BORROWS: &str = "clone to_owned to_vec get get_mut first last pop pop_front pop_back \
     insert remove extend retain join concat parse find position next replace repeat";
 

@@ -181,6 +181,11 @@ impl Marker {
         matches!(self, Marker::Combinator(name) if name.to_string().ends_with("join"))
     }
 
+    /// Whether it is a macro that may await by itself.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self, Marker::Unknown(_) | Marker::Combinator(_))
+    }
+
     pub fn is_taken(&self) -> bool {
         matches!(self, Marker::Assumed(Assumption::Taken))
     }

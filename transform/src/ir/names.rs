@@ -12,10 +12,11 @@ use crate::syntax::{lists, tokens};
 
 /// The items of `unawait::machine` that a machine names.
 pub const ITEMS: &str = "Alias Aligned Awaited Done Edition Either Ended Joined LastCall Left \
-    Parts Replay Returned Returns Same See Slot Stays Suspended Type alias any any_order as_is borrowed_side bound boxed closure_in \
-    clear consumed diverges drop first forget forget_part late leaking left left_side lent \
-    lent_mut like moved never no_tail nothing pause pinned plain reference requoted returned \
-    right second settled shown stay taken_apart unchanged unit_call used_up";
+    Parts Replay Returned Returns Same See Slot Stays Suspended Type alias any any_order as_is \
+    borrowed_side bound boxed closure_in clear consumed diverges drop first forget forget_part \
+    late leaking left left_side lent lent_mut like moved never no_tail nothing pause pinned plain \
+    reference requoted returned right second settled shown stay taken_apart unchanged unit_call \
+    used_up";
 
 #[derive(Default)]
 pub struct Names {

@@ -35,15 +35,13 @@ impl Lowerer<'_> {
         let (count, last) = (all.len(), all.iter().rposition(|it| self.suspends(&**it)));
         let changed = self.changed_in(&all[..last.map_or(0, |_| count)]);
         let mut has_temporaries = false;
-        let waited_for = all[..if suspension {
+        let end = if suspension {
             count
         } else {
             last.map_or(0, |it| it + 1)
-        }]
-            .iter()
-            .map(|it| &**it);
-        let mut later =
-            VecDeque::from_iter(waited_for.chain(suspends).map(|it| self.uses_in([it])));
+        };
+        let waited_for = all[..end].iter().map(|it| &**it).chain(suspends);
+        let mut later = VecDeque::from_iter(waited_for.map(|it| self.uses_in([it])));
         for (position, operand) in all.into_iter().enumerate() {
             // In `record(&rest, next_word(&mut rest).await)`, the first argument has the old `rest`.
             let is_changed = |it: &Use| changed.get(&it.var).is_some_and(|&by| by > position);

@@ -201,8 +201,7 @@ fn hides_nothing(plan: &Plan, name: &Ident) -> TokenStream {
 }
 
 fn may_import(import: &syn::ItemUse, name: &Ident) -> bool {
-    quote!(#import).to_string().contains('*')
-        || (syntax::idents(import).iter()).any(|it| it.unraw() == name.unraw())
+    syntax::has_glob(import) || (syntax::idents(import).iter()).any(|it| it.unraw() == name.unraw())
 }
 
 fn is_at_top(plan: &Plan, import: &syn::ItemUse) -> bool {

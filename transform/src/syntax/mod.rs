@@ -277,6 +277,16 @@ pub fn names_lifetime(ty: &syn::Type) -> bool {
     names.any(|name| name.split(' ').next() != Some("_") && !name.starts_with("life"))
 }
 
+/// Whether it is `|| ..`, in parentheses or not.
+pub fn is_closure(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Closure(_))
+}
+
+/// Whether it has a `*`, as `use std::{fmt, io::*};` does.
+pub fn has_glob(import: &syn::ItemUse) -> bool {
+    import.to_token_stream().to_string().contains('*')
+}
+
 /// Whether the type may leave something to infer, as `Vec<_>` and a macro do.
 pub fn has_holes(ty: &syn::Type) -> bool {
     ty.to_token_stream().to_string().contains(['_', '!'])

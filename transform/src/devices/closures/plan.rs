@@ -259,7 +259,6 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
-
     for named @ &Named { first, .. } in framed {
         let (way, fields) = without_move(named, found, direct.is_empty(), can_move);
         match way {

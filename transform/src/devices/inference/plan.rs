@@ -23,10 +23,9 @@ pub fn typed(plan: &Plan) -> Vec<Var> {
         plan.mode(var) != Mode::Local
             && (is_inferred(&plan[var]) || is_on_stack && is_plain_value(&plan[var]))
     });
-    let is_macro = |it: &Marker| matches!(it, Marker::Unknown(_) | Marker::Combinator(_));
     let futures = plan
         .suspensions()
-        .filter(|it| is_on_stack && !plan.program.marks(&it.awaited, is_macro));
+        .filter(|it| is_on_stack && !plan.program.marks(&it.awaited, Marker::is_opaque));
     vars.extend(futures.map(|it| it.slot));
     vars
 }

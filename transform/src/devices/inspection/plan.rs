@@ -95,7 +95,6 @@ pub fn sights(facts: &Facts, root: &Block, decided: &Decided) -> Vec<Vec<Sight>>
         proven: Liveness::counting(facts.graph, count, &counts, &facts.graph.may_exit),
         captured_twice: inner.map(|site| site.mention.var.0).collect(),
         borrows: Borrows::new(facts),
-        has_unseen_borrows: false,
         sights: vec![Vec::new(); decided.labels.len()],
     };
     // Before the first poll, nothing has touched the arguments.
@@ -113,8 +112,6 @@ struct Reader<'a> {
     /// What a closure inside a closure may take.
     captured_twice: FixedBitSet,
     borrows: Borrows<'a>,
-    /// At the current label, the machine may hold borrows that the check does not.
-    has_unseen_borrows: bool,
     sights: Vec<Vec<Sight>>,
 }
 
@@ -155,15 +152,22 @@ impl Reader<'_> {
         // At a macro, the check has no future to hold its borrows against. And it makes a begun call only
         // after the await, where the machine has run its `DerefMut`.
         let facts = self.facts;
-        self.has_unseen_borrows = awaited.is_some_and(|slot| facts[slot].role == Role::Macro)
+        let has_unseen_borrows = awaited.is_some_and(|slot| facts[slot].role == Role::Macro)
             || facts.scopes[label]
                 .iter()
                 .any(|&it| facts[it].is("receiver"));
-        let sights = kept.map(|it| self.sight(it.var, label, awaited));
+        let sights = kept.map(|it| self.sight(it.var, label, awaited, has_unseen_borrows));
         self.sights[label] = sights.collect();
     }
 
-    fn sight(&self, var: Var, label: usize, awaited: Option<Var>) -> Sight {
+    /// If it `has_unseen_borrows`, the machine may hold borrows at this label that the check does not.
+    fn sight(
+        &self,
+        var: Var,
+        label: usize,
+        awaited: Option<Var>,
+        has_unseen_borrows: bool,
+    ) -> Sight {
         let (facts, decided, mode) = (self.facts, self.decided, self.decided.modes[var.0]);
         let (variable, node) = (&facts[var], facts.graph.labels[&label]);
         // The machine does not stop at a jump, and the table says so.
@@ -188,7 +192,7 @@ impl Reader<'_> {
         if wrong::is(Answer::Sight, var.0) {
             doubts.clear();
         }
-        doubts.extend(self.unclaimable(var, label));
+        doubts.extend(self.unclaimable(var, label, has_unseen_borrows));
         // Only a slot can be asked about its type.
         for (_, unless) in &mut doubts {
             if let Unless::Plain(it) | Unless::Shared(it) = *unless
@@ -248,9 +252,13 @@ impl Reader<'_> {
 
     /// The doubts that stand only because the check has no way to borrow the variable at this
     /// label.
-    fn unclaimable(&self, var: Var, label: usize) -> Vec<(Hidden, Unless)> {
+    fn unclaimable(
+        &self,
+        var: Var,
+        label: usize,
+        has_unseen_borrows: bool,
+    ) -> Vec<(Hidden, Unless)> {
         let (facts, variable) = (self.facts, &self.facts[var]);
-
         let is_argument = variable.in_scope_at(0) && !variable.mutable;
         let is_fixed = !variable.mutable && variable.shape.is_copy();
         let is_unchecked = match &self.decided.labels[label].kind {
@@ -261,8 +269,8 @@ impl Reader<'_> {
         // Where a macro has its name, the check cannot reach a variable that a younger one hides.
         let is_unnamed = variable.role == Role::Macro
             || facts.in_tokens.contains(&var) && facts.is_shadowed(var, label);
-        let stale = (self.has_unseen_borrows && !is_argument)
-            .then_some((Hidden::Stale, Unless::Plain(var)));
+        let stale =
+            (has_unseen_borrows && !is_argument).then_some((Hidden::Stale, Unless::Plain(var)));
         let lent = (is_unchecked || is_unnamed).then_some((Hidden::Lent, Unless::Never));
         stale.into_iter().chain(lent).collect()
     }

@@ -163,13 +163,12 @@ impl<'a> Rewriter<'a> {
 /// rustc infers a closure after the other arguments, but not one in a block or a tuple. Where either an
 /// arm or the check has it so, both must.
 pub fn in_their_order(arguments: &mut [Expr]) {
-    let is_closure = |it: &Expr| matches!(syntax::bare(it), Expr::Closure(_));
     let last = arguments
         .iter()
-        .rposition(|it| !matches!(it, Expr::Lit(_)) && !is_closure(it));
+        .rposition(|it| !matches!(it, Expr::Lit(_)) && !syntax::is_closure(it));
     for closure in arguments[..last.unwrap_or(0)]
         .iter_mut()
-        .filter(|it| is_closure(it))
+        .filter(|it| syntax::is_closure(it))
     {
         *closure = syntax::braced(syntax::take(closure));
     }

@@ -15,7 +15,6 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Ident, parse_quote};
 
 use super::{arm::in_their_order, plan::Results};
-
 use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
 use crate::ir::marker::Marker;
@@ -29,7 +28,6 @@ impl Lifted<'_> {
         let (plan, place) = (self.plan, call.receiver.clone());
         let root = Place::of(&plan.program, &place).map(|place| place.root);
         call.receiver = self.rewritten(call.receiver);
-
         let Some((&root, last)) = root.and_then(|root| plan.last_calls.get_key_value(&root)) else {
             let ty = plan.word("Type");
             return match plan.program.marks(&place, Marker::is_taken) {
@@ -96,7 +94,7 @@ impl Lifted<'_> {
         self.types.extend(quote!(#(let mut #types;)*));
         let ghost = call.with(place, types.iter().map(|name| parse_quote!(#name.any())));
         for (argument, name) in call.arguments.iter_mut().zip(&types) {
-            let is_closure = matches!(syntax::bare(argument), Expr::Closure(_));
+            let is_closure = syntax::is_closure(argument);
             let value = self.rewritten(syntax::take(argument));
             // As the argument of `is`, `|line| ..` would learn neither the type of `line` nor its result's.
             let other =

@@ -14,7 +14,7 @@ use crate::ir::place::{self, Place};
 use crate::ir::tree::{Block, Statement};
 use crate::ir::{Program, Use, query};
 use crate::plan::{Action, Actions};
-use crate::syntax::{self, bare};
+use crate::syntax::{self, bare, is_closure};
 
 pub struct LastCall {
     /// The variable whose type says whether the call takes its receiver.
@@ -117,41 +117,7 @@ fn call(
         None => syntax::call::call_parts(expr)?,
     };
     let (&root, &field) = receivers.get_key_value(&Place::of(program, receiver)?.root)?;
-    let is_closure = |argument: &Expr| matches!(bare(argument), Expr::Closure(_));
-    // A branch would drop its temporaries early, and give an `async` block or a nested closure two
-    // types. With last calls inside last calls, the code would double each time.
-    let is_unfit = |it: &Expr| {
-        may_borrow_temporaries(program, it)
-            || query::contains(it, |part| matches!(part, Expr::Closure(_) | Expr::Async(_)))
-            || query::mentions(it)
-                .iter()
-                .any(|it| receivers.contains_key(it))
-    };
-    let first_unfit = arguments
-        .iter()
-        .position(|it| !is_closure(it) && is_unfit(it));
-    // A closure must stand in the call itself for its parameters to be inferred. So does what comes
-    // before it, if that can.
-    let fit = arguments[..first_unfit.unwrap_or(0)]
-        .iter()
-        .take_while(|it| !query::contains(**it, syntax::is_jump));
-    let start = fit
-        .enumerate()
-        .filter(|it| syntax::infers_parameters(it.1))
-        .last()
-        .map_or(0, |it| it.0);
-    let is_outside = |&at: &usize| {
-        first_unfit.is_some() && at >= start && !syntax::infers_parameters(arguments[at])
-    };
-    let (outside, inside): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_outside);
-    for &at in inside
-        .iter()
-        .filter(|&at| outside.first().is_some_and(|first| first < at))
-    {
-        for &later in outside.iter().filter(|&&it| it > at) {
-            made_late(program, arguments[at], arguments[later]);
-        }
-    }
+    let (outside, inside) = place_arguments(program, receivers, &arguments);
     let closures = Vec::from_iter(
         inside
             .iter()
@@ -187,6 +153,49 @@ fn call(
         results,
     };
     Some((root, call))
+}
+
+/// The positions of the arguments that stand outside the two branches, and of those inside.
+fn place_arguments(
+    program: &mut Program,
+    receivers: &Receivers,
+    arguments: &[&Expr],
+) -> (Vec<usize>, Vec<usize>) {
+    // A branch would drop its temporaries early, and give an `async` block or a nested closure two
+    // types. With last calls inside last calls, the code would double each time.
+    let is_unfit = |it: &Expr| {
+        may_borrow_temporaries(program, it)
+            || query::contains(it, |part| matches!(part, Expr::Closure(_) | Expr::Async(_)))
+            || query::mentions(it)
+                .iter()
+                .any(|it| receivers.contains_key(it))
+    };
+    let first_unfit = arguments
+        .iter()
+        .position(|it| !is_closure(it) && is_unfit(it));
+    // A closure must stand in the call itself for its parameters to be inferred. So does what comes
+    // before it, if that can.
+    let fit = arguments[..first_unfit.unwrap_or(0)]
+        .iter()
+        .take_while(|it| !query::contains(**it, syntax::is_jump));
+    let start = fit
+        .enumerate()
+        .filter(|it| syntax::infers_parameters(it.1))
+        .last()
+        .map_or(0, |it| it.0);
+    let is_outside = |&at: &usize| {
+        first_unfit.is_some() && at >= start && !syntax::infers_parameters(arguments[at])
+    };
+    let (outside, inside): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_outside);
+    for &at in inside
+        .iter()
+        .filter(|&at| outside.first().is_some_and(|first| first < at))
+    {
+        for &later in outside.iter().filter(|&&it| it > at) {
+            made_late(program, arguments[at], arguments[later]);
+        }
+    }
+    (outside, inside)
 }
 
 /// A closure between two arguments that stand outside is made after both. This refuses it if somebody

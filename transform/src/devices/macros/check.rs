@@ -128,7 +128,6 @@ impl Lifted<'_> {
         }
         let [ty, drop, boxed, never] = plan.words(["Type", "drop", "boxed", "never"]);
         let same = format_ident!("type_of_macro_{}", suspend.label);
-
         out.push(verbatim(quote! {
             let #same = #ty::UNKNOWN;
             if false { (#drop(#same.is(#again)), #(#names = *#boxed()),*); #never() }

@@ -6,11 +6,11 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, parse_quote};
 
 use super::plan::Bound;
-use crate::emit::machine::rewrite::Rewriter;
+use crate::emit::machine::rewrite::{Access, Rewriter};
 use crate::emit::spelling::Spelling;
 use crate::flow::graph::Move;
 use crate::ir::place::{self, Place, follow};
-use crate::ir::{Var, pattern};
+use crate::ir::{Shape, Var, pattern};
 use crate::plan::Action;
 use crate::syntax;
 
@@ -95,6 +95,24 @@ impl Rewriter<'_> {
         let [leaking, made] = self.plan.words(["leaking", "made"]);
         let steps = quote!(let #made = #made; #statements #made.put(#value).await);
         Expr::Verbatim(quote!(#leaking(|#made| async { #steps })))
+    }
+
+    /// In `match slot { None => .., other => .. }`, where `slot` is a `&mut` in the frame, `other` cannot
+    /// move it out. It gets a reborrow.
+    fn is_reborrowed<'p>(&self, matched: &Expr, pats: impl Iterator<Item = &'p syn::Pat>) -> bool {
+        let is_unique = |it: Place| {
+            it.is_whole()
+                && self.access(it.root.var) == Access::Frame
+                && matches!(self.plan[it.root.var].shape, Shape::Unique(_))
+        };
+        let names = Vec::from_iter(
+            pats.flat_map(pattern::alternatives)
+                .filter_map(pattern::binding),
+        );
+        // A `ref mut other` would point to the reborrow.
+        !names.is_empty()
+            && names.iter().all(|(_, it)| it.by_ref.is_none())
+            && Place::of(&self.plan.program, matched).is_some_and(is_unique)
     }
 
     /// Rewrites a matched value and the patterns that test it.

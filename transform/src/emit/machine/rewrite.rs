@@ -14,7 +14,7 @@ use crate::emit::template;
 use crate::ir::marker::Marker;
 use crate::ir::place::{self, Path, Place};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Shape, Use, Var, pattern};
+use crate::ir::{Role, Use, Var, pattern};
 use crate::plan::script::{Reached, Script};
 use crate::plan::{Action, Mode, Plan, Returning};
 use crate::syntax;
@@ -227,28 +227,6 @@ impl<'a> Rewriter<'a> {
             }
             _ => None,
         }
-    }
-
-    /// In `match slot { None => .., other => .. }`, where `slot` is a `&mut` in the frame, `other` cannot
-    /// move it out. It gets a reborrow.
-    pub fn is_reborrowed<'p>(
-        &self,
-        matched: &Expr,
-        pats: impl Iterator<Item = &'p syn::Pat>,
-    ) -> bool {
-        let is_unique = |it: Place| {
-            it.is_whole()
-                && self.access(it.root.var) == Access::Frame
-                && matches!(self.plan[it.root.var].shape, Shape::Unique(_))
-        };
-        let names = Vec::from_iter(
-            pats.flat_map(pattern::alternatives)
-                .filter_map(pattern::binding),
-        );
-        // A `ref mut other` would point to the reborrow.
-        !names.is_empty()
-            && names.iter().all(|(_, it)| it.by_ref.is_none())
-            && Place::of(&self.plan.program, matched).is_some_and(is_unique)
     }
 
     fn assignment(&mut self, assignment: &mut syn::ExprAssign) -> Option<Expr> {

@@ -74,7 +74,7 @@ impl Builder<'_> {
             self.note_filled(suspend, unknown);
         }
         let loans = self.operand(&suspend.awaited);
-        if let Some(Marker::Unknown(_) | Marker::Combinator(_)) = marker.as_deref() {
+        if marker.as_deref().is_some_and(Marker::is_opaque) {
             let mut named =
                 Vec::from_iter(query::mentions(&suspend.awaited).iter().map(|it| it.var));
             named.retain(|&var| self.follows(var));
