@@ -181,6 +181,12 @@ describe("a fresh recording", () => {
   );
 
   check(
+    "has a lane for a thread without a name, under its number",
+    () => recorded("nameless"),
+    async (at) => assert.match(await at.text(".of-thread .lane-name"), /^thread #\d+$/m),
+  );
+
+  check(
     "tells a real blocking call by its length, and names who waited",
     () => recorded("sleep"),
     async (at) => {
@@ -287,12 +293,6 @@ describe("the examples", () => {
         blocked.x + blocked.width / 2 < overdue.x && overdue.x < blocked.x + 0.75 * blocked.width,
       );
     },
-  );
-
-  check(
-    "a thread without a name has a lane under its number",
-    () => example("threads"),
-    async (at) => assert.match(await at.text(".of-thread .lane-name"), /^thread #\d+$/m),
   );
 
   check(

@@ -17,6 +17,7 @@ fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("report") => simulate(report(7)),
         Some("threads") => simulate(hop()),
+        Some("nameless") => block_on(nameless()),
         Some("sleep") => block_on(sleep()),
         Some("panic") => simulate(divide_by(0)),
         Some("deadlock") => simulate(deadlock()),
@@ -84,6 +85,14 @@ async fn hog() {
 #[suspend]
 async fn hop() {
     with_context(&Dispatcher::pool(1), load(1)).await;
+}
+
+/// A thread gets its lane by waking a job. So this one starts only when the job waits.
+#[suspend]
+async fn nameless() {
+    let (completer, done) = unawait::promise();
+    spawn(async move { std::thread::spawn(|| completer.complete(())) });
+    done.await.unwrap();
 }
 
 #[suspend]
