@@ -29,6 +29,7 @@ async fn subject() {
     .await;
     span.record("result", later(200).await);
     event!(parent: &span, Level::INFO, attempt);
+    later(None).await.unwrap_or_else(|| warn!(parent: &span, "in a closure"));
     {
         let _entered = info_span!("entered", id = request.id).entered();
         pause().await;

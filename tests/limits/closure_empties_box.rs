@@ -1,9 +1,10 @@
-//! A closure or a block without `move` moves out of a `Box` that is in the frame.
+//! A closure or a block without `move` moves out of a `Box` that has been lent before.
 #![allow(warnings)]
 use unawait::suspend;
 
 #[suspend]
 async fn run(name: Box<String>) -> String {
+    std::future::ready(&name).await;
     async { *name }.await
 }
 

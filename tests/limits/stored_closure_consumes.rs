@@ -1,4 +1,4 @@
-//! A closure without `move` consumes a variable by a method, and is kept before it is handed on.
+//! A closure without `move` consumes a lent variable by a method, and is kept before it is handed on.
 use unawait::suspend;
 
 struct Job(String);

@@ -7,7 +7,7 @@ use std::marker::PhantomPinned;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::pin::Pin;
-use std::task::Poll;
+use std::task::{Context, Poll};
 
 use crate::frames::Coroutine;
 use crate::frames::chain::call;
@@ -136,6 +136,21 @@ impl<T, Source> Waiting<Pin<Box<Coroutine<T, Source>>>> {
     pub unsafe fn resume(&self, continuation: &mut Continuation<'_, '_>) -> Poll<T> {
         // SAFETY: the running frame owns the callee, which returns a `T`.
         unsafe { self.finish(call((*self.future()).deref().root, continuation)) }
+    }
+}
+
+/// A coroutine that `#[async_trait]` turns into a `dyn Future<Output = T> + 'a`.
+///
+/// A type outlives `'a` only if each of its parameters does. An `async` block needs no `T: 'a`, so
+/// this has no parameter for `T`.
+pub struct ForDyn<Source: Future>(pub Coroutine<Source::Output, Source>);
+
+impl<Source: Future> Future for ForDyn<Source> {
+    type Output = Source::Output;
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Source::Output> {
+        Pin::new(&mut self.0).poll(context)
     }
 }
 

@@ -116,18 +116,17 @@ pub fn pause() -> impl Future<Output = ()> {
     })
 }
 
-/// Runs `block` until it has made a closure of real variables, and leaves it to their `leftovers`.
+/// Runs `block` until it has made a closure beside a real variable, and leaves it to that `leftover`.
 pub unsafe fn closure_in<Closure, Block: Future>(
-    leftovers: &[Leftover],
+    leftover: Leftover,
     block: impl FnOnce(Made<Closure>) -> Block,
 ) -> Closure {
     let mut made = None;
     let mut block = Box::pin(block(Made(&raw mut made)));
     _ = returned(block.as_mut());
-    let (closure, is_lent) = made.expect("the block makes its closure at once");
-    // SAFETY: the block borrows only from the frame, and its variables are the leftovers' own.
-    unsafe { hand_over(block, is_lent, &mut share_out(leftovers).borrow_mut()) };
-    closure
+    // SAFETY: all that is left for the block to do is to drop its variable, which is the leftover's own.
+    unsafe { hand_over(block, false, &mut share_out(&[leftover]).borrow_mut()) };
+    made.expect("the block makes its closure at once")
 }
 
 /// Runs `block` until it has made a value, and never drops its local variables.
@@ -138,17 +137,17 @@ pub unsafe fn leaking<T, Block: Future>(block: impl FnOnce(Made<T>) -> Block) ->
     let block = pin!(ManuallyDrop::new(block(Made(&raw mut made))));
     // SAFETY: the block holds nothing that must be dropped before its memory is reused.
     _ = returned(unsafe { block.map_unchecked_mut(|block| &mut **block) });
-    made.expect("the block makes its value at once").0
+    made.expect("the block makes its value at once")
 }
 
-/// The way out of [`closure_in`] and [`leaking`]. It also tells whether the closure is lent.
-pub struct Made<Closure>(*mut Option<(Closure, bool)>);
+/// The way out of [`closure_in`] and [`leaking`].
+pub struct Made<Closure>(*mut Option<Closure>);
 
 impl<Closure> Made<Closure> {
     /// Hands over a closure that owns what it has taken, and suspends.
     pub unsafe fn put(&self, closure: Closure) -> impl Future<Output = ()> + use<Closure> {
         // SAFETY: the function that made this is still polling its block.
-        unsafe { *self.0 = Some((closure, false)) };
+        unsafe { *self.0 = Some(closure) };
         pause()
     }
 
@@ -160,7 +159,7 @@ impl<Closure> Made<Closure> {
     ) -> impl Future<Output = ()> + use<Closure, Borrowing> {
         // SAFETY: the block keeps those variables until their scopes end, and the check has the
         // closure.
-        unsafe { *self.0 = Some((outliving(closure, same_type), true)) };
+        unsafe { *self.0 = Some(outliving(closure, same_type)) };
         pause()
     }
 }

@@ -64,7 +64,7 @@ pub use std::task::Poll::{Pending as Suspended, Ready as Done};
 
 pub use crate::frames::Coroutine;
 pub use crate::frames::node::Continuation;
-pub use awaits::Awaited;
+pub use awaits::{Awaited, ForDyn};
 pub use call::{Returns, unit_call};
 
 pub use checks::*;

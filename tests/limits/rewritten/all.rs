@@ -532,6 +532,7 @@ mod closure_empties_box {
 
     #[suspend]
     async fn run(name: Box<String>) -> String {
+        std::future::ready(&name).await;
         async move { *name }.await
     }
 

@@ -37,7 +37,7 @@ pub fn function(plan: &Plan, is_hidden: bool) -> TokenStream {
     let result = match form {
         Form::Coroutine | Form::ImplFuture => started,
         Form::Awaited | Form::BoxedBlock => quote!((#started).await #end),
-        Form::Boxed => quote!(Box::pin(#started)),
+        Form::Boxed => quote!(Box::pin(#krate::machine::ForDyn(#started))),
     };
     let (declarations, probes) = (declarations::all(plan), &plan.proofs.probes.outer);
     let bodies = [Body::Source, Body::Machine, Body::Lifted];

@@ -7,6 +7,7 @@ use syn::{Ident, ReturnType, Type, TypeParamBound::Trait, parse_quote};
 
 use super::declarations::parameter;
 use crate::devices::closures::plan::Way;
+use crate::parse::Form;
 use crate::plan::Plan;
 use crate::syntax::{self, doc, tokens, tokens::Cursor};
 
@@ -42,7 +43,10 @@ impl Body {
         let (returns, never) = (self.returns(plan), plan.word("never"));
         let is_unchecked = crate::wrong::is_unchecked() && !matches!(self, Body::Machine);
         let dead_end = is_unchecked.then(|| quote!(#never();));
-        if plan.proofs.returns_nothing {
+        // `#[async_trait]` has written such a line. With ours the block would hold a `Returns<T>`, and then
+        // live no longer than a `T`.
+        let is_typed = plan.function.form == Form::Boxed && !matches!(self, Body::Machine);
+        if plan.proofs.returns_nothing || is_typed {
             return quote!(#dead_end);
         }
         let written = &plan.function.item.sig.output;

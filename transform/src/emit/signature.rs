@@ -60,7 +60,7 @@ struct Inputs<'a> {
 impl VisitMut for Inputs<'_> {
     /// The check binds each argument again, with its `mut`.
     fn visit_pat_ident_mut(&mut self, name: &mut syn::PatIdent) {
-        name.mutability = None;
+        name.mutability = name.mutability.filter(|_| name.by_ref.is_some());
     }
 
     fn visit_type_impl_trait_mut(&mut self, bounds: &mut syn::TypeImplTrait) {

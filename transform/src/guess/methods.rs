@@ -24,6 +24,8 @@ const ADAPTS: &str = "map filter_map flat_map flatten enumerate zip chain copied
 const FINISHES: &str = "sum product collect count fold for_each max min last max_by_key min_by_key";
 const ADAPTS_STREAMS: &str =
     "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
+const ADAPTS_FUTURES: &str = "map map_err then and_then or_else inspect inspect_err boxed boxed_local \
+    fuse catch_unwind in_current_span timeout";
 const FINISHES_STREAMS: &str = "collect fold for_each try_fold try_for_each";
 const ONLY_ON_STREAMS: &str = "buffered buffer_unordered for_each_concurrent instrument map_ok \
     try_buffered try_buffer_unordered try_collect try_filter try_filter_map try_flatten \
@@ -89,6 +91,14 @@ pub fn passing(program: &Program, receiver: &Expr, method: Option<&Ident>) -> Pa
     }
 }
 
+/// Whether only rustc can tell how a call passes a variable, if that `is_whole`, or else a field of it.
+pub fn is_undecided(variable: &Shape, is_whole: bool, method: Option<&Ident>) -> bool {
+    method.is_none_or(|it| match is_whole {
+        true => !seems_to_borrow(variable, it),
+        false => !seems_to_borrow(&Shape::Unknown, it) && !seems_to_borrow_field(it),
+    })
+}
+
 /// Whether the arguments suggest that a call borrows its receiver. If it does not, rustc refuses it.
 ///
 /// `text.split(|it| ..)` does, where `stream.split()` may not. So does a `log(&format!(..))`.
@@ -150,7 +160,16 @@ pub fn seems_to_adapt(method: &Ident) -> bool {
 
 /// Whether a stream or a future has a method of this name that consumes it.
 pub fn consumes_stream(method: &Ident) -> bool {
-    seems_to_adapt(method) || is_among(&[ONLY_ON_STREAMS, FINISHES_STREAMS, "count boxed"], method)
+    seems_to_adapt(method)
+        || is_among(
+            &[ONLY_ON_STREAMS, FINISHES_STREAMS, ADAPTS_FUTURES, "count"],
+            method,
+        )
+}
+
+/// Whether an awaited value seems to be another future in a wrapper, as `load().map(decode)` is.
+pub fn adapts_future(value: &Expr) -> bool {
+    matches!(bare(value), Expr::MethodCall(it) if lists(ADAPTS_FUTURES, &it.method))
 }
 
 /// Whether the value seems to be a chain of such calls on a stream or a future. rustc is asked of each

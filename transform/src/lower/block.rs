@@ -125,7 +125,8 @@ impl Lowerer<'_> {
                 .any(|it| reach::diverges(self.program, it));
         let tail = syntax::tail_mut(&mut block).map(syntax::take);
         block.stmts.pop_if(|_| tail.is_some());
-        let mut imports = Vec::new();
+        let has_variables = block.stmts.iter().any(|it| matches!(it, Stmt::Local(_)));
+        let (outside, mut imports) = (take(&mut self.in_long_tail), Vec::new());
         let mut lowered = self.collect(|this| {
             for (position, stmt) in block.stmts.into_iter().enumerate() {
                 match stmt {
@@ -141,7 +142,10 @@ impl Lowerer<'_> {
                 }
             }
             match tail {
-                Some(tail) if has_long_tail => this.deliver(tail, Target::Tail, context),
+                Some(tail) if has_long_tail => {
+                    this.in_long_tail = outside || has_variables;
+                    this.deliver(tail, Target::Tail, context);
+                }
                 Some(tail) => {
                     let is_own_scope = this.has_operand_before_temporary(&tail);
                     let hoists = is_own_scope && this.suspends(&tail);
@@ -153,6 +157,7 @@ impl Lowerer<'_> {
                 None => {}
             }
         });
+        self.in_long_tail = outside;
         (lowered.braces, lowered.imports) = (has_long_tail.then_some(block.brace_token), imports);
         lowered
     }

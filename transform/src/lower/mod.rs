@@ -67,6 +67,7 @@ pub fn lower(
         temporaries: Vec::new(),
         extended: Vec::new(),
         extends_macro: false,
+        in_long_tail: false,
     };
     lowerer.label("Start", Kind::Start, name.span(), String::new());
     let mut root = lowerer.collect(|this| {
@@ -106,6 +107,8 @@ struct Lowerer<'a> {
     extended: Vec<Var>,
     /// The next macro is all that this `let` is given.
     extends_macro: bool,
+    /// The current statement's temporaries outlive variables of its block.
+    in_long_tail: bool,
 }
 
 /// What surrounds an expression.

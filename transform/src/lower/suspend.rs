@@ -13,7 +13,9 @@ impl Lowerer<'_> {
     pub(super) fn suspend(&mut self, mut wait: syn::ExprAwait, result: Option<Var>, is_unit: bool) {
         let (span, name) = (wait.await_token.span, self.name_of_future(&wait.base));
         let marker = self.program.marker(&wait.base);
-        let is_stream = methods::is_stream_chain(&wait.base, true);
+        // In `{ let db = ..; db.load().boxed().await }`, a temporary for `db.load()` would outlive `db`.
+        let is_stream = methods::is_stream_chain(&wait.base, true)
+            || self.in_long_tail && methods::adapts_future(&wait.base);
         let awaited = self.value(*wait.base, Context::HOISTING.of_stream(is_stream));
         let slot = (self.program).declare(Ident::new(&name, span), Role::Future, Shape::Unknown);
         let text = self.untag(&mut wait.attrs, slot);

@@ -159,7 +159,15 @@ impl Function {
             return None;
         };
         (item.sig.generics.lifetimes()).find(|it| it.lifetime.ident == "async_trait")?;
-        let parameters = item.sig.inputs.iter().filter_map(plain_parameter);
+        // It leaves a pattern in the signature only if that takes a reference apart.
+        let parameters =
+            item.sig
+                .inputs
+                .iter()
+                .flat_map(|input| match (plain_parameter(input), input) {
+                    (None, FnArg::Typed(typed)) => bindings_of(typed, true).unwrap_or_default(),
+                    (plain, _) => Vec::from_iter(plain),
+                });
         Some(Function {
             item: item.clone(),
             parameters: captured(parameters.collect(), &future.block),
@@ -219,7 +227,7 @@ fn bindings_of(typed: &syn::PatType, is_instrumented: bool) -> syn::Result<Vec<P
     for pat in pattern::subpatterns(&typed.pat) {
         match pat {
             Pat::Ident(it) if !syntax::is_capitalised(&it.ident) => {
-                let (mutable, name) = (it.mutability, &it.ident);
+                let (mutable, name) = (it.mutability.filter(|_| it.by_ref.is_none()), &it.ident);
                 parameters.push(Parameter::new(name, parse_quote!(#mutable #name: _)));
                 ignores |= it.by_ref.is_some();
             }

@@ -6,7 +6,7 @@ use std::ops::Index;
 use fixedbitset::FixedBitSet;
 use syn::ext::IdentExt;
 
-use crate::flow::graph::{Event, Graph, Move, Site};
+use crate::flow::graph::{Event, Graph, Move, Node, Site};
 use crate::flow::liveness::Liveness;
 use crate::flow::loans::Loans;
 use crate::flow::moves::{Fact, Given, Moves};
@@ -33,8 +33,8 @@ pub struct Facts<'a> {
     pub in_tokens: HashSet<Var>,
     /// The variables in scope at each label, oldest first.
     pub scopes: Vec<Vec<Var>>,
-    /// The variables that may lose their value before their scope ends, other than by a move.
-    pub may_end_early: FixedBitSet,
+    /// A variable is dropped as soon as it is dead.
+    pub releases_dead: bool,
 }
 
 impl<'a> Facts<'a> {
@@ -84,10 +84,6 @@ impl<'a> Facts<'a> {
         let named =
             named.filter(|&(var, closures)| program[var].role != Role::View || closures > 0);
         in_tokens.extend(named.map(|it| it.0));
-        let assigned = graph.nodes.iter().filter_map(|node| match &node.event {
-            Event::Write(mention, _) => Some(mention.var.0),
-            _ => None,
-        });
         let mut facts = Facts {
             program,
             graph,
@@ -101,7 +97,7 @@ impl<'a> Facts<'a> {
             reused,
             in_tokens,
             scopes: scopes(program, labels),
-            may_end_early: assigned.collect(),
+            releases_dead: false,
         };
         facts.follow_moves(&HashMap::new());
         facts
@@ -132,6 +128,15 @@ impl<'a> Facts<'a> {
     /// Whether the variable is certain to have all of its value when control arrives at the node.
     pub fn is_whole(&self, node: usize, var: Var) -> bool {
         !self.moves.may_be(node, var, Fact::Empty) && self.moves.taken(node, var).next().is_none()
+    }
+
+    /// Whether the variable may lose its value after the node and before its scope ends, other than by a move.
+    pub fn may_end_early(&self, node: usize, var: Var) -> bool {
+        let is_assigned = |(at, it): (usize, &Node)| {
+            matches!(it.event, Event::Write(mention, _) if mention.var == var)
+                && self.graph.reaches(node, at)
+        };
+        self.releases_dead || self.graph.nodes.iter().enumerate().any(is_assigned)
     }
 
     /// What those of `holders` that outlast the node may point into.

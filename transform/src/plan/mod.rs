@@ -141,6 +141,7 @@ impl Plan {
             modes: &modes,
             released: &released,
             actions: &actions,
+            leftovers: &captures.leftovers,
             is_traced: options.is_traced,
         };
         let sights = inspection::plan::sights(&facts, &labelled, &decided);
@@ -149,7 +150,9 @@ impl Plan {
         let last_calls = last_call::plan::calls(&mut program, &labelled, &actions, &captures);
         program.refusal()?;
         let mut plan = Plan {
-            leftovers: of_macros.chain(captures.leftovers()).collect(),
+            leftovers: of_macros
+                .chain(captures.leftovers.iter().map(|it| it.0))
+                .collect(),
             last_calls,
             bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),

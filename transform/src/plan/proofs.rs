@@ -44,7 +44,7 @@ impl Proofs {
         let is_lacking =
             plan.suspensions().any(outlasts_await) || plan.program.variables.iter().any(is_begun);
         let lifted_decides = !made_mutable.is_empty() && !is_lacking;
-        made_mutable.extend(plan.captures.leftovers());
+        made_mutable.extend(plan.captures.leftovers.iter().map(|it| it.0));
         made_mutable.extend(
             plan.captures
                 .all()

@@ -18,7 +18,7 @@ pub struct Release {
 
 /// The facts then take those drops into account.
 pub fn release_dead(facts: &mut Facts, labels: &[Label]) -> Released {
-    facts.may_end_early = facts.program.vars().map(|var| var.0).collect();
+    facts.releases_dead = true;
     let points = (0..labels.len()).filter(|&label| labels[label].kind.is_suspension_point());
     let dead = points.map(|label| (label, dead_at(facts, label))).collect();
     facts.follow_moves(&dead);

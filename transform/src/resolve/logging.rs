@@ -6,7 +6,7 @@ use syn::{Expr, Ident, LitStr, Token, ext::IdentExt, parse::ParseStream};
 
 use super::format::Template;
 use crate::ir::marker::Piece;
-use crate::syntax;
+use crate::syntax::{self, tokens, tokens::Cursor};
 
 /// Reads options such as `target: ..`, a level and a span's name, fields, and then a message.
 pub fn parse(template: &mut Template, path: &syn::Path, input: ParseStream) -> syn::Result<()> {
@@ -39,6 +39,12 @@ pub fn parse(template: &mut Template, path: &syn::Path, input: ParseStream) -> s
         template.comma(input)?;
     }
     Ok(())
+}
+
+/// Whether the arguments have the option `parent: ..`.
+pub fn has_parent(arguments: &TokenStream) -> bool {
+    let is_option = |it: &Cursor| it.word(0).is_some_and(|it| it == "parent") && it.has(1, ':');
+    tokens::cursors(arguments.clone()).iter().any(is_option)
 }
 
 /// Whether it is slog's `info!(self.log, ..)`. To tracing, that would be a field named after its value.

@@ -76,7 +76,7 @@ impl Rewriter<'_> {
             expr = syntax::block(syntax::braces(stmts));
         }
         let may_lend = !owns && !plan.program.has_own_results;
-        in_block(plan, closure.those(&Way::InBlock).collect(), expr, may_lend)
+        (closure.those(&Way::InBlock)).fold(expr, |it, var| in_block(plan, var, it, may_lend))
     }
 
     /// In `|row| row.map(|cell| note!("{name}"))` the inner closure copies our reference `name`, for
@@ -184,29 +184,21 @@ fn used_note(place: TokenStream) -> TokenStream {
     ))
 }
 
-/// Makes the closure in a block that has the `leftovers` as variables, and drops each in its turn.
+/// Makes the closure in a block that has `var` as a variable, and later drops what is left of that.
 ///
 /// To lend erases the lifetimes in the closure's type. If the function may return that closure as an
 /// `impl Fn()`, rustc needs them, to see that it borrows no more than the signature says.
-fn in_block(plan: &Plan, mut leftovers: Vec<Var>, closure: Expr, may_lend: bool) -> Expr {
-    if leftovers.is_empty() {
-        return closure;
-    }
-    leftovers.sort_by_key(|&var| plan[var].age());
-    let [closure_in, made, pause, it, never] =
-        plan.words(["closure_in", "made", "pause", "it", "never"]);
-    let mut block = match may_lend {
-        false => quote!(#made.put(#closure).await;),
-        true => quote!(#made.lend(#closure, |#it| (#never(), #it).1).await;),
+fn in_block(plan: &Plan, var: Var, closure: Expr, may_lend: bool) -> Expr {
+    let [closure_in, made, it, never] = plan.words(["closure_in", "made", "it", "never"]);
+    let (pat, slot, name) = (plan.binding(var), plan.slot(var), plan.naming.local(var));
+    let hand_out = match may_lend {
+        false => quote!(#made.put(#closure)),
+        true => quote!(#made.lend(#closure, |#it| (#never(), #it).1)),
     };
-    for (older, &var) in leftovers.iter().enumerate().rev() {
-        let (pat, slot) = (plan.binding(var), plan.slot(var));
-        block = quote!(let #pat = #slot.take(); #block);
-        if older > 0 {
-            block = quote!({ #block } #pause().await;);
-        }
-    }
-    let slots = leftovers.iter().map(|&var| plan.slot(var));
-    let block = quote!(|#made| async { let #made = #made; #block });
-    Expr::Verbatim(quote!(#closure_in(&[#(#slots.leftover()),*], #block)))
+    let note = doc(&format!(
+        "Only rustc knows what this takes of `{name}`. The block stays suspended, and keeps the rest."
+    ));
+    let block =
+        quote!(async { let #made = #made; #note let #pat = #slot.take(); #hand_out.await; });
+    Expr::Verbatim(quote!(#closure_in(#slot.leftover(), |#made| #block)))
 }

@@ -33,6 +33,10 @@ impl Lifted<'_> {
         inside.extend(self.declarations());
         (self.types, self.needs_stays) = outside;
         syntax::prepend(expr, inside);
+        // Nor does the type that is expected of it reach a closure in an `async` block.
+        if planned.is_some_and(|it| it.those(&Way::InBlock).next().is_some()) {
+            *expr = self.plan.helper("as_is", [syntax::take(expr)]);
+        }
         // rustc infers a bare closure after the other arguments, but the arm has this one in a block.
         if is_in_block {
             let closure = Stmt::Expr(syntax::take(expr), None);

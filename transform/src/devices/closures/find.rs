@@ -14,6 +14,8 @@ use crate::syntax::{self, bare, block_of};
 pub struct Found<'a> {
     pub expr: &'a Expr,
     pub calls: Calls,
+    /// It is a block, or the value of a `let` without a type. So no type is expected of it.
+    pub is_free: bool,
 }
 
 /// How often a closure seems to be called. A wrong guess is a compile error.
@@ -24,7 +26,9 @@ pub enum Calls {
     Unclear,
     /// It is kept in a variable, whose one use is to call it, perhaps in a loop.
     Directly,
-    /// It is called often or is stored, and so seems to consume nothing.
+    /// It is kept or `async`, so that no call of it is in sight.
+    Unseen,
+    /// It seems to be called often, and so to consume nothing.
     Often,
 }
 
@@ -82,30 +86,31 @@ impl<'p, 'a> Finder<'p, 'a> {
     /// What is known of `expr`, in case it is the one use of a variable that holds a closure.
     fn used(&mut self, expr: &Expr, calls: Calls) {
         if let Some(at) = Use::of(expr).and_then(|it| self.stored.remove(&it.var)) {
-            self.found[at].calls = self.found[at].calls.min(calls);
+            self.found[at].calls = calls;
         }
     }
 
     /// What is known of `expr`, in case it is a closure.
     fn note(&mut self, expr: &'a Expr, calls: Calls) {
         let (expr, is_unclear) = (bare(expr), calls == Calls::Unclear);
-        self.used(
-            expr,
-            if calls == Calls::Once {
-                Calls::Directly
-            } else {
-                Calls::Often
-            },
-        );
+        match calls {
+            Calls::Once => self.used(expr, Calls::Directly),
+            _ => self.used(expr, calls.max(Calls::Unseen)),
+        }
         let calls = match expr {
             Expr::Closure(_) if has_dead_code(self.program, expr) => Calls::Once,
             // A call of `async || job.run()` does not start its body, where the machine would drop `job`.
-            Expr::Closure(it) if it.asyncness.is_some() && is_unclear => Calls::Often,
+            Expr::Closure(it) if it.asyncness.is_some() && is_unclear => Calls::Unseen,
             Expr::Closure(_) => calls,
             Expr::Async(_) => Calls::Once,
             other => return self.visit_expr(other),
         };
-        self.found.push(Found { expr, calls });
+        let is_free = matches!(expr, Expr::Async(_));
+        self.found.push(Found {
+            expr,
+            calls,
+            is_free,
+        });
     }
 
     /// What a function of this name seems to do with a closure.
@@ -127,7 +132,7 @@ impl<'p, 'a> Finder<'p, 'a> {
 impl<'a> Visit<'a> for Finder<'_, 'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         let (arguments, calls) = match expr {
-            Expr::Async(_) | Expr::Closure(_) => return self.note(expr, Calls::Often),
+            Expr::Async(_) | Expr::Closure(_) => return self.note(expr, Calls::Unseen),
             Expr::MethodCall(call) => {
                 self.visit_expr(&call.receiver);
                 (
@@ -161,7 +166,12 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
         {
             self.stored.insert(var, self.found.len());
         }
+        let next = self.found.len();
         visit::visit_local(self, local);
+        let is_typed = matches!(local.pat, syn::Pat::Type(_));
+        if !is_typed && local.init.iter().any(|it| syntax::is_closure(&it.expr)) {
+            self.found[next].is_free = true;
+        }
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}

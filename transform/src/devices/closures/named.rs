@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use syn::Expr;
+use syn::{Expr, Pat};
 
-use super::find;
+use super::find::{self, Calls, Found};
+use crate::flow::{graph::Move, moves::Fact};
 use crate::guess::methods::{self, Passing};
+use crate::guess::shape;
 use crate::ir::marker::Marker;
-use crate::ir::place::Place;
+use crate::ir::place::{Place, Step};
 use crate::ir::usage::{How, Usage};
-use crate::ir::{Role, Use, Variable, pattern, query};
+use crate::ir::{Role, Shape, Use, Variable, pattern, query};
 use crate::plan::Facts;
 use crate::syntax::tokens;
 use crate::syntax::{call::call_parts, infers_parameters, is_move};
@@ -17,6 +19,7 @@ use crate::syntax::{call::call_parts, infers_parameters, is_move};
 pub struct Named<'a> {
     pub facts: &'a Facts<'a>,
     closure: &'a Expr,
+    found: &'a Found<'a>,
     pub first: Use,
     usages: Vec<&'a Usage>,
     /// The sites at which the closure may take something of it.
@@ -24,13 +27,15 @@ pub struct Named<'a> {
 }
 
 impl<'a> Named<'a> {
-    pub fn by(facts: &'a Facts, closure: &'a Expr) -> Vec<Named<'a>> {
+    pub fn by(facts: &'a Facts, found: &'a Found) -> Vec<Named<'a>> {
+        let closure = found.expr;
         let moving = Vec::from_iter(sites_of(facts, closure).filter(|&site| facts.moving[site]));
         let named = |first: Use| {
             let is_its = |&site: &usize| facts.site(site).mention.var == first.var;
             Named {
                 facts,
                 closure,
+                found,
                 first,
                 usages: facts.usages.within(closure, first.var),
                 sites: moving.iter().copied().filter(is_its).collect(),
@@ -92,30 +97,62 @@ impl<'a> Named<'a> {
     /// See `Way::InBlock`.
     pub fn can_go_in_block(&self) -> bool {
         let (facts, var, closure) = (self.facts, self.first.var, self.closure);
-        // The block drops its variables youngest first, so none may end before another.
-        let is_younger = |it: &Variable| {
-            it.age() > facts[var].age() && !it.shape.is_copy() && !it.shape.is_reference()
-        };
-        let others = find::captured(facts.program, closure);
-        let has_younger = others.iter().any(|other| is_younger(&facts[other.var]));
         // A call that has been begun on it points to its slot.
         let mut variables = facts.program.variables.iter();
         let is_receiver = variables.any(|call| call.begun_on.contains(&var));
-        if is_receiver || has_younger && facts.may_end_early.contains(var.0) {
+        if is_receiver {
             return false;
         }
+        // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.
+        let needs_call = !self.found.is_free && infers_parameters(closure);
         if is_move(closure) {
-            // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only
-            // if it must.
-            return self.may_be_part() || !infers_parameters(closure);
+            return self.may_be_part() || !needs_call;
         }
         let (before, after) = nodes_of(facts, closure);
         facts[var].role != Role::View
             && facts[var].scope.is_some()
-            && !infers_parameters(closure)
+            && !needs_call
             && facts.is_whole(before, var)
             && !facts.liveness.is_live(after, var)
             && !facts.held_at(before, facts.program.vars()).contains(var.0)
+    }
+
+    /// Whether a closure without `move` may take something of it in a way that only rustc can follow, as
+    /// `|| job.reply.send(1)` may. To move it then shows to nobody, since nobody has had its address.
+    pub fn may_lose_part(&self) -> bool {
+        let (facts, variable, calls) = (self.facts, self.variable(), self.found.calls);
+        let may_take = |Usage { place, how, around }: &Usage| match how {
+            _ if place.indexed => false,
+            How::Receiver(_)
+                if place.is_whole() && around.closures < 2 && calls < Calls::Unseen =>
+            {
+                false
+            }
+            How::Receiver(method) => {
+                methods::is_undecided(&variable.shape, place.is_whole(), method.as_ref())
+            }
+            How::Matched { patterns, .. } => {
+                patterns.iter().any(|it| !pattern::moved_by(it).is_empty())
+            }
+            How::Value => {
+                !place.is_whole() && variable.is_one_of("Box") || place.path == [Step::Deref]
+            }
+            how => matches!(how, How::Base(..) | How::Tokens),
+        };
+        let is_taken = self.sites.iter().any(|&it| {
+            !facts.site(it).is_partial() && !matches!(facts.site(it).kind, Move::Receiver)
+        });
+        let before = nodes_of(facts, self.closure).0;
+        !is_move(self.closure)
+            && calls != Calls::Often
+            && !facts.program.has_own_results
+            && !variable.shape.is_copy()
+            && !variable.shape.is_reference()
+            && !is_taken
+            && self.any(may_take)
+            && (self.found.is_free || !may_need_its_bound(facts, self.closure))
+            && !facts.moves.may_be(before, self.first.var, Fact::Lent)
+            && self.can_go_in_block()
     }
 
     /// The receivers of the calls that may consume it, if rustc can be asked about each.
@@ -149,8 +186,23 @@ pub fn names_whole(facts: &Facts, Usage { place, how, .. }: &Usage) -> bool {
     }
 }
 
+/// Only its call's bound tells rustc that `|text: &str| text.trim()` gives what it is lent, or that
+/// `|| job.text_mut()` is an `FnOnce`, and so may give away a `&mut`.
+fn may_need_its_bound(facts: &Facts, closure: &Expr) -> bool {
+    let may_lend_mutably = |mention: &Use| {
+        let variable = &facts[mention.var];
+        let is_mutable = variable.mutable || matches!(variable.shape, Shape::Unique(_));
+        let may_lend =
+            |it: &Usage| !it.only_reads() && !matches!(it.how, How::Assigned | How::Updated);
+        variable.depth == 0 && is_mutable && facts.usages.get(*mention).is_some_and(may_lend)
+    };
+    let is_owned = |it: &Pat| matches!(it, Pat::Type(it) if shape::has_no_lifetime(&it.ty));
+    matches!(closure, Expr::Closure(it) if !it.inputs.iter().all(is_owned))
+        || query::mentions(closure).iter().any(may_lend_mutably)
+}
+
 /// The nodes of the graph before and after the closure is made.
-fn nodes_of(facts: &Facts, closure: &Expr) -> (usize, usize) {
+pub fn nodes_of(facts: &Facts, closure: &Expr) -> (usize, usize) {
     let first = query::mentions(closure).first().copied();
     let nodes = first.and_then(|first| facts.graph.closures.get(&first));
     nodes.copied().unwrap_or_default()

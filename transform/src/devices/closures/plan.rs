@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use syn::Expr;
 
 use super::find::{self, Calls, Found};
-use super::named::{Named, names_whole, sites_of};
+use super::named::{Named, names_whole, nodes_of, sites_of};
 use crate::flow::graph::Move;
 use crate::ir::place::{self, Place, Step};
 use crate::ir::usage::{How, Usage};
@@ -21,6 +21,8 @@ use crate::syntax::{infers_parameters, is_move};
 pub struct Captures {
     /// By the closure's first mention, and the number of closures around it.
     closures: HashMap<(Use, usize), Closure>,
+    /// The variables of each [`Way::InBlock`], with the node from which on they are in their blocks.
+    pub leftovers: Vec<(Var, usize)>,
     /// The sites at which a closure is made.
     pub sites: HashSet<usize>,
     /// The mentions in a known macro for which alone a closure takes something. If the macro is a
@@ -101,10 +103,6 @@ impl Captures {
         self.closures.values()
     }
 
-    pub fn leftovers(&self) -> impl Iterator<Item = Var> {
-        self.all().flat_map(|closure| closure.those(&Way::InBlock))
-    }
-
     /// The sites that need a drop flag.
     pub fn flagged(&self) -> Vec<usize> {
         let fields = self.all().flat_map(|closure| &closure.fields);
@@ -123,9 +121,10 @@ impl Closure {
 pub fn wanted_in_place(facts: &Facts, closures: &[Found]) -> FixedBitSet {
     let is_wanted = |it: &Named| it.is_opaque() && (it.can_go_in_block() || it.may_be_part());
     let mut wanted = FixedBitSet::new();
-    for all in closures.iter().map(|found| Named::by(facts, found.expr)) {
+    for found in closures {
+        let all = Named::by(facts, found);
         // With no label after the closure, what it leaves of a variable can stay on the stack.
-        if all.iter().any(|it| is_wanted(it) && it.meets_label()) {
+        if (all.iter()).any(|it| (is_wanted(it) || it.may_lose_part()) && it.meets_label()) {
             wanted.extend(all.iter().map(|named| named.first.var.0));
         }
     }
@@ -142,7 +141,8 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
         let is_framed = |it: &Named| {
             modes[it.first.var.0] == Mode::InPlace && !it.any(|usage| usage.around.in_own_guard)
         };
-        let (framed, direct): (Vec<_>, _) = Named::by(facts, expr).into_iter().partition(is_framed);
+        let (framed, direct): (Vec<_>, _) =
+            Named::by(facts, found).into_iter().partition(is_framed);
         let mut closure = match is_move(expr) {
             true => owning(facts, &framed)?,
             false => borrowing(facts, found, &framed, &direct),
@@ -164,6 +164,8 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
         // The machine gives them to the inner closure even if that only seems to name them.
         let given = inner(facts, expr, 1, &indirect, &mut captures);
         closure.borrows_whole.extend(given);
+        let made = nodes_of(facts, expr).1;
+        (captures.leftovers).extend(closure.those(&Way::InBlock).map(|var| (var, made)));
         captures.closures.insert((key, 0), closure);
     }
     Ok(captures)
@@ -259,8 +261,9 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
+    let is_alone = direct.iter().all(|it| facts[it.first.var].scope.is_none());
     for named @ &Named { first, .. } in framed {
-        let (way, fields) = without_move(named, found, direct.is_empty(), can_move);
+        let (way, fields) = without_move(named, found, is_alone, can_move);
         match way {
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
             Way::Used
@@ -316,10 +319,13 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
 }
 
 /// How such a closure gets one variable, and the sites of the fields that it uses by value. It `is_alone`
-/// if it names nothing on the stack, and `can_move` if `move` would change nothing there.
+/// if what it names on the stack ends in the same arm, and `can_move` if `move` would change nothing there.
 fn without_move(named: &Named, found: &Found, is_alone: bool, can_move: bool) -> (Way, Vec<usize>) {
     let (facts, first) = (named.facts, named.first);
-    let can_own_receiver = found.calls == Calls::Once || found.calls != Calls::Often && can_move;
+    if is_alone && named.may_lose_part() {
+        return (Way::InBlock, Vec::new());
+    }
+    let can_own_receiver = found.calls == Calls::Once || found.calls < Calls::Unseen && can_move;
     let (mut way, mut fields) = (lent(named), Vec::new());
     let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
     let has_inner_move = named.any(|usage| usage.around.inner_move);

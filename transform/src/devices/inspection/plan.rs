@@ -73,6 +73,8 @@ pub struct Decided<'a> {
     pub modes: &'a [Mode],
     pub released: &'a Released,
     pub actions: &'a Actions,
+    /// The variables that go to a closure's block, each with the node where it does.
+    pub leftovers: &'a [(Var, usize)],
     /// The machine stops at the heads of its loops too.
     pub is_traced: bool,
 }
@@ -180,6 +182,7 @@ impl Reader<'_> {
         let action = |site: usize| decided.actions.get(&facts.site(site).mention);
         let is_moved = variable.role == Role::View
             || self.captured_twice.contains(var.0)
+            || (decided.leftovers.iter()).any(|it| it.0 == var && facts.graph.reaches(it.1, node))
             || facts.moves.may_be(node, var, Fact::Moved)
             || !taken
                 .iter()

@@ -197,7 +197,7 @@ impl Call<'_> {
         // After `both!(a, b)`, the block can drop `a` only once it has dropped `b`. If `a = ..` may
         // come first, `a` must go back to the frame.
         for position in (0..handover.leftovers.len()).rev().skip(1) {
-            if facts.may_end_early.contains(handover.leftovers[position].0) {
+            if facts.may_end_early(self.node(), handover.leftovers[position]) {
                 handover.saved.push(handover.leftovers.remove(position));
             }
         }

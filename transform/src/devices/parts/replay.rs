@@ -38,10 +38,13 @@ impl Rewriter<'_> {
     /// A function that drops the part that is `depth` steps into the variable.
     pub fn replay(&mut self, mut sites: Vec<usize>, depth: usize) -> TokenStream {
         let (all, [whole, gone]) = (&self.plan.graph.sites, self.plan.words(["whole", "gone"]));
-        // `..base` reads the fields that it leaves, and a `move` closure may take the whole
-        // variable.
-        let is_base = |site: usize| matches!(all[site].kind, Move::Base { .. });
-        sites.sort_by_key(|&site| (all[site].is_in_closure(), !is_base(site), site));
+        // `..base` reads the fields that it leaves, so `..job` goes before `..job.limits`. A `move` closure
+        // may take the whole variable.
+        let depth_of_base = |site: usize| match all[site].kind {
+            Move::Base { .. } => all[site].path.len(),
+            _ => usize::MAX,
+        };
+        sites.sort_by_key(|&site| (all[site].is_in_closure(), depth_of_base(site), site));
         sites.dedup();
         // A pattern may have names that an inner block imports.
         let is_plain =

@@ -1,4 +1,4 @@
-//! Assigning `a` must not drop what is left of `b`.
+//! Assigning `a` does not drop what a closure has left of `b`.
 mod probe;
 use probe::*;
 use unawait::suspend;

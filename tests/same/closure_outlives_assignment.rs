@@ -1,4 +1,4 @@
-//! Assigning `a` must not drop `b`, which the closure borrows.
+//! Assigning `a` does not drop `b`, which the closure borrows.
 mod probe;
 use probe::*;
 use unawait::suspend;
