@@ -115,16 +115,6 @@ impl Plan {
         }
     }
 
-    /// `let x_scope = frame.x.scope();`
-    pub fn guard(&self, var: Var) -> TokenStream {
-        let (guard, slot) = (self.naming.guard(var), self.slot(var));
-        let name = self.naming.in_comment(&self.program, var);
-        let note = syntax::doc(&format!(
-            "Drops `{name}` in its turn among the variables on the stack."
-        ));
-        quote!(#note let #guard = #slot.scope();)
-    }
-
     /// `Label::Name`
     pub fn label_path(&self, label: usize) -> TokenStream {
         let (name, variant) = (self.word("Label"), self.variant(label));

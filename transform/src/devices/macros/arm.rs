@@ -21,6 +21,9 @@ const GUARD: [&str; 2] = [
     "and then waits for ever, which keeps its temporaries alive. So neither arm of that `match` runs.",
 ];
 
+const YOUNGER: &str =
+    "If the macro returns or is cancelled, this drops younger variables before what the block has.";
+
 const JUMPS: &str = "A `loop` that runs once stands in for yours: the macro's `break` is jump 0, and its `continue` jump 1.";
 
 /// The statement that puts the macro's block in the slot of `running`.
@@ -132,7 +135,7 @@ impl Block<'_> {
                 syntax::doc(JUMPS),
                 quote!(#exit.with(#ended::Jump(#given)).await),
             );
-            run = quote!(#note let #given = #jump; #saves #report; #leave);
+            run = quote!(#note let #given = #jump; #saves #report;);
         }
         let end = self.after_scope(handover.leftovers.len());
         match () {
@@ -170,17 +173,49 @@ impl Block<'_> {
         let here = here.filter(|(_, at)| **at == position);
         let here = here.map(|(it, _)| plan.without_self(&it.item));
         let rest = match steps.get(position) {
+            Some((Handing::Guard, _)) => {
+                let (guards, rest) = (
+                    self.guards_at(position),
+                    self.steps_from(position + 1, inside),
+                );
+                quote!(#guards #rest)
+            }
             Some(&(way, var)) => self.step(way, var, self.steps_from(position + 1, inside)),
             None => inside,
         };
         quote!(#(#here)* #rest)
     }
 
+    /// The guards that follow each other from this position on, if it has the first of them.
+    fn run_of_guards(&self, position: usize) -> Vec<Var> {
+        let (steps, is_guard) = (&self.handover.steps, |it: &&(Handing, Var)| {
+            it.0 == Handing::Guard
+        });
+        let is_first = steps[..position].last().filter(is_guard).is_none();
+        let run = steps[position..]
+            .iter()
+            .take_while(is_guard)
+            .filter(|_| is_first);
+        run.map(|it| it.1).collect()
+    }
+
+    /// `let a_scope = (frame.b.scope(), frame.a.scope());`
+    fn guards_at(&self, position: usize) -> Option<TokenStream> {
+        let vars = self.run_of_guards(position);
+        let (name, note) = (self.plan.naming.guard(*vars.first()?), syntax::doc(YOUNGER));
+        Some(
+            match &Vec::from_iter(vars.iter().rev().map(|&it| self.plan.slot(it)))[..] {
+                [slot] => quote!(#note let #name = #slot.scope();),
+                slots => quote!(#note let #name = (#(#slots.scope()),*);),
+            },
+        )
+    }
+
     fn step(&self, way: Handing, var: Var, inside: TokenStream) -> TokenStream {
         let (plan, never) = (self.plan, self.plan.word("never"));
         let (name, slot) = (self.name(var), plan.slot(var));
         match way {
-            Handing::Guard => TokenStream::from_iter([plan.guard(var), inside]),
+            Handing::Guard => inside,
             Handing::Copy if self.is_copied_late(var) => inside,
             Handing::Copy => TokenStream::from_iter([self.copy(var), inside]),
             Handing::Alias => quote!(let #name = #slot.alias(); #inside),
@@ -231,15 +266,27 @@ impl Block<'_> {
 
     /// Puts back what the block has taken out of the frame.
     fn saves(&self) -> TokenStream {
-        let each = self.handover.steps.iter().map(|&(way, var)| {
-            let (name, slot) = (self.name(var), self.plan.slot(var));
-            let guard = (way == Handing::Guard).then(|| self.plan.naming.guard(var));
-            match guard {
-                Some(guard) => quote!(#guard.keep();),
-                None if self.handover.saved.contains(&var) => quote!(#slot.save(#name);),
-                None => quote!(),
-            }
-        });
+        let (plan, forget) = (self.plan, self.plan.word("forget"));
+        let each = self
+            .handover
+            .steps
+            .iter()
+            .enumerate()
+            .map(|(position, &(way, var))| {
+                let (name, slot) = (self.name(var), plan.slot(var));
+                match way {
+                    Handing::Guard => {
+                        let guard = self
+                            .run_of_guards(position)
+                            .into_iter()
+                            .take(1)
+                            .map(|it| plan.naming.guard(it));
+                        quote!(#(#forget(#guard);)*)
+                    }
+                    _ if self.handover.saved.contains(&var) => quote!(#slot.save(#name);),
+                    _ => quote!(),
+                }
+            });
         each.collect()
     }
 

@@ -16,6 +16,9 @@ use crate::ir::{Var, pattern};
 use crate::plan::{Mode, Plan};
 use crate::syntax::{self, text, verbatim};
 
+const GUARD: &str =
+    "A `scope()` drops its variable in turn with those on the stack, unless `keep()` comes first.";
+
 pub fn arm(plan: &Plan, label: usize) -> TokenStream {
     let (pat, script) = (plan.label_path(label), &plan.scripts.arms[label]);
     let resume = plan.arms[label].from.as_ref().map(|it| resume(plan, it));
@@ -121,7 +124,12 @@ impl Rewriter<'_> {
             Op::Receive(var) => {
                 return self.define(var, syntax::path(output(plan, var).clone()), out);
             }
-            Op::Guard(var) => plan.guard(var),
+            Op::Guard(var) => {
+                let (guard, slot) = (plan.naming.guard(var), plan.slot(var));
+                let note =
+                    std::mem::replace(&mut self.explains_guard, false).then(|| syntax::doc(GUARD));
+                quote!(#note let #guard = #slot.scope();)
+            }
             Op::Keep(var) => {
                 let guard = plan.naming.guard(var);
                 quote!(#guard.keep();)

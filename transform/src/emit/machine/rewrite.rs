@@ -32,6 +32,8 @@ pub struct Rewriter<'a> {
     pub depth: usize,
     /// How many levels deep `cargo expand` prints the current statement.
     pub indents: usize,
+    /// The next guard is this arm's first, and gets a comment.
+    pub explains_guard: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +57,7 @@ impl<'a> Rewriter<'a> {
             owned: Vec::new(),
             depth: 0,
             indents: 5,
+            explains_guard: true,
         }
     }
 
