@@ -393,9 +393,14 @@ impl Variable {
         match (&self.written_type, self.origin.as_deref()) {
             (Some(syn::Type::Path(written)), _) => lists(types, last_name(&written.path)),
             (None, Some(Expr::Call(call))) => syntax::owner_and_name(&call.func)
-                .is_some_and(|(owner, name)| name == "new" && lists(types, owner)),
+                .is_some_and(|(owner, name)| lists("new clone", name) && lists(types, owner)),
             _ => false,
         }
+    }
+
+    /// Whether a `move` closure that names a field through it evidently takes all of it.
+    pub fn is_pointer(&self) -> bool {
+        self.shape.is_reference() || self.is_one_of("Arc Rc Box")
     }
 
     /// Whether it is evidently one of std's collections, or a reference to one. Their `Deref` does nothing.

@@ -85,8 +85,9 @@ impl Names {
 
     /// Keeps [`Names::word`] from giving what a macro's expansion may name: a function `first` of the
     /// user's, or one of these `types`.
-    pub fn reserve(&mut self, types: &[&str]) {
-        self.visible.extend(types.iter().map(|&it| it.to_owned()));
+    pub fn reserve(&mut self, types: &str) {
+        self.visible
+            .extend(types.split_whitespace().map(str::to_owned));
         if !std::mem::replace(&mut self.has_reserved, true) {
             let functions = ITEMS
                 .split(' ')

@@ -169,7 +169,7 @@ impl Resolver<'_> {
             }
             // tracing has `parent: &span` in a closure of edition 2018, which would borrow our reference to `span`.
             _ if lists(LOGS, name) && !(self.depth > 0 && logging::has_parent(&call.tokens)) => {
-                self.program.names.reserve(&[]);
+                self.program.names.reserve("");
                 logging::parse(template, &call.path, input)?;
                 template.lazy_from = Some(0);
                 (template.formats.then_some(Family::Log))

@@ -21,7 +21,9 @@ impl Resolver<'_> {
         rest: Option<&VecDeque<Stmt>>,
     ) -> Expr {
         let definitions = self.definitions_for(call);
-        self.program.names.reserve(&["Frame", "Label", "Wait"]);
+        self.program
+            .names
+            .reserve("Alias Edition Either Frame Label Left Parts Type Wait");
         self.unknown_macros += 1;
         let mut named = self.named_in(call.tokens.clone());
         named.extend(definitions.iter().flat_map(|definition| &definition.sees));

@@ -179,7 +179,7 @@ pub fn names_whole(facts: &Facts, Usage { place, how, .. }: &Usage) -> bool {
     match how {
         How::Tokens => false,
         _ if facts.program.edition.captures_whole() => true,
-        _ if facts[place.root.var].shape.is_reference() => true,
+        _ if facts[place.root.var].is_pointer() => true,
         How::Matched { patterns, .. } => place.path.is_empty() && patterns.iter().any(is_name),
         How::Base(..) => false,
         _ => place.path.is_empty(),

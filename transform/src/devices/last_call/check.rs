@@ -19,6 +19,8 @@ use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
 use crate::ir::marker::Marker;
 use crate::ir::place::{self, Place};
+use crate::ir::usage::{How, Usage};
+use crate::ir::{Use, query};
 use crate::syntax;
 use crate::syntax::call::Call;
 
@@ -60,6 +62,65 @@ impl Lifted<'_> {
             }
             None => made,
         }
+    }
+
+    /// What the check keeps of a call that the machine begins here, and that it makes only after the arguments.
+    ///
+    /// That is the same unless the arguments assign the receiver, as in `span.close({ span = new(); .. })`.
+    /// So what the old value borrows must last until the call, and a call that consumes it is refused.
+    pub fn begun(&mut self, receiver: &Expr) -> Expr {
+        let [ty, unchanged, boxed] = self.plan.words(["Type", "unchanged", "boxed"]);
+        if let Some((Place { root, path, .. }, way, held)) = self.frozen(receiver) {
+            let place = place::follow(self.place_of(root).into_token_stream(), &path);
+            let borrow =
+                quote!(if false { #way.by_value(); #unchanged(&#place) } else { *#boxed() });
+            self.ahead
+                .push(syntax::verbatim(quote!(let #held = #borrow;)));
+        }
+        let names = self
+            .replaced_in(receiver)
+            .into_iter()
+            .map(|it| self.local(it.var));
+        Expr::Verbatim(quote!((#(#ty::of(&#names),)*)))
+    }
+
+    /// That call, with these `operands`: what [`Self::begun`] gave, and then the arguments.
+    pub fn finished(&mut self, call: &Call, mut operands: Vec<Expr>) -> Expr {
+        let (plan, mut call) = (self.plan, call.clone());
+        call.arguments = operands.split_off(1);
+        let (types, frozen) = (operands.remove(0), self.frozen(&call.receiver));
+        // Nothing after the call is checked if that never returns.
+        let is_replaced = !self.replaced_in(&call.receiver).is_empty();
+        if let Some(last) = call.arguments.last_mut().filter(|_| is_replaced) {
+            *last = plan.helper("first", [syntax::take(last), types.clone()]);
+        }
+        let mut made = self.call(call, true);
+        if let Some((.., held)) = frozen {
+            made = plan.helper("second", [plan.helper("drop", [syntax::path(held)]), made]);
+        }
+        // The arm has the call in a block of its own, where no type is expected of it.
+        plan.helper(
+            "as_is",
+            [plan.helper("first", [made, self.rewritten(types)])],
+        )
+    }
+
+    /// The receiver of a begun call that may consume it, with that question and a name for its borrow.
+    fn frozen(&self, receiver: &Expr) -> Option<(Place, Ident, Ident)> {
+        let place = Place::of(&self.plan.program, receiver).filter(|_| self.asks())?;
+        let way = self.plan.last_calls.get(&place.root)?.name.clone();
+        let held = self.plan.word(&format!("{way}_meanwhile"));
+        self.plan[place.root.var]
+            .is_named()
+            .then_some((place, way, held))
+    }
+
+    /// The mentions in a receiver of those variables that something may give another value.
+    fn replaced_in(&self, receiver: &Expr) -> Vec<Use> {
+        let replaces = |it: &Usage| it.is_store() || matches!(it.how, How::Tokens);
+        let mut mentions = query::mentions(receiver);
+        mentions.retain(|it| self.plan.usages.of_variable(it.var).any(replaces));
+        mentions
     }
 
     fn unasked(&mut self, mut call: Call, is_in_order: bool) -> Expr {

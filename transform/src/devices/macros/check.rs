@@ -19,23 +19,15 @@ use crate::syntax::{self, tokens, verbatim};
 impl Lifted<'_> {
     pub fn unknown(&mut self, suspend: &Suspend, unknown: &Unknown, out: &mut Vec<Stmt>) {
         let (plan, nothing) = (self.plan, Handover::default());
-        let [moved, never, as_is] = plan.words(["moved", "never", "as_is"]);
+        let [moved, as_is] = plan.words(["moved", "as_is"]);
         // A macro that control cannot reach has no label.
         let handover = plan.handovers.get(&suspend.slot);
         let lends = handover.is_none_or(|handover| handover.lends);
         let handover = handover.unwrap_or(&nothing);
         let mut before = self.releases(suspend.slot);
         before.extend(self.claims_of(suspend.slot));
-        for var in handover.those(Handing::Take) {
-            // In `pair.0.close(size!(pair.1))` the call may have taken a field by now. The check
-            // makes it only later, so here it refuses one that does.
-            let (name, scope) = (self.local(var), &plan.scopes[self.label_of[&suspend.slot]]);
-            let is_begun = scope.iter().any(|&it| plan[it].begun_on.contains(&var));
-            let calls = plan.last_calls_on(var).filter(|_| is_begun);
-            let twice = quote!(#moved(#name); #moved(#name); #never());
-            before
-                .extend(quote!(#(if false { #calls.by_value(); #twice })* #name = #moved(#name);));
-        }
+        let taken = handover.those(Handing::Take).map(|var| self.local(var));
+        before.extend(quote!(#(#taken = #moved(#taken);)*));
         let [like, unchanged, held] = plan.words(["like", "unchanged", "_held"]);
         for view in handover
             .those(Handing::Read)

@@ -4,17 +4,17 @@
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenTree;
-use syn::{Ident, MacroDelimiter};
+use syn::{Expr, Ident, MacroDelimiter};
 
 use crate::flow::{graph::Move, graph::Site, moves::Fact};
 use crate::guess::{methods, shape};
 use crate::ir::marker::{Marker, Unknown};
 use crate::ir::tree::Suspend;
-use crate::ir::{Role, Shape, Var, usage::How, usage::Usage};
+use crate::ir::{Role, Shape, Var, Variable, usage::How, usage::Usage};
 use crate::lower::arms::Resumption;
 use crate::plan::{Crossing, Crossings, Facts, Mode, Reason};
-use crate::syntax::lists;
 use crate::syntax::tokens::{self, Seems};
+use crate::syntax::{ident_of, is_constructor, lists};
 
 /// Types that are used through a shared reference, and whose guards borrow them.
 const CELLS: &str = "Cell RefCell Mutex RwLock";
@@ -240,6 +240,7 @@ impl Call<'_> {
                 .is_some_and(methods::seems_borrowed);
             (is_view || !matches!(facts[it].shape, Shape::Unknown | Shape::Owned(_)))
                 && self.is_live(it)
+                || is_guard_of(&facts[it], &variable.ident)
         };
         let held = facts.held_at(self.node(), holders.clone().filter(is_reference));
         let may_be_held = facts.held_at(self.node(), holders).contains(var.0);
@@ -308,4 +309,18 @@ impl Call<'_> {
             () => seems == Seems::Read || is_kept || is_query,
         }
     }
+}
+
+/// Whether the `holder` evidently borrows the variable of this name until it is dropped, as after `let _span = Span(&log);`
+/// or `let _entered = log.enter();`.
+fn is_guard_of(holder: &Variable, name: &Ident) -> bool {
+    let is_it = |value: &Expr| ident_of(value) == Some(name);
+    let is_borrow = |value: &Expr| matches!(value, Expr::Reference(it) if is_it(&it.expr));
+    holder.ident.to_string().starts_with('_')
+        && match holder.origin.as_deref() {
+            Some(Expr::Call(it)) => is_constructor(&it.func) && it.args.iter().any(is_borrow),
+            Some(Expr::Struct(it)) => it.fields.iter().any(|it| is_borrow(&it.expr)),
+            Some(Expr::MethodCall(it)) => is_it(&it.receiver),
+            _ => false,
+        }
 }

@@ -11,12 +11,12 @@ use crate::emit::output::Body;
 use crate::emit::spelling::Spelling;
 use crate::emit::template;
 use crate::ir::marker::{Assumption, Family, Known, Marker};
-use crate::ir::{Role, Use, place, query, tree::Statement, usage::How};
+use crate::ir::{Role, Use, place, query, tree::Statement};
 use crate::plan::{Mode, Plan, Returning, script::Reached};
 use crate::syntax::{self, verbatim};
 
 impl Lifted<'_> {
-    pub(super) fn marker(&mut self, marker: &Marker, mut arguments: Vec<Expr>) -> Expr {
+    pub(super) fn marker(&mut self, marker: &Marker, arguments: Vec<Expr>) -> Expr {
         use Marker::{Iterate, Known, Moved, Never, Next};
         let plan = self.plan;
         self.differs |= !matches!(marker, Known(_) | Moved | Iterate | Next | Never);
@@ -26,25 +26,8 @@ impl Lifted<'_> {
             (Known(known), _) => return self.known(known, arguments),
             (Marker::Unknown(unknown), _) => return self.macro_in_closure(unknown),
             (Marker::Outcome(_), Some(call)) => return Expr::Verbatim(call),
-            // The source holds the receiver's borrow from here on, as the machine does. If the
-            // arguments assign its variable, what the old value borrows must last until the call.
-            (Marker::BeginCall(_), _) => {
-                let vars = query::mentions(&arguments[0]).into_iter().map(|it| it.var);
-                let names = vars.filter(|&it| {
-                    plan.usages
-                        .of_variable(it)
-                        .any(|it| it.is_store() || matches!(it.how, How::Tokens))
-                });
-                let (names, ty) = (names.map(|it| self.local(it)), plan.word("Type"));
-                return Expr::Verbatim(quote!((#(#ty::of(&#names),)*)));
-            }
-            (Marker::FinishCall(call), _) => {
-                let mut call = (**call).clone();
-                call.arguments = arguments.split_off(1);
-                let parts = [self.call(call, true), self.rewritten(arguments.remove(0))];
-                // The arm has the call in a block of its own, where no type is expected of it.
-                return plan.helper("as_is", [plan.helper("first", parts)]);
-            }
+            (Marker::BeginCall(_), _) => return self.begun(&arguments[0]),
+            (Marker::FinishCall(call), _) => return self.finished(call, arguments),
             _ => {}
         }
         let see = plan.word("See");
