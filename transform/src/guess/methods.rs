@@ -226,6 +226,11 @@ pub fn macro_seems_to_borrow(name: &Ident) -> bool {
     (name.to_string().split('_')).any(|word| lists("query sql lock borrow defer", word))
 }
 
+/// Whether a macro such as `spawn!` puts its arguments in an `async move` block. It then gets to own them.
+pub fn macro_seems_to_spawn(name: &Ident) -> bool {
+    (name.to_string().split('_')).any(|word| lists("spawn task async future stream boxed", word))
+}
+
 /// Whether a closure that it is given is likely to be called many times, and so consumes nothing.
 /// If the closure does, rustc refuses the move.
 pub fn seems_to_repeat(function: &Ident) -> bool {

@@ -180,10 +180,10 @@ impl Lowerer<'_> {
         let is_used = matches!(local.pat, Pat::Type(_)) || has_value(self.program, &init.expr);
         let want = if is_used { Want::Value } else { Want::Dropped };
         let context = Context::ALONE.extending(true).wanting(want);
-        let mut in_doubt = pattern::bindings(&local.pat);
-        let has_macro =
-            query::has_unknown(self.program, &*init.expr) && !self.can_extend_macro(&init.expr);
-        in_doubt.retain(|_| has_macro);
+        let (mut bound, ended_early) = (
+            pattern::bindings(&local.pat),
+            take(&mut self.ends_macro_early),
+        );
         let is_ignored = matches!((&local.pat, &*init.expr), (Pat::Wild(_), Expr::Await(_)));
         self.scoped(true, |this| {
             match (pattern::simple(&local.pat), &init.diverge) {
@@ -200,7 +200,9 @@ impl Lowerer<'_> {
         let extended = replace(&mut self.extended, outside);
         self.declare_at(start, &extended);
         // In `let _guard = enter!(depth);` the machine has dropped a guard that the macro's value points to.
-        for var in in_doubt {
+        bound.retain(|_| self.ends_macro_early);
+        self.ends_macro_early = ended_early;
+        for var in bound {
             let name = self.program.mention(var);
             self.out
                 .push(Statement::Proof(syn::parse_quote!(_ = &#name;)));

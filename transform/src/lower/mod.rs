@@ -67,6 +67,7 @@ pub fn lower(
         temporaries: Vec::new(),
         extended: Vec::new(),
         extends_macro: false,
+        ends_macro_early: false,
         in_long_tail: false,
     };
     lowerer.label("Start", Kind::Start, name.span(), String::new());
@@ -107,6 +108,8 @@ struct Lowerer<'a> {
     extended: Vec<Var>,
     /// The next macro is all that this `let` is given.
     extends_macro: bool,
+    /// This `let` would extend the temporaries of a macro that the machine ends with the statement.
+    ends_macro_early: bool,
     /// The current statement's temporaries outlive variables of its block.
     in_long_tail: bool,
 }

@@ -82,6 +82,7 @@ impl Lowerer<'_> {
         self.program[slot].is_extended = std::mem::take(&mut self.extends_macro);
         if !unknown.statement && !self.program[slot].is_extended {
             self.temporaries.push(slot);
+            self.ends_macro_early |= context.extends;
         }
         let has_result = !unknown.statement || !jumps.is_empty();
         let result = has_result.then(|| self.hidden(Some(name), "ended", span, Role::Operand));

@@ -135,24 +135,25 @@ impl Plan {
         let flags = parts::plan::flags(&facts, &actions, captures.flagged())?;
         actions.extend(parts::plan::refills(&facts, &flags)?);
         let handovers = macros::plan::handovers(&facts, &arms, &crossings, &modes);
+        let of_macros = handovers
+            .values()
+            .flat_map(|it| it.leftovers.iter().map(|&var| (var, it.node)));
+        let leftovers = Vec::from_iter(of_macros.chain(captures.leftovers.iter().copied()));
         let decided = Decided {
             labels: &labels,
             crossings: &crossings,
             modes: &modes,
             released: &released,
             actions: &actions,
-            leftovers: &captures.leftovers,
+            leftovers: &leftovers,
             is_traced: options.is_traced,
         };
         let sights = inspection::plan::sights(&facts, &labelled, &decided);
         let (scopes, in_tokens) = (facts.scopes, facts.in_tokens);
-        let of_macros = handovers.values().flat_map(|it| it.leftovers.clone());
         let last_calls = last_call::plan::calls(&mut program, &labelled, &actions, &captures);
         program.refusal()?;
         let mut plan = Plan {
-            leftovers: of_macros
-                .chain(captures.leftovers.iter().map(|it| it.0))
-                .collect(),
+            leftovers: leftovers.iter().map(|it| it.0).collect(),
             last_calls,
             bound: parts::plan::enums(&mut program, &usages, &actions),
             returning: Returning::of(&program, &labelled),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use proc_macro2::TokenStream;
 use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Stmt, parse_quote};
+use syn::{Expr, Ident, Stmt, Token, parse_quote, punctuated::Punctuated};
 
 use super::Resolver;
 use crate::guess::shape::PRIMITIVES;
@@ -139,11 +139,16 @@ impl Resolver<'_> {
     /// does `row` after `read_into!(row);`.
     fn new_names(&mut self, call: &syn::Macro, rest: &VecDeque<Stmt>) -> Vec<Var> {
         let mut declared = Vec::new();
+        let names = Punctuated::<Ident, Token![,]>::parse_terminated;
+        let is_clone = syntax::lists("clone cloned", last_name(&call.path))
+            && call.parse_body_with(names).is_ok();
         for name in possible_variables(call.tokens.clone()) {
             // The `u32` of `text.parse::<u32>()` is no variable.
             let is_item =
                 syntax::is_capitalised(&name) || syntax::lists(PRIMITIVES, &name) || name == "str";
-            let is_new = self.scopes.find(&name).is_none()
+            // `clone!(db);` stands for `let db = db.clone();`.
+            let is_cloned = |var: Var| is_clone && !self.program[var].mutable;
+            let is_new = self.scopes.find(&name).is_none_or(is_cloned)
                 && !is_item
                 && !declared.iter().any(|&var| self.program[var].ident == name);
             if self.depth == 0 && is_new && is_used_before_bound(&name, rest) {
@@ -217,7 +222,7 @@ fn is_used_before_bound(name: &Ident, statements: &VecDeque<Stmt>) -> bool {
 
 /// Whether it is `ensure!(condition)`, and the condition has `self` and nothing that returns.
 fn quotes_self(call: &syn::Macro) -> bool {
-    let parser = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
+    let parser = Punctuated::<Expr, Token![,]>::parse_terminated;
     last_name(&call.path) == "ensure"
         && (possible_variables(call.tokens.clone()).iter()).any(|name| name == "self")
         && call.parse_body_with(parser).is_ok_and(|arguments| {

@@ -73,7 +73,7 @@ pub struct Decided<'a> {
     pub modes: &'a [Mode],
     pub released: &'a Released,
     pub actions: &'a Actions,
-    /// The variables that go to a closure's block, each with the node where it does.
+    /// The variables that go to the block of a closure or a macro for good, each with the node where it does.
     pub leftovers: &'a [(Var, usize)],
     /// The machine stops at the heads of its loops too.
     pub is_traced: bool,
@@ -180,9 +180,10 @@ impl Reader<'_> {
         }
         let taken = Vec::from_iter(facts.moves.taken(node, var));
         let action = |site: usize| decided.actions.get(&facts.site(site).mention);
+        let has_left = |it: &(Var, usize)| it.0 == var && facts.graph.reaches(it.1, node);
         let is_moved = variable.role == Role::View
             || self.captured_twice.contains(var.0)
-            || (decided.leftovers.iter()).any(|it| it.0 == var && facts.graph.reaches(it.1, node))
+            || !facts.liveness.is_live(node, var) && decided.leftovers.iter().any(has_left)
             || facts.moves.may_be(node, var, Fact::Moved)
             || !taken
                 .iter()

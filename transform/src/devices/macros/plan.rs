@@ -24,6 +24,8 @@ const UNIVERSAL: &str = "into try_into borrow borrow_mut type_id deref deref_mut
 
 #[derive(Default)]
 pub struct Handover {
+    /// The node of the graph at which the macro runs.
+    pub node: usize,
     /// What the block does before the macro runs, in order.
     pub steps: Vec<(Handing, Var)>,
     /// For each `macro_rules!` that the block repeats, how many of those steps come before it.
@@ -116,6 +118,11 @@ impl Call<'_> {
         self.facts.liveness.is_live(self.node(), var)
     }
 
+    /// Whether the macro is taken to declare a new variable under this one's name, as `clone!(db);` does.
+    fn is_cloned(&self, var: Var) -> bool {
+        (self.unknown.declares.iter()).any(|&it| self.facts[it].ident == self.facts[var].ident)
+    }
+
     fn is_list(&self) -> bool {
         matches!(self.unknown.call.delimiter, MacroDelimiter::Bracket(_))
     }
@@ -137,6 +144,7 @@ impl Call<'_> {
         let lends = self.seems_to_lend();
         let in_scope = &self.facts.scopes[self.label];
         let (mut handover, mut has_taken) = (Handover::default(), false);
+        handover.node = self.node();
         for &var in in_scope {
             let way = match facts.named_at(self.label).contains(&var) {
                 true if listed.contains(&var) => Some(Handing::Read),
@@ -174,7 +182,7 @@ impl Call<'_> {
                 .of_variable(var)
                 .any(|it| matches!(it.how, How::Assigned));
             // Inspection may show one that it only reads, even if nothing else uses that again.
-            if is_live || is_assigned || !is_taken && is_whole {
+            if (is_live || is_assigned || !is_taken && is_whole) && !self.is_cloned(var) {
                 handover.live.push(var);
                 (handover.refilled).extend((is_taken && !is_live || !is_whole).then_some(var));
             }
@@ -272,6 +280,7 @@ impl Call<'_> {
             (facts.scopes[self.label].iter()).filter(|&&it| facts[it].role == Role::View);
         match () {
             () if views.any(|&it| it == var || facts[it].begun_on.contains(&var)) => Handing::Read,
+            () if self.is_cloned(var) => Handing::Read,
             () if facts.graph.filled_by_macro.get(&var) == Some(&self.label) => Handing::Fill,
             () if is_aliased && lends && is_whole && !can_copy => Handing::Alias,
             () if is_borrowed || lends && is_fixed || self.value_may_borrow(var) => Handing::Read,
@@ -293,7 +302,8 @@ impl Call<'_> {
     fn value_may_borrow(&self, var: Var) -> bool {
         let (variable, shape, unknown) = (&self.facts[var], &self.facts[var].shape, &self.unknown);
         let is_last_use = unknown.statement && !self.is_live(var);
-        if is_last_use || shape.is_reference() || !unknown.definitions.is_empty() {
+        let is_moved = !self.is_live(var) && methods::macro_seems_to_spawn(unknown.name());
+        if is_last_use || is_moved || shape.is_reference() || !unknown.definitions.is_empty() {
             return false;
         }
         let seems = self.seems(var, |method| match variable.mutable {

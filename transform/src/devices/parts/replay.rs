@@ -165,8 +165,12 @@ impl Rewriter<'_> {
         let [forget, forget_part] = plan.words(["forget", "forget_part"]);
         let part = follow(quote!(#whole), &site.path[depth..]);
         match &site.kind {
-            Move::Pattern { pat, .. } => {
-                let mut pat = (**pat).clone();
+            Move::Pattern { pat, outer, .. } => {
+                // If `row` is a reference, `let (_, name) = row` borrows where `let name = row.1` would move.
+                let (mut pat, part) = match site.path.get(depth..outer.1) {
+                    Some(path) => ((*outer.0).clone(), follow(quote!(#whole), path)),
+                    None => ((**pat).clone(), part),
+                };
                 let has_stayed = |it: Use| !bindings.contains(&it.var);
                 pattern::remove_names(&mut pat, |it| {
                     Use::of_ident(&it.ident).is_some_and(has_stayed)

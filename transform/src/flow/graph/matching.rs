@@ -1,6 +1,7 @@
 //! Patterns: what they read of a matched place, and what they move out of it.
 
 use std::mem::{replace, take};
+use std::rc::Rc;
 
 use syn::{Expr, Pat};
 
@@ -126,11 +127,13 @@ impl Builder<'_> {
         let is_mutable = self.program[place.root.var].mutable;
         for (alternative, pat) in pattern::alternatives(pat).into_iter().enumerate() {
             self.frontier = before.clone();
+            let outer = (Rc::new(pattern::bare(pat).clone()), place.path.len());
             for (path, part) in pattern::groups(self.program, pat, is_mutable, arm.is_some()) {
                 let (path, inner) = (within(place, &path), pattern::parts(part, true));
                 let takes = inner.iter().map(|it| [&path[..], it].concat()).collect();
                 let (pat, case) = (Box::new(part.clone()), (arm.unwrap_or(0), alternative));
-                self.site(place.root, Move::Pattern { case, pat }, path, takes);
+                let outer = outer.clone();
+                self.site(place.root, Move::Pattern { case, pat, outer }, path, takes);
             }
             ends.extend(take(&mut self.frontier));
         }

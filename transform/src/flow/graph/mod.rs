@@ -8,6 +8,7 @@ mod matching;
 mod statement;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use syn::{Expr, Lifetime, Pat};
 
@@ -93,8 +94,14 @@ pub enum Move {
     Value { dropped: bool },
     /// A receiver that may be consumed.
     Receiver,
-    /// The numbers of an arm and of its alternative, and the pattern that stands at the site's path.
-    Pattern { case: (usize, usize), pat: Box<Pat> },
+    Pattern {
+        /// The numbers of an arm and of its alternative.
+        case: (usize, usize),
+        /// What stands at the site's path.
+        pat: Box<Pat>,
+        /// The whole alternative, and how many steps of that path lead to it.
+        outer: (Rc<Pat>, usize),
+    },
     /// A pattern has left nothing of the variable.
     Emptied,
     /// `Name { given, ..base }`
