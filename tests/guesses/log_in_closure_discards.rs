@@ -14,4 +14,11 @@ async fn subject(pair: (String, String)) {
     ready(log()).await;
 }
 
+#[suspend]
+async fn after_another(count: &usize, pair: (String, String)) {
+    ready((&count, &pair)).await;
+    let log = move || debug!("{}", count + pair.0.len());
+    ready(log()).await;
+}
+
 fn main() {}

@@ -98,9 +98,7 @@ impl<'a> Named<'a> {
     pub fn can_go_in_block(&self) -> bool {
         let (facts, var, closure) = (self.facts, self.first.var, self.closure);
         // A call that has been begun on it points to its slot.
-        let mut variables = facts.program.variables.iter();
-        let is_receiver = variables.any(|call| call.begun_on.contains(&var));
-        if is_receiver {
+        if (facts.program.variables.iter()).any(|call| call.begun_on.contains(&var)) {
             return false;
         }
         // In a block of ours, `|item| ..` is not told the type of `item`. So it goes there only if it must.

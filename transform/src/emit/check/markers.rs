@@ -182,12 +182,18 @@ impl Lifted<'_> {
         let is_asked =
             self.asks() && !syntax::lists("pin format_args", syntax::last_name(&known.call.path));
         for (at, argument) in arguments.iter_mut().enumerate().filter(|_| is_asked) {
-            let mut mentions = query::mentions(&written[at]).into_iter();
-            let Some(mention) = mentions.find(|it| plan.mode(it.var) == Mode::InPlace) else {
+            let mentions = query::mentions(&written[at]);
+            let Some(&mention) = mentions
+                .iter()
+                .find(|it| plan.mode(it.var) == Mode::InPlace)
+            else {
                 continue;
             };
-            if plan.captures.relied_on.contains(&mention) {
-                self.must_be_used(argument, mention);
+            if let Some(&needed) = mentions
+                .iter()
+                .find(|it| plan.captures.relied_on.contains(it))
+            {
+                self.must_be_used(argument, needed);
             }
             let is_lent = plan.scripts.reached.get(&mention) == Some(&Reached::Reference);
             match known.family {
