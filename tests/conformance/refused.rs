@@ -32,6 +32,34 @@ fn wrong_guesses_in_2021() {
     assert_snapshot!(errors(&compiler, "guesses/edition_2021"));
 }
 
+/// Unlike a `macro_rules!`, it can name a variable that is not among its tokens.
+#[test]
+fn a_procedural_macro_cannot_borrow_from_the_stack() {
+    const MACRO: &str = r#"
+        extern crate proc_macro;
+        #[proc_macro]
+        pub fn greet(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            "drop(name.len())".parse().unwrap()
+        }"#;
+    const PROGRAM: &str = "
+        #[unawait::suspend]
+        async fn subject() {
+            let text = String::new();
+            let name = text.as_str();
+            unseen::greet!();
+        }
+        fn main() {}";
+    let (compiler, work) = (Compiler::new(), scratch("procedural"));
+    let compile = |name: &str, source: &str, flags: &[&str]| {
+        fs::write(work.join(name), source).unwrap();
+        let said = compiler.compile(&work.join(name), flags).into_iter();
+        Vec::from_iter(said.filter(|it| it.is_error).map(|it| it.code))
+    };
+    assert!(compile("unseen.rs", MACRO, &["--crate-type=proc-macro"]).is_empty());
+    let flags = ["--extern=unseen", "-L", work.to_str().unwrap()];
+    assert_eq!(compile("program.rs", PROGRAM, &flags), ["E0597"]);
+}
+
 #[test]
 fn values_that_are_not_send() {
     assert_snapshot!(errors(&Compiler::new(), "not_send"));

@@ -79,6 +79,22 @@ async fn by_syntax(based: Job, named: Job, boxed: Box<Job>, text: Box<Noisy>) ->
     later(count + copy.id).await
 }
 
+#[suspend]
+async fn in_last_call(cached: Option<usize>, job: Job) -> usize {
+    let cached = later(&cached).await.map(|size| Noisy::new(size.to_string()));
+    later(&cached).await;
+    later(cached.map_or_else(|| job.reply.send(), |it| it.name().len())).await
+}
+
+/// The machine makes this closure `move` for the sake of `reply`. It must still only borrow `job.log`.
+#[suspend]
+async fn only_borrows(job: Job, reply: Reply) {
+    pause().await;
+    launch(|| job.log.probe() + reply.probe());
+    println!("after");
+    pause().await;
+}
+
 /// Only the bound of `launch` makes this closure an `FnOnce`.
 #[suspend]
 async fn gives_away_a_borrow(mut job: Job) {
@@ -109,5 +125,8 @@ fn main() {
         by_syntax(job("based"), job("named"), Box::new(job("boxed")), text)
     });
     cancel_at_each(|| gives_away_a_borrow(job("job")));
+    cancel_at_each(|| in_last_call(None, job("job")));
+    cancel_at_each(|| in_last_call(Some(1), job("job")));
+    cancel_at_each(|| only_borrows(job("job"), reply("reply")));
     cancel_at_each(|| stays(job("job")));
 }

@@ -157,8 +157,8 @@ impl<Closure> Made<Closure> {
         closure: Borrowing,
         same_type: fn(Borrowing) -> Closure,
     ) -> impl Future<Output = ()> + use<Closure, Borrowing> {
-        // SAFETY: the block keeps those variables until their scopes end, and the check has the
-        // closure.
+        // SAFETY: the block keeps its variable until that scope ends, and the check has the closure.
+        // It captures only from the frame, and `Closure` is settled outside the arms.
         unsafe { *self.0 = Some(outliving(closure, same_type)) };
         pause()
     }

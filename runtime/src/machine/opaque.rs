@@ -43,8 +43,11 @@ impl<V, T> Ended<V, T> {
 }
 
 /// A macro that is running, or has ended and still holds its temporaries.
-pub struct Opaque<V, T> {
-    block: Option<Pin<Box<dyn Future<Output = T>>>>,
+///
+/// As a lifetime of the frame's type, `'frame` outlasts each arm. So the block cannot borrow from an arm's
+/// stack, not even if a procedural macro names a variable that it was not given.
+pub struct Opaque<'frame, V, T> {
+    block: Option<Pin<Box<dyn Future<Output = T> + 'frame>>>,
     exit: Exit<V>,
     /// If it has remains of variables, the block goes here once the macro's scope has ended.
     shared: Option<Rc<RefCell<SharedBlock>>>,
@@ -99,34 +102,28 @@ pub async fn stay() -> ! {
     }
 }
 
-impl<V, T> Slot<Opaque<V, T>> {
+impl<'frame, V, T> Slot<Opaque<'frame, V, T>> {
     /// Makes the block that runs a macro.
-    pub unsafe fn run<F: Future<Output = T>>(&self, block: impl FnOnce(Exit<V>) -> F) {
+    pub unsafe fn run<F: Future<Output = T> + 'frame>(&self, block: impl FnOnce(Exit<V>) -> F) {
         // SAFETY: the same holds.
         unsafe { self.run_with([], block) }
     }
 
     /// The same if the macro may leave something of the `leftovers`, which is dropped when they
     /// would be.
-    pub unsafe fn run_with<F: Future<Output = T>>(
+    pub unsafe fn run_with<F: Future<Output = T> + 'frame>(
         &self,
         leftovers: impl IntoIterator<Item = Leftover>,
         block: impl FnOnce(Exit<V>) -> F,
     ) {
-        type Block<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
         let (ended, is_lent) = Default::default();
         let exit = Exit(Rc::new(Report { ended, is_lent }));
         let leftovers = Vec::from_iter(leftovers);
-        let block: Block<'_, T> = Box::pin(block(Exit(exit.0.clone())));
-        // SAFETY: only the lifetime changes, and the frame drops the block before what that
-        // borrows. A macro that ran here before has ended, with its scope. The check has moved
-        // each leftover.
+        let block = Box::pin(block(Exit(exit.0.clone())));
+        // SAFETY: a macro that ran here before has ended, with its scope. The check has moved each leftover.
         unsafe {
-            let block = Some(std::mem::transmute::<Block<'_, T>, Block<'static, T>>(
-                block,
-            ));
             self.save(Opaque {
-                block,
+                block: Some(block),
                 exit,
                 shared: (!leftovers.is_empty()).then(|| share_out(&leftovers)),
                 ended: false,
@@ -157,7 +154,7 @@ impl<V, T> Slot<Opaque<V, T>> {
     }
 }
 
-impl<V, T> Drop for Opaque<V, T> {
+impl<V, T> Drop for Opaque<'_, V, T> {
     fn drop(&mut self) {
         let shared = self.shared.take().filter(|_| self.ended);
         if let (Some(mut block), Some(shared)) = (self.block.take(), shared) {

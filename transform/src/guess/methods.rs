@@ -25,7 +25,7 @@ const FINISHES: &str = "sum product collect count fold for_each max min last max
 const ADAPTS_STREAMS: &str =
     "then and_then or_else map_ok map_err map_while scan try_filter try_filter_map";
 const ADAPTS_FUTURES: &str = "map map_err then and_then or_else inspect inspect_err boxed boxed_local \
-    fuse catch_unwind in_current_span timeout";
+    fuse catch_unwind in_current_span";
 const FINISHES_STREAMS: &str = "collect fold for_each try_fold try_for_each";
 const ONLY_ON_STREAMS: &str = "buffered buffer_unordered for_each_concurrent instrument map_ok \
     try_buffered try_buffer_unordered try_collect try_filter try_filter_map try_flatten \

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut;
-use syn::{Expr, Stmt};
+use syn::{Expr, Ident, Stmt};
 
 use super::plan::{Closure, Reference, Way};
 use crate::emit::machine::rewrite::{Access, Rewriter};
@@ -50,7 +50,7 @@ impl Rewriter<'_> {
             Expr::Async(it) => it.capture = Some(Default::default()),
             _ => {}
         }
-        let (owns, mentions) = (syntax::is_move(&expr), query::mentions(&expr));
+        let mentions = query::mentions(&expr);
         self.depth += 1;
         self.with_access(changes, |this| {
             visit_mut::visit_expr_mut(this, &mut expr);
@@ -75,8 +75,8 @@ impl Rewriter<'_> {
             let stmts = vec![syntax::verbatim(before), Stmt::Expr(expr, None)];
             expr = syntax::block(syntax::braces(stmts));
         }
-        let may_lend = !owns && !plan.program.has_own_results;
-        (closure.those(&Way::InBlock)).fold(expr, |it, var| in_block(plan, var, it, may_lend))
+        let (blocks, erased) = (closure.those(&Way::InBlock), closure.erased.as_ref());
+        blocks.fold(expr, |it, var| in_block(plan, var, it, erased))
     }
 
     /// In `|row| row.map(|cell| note!("{name}"))` the inner closure copies our reference `name`, for
@@ -186,19 +186,20 @@ fn used_note(place: TokenStream) -> TokenStream {
 
 /// Makes the closure in a block that has `var` as a variable, and later drops what is left of that.
 ///
-/// To lend erases the lifetimes in the closure's type. If the function may return that closure as an
-/// `impl Fn()`, rustc needs them, to see that it borrows no more than the signature says.
-fn in_block(plan: &Plan, var: Var, closure: Expr, may_lend: bool) -> Expr {
+/// A closure that may borrow `var` gets the `erased` type. That is settled outside the arms, so no borrow of
+/// an arm's stack can get into the closure or out of it.
+fn in_block(plan: &Plan, var: Var, closure: Expr, erased: Option<&Ident>) -> Expr {
     let [closure_in, made, it, never] = plan.words(["closure_in", "made", "it", "never"]);
     let (pat, slot, name) = (plan.binding(var), plan.slot(var), plan.naming.local(var));
-    let hand_out = match may_lend {
-        false => quote!(#made.put(#closure)),
-        true => quote!(#made.lend(#closure, |#it| (#never(), #it).1)),
+    let hand_out = match erased {
+        None => quote!(#made.put(#closure)),
+        Some(_) => quote!(#made.lend(#closure, |#it| (#never(), #it).1)),
     };
     let note = doc(&format!(
         "Only rustc knows what this takes of `{name}`. The block stays suspended, and keeps the rest."
     ));
     let block =
         quote!(async { let #made = #made; #note let #pat = #slot.take(); #hand_out.await; });
-    Expr::Verbatim(quote!(#closure_in(#slot.leftover(), |#made| #block)))
+    let made = quote!(#closure_in(#slot.leftover(), |#made| #block));
+    Expr::Verbatim(erased.map_or(made.clone(), |ty| quote!(#ty.is(#made))))
 }

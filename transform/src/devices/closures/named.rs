@@ -144,6 +144,7 @@ impl<'a> Named<'a> {
         !is_move(self.closure)
             && calls != Calls::Often
             && !facts.program.has_own_results
+            && !facts.program.edition.captures_whole()
             && !variable.shape.is_copy()
             && !variable.shape.is_reference()
             && !is_taken

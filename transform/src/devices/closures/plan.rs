@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
-use syn::Expr;
+use syn::{Expr, Ident};
 
 use super::find::{self, Calls, Found};
 use super::named::{Named, names_whole, nodes_of, sites_of};
@@ -50,6 +50,8 @@ pub struct Closure {
     pub borrows_whole: Vec<Var>,
     /// The variables that it takes although no syntax proves that. The check moves them.
     pub guessed: Vec<Var>,
+    /// It may borrow the variable of a block, and so its lifetimes are erased. This names its new type.
+    pub erased: Option<Ident>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -145,8 +147,22 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
             Named::by(facts, found).into_iter().partition(is_framed);
         let mut closure = match is_move(expr) {
             true => owning(facts, &framed)?,
-            false => borrowing(facts, found, &framed, &direct),
+            // What a closure in a block borrows, rustc checks only in the check. So it may hold nothing
+            // of the stack, and must not become `move`, since it would then own more than it does there.
+            false => match borrowing(facts, found, &framed, &direct, direct.is_empty()) {
+                moved if moved.adds_move => borrowing(facts, found, &framed, &direct, false),
+                closure => closure,
+            },
         };
+        let is_lent = !is_move(expr)
+            && !facts.program.has_own_results
+            && closure.those(&Way::InBlock).count() > 0;
+        closure.erased = is_lent.then(|| {
+            facts
+                .program
+                .names
+                .word(&format!("closure_type_{}", key.id))
+        });
         let mut indirect = Vec::new();
         for (Use { var, .. }, way) in &closure.ways {
             let usages = Vec::from_iter(facts.usages.within(expr, *var).into_iter().cloned());
@@ -256,14 +272,20 @@ fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
 }
 
 /// A closure without `move`. It names some variables in the frame, and some `direct` ones on the
-/// stack.
-fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -> Closure {
+/// stack. Only if it `has_blocks` can a way be [`Way::InBlock`].
+fn borrowing(
+    facts: &Facts,
+    found: &Found,
+    framed: &[Named],
+    direct: &[Named],
+    has_blocks: bool,
+) -> Closure {
     let (mut closure, calls) = (Closure::default(), found.calls);
     let reads = |usage: &Usage| matches!(usage.how, How::Shared | How::Formatted);
     let can_move = direct.iter().all(|it| is_moved_anyway(it) || it.all(reads));
-    let is_alone = direct.iter().all(|it| facts[it.first.var].scope.is_none());
+
     for named @ &Named { first, .. } in framed {
-        let (way, fields) = without_move(named, found, is_alone, can_move);
+        let (way, fields) = without_move(named, found, has_blocks, can_move);
         match way {
             Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
             Way::Used
@@ -318,18 +340,23 @@ fn borrowing(facts: &Facts, found: &Found, framed: &[Named], direct: &[Named]) -
     closure
 }
 
-/// How such a closure gets one variable, and the sites of the fields that it uses by value. It `is_alone`
-/// if what it names on the stack ends in the same arm, and `can_move` if `move` would change nothing there.
-fn without_move(named: &Named, found: &Found, is_alone: bool, can_move: bool) -> (Way, Vec<usize>) {
+/// How such a closure gets one variable, and the sites of the fields that it uses by value. It
+/// `can_move` if `move` would change nothing there.
+fn without_move(
+    named: &Named,
+    found: &Found,
+    has_blocks: bool,
+    can_move: bool,
+) -> (Way, Vec<usize>) {
     let (facts, first) = (named.facts, named.first);
-    if is_alone && named.may_lose_part() {
+    if has_blocks && named.may_lose_part() {
         return (Way::InBlock, Vec::new());
     }
     let can_own_receiver = found.calls == Calls::Once || found.calls < Calls::Unseen && can_move;
     let (mut way, mut fields) = (lent(named), Vec::new());
     let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
     let has_inner_move = named.any(|usage| usage.around.inner_move);
-    let can_go_in_block = || is_alone && named.can_go_in_block();
+    let can_go_in_block = || has_blocks && named.can_go_in_block();
     for &site in &named.sites {
         let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
         way = match &facts.site(site).kind {

@@ -67,7 +67,7 @@ pub fn calls(
     for statement in root.all().filter(|_| !receivers.is_empty()) {
         for expr in statement.expressions() {
             let by_use = |program: &Program| results_by_use(program, root, statement, expr);
-            planned.extend(call(program, (&receivers, actions), expr, by_use));
+            planned.extend(call(program, (&receivers, actions, captures), expr, by_use));
         }
     }
     planned
@@ -106,7 +106,7 @@ fn results_by_use(program: &Program, root: &Block, statement: &Statement, call: 
 
 fn call(
     program: &mut Program,
-    (receivers, actions): (&Receivers, &Actions),
+    (receivers, actions, captures): (&Receivers, &Actions, &Captures),
     expr: &Expr,
     by_use: impl FnOnce(&Program) -> Results,
 ) -> Option<(Use, LastCall)> {
@@ -117,7 +117,7 @@ fn call(
         None => syntax::call::call_parts(expr)?,
     };
     let (&root, &field) = receivers.get_key_value(&Place::of(program, receiver)?.root)?;
-    let (outside, inside) = place_arguments(program, receivers, &arguments);
+    let (outside, inside) = place_arguments(program, receivers, captures, &arguments);
     let closures = Vec::from_iter(
         inside
             .iter()
@@ -159,6 +159,7 @@ fn call(
 fn place_arguments(
     program: &mut Program,
     receivers: &Receivers,
+    captures: &Captures,
     arguments: &[&Expr],
 ) -> (Vec<usize>, Vec<usize>) {
     // A branch would drop its temporaries early, and give an `async` block or a nested closure two
@@ -170,9 +171,18 @@ fn place_arguments(
                 .iter()
                 .any(|it| receivers.contains_key(it))
     };
-    let first_unfit = arguments
-        .iter()
-        .position(|it| !is_closure(it) && is_unfit(it));
+    let has_one_type = |it: &Expr| {
+        captures
+            .of(bare(it), 0)
+            .is_some_and(|it| it.erased.is_some())
+    };
+    let first_unfit = (arguments.iter()).position(|it| {
+        if is_closure(it) {
+            has_one_type(it)
+        } else {
+            is_unfit(it)
+        }
+    });
     // A closure must stand in the call itself for its parameters to be inferred. So does what comes
     // before it, if that can.
     let fit = arguments[..first_unfit.unwrap_or(0)]

@@ -5,6 +5,8 @@ mod markers;
 mod result;
 pub mod rewrite;
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -47,11 +49,12 @@ pub fn machine(plan: &Plan) -> TokenStream {
     let about = (questions.len() > 0).then(|| TokenStream::from_iter(LAST_CALLS.map(doc)));
     let (typed, arms) = (argument_types(plan), arms(plan));
     let (table, replays) = (inspection::table::table(plan), parts::replay::replays(plan));
-    let end = END.map(doc);
+    let erased = BTreeSet::from_iter(plan.captures.all().filter_map(|it| it.erased.as_ref()));
+    let (erased, ty, end) = (erased.into_iter(), plan.word("Type"), END.map(doc));
     quote! {
         #note let #call = #function::<#types, _, _>(#start);
         let mut #code = #call.code();
-        #typed #about #(let #questions = #last_call::UNKNOWN;)*
+        #typed #(let #erased = #ty::UNKNOWN;)* #about #(let #questions = #last_call::UNKNOWN;)*
         #arms #(#end)* #code.table(#table); #replays
     }
 }
