@@ -105,14 +105,14 @@ impl Lifted<'_> {
         )
     }
 
-    /// The receiver of a begun call that may consume it, with that question and a name for its borrow.
+    /// The receiver of a begun call that may consume it, if something may assign that, with that question and a name for its borrow.
     fn frozen(&self, receiver: &Expr) -> Option<(Place, Ident, Ident)> {
         let place = Place::of(&self.plan.program, receiver).filter(|_| self.asks())?;
         let way = self.plan.last_calls.get(&place.root)?.name.clone();
         let held = self.plan.word(&format!("{way}_meanwhile"));
-        self.plan[place.root.var]
-            .is_named()
-            .then_some((place, way, held))
+        let may_assign = |it: &Usage| matches!(it.how, How::Assigned | How::Tokens);
+        let is_assigned = self.plan.usages.of_variable(place.root.var).any(may_assign);
+        (is_assigned && self.plan[place.root.var].is_named()).then_some((place, way, held))
     }
 
     /// The mentions in a receiver of those variables that something may give another value.
