@@ -398,11 +398,6 @@ impl Variable {
         }
     }
 
-    /// Whether a `move` closure that names a field through it evidently takes all of it.
-    pub fn is_pointer(&self) -> bool {
-        self.shape.is_reference() || self.is_one_of("Arc Rc Box")
-    }
-
     /// Whether it is evidently one of std's collections, or a reference to one. Their `Deref` does nothing.
     pub fn is_collection(&self) -> bool {
         const COLLECTIONS: &str =

@@ -84,6 +84,11 @@ impl Usage {
         matches!(self.how, How::Shared | How::Formatted) || self.around.is_shown
     }
 
+    /// Whether it is used by value, and no macro may throw that use away.
+    pub fn is_evident_value(&self) -> bool {
+        matches!(self.how, How::Value) && !self.around.in_macro
+    }
+
     /// Whether it is the `x` of `x = value`.
     pub fn is_store(&self) -> bool {
         matches!(self.how, How::Assigned) && self.place.is_whole()

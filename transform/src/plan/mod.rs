@@ -182,6 +182,11 @@ impl Plan {
             scripts: Default::default(),
             proofs: Default::default(),
         };
+        let is_lost = |it: &&Use| plan.is_renamed(it.var) && !plan[it.var].is_quiet();
+        if let Some(&mention) = plan.captures.need_their_names.iter().find(is_lost) {
+            let message = "`#[suspend]` cannot tell what this closure takes, since the name is in use twice: rename one";
+            return Err(syn::Error::new(plan.program.span_of(mention), message));
+        }
         // The last two passes read all that is decided before them.
         plan.scripts = script::Scripts::of(&plan);
         plan.proofs = proofs::Proofs::of(&plan);

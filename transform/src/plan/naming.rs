@@ -125,7 +125,7 @@ impl Naming {
     }
 }
 
-/// After `let mut job = Some(job);` the new `job` keeps its name, if a macro in a closure may change it.
+/// After `let job = Some(job);` the new `job` keeps its name, if a macro in a closure names it.
 fn preferred(program: &Program, modes: &[Mode], usages: &Usages) -> HashSet<Var> {
     let in_macros = usages
         .all()
@@ -136,7 +136,7 @@ fn preferred(program: &Program, modes: &[Mode], usages: &Usages) -> HashSet<Var>
         })
     };
     let vars = in_macros.map(|it| it.place.root.var);
-    vars.filter(|&it| program[it].mutable && program[it].depth == 0 && shares_name(it))
+    vars.filter(|&it| program[it].depth == 0 && shares_name(it))
         .collect()
 }
 

@@ -8,7 +8,7 @@ use syn::{Expr, Ident, Stmt};
 use super::plan::{Closure, Reference, Way};
 use crate::emit::machine::rewrite::{Access, Rewriter};
 use crate::ir::place::{Step, follow};
-use crate::ir::{Use, Var, query, usage::How};
+use crate::ir::{Use, Var, query, usage::How, usage::Usage};
 use crate::plan::Plan;
 use crate::syntax::{self, doc};
 
@@ -18,10 +18,10 @@ impl Rewriter<'_> {
         let closure = plan.captures.of(&expr, self.depth).unwrap_or(&nothing);
         let (fields, owned) = (self.fields.len(), self.owned.len());
         let is_same = |&a: &usize, &b: &usize| sites[a].mention.var == sites[b].mention.var;
-        let in_move = TokenStream::from_iter(closure.adds_move.then(|| quote!(.in_move())));
+
         let groups = closure.fields.chunk_by(is_same);
         let mut before =
-            TokenStream::from_iter(groups.map(|group| self.fields_of_one(group, &in_move)));
+            TokenStream::from_iter(groups.map(|group| self.fields_of_one(group, closure)));
         let (mut changes, mut read, mut receivers, mut ending) = (vec![], vec![], vec![], vec![]);
         for &(first @ Use { var, .. }, ref way) in &closure.ways {
             let (name, address) = (plan.naming.local(var), self.address(first));
@@ -29,7 +29,12 @@ impl Rewriter<'_> {
                 Access::Direct => quote!(#name),
                 _ => quote!(*#address),
             };
-            let (statement, access) = self.capture(first, way, &place, &in_move);
+            let (statement, access) = self.capture(
+                first,
+                way,
+                &place,
+                in_move(closure, closure.guessed.contains(&var)),
+            );
             before.extend(statement);
             changes.push((var, access));
             read.extend((*way == Way::InFrame).then(|| (quote!(#name), self.slot_of(first))));
@@ -99,7 +104,7 @@ impl Rewriter<'_> {
         first: Use,
         way: &Way,
         place: &TokenStream,
-        in_move: &TokenStream,
+        in_move: Option<TokenStream>,
     ) -> (TokenStream, Access) {
         let (plan, var, slot) = (self.plan, first.var, self.slot_of(first));
         let (name, pat) = (plan.naming.local(var), plan.binding(var));
@@ -139,7 +144,7 @@ impl Rewriter<'_> {
     /// Gives the closure the fields of one variable that it uses by value.
     ///
     /// rustc drops those together, in the order of the struct, so they share a tuple.
-    fn fields_of_one(&mut self, sites: &[usize], in_move: &TokenStream) -> TokenStream {
+    fn fields_of_one(&mut self, sites: &[usize], closure: &Closure) -> TokenStream {
         let (plan, [whole, stem]) = (self.plan, self.plan.words(["whole", "field"]));
         let var = plan.graph.sites[sites[0]].mention.var;
         let (slot, local) = (plan.slot(var), plan.naming.local(var));
@@ -150,14 +155,16 @@ impl Rewriter<'_> {
             let field = follow(quote!((*#whole)), path);
             let note = used_note(follow(quote!(#local), path));
             lets.push(quote!(#note let #name = #slot.used_part(#index, |#whole| &#field);));
-            parts.push((path, name));
+            let usage = plan.usages.get(plan.graph.sites[site].mention);
+            let in_move = in_move(closure, !usage.is_some_and(Usage::is_evident_value));
+            parts.push((path, quote!(#name #in_move.captured()), name));
         }
-        parts.sort_by_key(|(path, _)| Vec::from_iter(path.iter().map(Step::as_position)));
-        let (tuple, names) = (&parts[0].1, parts.iter().map(|(_, name)| name));
-        for (position, (path, _)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
+        parts.sort_by_key(|(path, ..)| Vec::from_iter(path.iter().map(Step::as_position)));
+        let (tuple, values) = (&parts[0].2, parts.iter().map(|it| &it.1));
+        for (position, (path, ..)) in (0..).map(Literal::usize_unsuffixed).zip(&parts) {
             self.fields.push((var, path, quote!(#tuple.#position)));
         }
-        quote!(#(#lets)* let mut #tuple = (#(#names #in_move.captured(),)*);)
+        quote!(#(#lets)* let mut #tuple = (#(#values,)*);)
     }
 
     /// Gives `value`, which has each name for its place. In a match guard a binding is the matched
@@ -175,6 +182,12 @@ impl Rewriter<'_> {
         }
         Expr::Verbatim(quote!((#label: { #run })))
     }
+}
+
+/// A closure that we have made `move` points to a `&mut` that it only reborrows. But what the machine
+/// `is_guessed` to take, the check's closure owns, and so must this one.
+fn in_move(closure: &Closure, is_guessed: bool) -> Option<TokenStream> {
+    (closure.adds_move && !is_guessed).then(|| quote!(.in_move()))
 }
 
 fn used_note(place: TokenStream) -> TokenStream {

@@ -10,12 +10,13 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Stmt, visit_mut};
 
+use super::named::POINTERS;
 use super::plan::{Closure, Way};
 use crate::emit::check::lifted::Lifted;
 use crate::ir::marker::Marker;
 use crate::ir::place::Place;
-use crate::ir::usage::{How, Usage};
-use crate::ir::{Use, Var, place};
+use crate::ir::usage::Usage;
+use crate::ir::{Use, place};
 use crate::syntax;
 
 impl Lifted<'_> {
@@ -141,13 +142,14 @@ impl Lifted<'_> {
     fn proofs(&self, closure: &Closure, is_move: bool) -> (TokenStream, TokenStream) {
         let [moved, unchanged, never] = self.plan.words(["moved", "unchanged", "never"]);
         let in_block = Vec::from_iter(closure.those(&Way::InBlock).map(|var| self.local(var)));
-        // Where a variable has another name in the arms, a `match` in the closure gives it its own.
-        let is_renamed = |&var: &Var| !is_move && self.plan.is_renamed(var);
-        let whole = closure.those(&Way::Read).filter(is_renamed);
-        let whole = (whole.chain(closure.borrows_whole.clone())).map(|var| self.local(var));
+        let whole = closure.borrows_whole.iter().map(|&var| self.local(var));
         let mut before = quote!(#(#in_block = #moved(#in_block);)*);
         let mut inside = quote!(#(#unchanged(&#whole);)*);
-        for name in closure.guessed.iter().map(|&var| self.local(var)) {
+        for (var, name) in closure.guessed.iter().map(|&var| (var, self.local(var))) {
+            // A struct of the user's may be called `Box` too.
+            before.extend(
+                (is_move && self.plan[var].is_one_of(POINTERS)).then(|| quote!(_ = &*#name;)),
+            );
             // If a macro throws the name away, a `move` closure takes nothing. rustc reports that
             // lint only at the user's own tokens.
             let binding = quote_spanned!(name.span()=> mut #name);
@@ -156,7 +158,7 @@ impl Lifted<'_> {
                 false => inside.extend(quote!(if false { #moved(#name); #never() })),
             }
         }
-        let is_evident = |usage: &Usage| matches!(usage.how, How::Value) && !usage.around.in_macro;
+
         for site in closure.fields.iter().map(|&it| &self.plan.graph.sites[it]) {
             let (name, [held, ty, late]) = (
                 self.local(site.mention.var),
@@ -172,7 +174,12 @@ impl Lifted<'_> {
             ));
             // The machine finds the field when it makes the closure, perhaps through a `Deref`.
             inside.extend(quote!(let #held = #ty::of(&#field).lent_if_copy(&#field);));
-            if !self.plan.usages.get(site.mention).is_some_and(is_evident) {
+            if !self
+                .plan
+                .usages
+                .get(site.mention)
+                .is_some_and(Usage::is_evident_value)
+            {
                 inside.extend(quote!(if false { #moved(#field); #never() }));
             }
         }

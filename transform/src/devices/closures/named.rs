@@ -7,7 +7,7 @@ use syn::{Expr, Pat};
 use super::find::{self, Calls, Found};
 use crate::flow::{graph::Move, moves::Fact};
 use crate::guess::methods::{self, Passing};
-use crate::guess::shape;
+use crate::guess::{closures, shape};
 use crate::ir::marker::Marker;
 use crate::ir::place::{Place, Step};
 use crate::ir::usage::{How, Usage};
@@ -15,6 +15,8 @@ use crate::ir::{Role, Shape, Use, Variable, pattern, query};
 use crate::plan::Facts;
 use crate::syntax::tokens;
 use crate::syntax::{call::call_parts, infers_parameters, is_move};
+
+pub const POINTERS: &str = "Arc Box Rc";
 
 pub struct Named<'a> {
     pub facts: &'a Facts<'a>,
@@ -81,9 +83,22 @@ impl<'a> Named<'a> {
             How::Matched { patterns, .. } => !patterns.iter().any(pattern::names_variant),
             _ => false,
         };
+        self.any(may_be_struct) || self.has_field_in_macro()
+    }
+
+    pub fn has_field_in_macro(&self) -> bool {
         let names_field = |it: &Marker| matches!(it, Marker::Unknown(it) if tokens::names_field(it.call.tokens.clone(), &self.variable().ident));
         let has_field = |it: &Expr| self.facts.program.marks(it, names_field);
-        self.any(may_be_struct) || query::expressions(self.closure).into_iter().any(has_field)
+        query::expressions(self.closure).into_iter().any(has_field)
+    }
+
+    /// Whether it is the `config` of `move |row| row.len() < config.limit`, and seems to be an `Arc` or the
+    /// like. The closure then takes all of it, and needs no block of ours, where `row` would have no type.
+    pub fn is_pointer_to_fields(&self) -> bool {
+        let is_used = |it: &Usage| !matches!(it.how, How::Matched { .. } | How::Base(..));
+        self.variable().is_one_of(POINTERS)
+            && closures::needs_its_call(self.closure)
+            && self.all(is_used)
     }
 
     /// Whether a label in its scope comes after the closure.
@@ -147,7 +162,7 @@ impl<'a> Named<'a> {
             && !facts.program.edition.captures_whole()
             && !variable.shape.is_copy()
             && !variable.shape.is_reference()
-            && !is_taken
+            && (!is_taken || self.all(|it| matches!(it.how, How::Tokens)))
             && self.any(may_take)
             && (self.found.is_free || !may_need_its_bound(facts, self.closure))
             && !facts.moves.may_be(before, self.first.var, Fact::Lent)
@@ -178,7 +193,7 @@ pub fn names_whole(facts: &Facts, Usage { place, how, .. }: &Usage) -> bool {
     match how {
         How::Tokens => false,
         _ if facts.program.edition.captures_whole() => true,
-        _ if facts[place.root.var].is_pointer() => true,
+        _ if facts[place.root.var].shape.is_reference() => true,
         How::Matched { patterns, .. } => place.path.is_empty() && patterns.iter().any(is_name),
         How::Base(..) => false,
         _ => place.path.is_empty(),

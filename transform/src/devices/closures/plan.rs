@@ -28,6 +28,9 @@ pub struct Captures {
     /// The mentions in a known macro for which alone a closure takes something. If the macro is a
     /// `debug!` that throws its arguments away, it does not.
     pub relied_on: HashSet<Use>,
+    /// Each `job` of a `move || unknown!(job.id)`. To give the macro that name, if the arm has another, the
+    /// closure would have to take all of it.
+    pub need_their_names: Vec<Use>,
     /// For each site of a [`Way::Duplicated`], the uses that decide what the closure takes.
     pub replays: HashMap<usize, Vec<Usage>>,
 }
@@ -145,6 +148,12 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
         };
         let (framed, direct): (Vec<_>, _) =
             Named::by(facts, found).into_iter().partition(is_framed);
+        let has_move = query::contains(expr, is_move);
+        let in_part = framed
+            .iter()
+            .chain(&direct)
+            .filter(|it| has_move && it.has_field_in_macro());
+        captures.need_their_names.extend(in_part.map(|it| it.first));
         let mut closure = match is_move(expr) {
             true => owning(facts, &framed)?,
             // What a closure in a block borrows, rustc checks only in the check. So it may hold nothing
@@ -245,6 +254,7 @@ fn owning(facts: &Facts, framed: &[Named]) -> syn::Result<Closure> {
         let way = match named.sites.first() {
             _ if facts[first.var].role == Role::View => Way::Read,
             _ if facts[first.var].shape.is_copy() => Way::Copied,
+            Some(_) if named.is_pointer_to_fields() => Way::Taken,
             Some(&site) if facts.site(site).is_partial() => Way::Duplicated(site),
             Some(_) if named.is_opaque() && named.can_go_in_block() => Way::InBlock,
             Some(_) if named.is_opaque() && named.may_be_part() => {

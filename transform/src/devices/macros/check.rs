@@ -13,7 +13,7 @@ use crate::emit::check::lifted::Lifted;
 use crate::emit::spelling::Spelling;
 use crate::ir::marker::Unknown;
 use crate::ir::tree::Suspend;
-use crate::ir::{Role, Var};
+use crate::ir::{Role, Use, Var};
 use crate::syntax::{self, tokens, verbatim};
 
 impl Lifted<'_> {
@@ -176,7 +176,18 @@ impl Lifted<'_> {
         })
     }
 
-    pub fn macro_in_closure(&self, unknown: &Unknown) -> Expr {
-        with_definitions(self.plan, unknown)
+    /// Where a variable has another name in the arms, a `match` there gives it its own, and so captures all of it.
+    pub fn macro_in_closure(&self, unknown: &Unknown, arguments: &[Expr]) -> Expr {
+        let renamed = arguments
+            .iter()
+            .filter_map(Use::of)
+            .filter(|it| self.plan.is_renamed(it.var));
+        renamed.map(|it| self.place_of(it)).fold(
+            with_definitions(self.plan, unknown),
+            |call, whole| {
+                self.plan
+                    .helper("second", [syn::parse_quote!(_ = &#whole), call])
+            },
+        )
     }
 }

@@ -24,7 +24,7 @@ impl Lifted<'_> {
         let deferred = ended.and_then(|ended| self.deferred.remove(&ended.var));
         match (marker, deferred) {
             (Known(known), _) => return self.known(known, arguments),
-            (Marker::Unknown(unknown), _) => return self.macro_in_closure(unknown),
+            (Marker::Unknown(unknown), _) => return self.macro_in_closure(unknown, &arguments),
             (Marker::Outcome(_), Some(call)) => return Expr::Verbatim(call),
             (Marker::BeginCall(_), _) => return self.begun(&arguments[0]),
             (Marker::FinishCall(call), _) => return self.finished(call, arguments),

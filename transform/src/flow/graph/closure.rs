@@ -122,7 +122,7 @@ impl Builder<'_> {
 
     /// What a `move` closure does to one variable when it is made.
     fn moved_in(&mut self, root: Use, capture: &Capture) -> Loans {
-        if self.is_whole(root.var, capture) || self.program[root.var].is_pointer() {
+        if self.is_whole(root.var, capture) {
             return self.take(Place::at(root, Path::new()), Move::Capture);
         }
         self.site(

@@ -1,0 +1,85 @@
+//! Closures of which a guess of the machine would give another capture than rustc's.
+mod probe;
+use probe::*;
+use std::rc::Rc;
+use unawait::suspend;
+
+macro_rules! show {
+    ($value:expr) => {
+        println!("{:?}", $value)
+    };
+}
+
+struct Job {
+    id: u32,
+    log: Noisy,
+}
+
+impl Job {
+    fn new(id: u32) -> Job {
+        let log = Noisy::new("log");
+        Job { id, log }
+    }
+
+    fn reply(self) {
+        self.log.touch();
+    }
+}
+
+/// `let _ =` captures nothing.
+#[suspend]
+async fn ignores_pointer(config: Rc<Noisy>) {
+    later(&config).await;
+    let task = async move {
+        let _ = config;
+    };
+    task.await;
+    config.touch();
+}
+
+/// The macro names one field of a variable that hides another.
+#[suspend]
+async fn names_hiding_variable(job: u32) {
+    let report = {
+        let job = Job::new(job);
+        pause().await;
+        move || show!(job.id)
+    };
+    pause().await;
+    report();
+}
+
+#[suspend]
+async fn names_field_in_inner_closure(job: Job) {
+    pause().await;
+    let outer = || (move || show!(job.id))();
+    pause().await;
+    outer();
+    println!("called");
+}
+
+fn stamp(out: &mut String) -> usize {
+    out.push('x');
+    out.len()
+}
+
+/// It outlives the frame, and so must not point to the slot of `out`.
+#[suspend]
+async fn returns_closure<'a>(out: &'a mut String, job: Job) -> Box<dyn FnOnce() + 'a> {
+    later(&job).await;
+    Box::new(|| {
+        println!("{}", stamp(out));
+        job.reply()
+    })
+}
+
+fn main() {
+    cancel_at_each(|| ignores_pointer(Rc::new(Noisy::new("config"))));
+    cancel_at_each(|| names_hiding_variable(1));
+    cancel_at_each(|| names_field_in_inner_closure(Job::new(2)));
+    show(async {
+        let mut out = String::from("out");
+        (returns_closure(&mut out, Job::new(3)).await)();
+        out
+    });
+}
