@@ -73,7 +73,38 @@ async fn returns_closure<'a>(out: &'a mut String, job: Job) -> Box<dyn FnOnce() 
     })
 }
 
+fn call(task: impl FnOnce()) {
+    task();
+}
+
+macro_rules! some {
+    ($value:expr) => {
+        Some($value)
+    };
+}
+
+/// `note` has a `&mut`, and so is moved and not borrowed by the closure that outlives it.
+#[suspend]
+async fn hands_on_closure() -> Vec<usize> {
+    let mut log = Vec::new();
+    pause().await;
+    let hook;
+    {
+        let note = || log.push(1);
+        hook = some!(|| call(note));
+    }
+    pause().await;
+    hook.into_iter().for_each(call);
+    let again = || log.push(log.len());
+    pause().await;
+    let outer = || call(again);
+    pause().await;
+    outer();
+    log
+}
+
 fn main() {
+    cancel_at_each(hands_on_closure);
     cancel_at_each(|| ignores_pointer(Rc::new(Noisy::new("config"))));
     cancel_at_each(|| names_hiding_variable(1));
     cancel_at_each(|| names_field_in_inner_closure(Job::new(2)));

@@ -182,7 +182,7 @@ pub fn requoted(error: &impl std::fmt::Display, this: &str) -> String {
 }
 
 /// A variable of the frame, as a macro gets it that only calls a method on it:
-/// `must!(file.name())`.
+/// `must!(file.name())`. So does a closure such as `|| list.sort()`.
 ///
 /// The macro has a `&mut Alias`, through which the call borrows the value as it needs. Since this
 /// is not `Unpin`, that reference does not claim to be the only one.
@@ -192,7 +192,7 @@ pub struct Alias<T>(T, PhantomPinned);
 impl<T, R: Remains<T>> Slot<T, R> {
     /// See [`Alias`].
     pub unsafe fn alias<'any>(&self) -> &'any mut Alias<T> {
-        // SAFETY: the check has the macro with an alias too, and with the variable itself.
+        // SAFETY: the check has the macro with an alias too, and the macro or the closure with the variable itself.
         unsafe { &mut *self.pointer().cast() }
     }
 }

@@ -2,9 +2,9 @@
 
 use syn::Expr;
 
-use super::methods::unwraps;
+use super::methods::{seems_to_store, unwraps};
 use crate::ir::{Use, pattern, place, query};
-use crate::syntax::{bare, lists, name_of, tail};
+use crate::syntax::{bare, ident_of, lists, name_of, tail};
 
 /// Whether the type of a closure's result is likely left to later code, as in `|it| it.parse()`.
 pub fn seems_open(value: &Expr) -> bool {
@@ -49,4 +49,22 @@ pub fn needs_its_call(closure: &Expr) -> bool {
         base.and_then(Use::of)
             .is_some_and(|it| untyped.contains(&it.var))
     })
+}
+
+/// Whether it is a closure that may put what it is given into a variable that it captures.
+pub fn stores(argument: &Expr) -> bool {
+    let is_store = |part: &Expr| {
+        matches!(part, Expr::Assign(_))
+            || matches!(part, Expr::MethodCall(call) if seems_to_store(&call.method))
+    };
+    matches!(bare(argument), Expr::Closure(closure) if query::contains(&*closure.body, is_store))
+}
+
+/// Whether it is a closure such as `|| log.push(1)`, which seems to hold a `&mut` and so is not `Copy`.
+pub fn seems_unique(value: &Expr) -> bool {
+    let changes = |part: &Expr| {
+        matches!(part, Expr::MethodCall(call)
+        if ident_of(&call.receiver).is_some() && lists("push push_str push_back insert extend", &call.method))
+    };
+    matches!(value, Expr::Closure(it) if it.capture.is_none() && query::contains(&*it.body, changes))
 }

@@ -93,7 +93,7 @@ impl Rewriter<'_> {
             usages.filter(|it| matches!(it.how, How::Tokens) && it.around.closures > self.depth);
         let vars = inner
             .map(|it| it.place.root.var)
-            .filter(|&it| self.access(it) == Access::Reference);
+            .filter(|&it| matches!(self.access(it), Access::Reference | Access::Alias));
         let names = vars.map(|var| plan.naming.local(var));
         quote!(#(if false { match *#names { _held if #never() => {} _ => {} } })*)
     }
@@ -112,7 +112,7 @@ impl Rewriter<'_> {
             Way::Lent(Reference::Mutable) => (quote!(let #name = &mut #place;), Access::Reference),
             Way::Lent(Reference::Shared) => (quote!(let #name = &#place;), Access::Reference),
             Way::Lent(Reference::ByType) => (quote!(let #name = #slot.lent();), Access::Reference),
-            Way::Slot => (quote!(let #name = &#slot;), Access::Slot),
+            Way::Lent(Reference::ByUse) => (quote!(let #name = #slot.alias();), Access::Alias),
             Way::InFrame => (quote!(), Access::Slot),
             Way::Read | Way::InBlock => (quote!(), Access::Direct),
             Way::Taken if self.depth > 0 => (quote!(let #pat = #place;), Access::Direct),

@@ -101,6 +101,22 @@ impl<'a> Named<'a> {
             && self.all(is_used)
     }
 
+    /// Whether the closure has `list.push(list.len())`, which compiles only with no `DerefMut` in between.
+    pub fn is_in_own_call(&self) -> bool {
+        let is_it = |it: Use| it.var == self.first.var;
+        let mut calls = query::expressions(self.closure)
+            .into_iter()
+            .filter_map(call_parts);
+        calls.any(|(receiver, method, arguments)| {
+            Use::of(receiver).is_some_and(is_it)
+                && !method.is_some_and(methods::seems_to_read)
+                && arguments
+                    .into_iter()
+                    .flat_map(|it| query::mentions(it))
+                    .any(is_it)
+        })
+    }
+
     /// Whether a label in its scope comes after the closure.
     pub fn meets_label(&self) -> bool {
         let (graph, made) = (self.facts.graph, nodes_of(self.facts, self.closure).1);

@@ -11,6 +11,7 @@ use syn::{Expr, Ident};
 use super::find::{self, Calls, Found};
 use super::named::{Named, names_whole, nodes_of, sites_of};
 use crate::flow::graph::Move;
+use crate::guess::closures;
 use crate::ir::place::{self, Place, Step};
 use crate::ir::usage::{How, Usage};
 use crate::ir::{Role, Shape, Use, Var, query};
@@ -62,8 +63,6 @@ pub enum Way {
     /// `|| list.len()`: its name stands for a reference, through which the closure captures as the
     /// source does.
     Lent(Reference),
-    /// The same where only its uses can tell a `&` from a `&mut`: its name stands for its slot.
-    Slot,
     /// The same in 2018, where a closure without `move` would borrow our reference's variable. It
     /// is made in a match guard, where the name is the slot itself.
     InFrame,
@@ -96,6 +95,9 @@ pub enum Reference {
     Mutable,
     /// Mutable only if the variable is a `&mut` itself.
     ByType,
+    /// `|| list.sort()`, where only its uses can tell a `&` from a `&mut`. Through an `Alias` the closure
+    /// captures either as the source does, and so is `Copy` just if that is.
+    ByUse,
 }
 
 impl Captures {
@@ -209,7 +211,7 @@ fn only_in_macros(usages: &[Usage]) -> impl Iterator<Item = Use> {
 
 impl Way {
     fn is_lent(&self) -> bool {
-        matches!(self, Way::Lent(_) | Way::Slot | Way::InFrame)
+        matches!(self, Way::Lent(_) | Way::InFrame)
     }
 }
 
@@ -297,7 +299,7 @@ fn borrowing(
     for named @ &Named { first, .. } in framed {
         let (way, fields) = without_move(named, found, has_blocks, can_move);
         match way {
-            Way::Lent(_) | Way::Slot => closure.fields.extend(fields),
+            Way::Lent(_) => closure.fields.extend(fields),
             Way::Used
                 if named.may_be_hidden()
                     || !named.any(|it| is_whole_value(it) && !it.around.in_macro) =>
@@ -340,8 +342,12 @@ fn borrowing(
     };
     closure.adds_move = can_move && closure.ways.iter().any(wants_move);
     if closure.adds_move {
-        let in_frame = closure.ways.iter_mut().filter(|it| it.1 == Way::InFrame);
-        in_frame.for_each(|it| it.1 = Way::Slot);
+        let in_frame = closure
+            .ways
+            .iter_mut()
+            .zip(framed)
+            .filter(|it| it.0.1 == Way::InFrame);
+        in_frame.for_each(|(it, named)| it.1 = Way::Lent(reference(named)));
         // Once it is `move`, it must get a reference to what it only reads of the stack.
         let read = direct.iter().filter(|it| !is_moved_anyway(it));
         (closure.ways).extend(read.map(|it| (it.first, Way::Lent(Reference::Shared))));
@@ -363,15 +369,19 @@ fn without_move(
         return (Way::InBlock, Vec::new());
     }
     let can_own_receiver = found.calls == Calls::Once || found.calls < Calls::Unseen && can_move;
-    let (mut way, mut fields) = (lent(named), Vec::new());
-    let is_block = matches!(facts[first.var].origin.as_deref(), Some(Expr::Async(_)));
+    let (mut way, mut fields) = (Way::InFrame, Vec::new());
+    if !facts.program.edition.captures_whole() {
+        way = Way::Lent(reference(named));
+    }
+    let is_unique = |it: &Expr| matches!(it, Expr::Async(_)) || closures::seems_unique(it);
+    let is_unique = facts[first.var].origin.as_deref().is_some_and(is_unique);
     let has_inner_move = named.any(|usage| usage.around.inner_move);
     let can_go_in_block = || has_blocks && named.can_go_in_block();
     for &site in &named.sites {
         let is_around = |it: &Usage| reaches_from_outside(it, &facts.site(site).path);
         way = match &facts.site(site).kind {
-            // rustc cannot yet say of a block in the same function that it is not `Copy`.
-            Move::Capture | Move::InnerCapture if is_block => Way::Taken,
+            // rustc cannot yet say of a block or a `|| log.push(1)` in the same function that it is not `Copy`.
+            Move::Capture | Move::InnerCapture if is_unique => Way::Taken,
             Move::Capture | Move::InnerCapture | Move::GuessedCapture => Way::Used,
             // With `move` it takes what the closure inside it does.
             Move::CaptureOfParts if can_move && !infers_parameters(found.expr) => {
@@ -411,7 +421,7 @@ fn note_whole_borrows(closure: &mut Closure, framed: &[Named]) {
         let is_named = !framed
             .iter()
             .any(|it| it.first == *first && it.all(is_apart));
-        let holds_slot = matches!(way, Way::Receiver(_) | Way::Slot)
+        let holds_slot = matches!(way, Way::Receiver(_) | Way::Lent(Reference::ByUse))
             || (closure.adds_move && is_named || in_tokens)
                 && matches!(way, Way::Lent(_) | Way::Used);
         closure
@@ -428,21 +438,25 @@ fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> boo
     (is_written || !place.path.starts_with(field)) && place::overlap(&place.path, field)
 }
 
-fn lent(named: &Named) -> Way {
+fn reference(named: &Named) -> Reference {
     let variable = &named.facts[named.first.var];
     let can_change =
         variable.mutable || !variable.is_quiet() || matches!(variable.shape, Shape::Unique(_));
     let reads = |usage: &Usage| usage.only_reads() || is_tokens(usage);
     let is_call = |usage: &Usage| matches!(usage.how, How::Receiver(_)) && usage.place.is_whole();
-    Way::Lent(match () {
-        () if named.facts.program.edition.captures_whole() => return Way::InFrame,
+    match () {
         () if variable.role == Role::View || !can_change || named.all(reads) => Reference::Shared,
         () if variable.shape.is_reference() => Reference::Mutable,
         () if !named.all(|usage| reads(usage) || is_call(usage)) => Reference::Mutable,
-        () if variable.mutable && named.all(|usage| usage.place.is_whole()) => return Way::Slot,
+        () if variable.mutable
+            && named.all(|it| it.place.is_whole())
+            && !named.is_in_own_call() =>
+        {
+            Reference::ByUse
+        }
         () if variable.mutable => Reference::Mutable,
         () => Reference::ByType,
-    })
+    }
 }
 
 /// Whether a closure gets the same of a variable on the stack with `move` as without.

@@ -105,7 +105,8 @@ impl Lifted<'_> {
         )
     }
 
-    /// The receiver of a begun call that may consume it, if something may assign that, with that question and a name for its borrow.
+    /// The receiver of a begun call, if the call may consume it and something may assign it. With it come
+    /// the call's question, and a name for the borrow that forbids that.
     fn frozen(&self, receiver: &Expr) -> Option<(Place, Ident, Ident)> {
         let place = Place::of(&self.plan.program, receiver).filter(|_| self.asks())?;
         let way = self.plan.last_calls.get(&place.root)?.name.clone();

@@ -43,6 +43,8 @@ pub enum Access {
     Frame,
     /// Its name stands for a reference to it, or for a `Box`.
     Reference,
+    /// Its name stands for a reference to an `Alias` of it.
+    Alias,
     /// Its name stands for its slot.
     Slot,
 }
@@ -132,6 +134,7 @@ impl<'a> Rewriter<'a> {
         };
         let pointer = match plan[mention.var].role {
             _ if self.access(mention.var) == Access::Reference => return quote!(#name),
+            _ if self.access(mention.var) == Access::Alias => return quote!(*#name),
             _ if plan.scripts.reached.contains_key(&mention) => return quote!(#name),
             Role::View => return quote!(#slot.binding()),
             _ if plan.usages.get(mention).is_none_or(may_be_empty) => quote!(#slot.in_place()),
@@ -234,7 +237,7 @@ impl<'a> Rewriter<'a> {
 
     fn assignment(&mut self, assignment: &mut syn::ExprAssign) -> Option<Expr> {
         let place = Place::of(&self.plan.program, &assignment.left)?;
-        if let Access::Direct | Access::Reference = self.access(place.root.var) {
+        if let Access::Direct | Access::Reference | Access::Alias = self.access(place.root.var) {
             return None;
         }
         if let Some(Action::Refill(sites, others)) = self.action(place.root) {

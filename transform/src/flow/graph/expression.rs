@@ -3,6 +3,7 @@
 use syn::{Expr, Ident};
 
 use super::{Builder, Event, Loans, Move};
+use crate::guess::closures;
 use crate::guess::methods::{self, Passing};
 use crate::ir::marker::{Family, Known, Marker, Unknown};
 use crate::ir::{Shape, Use, Var, place, place::Step, query};
@@ -166,7 +167,7 @@ impl Builder<'_> {
         }
         loans.extend(given);
         // So it does after `names.iter().for_each(|name| list.push(name))`.
-        let storing = operands.iter().filter(|operand| stores(operand));
+        let storing = operands.iter().filter(|it| closures::stores(it));
         for mention in storing.flat_map(|closure| query::mentions(*closure)) {
             if self.program[mention.var].mutable {
                 self.store(mention.var, &loans);
@@ -298,13 +299,4 @@ impl Builder<'_> {
         let keeps = matches!(known.family, Family::Open | Family::Pin) && !known.result.is_closed();
         if keeps { loans } else { Loans::new() }
     }
-}
-
-/// Whether it is a closure that may put what it is given into a variable that it captures.
-fn stores(argument: &Expr) -> bool {
-    let is_store = |part: &Expr| {
-        matches!(part, Expr::Assign(_))
-            || matches!(part, Expr::MethodCall(call) if methods::seems_to_store(&call.method))
-    };
-    matches!(bare(argument), Expr::Closure(closure) if query::contains(&*closure.body, is_store))
 }
