@@ -1,6 +1,7 @@
 //! Closures of which a guess of the machine would give another capture than rustc's.
 mod probe;
 use probe::*;
+use std::cell::RefCell;
 use std::rc::Rc;
 use unawait::suspend;
 
@@ -103,7 +104,38 @@ async fn hands_on_closure() -> Vec<usize> {
     log
 }
 
+/// Inspection must not ask whether these iterators are `Sync`.
+#[suspend]
+async fn captures_cell(seen: Rc<RefCell<Vec<u8>>>) -> usize {
+    for row in (1..4).filter(|it| !seen.borrow().contains(it)) {
+        let next = later(row + 1).await;
+        seen.borrow_mut().push(next);
+    }
+    let sizes = [1, 2].iter().map(|it| it + seen.borrow().len());
+    pause().await;
+    let mut total = 0;
+    for size in sizes.enumerate() {
+        total += later(size.1).await;
+    }
+    total
+}
+
+/// This closure changes only a variable of its own, and so is `Copy`.
+#[suspend]
+async fn copies_closure() -> Vec<Vec<u8>> {
+    let wrap = |item| {
+        let mut list = Vec::new();
+        list.push(item);
+        list
+    };
+    pause().await;
+    let all = || (0..2).map(wrap).collect();
+    (later(all).await)()
+}
+
 fn main() {
+    cancel_at_each(|| captures_cell(Rc::default()));
+    cancel_at_each(copies_closure);
     cancel_at_each(hands_on_closure);
     cancel_at_each(|| ignores_pointer(Rc::new(Noisy::new("config"))));
     cancel_at_each(|| names_hiding_variable(1));

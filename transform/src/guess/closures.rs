@@ -1,9 +1,9 @@
 //! What a closure's code suggests about the types that rustc has to infer for it.
 
-use syn::Expr;
+use syn::{Expr, Ident};
 
 use super::methods::{seems_to_store, unwraps};
-use crate::ir::{Use, pattern, place, query};
+use crate::ir::{Program, Use, pattern, place, query};
 use crate::syntax::{bare, ident_of, lists, name_of, tail};
 
 /// Whether the type of a closure's result is likely left to later code, as in `|it| it.parse()`.
@@ -61,10 +61,18 @@ pub fn stores(argument: &Expr) -> bool {
 }
 
 /// Whether it is a closure such as `|| log.push(1)`, which seems to hold a `&mut` and so is not `Copy`.
-pub fn seems_unique(value: &Expr) -> bool {
+pub fn seems_unique(program: &Program, value: &Expr) -> bool {
+    let is_captured = |name: &Ident| {
+        let mut same = program
+            .variables
+            .iter()
+            .filter(|it| it.ident == *name)
+            .peekable();
+        same.peek().is_some() && same.all(|it| it.depth == 0 && it.mutable)
+    };
     let changes = |part: &Expr| {
         matches!(part, Expr::MethodCall(call)
-        if ident_of(&call.receiver).is_some() && lists("push push_str push_back insert extend", &call.method))
+        if ident_of(&call.receiver).is_some_and(is_captured) && lists("push push_str push_back insert extend sort clear", &call.method))
     };
     matches!(value, Expr::Closure(it) if it.capture.is_none() && query::contains(&*it.body, changes))
 }

@@ -6,6 +6,7 @@ use syn::Expr;
 
 use super::probes::{self, Probes};
 use super::{Action, Mode, Plan};
+use crate::devices::inspection;
 use crate::devices::{inference, macros::plan::Handing};
 use crate::flow::graph::Move;
 use crate::ir::marker::Marker;
@@ -17,6 +18,8 @@ use crate::syntax;
 
 #[derive(Default)]
 pub struct Proofs {
+    /// The variables of which nobody may ask whether they are `Sync`.
+    pub adapters: HashSet<Var>,
     /// The coroutine is `Send` if the lifted function is. Only that has the drops of
     /// `release_dead`.
     pub lifted_decides: bool,
@@ -61,6 +64,7 @@ impl Proofs {
             made_mutable,
             returns_nothing: returns_nothing(&plan.function),
             typed: inference::plan::typed(plan),
+            adapters: inspection::adapters::with_closures(plan),
             probes: probes::probes(plan),
         }
     }

@@ -113,6 +113,7 @@ impl Rewriter<'_> {
             Way::Lent(Reference::Shared) => (quote!(let #name = &#place;), Access::Reference),
             Way::Lent(Reference::ByType) => (quote!(let #name = #slot.lent();), Access::Reference),
             Way::Lent(Reference::ByUse) => (quote!(let #name = #slot.alias();), Access::Alias),
+            Way::Slot => (quote!(let #name = &#slot;), Access::Slot),
             Way::InFrame => (quote!(), Access::Slot),
             Way::Read | Way::InBlock => (quote!(), Access::Direct),
             Way::Taken if self.depth > 0 => (quote!(let #pat = #place;), Access::Direct),

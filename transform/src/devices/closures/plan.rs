@@ -63,6 +63,8 @@ pub enum Way {
     /// `|| list.len()`: its name stands for a reference, through which the closure captures as the
     /// source does.
     Lent(Reference),
+    /// The same for a closure that we make `move` in 2018. Its name stands for its slot, so it stays `Copy`.
+    Slot,
     /// The same in 2018, where a closure without `move` would borrow our reference's variable. It
     /// is made in a match guard, where the name is the slot itself.
     InFrame,
@@ -177,7 +179,9 @@ pub fn captures(facts: &Facts, closures: &[Found], modes: &[Mode]) -> syn::Resul
         let mut indirect = Vec::new();
         for (Use { var, .. }, way) in &closure.ways {
             let usages = Vec::from_iter(facts.usages.within(expr, *var).into_iter().cloned());
-            if matches!(way, Way::Duplicated(_) | Way::Used) && !facts[*var].is_quiet() {
+            let is_taken = matches!(way, Way::Duplicated(_) | Way::Used)
+                || *way == Way::Taken && !is_move(expr);
+            if is_taken && !facts[*var].is_quiet() {
                 captures.relied_on.extend(only_in_macros(&usages));
             }
             if let Way::Duplicated(site) = way {
@@ -211,7 +215,7 @@ fn only_in_macros(usages: &[Usage]) -> impl Iterator<Item = Use> {
 
 impl Way {
     fn is_lent(&self) -> bool {
-        matches!(self, Way::Lent(_) | Way::InFrame)
+        matches!(self, Way::Lent(_) | Way::Slot | Way::InFrame)
     }
 }
 
@@ -300,7 +304,7 @@ fn borrowing(
         let (way, fields) = without_move(named, found, has_blocks, can_move);
         match way {
             Way::Lent(_) => closure.fields.extend(fields),
-            Way::Used
+            Way::Used | Way::Taken
                 if named.may_be_hidden()
                     || !named.any(|it| is_whole_value(it) && !it.around.in_macro) =>
             {
@@ -347,7 +351,14 @@ fn borrowing(
             .iter_mut()
             .zip(framed)
             .filter(|it| it.0.1 == Way::InFrame);
-        in_frame.for_each(|(it, named)| it.1 = Way::Lent(reference(named)));
+        let must_own = may_be_captured(facts, found);
+        in_frame.for_each(|(it, named)| {
+            it.1 = if must_own {
+                Way::Lent(reference(named))
+            } else {
+                Way::Slot
+            }
+        });
         // Once it is `move`, it must get a reference to what it only reads of the stack.
         let read = direct.iter().filter(|it| !is_moved_anyway(it));
         (closure.ways).extend(read.map(|it| (it.first, Way::Lent(Reference::Shared))));
@@ -373,7 +384,8 @@ fn without_move(
     if !facts.program.edition.captures_whole() {
         way = Way::Lent(reference(named));
     }
-    let is_unique = |it: &Expr| matches!(it, Expr::Async(_)) || closures::seems_unique(it);
+    let is_unique =
+        |it: &Expr| matches!(it, Expr::Async(_)) || closures::seems_unique(facts.program, it);
     let is_unique = facts[first.var].origin.as_deref().is_some_and(is_unique);
     let has_inner_move = named.any(|usage| usage.around.inner_move);
     let can_go_in_block = || has_blocks && named.can_go_in_block();
@@ -421,9 +433,11 @@ fn note_whole_borrows(closure: &mut Closure, framed: &[Named]) {
         let is_named = !framed
             .iter()
             .any(|it| it.first == *first && it.all(is_apart));
-        let holds_slot = matches!(way, Way::Receiver(_) | Way::Lent(Reference::ByUse))
-            || (closure.adds_move && is_named || in_tokens)
-                && matches!(way, Way::Lent(_) | Way::Used);
+        let holds_slot = matches!(
+            way,
+            Way::Receiver(_) | Way::Slot | Way::Lent(Reference::ByUse)
+        ) || (closure.adds_move && is_named || in_tokens)
+            && matches!(way, Way::Lent(_) | Way::Used);
         closure
             .borrows_whole
             .extend(holds_slot.then_some(first.var));
@@ -436,6 +450,21 @@ fn note_whole_borrows(closure: &mut Closure, framed: &[Named]) {
 fn reaches_from_outside(Usage { place, how, .. }: &Usage, field: &[Step]) -> bool {
     let is_written = matches!(how, How::Assigned | How::Updated);
     (is_written || !place.path.starts_with(field)) && place::overlap(&place.path, field)
+}
+
+/// Whether another closure or a macro may use this one by value. It would borrow it if it were `Copy`, and
+/// the source's `|| log.push(1)` is not.
+fn may_be_captured(facts: &Facts, found: &Found) -> bool {
+    let own = query::mentions(found.expr);
+    facts.usages.all().any(|it| {
+        let variable = &facts[it.place.root.var];
+        (it.around.closures > 0 || is_tokens(it))
+            && !it.only_reads()
+            && !matches!(it.how, How::Receiver(None))
+            && variable.depth == 0
+            && !variable.has_known_type
+            && !own.iter().any(|own| own.var == it.place.root.var)
+    })
 }
 
 fn reference(named: &Named) -> Reference {

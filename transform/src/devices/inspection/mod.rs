@@ -6,6 +6,7 @@
 //! | the table | `"name: borrowed 2"`, with no word that hides it |
 //! | rustc checks | `shown(save(&name), _ = &name).await` |
 
+pub mod adapters;
 pub mod check;
 mod holds;
 pub mod plan;

@@ -68,6 +68,7 @@ pub fn ask(plan: &Plan, var: Var, slot: TokenStream, question: &str) -> TokenStr
         object.map(|bounds| quote!(#ty::<&(dyn ::core::marker::Unpin + #bounds)>::UNKNOWN));
     let slot = object.map_or(slot.clone(), |it| quote!(#it.if_printable(&#slot)));
     let references = match question {
+        _ if plan.proofs.adapters.contains(&var) => quote!(&&),
         "listed" => quote!(&&&&&&&&&),
         "if_shared" => quote!(&&&&&),
         _ => quote!(&&),
