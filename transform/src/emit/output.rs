@@ -6,7 +6,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Ident, ReturnType, Type, TypeParamBound::Trait, parse_quote};
 
 use super::declarations::parameter;
-use crate::devices::closures::plan::Way;
+use crate::devices::closures::ways::Way;
 use crate::parse::Form;
 use crate::plan::Plan;
 use crate::syntax::{self, doc, tokens, tokens::Cursor};

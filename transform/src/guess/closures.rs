@@ -70,9 +70,11 @@ pub fn seems_unique(program: &Program, value: &Expr) -> bool {
             .peekable();
         same.peek().is_some() && same.all(|it| it.depth == 0 && it.mutable)
     };
+    let is_change =
+        |method: &Ident| lists("push push_str push_back insert extend sort clear", method);
     let changes = |part: &Expr| {
         matches!(part, Expr::MethodCall(call)
-        if ident_of(&call.receiver).is_some_and(is_captured) && lists("push push_str push_back insert extend sort clear", &call.method))
+        if ident_of(&call.receiver).is_some_and(is_captured) && is_change(&call.method))
     };
     matches!(value, Expr::Closure(it) if it.capture.is_none() && query::contains(&*it.body, changes))
 }

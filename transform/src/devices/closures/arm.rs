@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::visit_mut;
 use syn::{Expr, Ident, Stmt};
 
-use super::plan::{Closure, Reference, Way};
+use super::ways::{Closure, Reference, Way};
 use crate::emit::machine::rewrite::{Access, Rewriter};
 use crate::ir::place::{Step, follow};
 use crate::ir::{Use, Var, query, usage::How, usage::Usage};

@@ -11,7 +11,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Stmt, visit_mut};
 
 use super::named::POINTERS;
-use super::plan::{Closure, Way};
+use super::ways::{Closure, Way};
 use crate::emit::check::lifted::Lifted;
 use crate::ir::marker::Marker;
 use crate::ir::place::Place;

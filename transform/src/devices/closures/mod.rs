@@ -10,7 +10,9 @@
 //! values.
 
 mod arm;
+mod borrowing;
 mod check;
 pub mod find;
 mod named;
 pub mod plan;
+pub mod ways;

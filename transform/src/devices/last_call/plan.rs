@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
-use crate::devices::closures::{find, plan::Captures, plan::Way};
+use crate::devices::closures::{find, plan::Captures, ways::Way};
 use crate::guess::temporaries::may_borrow_temporaries;
 use crate::guess::{closures::seems_open, methods};
 use crate::ir::marker::Marker;
